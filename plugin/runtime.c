@@ -19,23 +19,13 @@ static pthread_once_t start_once = PTHREAD_ONCE_INIT;
 static bool is_forbidden;
 static bool is_on;
 
-static record_ref add_command_line(void)
-{
-    char command[1024];
-    size_t length = file_read_start("/proc/self/cmdline", command, sizeof command);
-    for (size_t i = 0; i + 1 < length; i++)
-        if (!command[i])
-            command[i] = ' ';
-    return region_add_text(command, strlen(command), REGION_ESSENTIAL);
-}
-
 static void describe_process(void)
 {
     const char *run = getenv("ODDRANK_RUN");
     strncat(record_header->run, run ? run : "", sizeof record_header->run - 1);
     gethostname(record_header->host, sizeof record_header->host - 1);
     record_header->pid = getpid();
-    record_header->command = add_command_line();
+    settings_note_command();
 }
 
 static bool take_place(struct job_place place)

@@ -3,6 +3,8 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "plugin/support/files.h"
+
 enum { SETTING_LIMIT = 128, NAME_LIMIT = 128 };
 
 static const char *const wanted[] = {"OMP_*",
@@ -67,6 +69,16 @@ void settings_note_environment(void)
             region_publish(entry, text);
         count++;
     }
+}
+
+void settings_note_command(void)
+{
+    char command[1024];
+    size_t length = file_read_start("/proc/self/cmdline", command, sizeof command);
+    for (size_t i = 0; i + 1 < length; i++)
+        if (!command[i])
+            command[i] = ' ';
+    record_header->command = region_add_text(command, strlen(command), REGION_ESSENTIAL);
 }
 
 void settings_note_sampling(enum record_sampling_kind kind, uint64_t period)

@@ -1,4 +1,4 @@
-/* Records the settings that bear on a job's speed, so that two runs can be compared. */
+/* Records the command, and the settings that bear on its speed, so that two runs can be compared. */
 #ifndef ODDRANK_PLUGIN_SETTINGS_H
 #define ODDRANK_PLUGIN_SETTINGS_H
 
@@ -6,6 +6,8 @@
 
 /* The OpenMP, MPI and oddrank variables of the environment. */
 void settings_note_environment(void);
+
+void settings_note_command(void);
 
 void settings_note_sampling(enum record_sampling_kind kind, uint64_t period);
 

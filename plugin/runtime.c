@@ -91,6 +91,10 @@ __attribute__((constructor)) static void start_if_command(void)
 void runtime_forbid(void)
 {
     is_forbidden = true;
+    if (EXCHANGE(is_on, false)) {
+        watchdog_stop();
+        storage_remove();
+    }
 }
 
 void runtime_set_place(struct job_place place)

@@ -9,7 +9,7 @@
 /* Starts on the first call. False if this process is not recorded. */
 bool runtime_start(void);
 
-/* Keeps it from starting, unless it has. */
+/* Keeps it from starting. If it has, the record is removed, and no timeout ends the process. */
 void runtime_forbid(void);
 
 /* Corrects what the launcher's variables suggested. */

@@ -19,6 +19,7 @@ struct thread {
     record_ref call_path;
     const void *forwarded_function;
     bool is_querying; /* the call is the recorder's own */
+    int hidden_error; /* it has failed, though MPI returns success */
 
     uint64_t call_ticks; /* the time in all calls that have returned */
 

@@ -20,7 +20,7 @@ static inline int64_t amount_entry(word array, int index, bool is_large)
 static inline uint64_t amount_of(int64_t count, MPI_Datatype type)
 {
     MPI_Count size = 0;
-    if (count > 0 && type && type != mpi.null_type)
+    if (count > 0 && library_is_type(type))
         mpi.Type_size_x(type, &size);
     return size > 0 ? (uint64_t)count * (uint64_t)size : 0;
 }

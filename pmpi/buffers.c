@@ -51,7 +51,7 @@ static void hand_over(const struct call *call, word buffer, int64_t first, int64
                       MPI_Datatype type, unsigned how)
 {
     MPI_Count unused, stride = 0, lowest = 0, extent = 0;
-    if (count <= 0 || !type || type == mpi.null_type || !(how & handover_interest) ||
+    if (count <= 0 || !library_is_type(type) || !(how & handover_interest) ||
         mpi.Type_get_extent_x(type, &unused, &stride) != MPI_SUCCESS ||
         mpi.Type_get_true_extent_x(type, &lowest, &extent) != MPI_SUCCESS)
         return;

@@ -2,6 +2,7 @@
 
 #include "plugin/runtime.h"
 #include "pmpi/buffers.h"
+#include "pmpi/errors.h"
 #include "pmpi/evidence.h"
 #include "pmpi/library.h"
 #include "pmpi/lifetime.h"
@@ -37,14 +38,7 @@ static bool takes_over(struct thread *thread, const struct call *call, enum entr
 {
     bool is_first_abort = function_class(call->function) == RECORD_CALL_ABORT &&
                           thread->forwarded_function != call->function;
-    if (!is_first_abort && is_nested(thread, call, entry))
-        return false;
-    /* Our query about a bad argument ran the program's error handler, which will not return. */
-    if (thread->is_querying) {
-        thread->is_querying = false;
-        library_unlock();
-    }
-    return true;
+    return is_first_abort || !is_nested(thread, call, entry);
 }
 
 /* Options that are off cost one branch, and keep their code out of the way. */
@@ -85,8 +79,10 @@ static inline void describe(struct call *call, struct record_arguments *argument
 static inline bool conclude(const struct call *call, const struct record_arguments *arguments,
                             int result)
 {
-    if (UNLIKELY(!call->is_inspected))
+    if (UNLIKELY(!call->is_inspected)) {
+        errors_listen(); /* a session starts MPI too */
         return true;
+    }
     call->thread->is_querying = true;
     bool has_acted = evidence_end(call, arguments, result);
     if (UNLIKELY(follows_data()))
@@ -131,11 +127,16 @@ static void begin_waiting(struct call *call)
 
 void *call_begin(struct call *call, struct function *function, enum entry entry, word *args)
 {
-    void *next = target_next(&function->target, entry);
+    call->thread = NULL;
+    void *next = LOAD(function->target.next[entry]);
+    if (UNLIKELY(!next)) {
+        next = target_resolve(&function->target, entry);
+        if (!LOAD(function->target.next[entry]))
+            return next;
+    }
     struct thread *thread = thread_get();
     call->function = function;
     call->args = args;
-    call->thread = NULL;
     if (UNLIKELY(!thread))
         return next;
     if (UNLIKELY(thread->call_sp) && !takes_over(thread, call, entry))
@@ -254,14 +255,14 @@ static void end_poll(struct call *call, int result)
 }
 
 /* Out of line, so that a quiet poll does not pay for its stack frame. */
-__attribute__((noinline)) static int end_fully(struct call *call, int result)
+__attribute__((noinline)) static int end_fully(struct call *call, int outcome, int result)
 {
     struct thread *thread = call->thread;
     int saved_errno = *thread->errno_place;
     if (call_is_flagged(call, RECORD_CALL_POLLS))
-        end_poll(call, result);
+        end_poll(call, outcome);
     else
-        end_waiting(call, result);
+        end_waiting(call, outcome);
     *thread->errno_place = saved_errno;
     thread->call_sp = 0;
     return result;
@@ -272,8 +273,9 @@ int call_end(struct call *call, int result)
     struct thread *thread = call->thread;
     if (UNLIKELY(!thread))
         return result;
-    if (call->start || !poll_has_failed(call, result))
-        return end_fully(call, result);
+    int outcome = errors_true_result(thread, result);
+    if (call->start || !poll_has_failed(call, outcome))
+        return end_fully(call, outcome, result);
     count_failed_poll(call);
     thread->call_sp = 0;
     return result;

@@ -1,10 +1,25 @@
-/* A fatal MPI error raises no signal and runs no exit handler. So an error handler of ours stands
- * in for MPI_ERRORS_ARE_FATAL on communicators, unseen by the program: it records, then fails. */
+/* A fatal MPI error raises no signal, and the launcher may kill the rank before it exits. So the
+ * recorder listens where the library has already decided to abort. It sets no error handler: the
+ * libraries treat a program's handlers differently from their own, and each version in its own way.
+ */
 #ifndef ODDRANK_PMPI_ERRORS_H
 #define ODDRANK_PMPI_ERRORS_H
 
-/* After MPI_Init, and before MPI_Finalize. */
-void errors_start(void);
-void errors_stop(void);
+#include "pmpi/library.h"
+
+/* After a call that may have started MPI. Costs little once it has had its effect. */
+void errors_listen(void);
+
+/* From 4.3 on, MPICH returns success once a handler of the program's has returned, though the call
+ * has filled in nothing. This is the error then, and otherwise `result`. */
+static inline int errors_true_result(struct thread *thread, int result)
+{
+#ifndef OPEN_MPI
+    if (UNLIKELY(thread->hidden_error))
+        return EXCHANGE(thread->hidden_error, 0);
+#endif
+    (void)thread;
+    return result;
+}
 
 #endif

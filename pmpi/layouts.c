@@ -155,22 +155,13 @@ struct envelope {
 };
 
 /* Only the large-count forms may be asked about a type that was made with large counts. */
+static bool read_envelope(MPI_Datatype type, struct envelope *has)
+{
 #if MPI_VERSION >= 4
-static bool read_envelope(MPI_Datatype type, struct envelope *has)
-{
-    return mpi.Type_get_envelope_c(type, &has->integers, &has->addresses, &has->counts, &has->types,
-                                   &has->combiner) == MPI_SUCCESS;
-}
-
-static bool read_contents(MPI_Datatype type, const struct envelope *has, int *integers,
-                          MPI_Aint *addresses, MPI_Count *counts, MPI_Datatype *types)
-{
-    return mpi.Type_get_contents_c(type, has->integers, has->addresses, has->counts, has->types,
-                                   integers, addresses, counts, types) == MPI_SUCCESS;
-}
-#else
-static bool read_envelope(MPI_Datatype type, struct envelope *has)
-{
+    if (mpi.Type_get_envelope_c && mpi.Type_get_contents_c)
+        return mpi.Type_get_envelope_c(type, &has->integers, &has->addresses, &has->counts,
+                                       &has->types, &has->combiner) == MPI_SUCCESS;
+#endif
     int integers = 0, addresses = 0, types = 0, combiner = 0;
     int result = mpi.Type_get_envelope(type, &integers, &addresses, &types, &combiner);
     *has = (struct envelope){integers, addresses, 0, types, combiner};
@@ -178,13 +169,17 @@ static bool read_envelope(MPI_Datatype type, struct envelope *has)
 }
 
 static bool read_contents(MPI_Datatype type, const struct envelope *has, int *integers,
-                          MPI_Aint *addresses, const MPI_Count *counts, MPI_Datatype *types)
+                          MPI_Aint *addresses, void *counts, MPI_Datatype *types)
 {
+#if MPI_VERSION >= 4
+    if (mpi.Type_get_envelope_c && mpi.Type_get_contents_c)
+        return mpi.Type_get_contents_c(type, has->integers, has->addresses, has->counts, has->types,
+                                       integers, addresses, counts, types) == MPI_SUCCESS;
+#endif
     (void)counts;
     return mpi.Type_get_contents(type, (int)has->integers, (int)has->addresses, (int)has->types,
                                  integers, addresses, types) == MPI_SUCCESS;
 }
-#endif
 
 static bool recipe_read(struct recipe *recipe, MPI_Datatype type, const struct envelope *has)
 {
@@ -412,7 +407,7 @@ static void sweep(void)
 
 struct layout *layout_get(MPI_Datatype type)
 {
-    if (!type || type == mpi.null_type)
+    if (!library_is_type(type))
         return NULL;
     const uint64_t key = HANDLE_KEY(type);
     const uint32_t generation = LOAD(*generation_of(key));
@@ -435,7 +430,7 @@ struct layout *layout_get(MPI_Datatype type)
  * must not wait for ours. */
 static int forget(intercepted_function *next, word handle, word unused)
 {
-    if (UNLIKELY(fingerprinting) && handle)
+    if (UNLIKELY(fingerprinting) && LOAD(mpi.is_ready) && handle)
         FETCH_ADD(*generation_of(HANDLE_KEY(*(MPI_Datatype *)handle)), 1);
     return next(handle, unused);
 }

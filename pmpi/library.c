@@ -1,27 +1,61 @@
 #include "pmpi/library.h"
 
+#include "plugin/runtime.h"
 #include "plugin/support/files.h"
 #include "plugin/values/log.h"
 #include "pmpi/target.h"
 
 struct library mpi = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static bool lacks_function;
+static bool is_served;
 
-static void *find(const char *symbol)
+/* Another library may stand in front of this family's, and translate its own handles. */
+static bool is_of_family(void)
+{
+#ifdef OPEN_MPI
+    if (!target_lookup("ompi_mpi_comm_world"))
+        return false;
+#endif
+    return target_shares_library(target_lookup("PMPI_Comm_size"), LIBRARY_MARK);
+}
+
+static const char *first_missing;
+
+static void *require(const char *symbol)
 {
     void *function = target_lookup(symbol);
-    if (!function && !lacks_function) {
-        warn_user("this MPI has no %s; calls are recorded without their arguments", symbol);
-        lacks_function = true;
-    }
+    if (!function && !first_missing)
+        first_missing = symbol;
     return function;
+}
+
+static void check_library(void)
+{
+#define REQUIRE(name) mpi.name = (__typeof__(mpi.name))require("PMPI_" #name);
+#define FIND(name) mpi.name = (__typeof__(mpi.name))target_lookup("PMPI_" #name);
+    LIBRARY_FUNCTIONS(REQUIRE)
+    OPTIONAL_FUNCTIONS(FIND)
+    if (!is_of_family())
+        warn_user("built for " LIBRARY_FAMILY "'s own binary interface, but this program uses "
+                  "another, so nothing is recorded; build oddrank with the program's mpicc");
+    else if (first_missing)
+        warn_user("this MPI has no %s, so nothing is recorded", first_missing);
+    else
+        is_served = true;
+    if (!is_served)
+        runtime_forbid();
+}
+
+bool library_is_served(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, check_library);
+    return LOAD(is_served);
 }
 
 /* A predefined handle; Open MPI gives it out for its fixed Fortran number. */
 #ifdef OPEN_MPI
-#define PREDEFINED(kind, name, number)                                                             \
-    ((__typeof__(&PMPI_##kind##_f2c))target_lookup("PMPI_" #kind "_f2c"))(number)
+#define PREDEFINED(kind, name, number) mpi.kind##_f2c(number)
 #else
 #define PREDEFINED(kind, name, number) (name)
 #endif
@@ -34,7 +68,6 @@ static void find_handles(void)
     mpi.null_type = PREDEFINED(Type, MPI_DATATYPE_NULL, 0);
     mpi.byte_type = PREDEFINED(Type, MPI_BYTE, 1);
     mpi.null_request = PREDEFINED(Request, MPI_REQUEST_NULL, 0);
-    mpi.errors_are_fatal = PREDEFINED(Errhandler, MPI_ERRORS_ARE_FATAL, 1);
 #define OPERATION(name, number)                                                                    \
     mpi.operations[RECORD_OP_##name] = PREDEFINED(Op, MPI_##name, number)
     OPERATION(MAX, 1);
@@ -54,12 +87,15 @@ static void find_handles(void)
 
 bool library_start(void)
 {
-    if (!target_is_native())
+    int is_initialized = false;
+    mpi.Initialized(&is_initialized);
+    if (!is_initialized) {
+        warn_user(
+            "a stub has answered MPI_Init in place of the MPI library, so nothing is recorded");
+        STORE(is_served, false);
+        runtime_forbid();
         return false;
-#define FIND(name) mpi.name = (__typeof__(mpi.name))find("PMPI_" #name);
-    LIBRARY_FUNCTIONS(FIND)
-    if (lacks_function)
-        return false;
+    }
     find_handles();
     int level = MPI_THREAD_MULTIPLE;
     mpi.Query_thread(&level);
@@ -70,10 +106,7 @@ bool library_start(void)
 MPI_Datatype library_type_of_fortran(MPI_Fint number)
 {
 #ifdef OPEN_MPI
-    static __typeof__(&PMPI_Type_f2c) convert;
-    if (!LOAD(convert))
-        STORE(convert, (__typeof__(convert))target_lookup("PMPI_Type_f2c"));
-    return LOAD(convert)(number);
+    return mpi.Type_f2c(number);
 #else
     return (MPI_Datatype)number;
 #endif

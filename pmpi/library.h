@@ -7,21 +7,37 @@
 
 #include "plugin/threads.h"
 
-// clang-format off
-#if MPI_VERSION >= 4
-#define RECIPE_FUNCTIONS(X) X(Type_get_contents_c) X(Type_get_envelope_c)
+/* A function that only this family's own binary interface has, and the standard one does not. */
+#ifdef OPEN_MPI
+#define LIBRARY_FAMILY "Open MPI"
+#define LIBRARY_MARK "PMPI_Comm_f2c"
 #else
-#define RECIPE_FUNCTIONS(X) X(Type_get_contents) X(Type_get_envelope)
+#define LIBRARY_FAMILY "MPICH"
+#define LIBRARY_MARK "MPIR_Dup_fn"
+#endif
+
+// clang-format off
+#ifdef OPEN_MPI
+#define FAMILY_FUNCTIONS(X) X(Comm_f2c) X(Op_f2c) X(Request_f2c) X(Type_f2c)
+#else
+#define FAMILY_FUNCTIONS(X)
+#endif
+
+/* An older library with the same binary interface lacks these. */
+#if MPI_VERSION >= 4
+#define OPTIONAL_FUNCTIONS(X) X(Type_get_contents_c) X(Type_get_envelope_c)
+#else
+#define OPTIONAL_FUNCTIONS(X)
 #endif
 
 #define LIBRARY_FUNCTIONS(X)                                                                       \
-    X(Cartdim_get) X(Comm_call_errhandler) X(Comm_create_errhandler) X(Comm_get_errhandler)        \
-    X(Comm_group) X(Comm_rank) X(Comm_remote_group) X(Comm_remote_size) X(Comm_set_errhandler)     \
-    X(Comm_size) X(Comm_test_inter) X(Dist_graph_neighbors_count) X(Errhandler_free)               \
-    X(Error_class) X(Error_string) X(Get_library_version) X(Graph_neighbors_count) X(Group_free)   \
-    X(Group_translate_ranks) X(Query_thread) X(Test_cancelled) X(Topo_test) X(Type_size_x)   \
-    X(Type_get_extent_x) X(Type_get_true_extent_x) X(Cart_shift) X(Get_elements_x) X(Type_free)    \
-    X(Type_get_name) RECIPE_FUNCTIONS(X)
+    X(Cart_shift) X(Cartdim_get) X(Comm_group) X(Comm_rank) X(Comm_remote_group)                   \
+    X(Comm_remote_size) X(Comm_size) X(Comm_test_inter) X(Dist_graph_neighbors_count)              \
+    X(Error_class) X(Error_string) X(Finalized) X(Get_elements_x) X(Get_library_version)           \
+    X(Graph_neighbors_count) X(Group_free) X(Group_translate_ranks) X(Initialized) X(Query_thread) \
+    X(Test_cancelled) X(Topo_test) X(Type_free) X(Type_get_contents) X(Type_get_envelope)          \
+    X(Type_get_extent_x) X(Type_get_name) X(Type_get_true_extent_x) X(Type_size_x)                 \
+    FAMILY_FUNCTIONS(X)
 // clang-format on
 
 /* The names of predefined handles must not be used: in Open MPI they are data symbols, which a
@@ -35,22 +51,38 @@ extern struct library {
     MPI_Datatype null_type;
     MPI_Datatype byte_type;
     MPI_Request null_request;
-    MPI_Errhandler errors_are_fatal;
     MPI_Op operations[RECORD_OP_OTHER]; /* by enum record_operation */
     MPI_Group world_group;
     pthread_mutex_t lock;
 #define MEMBER(name) __typeof__(PMPI_##name) *(name);
     LIBRARY_FUNCTIONS(MEMBER)
+    OPTIONAL_FUNCTIONS(MEMBER)
 #undef MEMBER
 } mpi;
 
-/* After MPI_Init. False if the library is of another kind, or lacks a function. */
+/* Whether the process has the kind of MPI whose mpi.h this was built with, and all the functions
+ * above. If not, it warns once and ends the recording. */
+bool library_is_served(void);
+
+/* After MPI_Init. False if that has not started the library. */
 bool library_start(void);
 
 /* Before MPI_Finalize. */
 void library_stop(void);
 
 MPI_Datatype library_type_of_fortran(MPI_Fint number);
+
+/* Whether MPI can be asked about it. A query that fails is an error that the program never made. */
+static inline bool library_is_type(MPI_Datatype type)
+{
+#ifdef OPEN_MPI
+    return type && type != mpi.null_type;
+#else
+    /* The top two bits say where the object is kept, if anywhere, and the next four its kind. */
+    const uint32_t bits = (uint32_t)type, kind_bits = 0x3c000000;
+    return bits >> 30 && (bits & kind_bits) == ((uint32_t)MPI_BYTE & kind_bits);
+#endif
+}
 
 /* Guards the communicators, requests and peers, which all threads share. */
 static inline void library_lock(void)

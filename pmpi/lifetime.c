@@ -25,7 +25,7 @@ static void start(void)
     runtime_set_place(place);
     note_library_version();
     communicators_start();
-    errors_start();
+    errors_listen();
     STORE(mpi.is_ready, true);
 }
 
@@ -37,10 +37,8 @@ void lifetime_begin(const struct call *call)
         endings_release_signals();
         break;
     case RECORD_CALL_FINALIZE:
-        if (call->is_inspected) {
-            errors_stop();
+        if (call->is_inspected)
             library_stop();
-        }
         break;
     default:
         ending_record(&(struct record_ending){.kind = RECORD_ENDING_ABORT,

@@ -1,24 +1,10 @@
-#include "pmpi/target.h"
-
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
-#include <mpi.h>
-#include <pthread.h>
 
-#include "plugin/runtime.h"
 #include "plugin/support/files.h"
-
-#ifdef OPEN_MPI
-#define FAMILY "Open MPI"
-#define FAMILY_SYMBOL "ompi_mpi_comm_world"
-#else
-#define FAMILY "MPICH"
-#define FAMILY_SYMBOL "MPIR_Dup_fn"
-#endif
-
-static pthread_once_t check_once = PTHREAD_ONCE_INIT;
-static bool is_native;
+#include "pmpi/library.h"
+#include "pmpi/target.h"
 
 static struct link_map *object_of(const void *address)
 {
@@ -33,7 +19,7 @@ static struct link_map *object_of(const void *address)
 static void *local_library(void)
 {
     static void *library;
-    const struct link_map *ours = object_of(&check_once);
+    const struct link_map *ours = object_of(&library);
     for (const struct link_map *object = ours; object && !LOAD(library); object = object->l_next) {
         void *handle = dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD);
         void *init = handle ? dlsym(handle, "MPI_Init") : NULL;
@@ -54,20 +40,16 @@ void *target_lookup(const char *symbol)
     return found;
 }
 
-static void check_family(void)
+void *target_lookup_data(const char *symbol)
 {
-    is_native = target_lookup(FAMILY_SYMBOL) != NULL;
-    if (!is_native) {
-        warn_user("built for " FAMILY ", but this program uses another MPI, so nothing is "
-                  "recorded; build oddrank with the program's mpicc");
-        runtime_forbid();
-    }
+    void *found = dlsym(RTLD_DEFAULT, symbol);
+    return found ? found : target_lookup(symbol);
 }
 
-bool target_is_native(void)
+bool target_shares_library(const void *address, const char *symbol)
 {
-    pthread_once(&check_once, check_family);
-    return is_native;
+    const void *other = target_lookup(symbol);
+    return address && other && object_of(address) == object_of(other);
 }
 
 static int fail(void)
@@ -77,12 +59,15 @@ static int fail(void)
 
 void *target_resolve(struct target *target, enum entry entry)
 {
+    if (LOAD(target->unserved[entry]))
+        return LOAD(target->unserved[entry]);
     int saved_errno = errno;
     const char *symbol = entry == ENTRY_MPI ? target->symbol + 1 : target->symbol;
     void *next = target_lookup(symbol);
-    if (next) {
-        target_is_native();
+    if (next && library_is_served()) {
         STORE(target->next[entry], next);
+    } else if (next) {
+        STORE(target->unserved[entry], next);
     } else {
         static bool has_warned;
         if (!EXCHANGE(has_warned, true))

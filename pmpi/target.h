@@ -10,13 +10,17 @@ enum entry { ENTRY_PMPI, ENTRY_MPI };
 struct target {
     const char *symbol; /* "PMPI_Send" */
     void *next[2];      /* by enum entry; NULL until the first call */
+    void *unserved[2];  /* instead, under an MPI that is not recorded */
 };
 
 /* A symbol behind ours, in the MPI library or another tool; NULL if there is none. */
 void *target_lookup(const char *symbol);
 
-/* Whether the process has the kind of MPI whose mpi.h this was built with. Warns once if not. */
-bool target_is_native(void);
+/* The same for a variable, of which the program may hold the copy that counts. */
+void *target_lookup_data(const char *symbol);
+
+/* Whether `address` lies in the library that defines `symbol`. */
+bool target_shares_library(const void *address, const char *symbol);
 
 /* Never NULL: what the MPI library lacks is replaced by a function that fails. Keeps errno. */
 void *target_resolve(struct target *target, enum entry entry);

@@ -245,8 +245,6 @@ void oddrank_record_value(const char *tag, size_t length, const void *data, size
         return;
     int saved_errno = *thread->errno_place;
     MPI_Datatype handle = is_fortran ? library_type_of_fortran((MPI_Fint)type) : (MPI_Datatype)type;
-    /* A bad type runs the program's error handler, which must not find the lock taken. */
-    amount_of(1, handle);
     struct record_fingerprint print = {.role = RECORD_SHOWN,
                                        .path = site_mark(thread, tag, length, &CALLER_REGISTERS()),
                                        .communicator = hash_add_bytes(0, tag, length),
@@ -257,7 +255,9 @@ void oddrank_record_value(const char *tag, size_t length, const void *data, size
     print.call = fingerprinting->calls;
     print.epoch = current_epoch();
     log_take_position(&print);
+    thread->is_querying = true;
     payload_set(&payload, (uintptr_t)data, (int64_t)count, handle);
+    thread->is_querying = false;
     contents_log(&payload, UINT64_MAX, print, stretch);
     payload_clear(&payload);
     library_unlock();

@@ -170,6 +170,12 @@ bool storage_name(const char *job, int rank)
     return is_named;
 }
 
+void storage_remove(void)
+{
+    remove_old_name();
+    is_named = false;
+}
+
 const char *storage_job_folder(void)
 {
     return job_folder;

@@ -17,6 +17,9 @@ bool storage_open(const char *folder, enum storage_mode mode, uint32_t size_limi
  * process's, the job becomes JOB.2, JOB.3 and so on. False after a warning. */
 bool storage_name(const char *job, int rank);
 
+/* Takes the record's file away for good. The region stays usable. */
+void storage_remove(void);
+
 /* FOLDER/JOB, absolute. */
 const char *storage_job_folder(void);
 

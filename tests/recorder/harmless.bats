@@ -40,7 +40,7 @@ check_with_other_tool() {
     observed 'nanosleep 0' 'poll 0'
 }
 
-@test "the program's error handlers work, and the recorder's is hidden" {
+@test "the program's error handlers work" {
     observed 'errors on the world are fatal' 'errors on a copy are fatal' \
         'errors on a reset copy are fatal' 'bad rank returned' 'bad type returned' 'own handler ran'
 }
@@ -86,6 +86,7 @@ check_with_other_tool() {
     run -0 nm -D --defined-only --format=just-symbols "$RECORDER"
     has_lines "$output" MPI_Send PMPI_Send
     local watched='free|realloc|munmap|p?(read|write)v?(64)?|fread|fwrite(_unlocked)?|recv|send(to|msg)?'
+    [[ $MPI_FAMILY == openmpi ]] || watched+='|fputs|fprintf|__fprintf_chk|MPIR_Err_return_(comm|win)'
     equal "$(grep -Ev "^(P?MPI_[A-Z][a-z_0-9]*|oddrank_[a-z_0-9]+|$watched)\$" <<<"$output" | LC_ALL=C sort | xargs)" \
         '_Exit __sysv_signal _exit dlclose pthread_create pthread_sigmask sigaction sigaltstack signal sigprocmask'
 }

@@ -59,6 +59,8 @@ int main(int argc, char **argv)
     printf("finalized %s\n", header.flags & RECORD_FINALIZED ? "yes" : "no");
     printf("rank %d of %d\n", header.rank, header.world_size);
     printf("ending %s %d\n", endings[header.ending.kind], header.ending.code);
+    printf("text %s\n", header.ending.text);
+    printf("path %s\n", header.ending.path ? "known" : "unknown");
     printf("used %" PRIu32 "\n", header.used);
     printf("lost %" PRIu64 "\n", header.lost.calls);
     print_entries();

@@ -48,8 +48,9 @@ check_ending() {
 }
 
 @test "MPI_Abort from the error handler of a threaded program, on a bad datatype" {
-    # There is no bare run to compare with: MPICH 4.0 trips over its own lock in it.
-    run -18 record out 1 "$BATS_FILE_TMPDIR/endings" bad-type
+    # MPICH 4.0 trips over its own lock in it, and ends with another status.
+    run launch 1 "$BATS_FILE_TMPDIR/endings" bad-type
+    run "-$status" record out 1 "$BATS_FILE_TMPDIR/endings" bad-type
     equal "$(header ending out/*/rank-0.rec)" 'abort 18'
 }
 

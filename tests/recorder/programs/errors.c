@@ -140,6 +140,12 @@ static void pass_bad_arguments(void)
     TRY(MPI_Waitall(1, truncated(MPI_ANY_SOURCE), MPI_STATUSES_IGNORE));
     TRY(MPI_Waitsome(1, truncated(MPI_ANY_SOURCE), &(int){0}, &(int){0}, MPI_STATUSES_IGNORE));
     TRY(MPI_Comm_call_errhandler(WORLD, MPI_ERR_OTHER));
+#ifdef MPICH_VERSION
+    /* It has the form of a predefined type, which only MPICH 5 sees through. */
+    int code = MPI_Send(items, 1, (MPI_Datatype)0x4c000000, MPI_PROC_NULL, 0, WORLD);
+    printf("made-up type: class %d, handled %d\n", class_of(code), handled);
+    handled = 0;
+#endif
 }
 
 static MPI_Win make_window(void)
@@ -224,7 +230,7 @@ static void fail_fatally(const char *how)
     } else if (strcmp(how, "finalize") == 0) {
         expect(MPI_ERR_RANK);
         fail_in_finalize();
-#if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
+#if MPICH_NUMVERSION >= 40100000 || OMPI_MAJOR_VERSION >= 5 /* MPICH 4.0 cannot set it */
     } else if (strcmp(how, "abort") == 0) {
         expect(MPI_ERR_RANK);
         MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_ABORT);

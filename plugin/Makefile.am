@@ -28,10 +28,13 @@ libplugin_la_SOURCES = \
 	endings.c endings.h \
 	heartbeat.c heartbeat.h \
 	last_word.c last_word.h \
+	links.c links.h \
 	memory_use.c memory_use.h \
 	options.c options.h \
+	progress.c progress.h \
 	runtime.c runtime.h \
 	settings.c settings.h \
+	siblings.c siblings.h \
 	sightings.c sightings.h \
 	signal_stacks.c \
 	signals.c signals.h \
@@ -40,6 +43,7 @@ libplugin_la_SOURCES = \
 	tasks.c tasks.h \
 	threads.c threads.h \
 	timeout.c timeout.h \
+	traffic.c traffic.h \
 	watchdog.c watchdog.h \
 	record/copies.c record/copies.h \
 	record/format.h \
@@ -47,6 +51,7 @@ libplugin_la_SOURCES = \
 	record/format_values.h \
 	record/format_sharing.h \
 	record/paths.c record/paths.h \
+	record/process.h \
 	record/region.c record/region.h \
 	record/storage.c record/storage.h \
 	record/tallies.c record/tallies.h \

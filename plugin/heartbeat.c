@@ -1,5 +1,7 @@
 #include "plugin/heartbeat.h"
 
+#include "plugin/record/process.h"
+#include "plugin/support/files.h"
 #include "plugin/threads.h"
 
 enum { READING_TRIES = 3 };
@@ -35,6 +37,9 @@ void heartbeat_start(void)
     record_header->start = start.ticks;
     record_header->start_unix_ns = start.ns;
     first = read_both_clocks(CLOCK_MONOTONIC);
+    char line[PROCESS_LINE_SIZE];
+    file_read_start("/proc/self/stat", line, sizeof line);
+    record_header->process_start = process_number(line, PROCESS_START);
 }
 
 void heartbeat_take(void)

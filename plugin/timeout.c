@@ -1,55 +1,26 @@
 #include "plugin/timeout.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 
 #include "plugin/endings.h"
 #include "plugin/record/storage.h"
+#include "plugin/siblings.h"
 #include "plugin/support/files.h"
 
 #define LOOK_GAP_NS (450 * NS_PER_MS)
-#define HEARTBEAT_SLACK_NS (3 * NS_PER_SECOND)
 
 /* Long enough for all ranks to find the file, before the launcher kills them for the first exit. */
 static const struct timespec grace = {1, 0};
 
-enum { TIMEOUT_STATUS = 124, STALE_TRIES = 4, PATH_SIZE = PATH_MAX + 512 };
-
-static bool read_header(int rank, struct record_header *header)
-{
-    char path[PATH_SIZE];
-    snprintf(path, sizeof path, "%s/rank-%d.rec", storage_job_folder(), rank);
-    ssize_t size;
-    int tries = 0;
-    /* On NFS, a file that another host replaces is gone even for those who have it open. */
-    do {
-        int descriptor = file_open(path, O_RDONLY);
-        if (descriptor < 0)
-            return false;
-        size = file_read(descriptor, header, sizeof *header);
-        file_close(descriptor);
-    } while (size < 0 && errno == ESTALE && ++tries < STALE_TRIES);
-    return size == sizeof *header && memcmp(header->magic, RECORD_MAGIC, RECORD_MAGIC_SIZE) == 0;
-}
-
-static bool has_left(const struct record_header *header)
-{
-    return header->flags & RECORD_FINALIZED || header->ending.kind != RECORD_ENDING_NONE;
-}
-
-static uint64_t longest_silence_ns(const struct record_header *header)
-{
-    return header->heartbeat_interval_ms * NS_PER_MS + HEARTBEAT_SLACK_NS;
-}
+enum { TIMEOUT_STATUS = 124, PATH_SIZE = PATH_MAX + 512 };
 
 /* If the clocks of hosts disagree, there are merely several judges. */
 static bool is_judge(void)
 {
     struct record_header lower;
-    for (int rank = record_header->rank - 1; rank >= 0 && read_header(rank, &lower); rank--)
-        if (!has_left(&lower) &&
-            lower.heartbeat_unix_ns + longest_silence_ns(&lower) > clock_ns(CLOCK_REALTIME))
+    for (int rank = record_header->rank - 1; rank >= 0 && sibling_read(rank, &lower); rank--)
+        if (sibling_is_present(&lower))
             return false;
     return true;
 }
@@ -64,6 +35,16 @@ static void warn_once_of_unseen(int rank)
     has_warned = true;
 }
 
+static void warn_once_of_link(void)
+{
+    static bool has_warned;
+    if (!has_warned)
+        warn_user("a spawned or connected job is not recorded beside %s, so ODDRANK_TIMEOUT "
+                  "cannot end this job; give both the same LD_PRELOAD and ODDRANK_DIR",
+                  storage_job_folder());
+    has_warned = true;
+}
+
 /* The ranks whose records do not show a stall: they progress, or are stopped or dead. */
 struct unstalled {
     int first;
@@ -75,7 +56,8 @@ struct unstalled {
 
 static bool is_stalled(const struct record_header *header, uint64_t timeout_ns)
 {
-    return has_left(header) || header->idle_ns >= timeout_ns;
+    return sibling_has_left(header) ||
+           (header->idle_ns >= timeout_ns && !(header->flags & RECORD_LINK_UNSEEN));
 }
 
 /* False if some rank cannot be seen. While we are in MPI_Init, that one cannot be past it. */
@@ -83,7 +65,7 @@ static bool find_unstalled(struct unstalled *found, uint64_t timeout_ns)
 {
     for (int rank = 0; rank < record_header->world_size; rank++) {
         struct record_header header;
-        if (!read_header(rank, &header)) {
+        if (!sibling_read(rank, &header)) {
             if (!(LOAD(record_header->flags) & RECORD_INITIALIZED))
                 continue;
             warn_once_of_unseen(rank);
@@ -96,7 +78,7 @@ static bool find_unstalled(struct unstalled *found, uint64_t timeout_ns)
             found->first_heartbeat = header.heartbeat_unix_ns;
         }
         found->heartbeats = hash_add(found->heartbeats, header.heartbeat_unix_ns);
-        found->patience_ns = timeout_ns + longest_silence_ns(&header);
+        found->patience_ns = timeout_ns + sibling_longest_silence_ns(&header);
     }
     return true;
 }
@@ -106,7 +88,7 @@ static bool has_job_stalled(uint64_t timeout_ns, uint64_t now_ns)
     static struct unstalled known;
     /* While one rank works and the rest wait, one header is enough to read. */
     struct record_header header;
-    if (known.patience_ns && read_header(known.first, &header) &&
+    if (known.patience_ns && sibling_read(known.first, &header) &&
         !is_stalled(&header, timeout_ns)) {
         if (header.heartbeat_unix_ns != known.first_heartbeat) {
             known.first_heartbeat = header.heartbeat_unix_ns;
@@ -155,11 +137,13 @@ void timeout_tick(uint64_t timeout_ns, uint64_t now_ns, uint64_t idle_ns)
     if (access(verdict_path, F_OK) == 0)
         end_process(timeout_ns);
 
+    if (flags & RECORD_LINK_UNSEEN)
+        warn_once_of_link();
     /* Twice, since a header lags by up to a heartbeat. */
     stalled_looks = is_judge() && has_job_stalled(timeout_ns, now_ns) ? stalled_looks + 1 : 0;
     if (stalled_looks < 2)
         return;
-    file_close(file_open(verdict_path, O_WRONLY | O_CREAT));
+    file_close(file_open(verdict_path, O_WRONLY | O_CREAT | O_NOFOLLOW));
     warn_user("no rank has made progress for %.10g s, so the job is ended; its records are in %s",
               (double)timeout_ns / NS_PER_SECOND, storage_job_folder());
     end_process(timeout_ns);

@@ -9,6 +9,7 @@
 #include "plugin/endings.h"
 #include "plugin/heartbeat.h"
 #include "plugin/memory_use.h"
+#include "plugin/progress.h"
 #include "plugin/sample/accounts.h"
 #include "plugin/sample/sampler.h"
 #include "plugin/sightings.h"
@@ -134,15 +135,17 @@ static void *watch(void *unused)
     memory_use_start();
     uint64_t beats = 0;
     uint64_t progress = 0;
-    uint64_t idle_ns = 0;
+    uint64_t since_call_ns = 0;
     for (uint64_t then = clock_ns(CLOCK_MONOTONIC); wait_a_tick();) {
         uint64_t now = clock_ns(CLOCK_MONOTONIC);
         heartbeat_take();
         /* The time for which a job was suspended is no sign of a hang. */
-        idle_ns =
-            record_header->progress == progress ? idle_ns + MINIMUM(now - then, 4 * TICK_NS) : 0;
+        since_call_ns = record_header->progress == progress
+                            ? since_call_ns + MINIMUM(now - then, 4 * TICK_NS)
+                            : 0;
         progress = record_header->progress;
         then = now;
+        uint64_t idle_ns = progress_idle_ns(since_call_ns, settings.timeout_ns);
         STORE(record_header->idle_ns, idle_ns);
         note_polling();
         if (++beats <= EAGER_BEATS || beats % BEATS_PER_ACCOUNT == 0) {
@@ -151,7 +154,7 @@ static void *watch(void *unused)
         }
         memory_use_note();
         endings_review();
-        sightings_tick(idle_ns);
+        sightings_tick(since_call_ns);
         snapshots_tick(&settings, now, idle_ns);
         storage_warn_of_losses();
         timeout_tick(settings.timeout_ns, now, idle_ns);

@@ -14,6 +14,7 @@ liboddrank_la_SOURCES = \
 	collectives.c collectives.h \
 	communicators.c communicators.h \
 	completions.c completions.h \
+	connections.c connections.h \
 	contents.c contents.h \
 	control.c \
 	errors.c errors.h \

@@ -1,5 +1,6 @@
 #include "pmpi/call.h"
 
+#include "plugin/progress.h"
 #include "plugin/runtime.h"
 #include "pmpi/buffers.h"
 #include "pmpi/errors.h"
@@ -33,12 +34,28 @@ static bool is_nested(struct thread *thread, const struct call *call, enum entry
     return !walk->complete;
 }
 
+/* Whether a nested call shows that the program gets on. MPI itself repeats calls while it waits
+ * for a request, as a generalised request's callbacks do, and for a lock on a file. */
+static bool is_work_of_callback(const struct thread *thread, const struct call *call,
+                                enum entry entry)
+{
+    const struct function *outer = thread->forwarded_function;
+    if (thread->is_querying || (entry == ENTRY_PMPI && outer == call->function))
+        return false;
+    return !((outer->callee.call_class | call->function->callee.call_class) & RECORD_CALL_POLLS) &&
+           !is_completion(outer) && !outer->places[ROLE_FILE] && !outer->places[ROLE_NEW_FILE];
+}
+
 /* Whether the call is recorded, although the one before has not returned. */
 static bool takes_over(struct thread *thread, const struct call *call, enum entry entry)
 {
     bool is_first_abort = function_class(call->function) == RECORD_CALL_ABORT &&
                           thread->forwarded_function != call->function;
-    return is_first_abort || !is_nested(thread, call, entry);
+    if (is_first_abort || !is_nested(thread, call, entry))
+        return true;
+    if (is_work_of_callback(thread, call, entry))
+        progress_note_callback();
+    return false;
 }
 
 /* Options that are off cost one branch, and keep their code out of the way. */

@@ -16,6 +16,7 @@ struct call {
     bool is_inspected; /* MPI was ready, so the arguments were looked at */
     int request_count;
     void *requests;            /* a copy of the handles, since MPI resets those that complete */
+    struct link *link;         /* set only in a call that disconnects */
     struct transfer *transfer; /* set only for ODDRANK_VALUES */
 };
 

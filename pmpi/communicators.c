@@ -1,7 +1,15 @@
 #include "pmpi/communicators.h"
 
+#include "pmpi/connections.h"
+
 /* A few freed ones are kept, since other ranks may still be waiting in them. */
 enum { COMMUNICATOR_LIMIT = 2048, FREED_KEPT = 16 };
+
+/* A prime, so that tags in even steps are counted apart. */
+enum { TAG_CLASSES = 251 };
+
+/* Looking a member up takes MPI a time that grows with the job. */
+enum { MEMBERS_HASHED = 32 };
 
 struct communicator *world_communicator;
 
@@ -36,6 +44,7 @@ static void retire(uint64_t key)
     if (!communicator)
         return;
     map_remove(&by_handle, key);
+    link_release(communicator->link, false);
     map_clear(&communicator->subgroups_made);
     STORE(communicator->entry->freed, true);
     communicator->next_freed = NULL;
@@ -140,6 +149,8 @@ void communicators_start(void)
     self.id = hash_add(RECORD_WORLD_ID, (uint64_t)world.rank);
     self.name = "MPI_COMM_SELF";
     add(HANDLE_KEY(mpi.self), &self);
+    if (world.rank == 0)
+        connection_to_parent();
 }
 
 /* The handle in argument `role`, or at the address in it; 0 if there is none. */
@@ -164,8 +175,11 @@ struct communicator *communicator_search(const struct call *call)
     return key ? (struct communicator *)map_get(&by_handle, key) : NULL;
 }
 
-void communicator_forget(const struct call *call)
+void communicator_forget(struct call *call)
 {
+    /* The call itself waits for the other side, so it holds the link until it returns. */
+    if (call_is(call, TRAIT_DISCONNECTS))
+        call->link = call->communicator ? EXCHANGE(call->communicator->link, NULL) : NULL;
     if (call->communicator != world_communicator)
         retire(key_of(call));
 }
@@ -177,23 +191,39 @@ static uint64_t hash_members(const struct description *new)
            hash_add(hash_add(0, (uint32_t) new->remote_first_member), (uint32_t) new->remote_size);
 }
 
-/* For calls that are collective over no parent, members count how often they made the same. */
-static uint64_t count_alike(struct map *made, uint64_t key)
+static uint64_t hash_group(MPI_Comm comm, bool is_remote, int size)
 {
-    uint64_t count = map_get(made, key | 1) + 1;
-    map_set(made, key | 1, count);
-    return hash_add(key, count);
+    uint64_t hash = 0;
+    int count = MINIMUM(size, MEMBERS_HASHED);
+    for (int i = 1; i < count; i++) {
+        int rank = (int)((int64_t)i * (size - 1) / (count - 1));
+        hash = hash_add(hash, (uint32_t)translate(comm, is_remote, rank));
+    }
+    return hash;
 }
 
-static uint64_t derive_id(const struct call *call, const struct description *new)
+/* For calls that are collective over no parent, members count how often they made the same group.
+ * Threads may make several at once, in any order, so those with other tags are counted apart. The
+ * tags share a fixed number of counts, which all members advance alike. */
+static uint64_t count_alike(struct map *made, uint64_t group, uint32_t tag)
+{
+    uint64_t key = hash_add(group, tag % TAG_CLASSES) | 1;
+    uint64_t count = map_get(made, key) + 1;
+    map_set(made, key, count);
+    return hash_add(hash_add(group, tag), count);
+}
+
+static uint64_t derive_id(const struct call *call, MPI_Comm comm, const struct description *new)
 {
     uint64_t members = hash_members(new);
     if (call->communicator && !call_has(call, ROLE_MAKING_TAG))
         return hash_add(hash_add(new->parent, call->communicator->made), members);
-    uint64_t key = hash_add(members, (uint32_t)call_int(call, ROLE_MAKING_TAG));
+    uint64_t group = hash_add(members, hash_group(comm, false, new->size) +
+                                           hash_group(comm, true, new->remote_size));
+    uint32_t tag = (uint32_t)call_int(call, ROLE_MAKING_TAG);
     if (call->communicator && call_is(call, TRAIT_SUBGROUP))
-        return count_alike(&call->communicator->subgroups_made, hash_add(key, new->parent));
-    return count_alike(&made_by_key, key);
+        return count_alike(&call->communicator->subgroups_made, hash_add(group, new->parent), tag);
+    return count_alike(&made_by_key, group, tag);
 }
 
 void communicator_adopt(const struct call *call)
@@ -215,12 +245,15 @@ void communicator_adopt(const struct call *call)
     if (!call_has(call, ROLE_NEW_COMM))
         new.kind = call_has(call, ROLE_NEW_WINDOW) ? RECORD_WINDOW : RECORD_FILE;
     new.parent = parent ? parent->entry->id : 0;
-    new.id = derive_id(call, &new);
+    new.id = derive_id(call, (MPI_Comm)key, &new);
     new.made_at = call->site.path;
     new.name = call_pointer(call, ROLE_FILE_NAME);
     if (new.name && strrchr(new.name, '/'))
         new.name = strrchr(new.name, '/') + 1;
-    add(key, &new);
+    struct link *link = connection_of(call, new.rank);
+    struct communicator *added = add(key, &new);
+    if (added)
+        added->link = link;
 }
 
 int communicator_world_rank(const struct communicator *communicator, int rank)

@@ -3,6 +3,7 @@
 #ifndef ODDRANK_PMPI_COMMUNICATORS_H
 #define ODDRANK_PMPI_COMMUNICATORS_H
 
+#include "plugin/links.h"
 #include "pmpi/call.h"
 #include "pmpi/library.h"
 
@@ -13,6 +14,7 @@ struct communicator {
     uint64_t group;            /* the id of the first that had the same peers in the same order */
     uint64_t made;             /* how many it has been the parent of */
     struct map subgroups_made; /* how many of each kind, by MPI_Comm_create_group */
+    struct link *link;         /* to another job that it may lead to */
     uint64_t checkpoint_stride;
     int out_degree; /* -1 until it is needed */
     struct communicator *next_freed;
@@ -33,7 +35,7 @@ static inline struct communicator *communicator_of(const struct call *call)
 }
 
 /* Before a call that frees the one that it names. */
-void communicator_forget(const struct call *call);
+void communicator_forget(struct call *call);
 
 /* After a call that has made one. */
 void communicator_adopt(const struct call *call);

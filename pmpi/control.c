@@ -1,6 +1,7 @@
 /* MPI_Pcontrol, with the levels that the MPI standard suggests. */
 #include "plugin/runtime.h"
 #include "plugin/sites.h"
+#include "plugin/traffic.h"
 #include "pmpi/target.h"
 
 enum { LEVEL_OFF, LEVEL_ON, LEVEL_FLUSH };
@@ -12,6 +13,8 @@ static int control(intercepted_function *next, word level, word region)
         STORE(sites_paused, (int)level == LEVEL_OFF);
     } else if ((int)level == LEVEL_FLUSH && current_thread) {
         int saved_errno = *current_thread->errno_place;
+        if (record_header->flags & RECORD_SNAPSHOT)
+            traffic_discount(LOAD(record_header->used));
         runtime_flush();
         *current_thread->errno_place = saved_errno;
     }

@@ -94,6 +94,8 @@ static void note_results(const struct call *call, const struct record_arguments 
     else if (call_has(call, ROLE_NEW_COMM) || call_has(call, ROLE_NEW_WINDOW) ||
              call_has(call, ROLE_NEW_FILE))
         communicator_adopt(call);
+    else if (UNLIKELY(call_is(call, TRAIT_DISCONNECTS)))
+        link_release(call->link, true);
 }
 
 bool evidence_end(const struct call *call, const struct record_arguments *arguments, int result)

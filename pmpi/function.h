@@ -42,6 +42,8 @@ enum role {
     ROLE_NEW_WINDOW,
     ROLE_NEW_FILE,
     ROLE_MAKING_TAG,
+    ROLE_PORT,
+    ROLE_SOCKET,
     ROLE_FILE_NAME,
     ROLE_CODE,
     ROLE_LIMIT
@@ -57,6 +59,8 @@ enum trait {
     TRAIT_FREES = 1U << 6,
     TRAIT_CANCELS = 1U << 7,
     TRAIT_EXCLUSIVE = 1U << 8, /* the first rank gets no result */
+    TRAIT_HOSTS = 1U << 9,     /* it spawns or accepts another job */
+    TRAIT_DISCONNECTS = 1U << 10,
 };
 
 struct function {

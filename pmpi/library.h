@@ -37,7 +37,7 @@
     X(Graph_neighbors_count) X(Group_free) X(Group_translate_ranks) X(Initialized) X(Query_thread) \
     X(Test_cancelled) X(Topo_test) X(Type_free) X(Type_get_contents) X(Type_get_envelope)          \
     X(Type_get_extent_x) X(Type_get_name) X(Type_get_true_extent_x) X(Type_size_x)                 \
-    FAMILY_FUNCTIONS(X)
+    X(Comm_get_parent) FAMILY_FUNCTIONS(X)
 // clang-format on
 
 /* The names of predefined handles must not be used: in Open MPI they are data symbols, which a

@@ -86,8 +86,10 @@ static enum rank_state look_at_rank(job_watch *watch, int rank, uint64_t now_ns)
         return RANK_ACTIVE;
     if (silence_ns >= watch->patience_ns + usual_ns)
         return exists ? RANK_STALLED : gone;
-    /* Before MPI_Init and after MPI_Finalize, no call is to be expected. */
-    if ((header.flags & (RECORD_USES_MPI | RECORD_FINALIZED)) == RECORD_USES_MPI &&
+    /* Before MPI_Init and after MPI_Finalize, no call is to be expected. A linked job that
+     * cannot be seen may be at work. */
+    if ((header.flags & (RECORD_USES_MPI | RECORD_FINALIZED | RECORD_LINK_UNSEEN)) ==
+            RECORD_USES_MPI &&
         header.idle_ns >= watch->patience_ns && (exists || !is_here)) {
         watch->has_heartbeats = true;
         return RANK_STALLED;

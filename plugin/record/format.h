@@ -33,6 +33,8 @@ enum record_flag {
     RECORD_UNSETTLED = 1U << 4,   /* entries were added during the copy, and may be missing */
     RECORD_OUTDATED = 1U << 5,    /* the sections are of an earlier snapshot than the header */
     RECORD_DEEP_STACK = 1U << 6,  /* some stack was too deep, and its outer frames are unknown */
+    RECORD_LINKED = 1U << 7,      /* the progress of spawned or connected jobs counts as its own */
+    RECORD_LINK_UNSEEN = 1U << 8, /* it is connected to a job whose progress it cannot see */
 };
 
 enum record_ending_kind {
@@ -97,7 +99,7 @@ struct record_header {
     uint64_t heartbeat_unix_ns;
     record_ticks heartbeat;
     uint64_t progress; /* completed calls other than failed polls, at the heartbeat */
-    uint64_t idle_ns;  /* running time without progress, at the heartbeat */
+    uint64_t idle_ns;  /* running time without progress of any kind, at the heartbeat */
     uint64_t resident_bytes;
     uint64_t memory_used_bytes;  /* by all that share the limit below */
     uint64_t memory_limit_bytes; /* of the control group, or else of the host */
@@ -109,6 +111,7 @@ struct record_header {
     char host[72];
     char run[32]; /* the same in all jobs that one `oddrank run` started; else empty */
     struct record_sampling sampling;
+    uint64_t process_start; /* field 22 of /proc/PID/stat: tells the process from a later one */
 };
 
 /* ---- Sections ---- */

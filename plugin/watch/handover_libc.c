@@ -1,5 +1,5 @@
-/* Stands in front of the C library's functions that hand memory over. While nothing is watched,
- * each is a test and a jump. */
+/* Stands in front of the C library's functions that hand memory over, or move data unseen
+ * by the kernel's counters. While nothing is watched or measured, each only tests and jumps. */
 #undef _FORTIFY_SOURCE
 
 #include <errno.h>
@@ -11,6 +11,7 @@
 #include <sys/socket.h>
 
 #include "plugin/support/next.h"
+#include "plugin/traffic.h"
 #include "plugin/watch/handover.h"
 #include "plugin/watch/peek.h"
 
@@ -25,6 +26,20 @@
         if (UNLIKELY(handover_interest))                                                           \
             (telling);                                                                             \
         return next_##name()(LIST arguments);                                                      \
+    }
+
+/* The same for a function whose result, `moved`, is traffic. */
+#define STAND_AROUND(name, parameters, arguments, telling, noting)                                 \
+    DEFINE_NEXT(name)                                                                              \
+    EXPORTED ssize_t name parameters                                                               \
+    {                                                                                              \
+        if (UNLIKELY(handover_interest))                                                           \
+            (telling);                                                                             \
+        if (LIKELY(!LOAD(traffic_is_measured)))                                                    \
+            return next_##name()(LIST arguments);                                                  \
+        ssize_t moved = next_##name()(LIST arguments);                                             \
+        (noting);                                                                                  \
+        return moved;                                                                              \
     }
 
 /* The list may be a bad pointer, for which the program expects EFAULT. */
@@ -42,12 +57,12 @@ static void tell_of_parts(const struct iovec *parts, size_t count, enum handover
     errno = saved_errno;
 }
 
-static void tell_of_message(const struct msghdr *message)
+static void tell_of_message(const struct msghdr *message, enum handover how)
 {
     int saved_errno = errno;
     struct msghdr copy;
     if (peek(&copy, (uintptr_t)message, sizeof copy))
-        tell_of_parts(copy.msg_iov, copy.msg_iovlen, HANDOVER_READ);
+        tell_of_parts(copy.msg_iov, copy.msg_iovlen, how);
     errno = saved_errno;
 }
 
@@ -126,26 +141,31 @@ EXPORTED void *realloc(void *block, size_t size)
 #define GONE_ITEMS handover_tell(bytes, size *count, HANDOVER_GONE)
 #define READ_PARTS tell_of_parts(parts, (size_t)count, HANDOVER_READ)
 #define GONE_PARTS tell_of_parts(parts, (size_t)count, HANDOVER_GONE)
+#define STREAM traffic_note_stream(moved, fd)
+#define AT traffic_note_at(moved, at)
+#define MESSAGE traffic_note_message(moved, flags)
 
 // clang-format off
 STAND_BEFORE(int, munmap, (void *bytes, size_t size), (bytes, size), GONE)
 
-STAND_BEFORE(ssize_t, write, (int fd, const void *bytes, size_t size), (fd, bytes, size), READ)
-STAND_BEFORE(ssize_t, pwrite, (int fd, const void *bytes, size_t size, off_t at), (fd, bytes, size, at), READ)
-STAND_BEFORE(ssize_t, pwrite64, (int fd, const void *bytes, size_t size, off64_t at), (fd, bytes, size, at), READ)
-STAND_BEFORE(ssize_t, writev, (int fd, const struct iovec *parts, int count), (fd, parts, count), READ_PARTS)
-STAND_BEFORE(ssize_t, pwritev, (int fd, const struct iovec *parts, int count, off_t at), (fd, parts, count, at), READ_PARTS)
-STAND_BEFORE(ssize_t, pwritev64, (int fd, const struct iovec *parts, int count, off64_t at), (fd, parts, count, at), READ_PARTS)
-STAND_BEFORE(ssize_t, send, (int fd, const void *bytes, size_t size, int flags), (fd, bytes, size, flags), READ)
-STAND_BEFORE(ssize_t, sendto, (int fd, const void *bytes, size_t size, int flags, __CONST_SOCKADDR_ARG to, socklen_t length), (fd, bytes, size, flags, to, length), READ)
-STAND_BEFORE(ssize_t, sendmsg, (int fd, const struct msghdr *message, int flags), (fd, message, flags), tell_of_message(message))
+STAND_AROUND(write, (int fd, const void *bytes, size_t size), (fd, bytes, size), READ, STREAM)
+STAND_AROUND(pwrite, (int fd, const void *bytes, size_t size, off_t at), (fd, bytes, size, at), READ, AT)
+STAND_AROUND(pwrite64, (int fd, const void *bytes, size_t size, off64_t at), (fd, bytes, size, at), READ, AT)
+STAND_AROUND(writev, (int fd, const struct iovec *parts, int count), (fd, parts, count), READ_PARTS, STREAM)
+STAND_AROUND(pwritev, (int fd, const struct iovec *parts, int count, off_t at), (fd, parts, count, at), READ_PARTS, AT)
+STAND_AROUND(pwritev64, (int fd, const struct iovec *parts, int count, off64_t at), (fd, parts, count, at), READ_PARTS, AT)
+STAND_AROUND(send, (int fd, const void *bytes, size_t size, int flags), (fd, bytes, size, flags), READ, MESSAGE)
+STAND_AROUND(sendto, (int fd, const void *bytes, size_t size, int flags, __CONST_SOCKADDR_ARG to, socklen_t length), (fd, bytes, size, flags, to, length), READ, MESSAGE)
+STAND_AROUND(sendmsg, (int fd, const struct msghdr *message, int flags), (fd, message, flags), tell_of_message(message, HANDOVER_READ), MESSAGE)
 STAND_BEFORE(size_t, fwrite, (const void *bytes, size_t size, size_t count, FILE *file), (bytes, size, count, file), READ_ITEMS)
 STAND_BEFORE(size_t, fwrite_unlocked, (const void *bytes, size_t size, size_t count, FILE *file), (bytes, size, count, file), READ_ITEMS)
 
-STAND_BEFORE(ssize_t, read, (int fd, void *bytes, size_t size), (fd, bytes, size), GONE)
-STAND_BEFORE(ssize_t, pread, (int fd, void *bytes, size_t size, off_t at), (fd, bytes, size, at), GONE)
-STAND_BEFORE(ssize_t, pread64, (int fd, void *bytes, size_t size, off64_t at), (fd, bytes, size, at), GONE)
-STAND_BEFORE(ssize_t, readv, (int fd, const struct iovec *parts, int count), (fd, parts, count), GONE_PARTS)
-STAND_BEFORE(ssize_t, recv, (int fd, void *bytes, size_t size, int flags), (fd, bytes, size, flags), GONE)
+STAND_AROUND(read, (int fd, void *bytes, size_t size), (fd, bytes, size), GONE, STREAM)
+STAND_AROUND(pread, (int fd, void *bytes, size_t size, off_t at), (fd, bytes, size, at), GONE, AT)
+STAND_AROUND(pread64, (int fd, void *bytes, size_t size, off64_t at), (fd, bytes, size, at), GONE, AT)
+STAND_AROUND(readv, (int fd, const struct iovec *parts, int count), (fd, parts, count), GONE_PARTS, STREAM)
+STAND_AROUND(recv, (int fd, void *bytes, size_t size, int flags), (fd, bytes, size, flags), GONE, MESSAGE)
+STAND_AROUND(recvfrom, (int fd, void *bytes, size_t size, int flags, __SOCKADDR_ARG from, socklen_t *length), (fd, bytes, size, flags, from, length), GONE, MESSAGE)
+STAND_AROUND(recvmsg, (int fd, struct msghdr *message, int flags), (fd, message, flags), tell_of_message(message, HANDOVER_GONE), MESSAGE)
 STAND_BEFORE(size_t, fread, (void *bytes, size_t size, size_t count, FILE *file), (bytes, size, count, file), GONE_ITEMS)
 // clang-format on

@@ -184,6 +184,20 @@ static void set_cycle(struct inquiry *inquiry, const GArray *graph, uint32_t sta
     }
 }
 
+static size_t count_pollers(const struct inquiry *inquiry, const GArray *knot, rankset *pollers)
+{
+    size_t count = 0;
+    for (guint i = 0; i < knot->len; i++) {
+        uint32_t index = g_array_index(knot, uint32_t, i);
+        if (index < inquiry->count && inquiry->standings[index].call->failed_poll) {
+            count++;
+            if (pollers)
+                rankset_add(pollers, inquiry->standings[index].rank);
+        }
+    }
+    return count;
+}
+
 void deadlock_trace(struct inquiry *inquiry, const GArray *graph, const GArray *knot)
 {
     const GArray *suspects = inquiry->verdict->suspects;
@@ -382,17 +396,51 @@ static bool is_sender_likelier(const struct inquiry *inquiry, const struct candi
                                                 : find_stray(inquiry, waiter) != NULL;
 }
 
+/* Whether more than their waiting shows that something went wrong among the candidates. */
+static bool has_sign_of_fault(const GArray *candidates)
+{
+    for (guint i = 0; i < candidates->len; i++) {
+        const struct candidate *candidate = &g_array_index(candidates, struct candidate, i);
+        if (candidate->skipped || candidate->edge->supply == SUPPLY_OTHER)
+            return true;
+    }
+    return false;
+}
+
+char *deadlock_describe_polling(const struct inquiry *inquiry, const GArray *knot)
+{
+    g_autoptr(rankset) pollers = rankset_new();
+    size_t count = count_pollers(inquiry, knot, pollers), ranges;
+    if (!count)
+        return NULL;
+    const struct standing *first = inquiry_find(inquiry, rankset_ranges(pollers, &ranges)->first);
+    g_autofree char *named = phrase_ranks(pollers);
+    g_autofree char *call = phrase_call_site(inquiry->job, first->call->path);
+    g_autofree char *which =
+        count > 1 ? g_strdup_printf(", rank %" PRId32, first->rank) : g_strdup("");
+    named[0] = g_ascii_toupper(named[0]);
+    return g_strdup_printf(
+        "%s polled without success%s in %s. A loop that polls may do work of its "
+        "own and end by itself, so this is no proof of a deadlock.",
+        named, which, call);
+}
+
 void deadlock_accuse(struct inquiry *inquiry, const habits *learnt, const GArray *graph,
                      const GArray *knot)
 {
     g_autoptr(GArray) candidates = list_candidates(inquiry, learnt, graph, knot);
     const struct candidate *best = &g_array_index(candidates, struct candidate, 0);
+    size_t pollers = count_pollers(inquiry, knot, NULL);
+    bool is_cycle = !pollers || has_sign_of_fault(candidates);
+    if (!is_cycle && pollers == candidates->len)
+        return;
     if (is_pattern(candidates)) {
         deadlock_trace(inquiry, graph, knot);
         conclude_pattern(inquiry, candidates);
         return;
     }
-    set_cycle(inquiry, graph, best->node);
+    if (is_cycle)
+        set_cycle(inquiry, graph, best->node);
     if (is_sender_likelier(inquiry, best))
         accuse_other_end(inquiry, best);
     accuse(inquiry, best);

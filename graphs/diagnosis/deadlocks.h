@@ -12,7 +12,11 @@ bool deadlock_is_proven(const struct inquiry *inquiry, const GArray *graph, cons
 void deadlock_trace(struct inquiry *inquiry, const GArray *graph, const GArray *knot);
 
 /* Also sets the verdict's cycle, if it has none. */
+/* Says nothing if its ranks merely poll. */
 void deadlock_accuse(struct inquiry *inquiry, const habits *learnt, const GArray *graph,
                      const GArray *knot);
+
+/* A sentence about the ranks of the knot that poll; NULL if none does. */
+char *deadlock_describe_polling(const struct inquiry *inquiry, const GArray *knot);
 
 #endif

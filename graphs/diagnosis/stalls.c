@@ -224,20 +224,27 @@ void stalls_accuse(struct inquiry *inquiry, const habits *learnt, const GArray *
 {
     g_autoptr(GArray) stalls = list_stalls(inquiry, graph, knots);
     bool is_explained = inquiry->verdict->summary != NULL;
+    g_autofree char *polling = NULL;
     for (guint i = 0; i < MIN(stalls->len, SUSPECT_LIMIT); i++) {
         const struct stall *stall = &g_array_index(stalls, struct stall, i);
         if (is_explained) {
             if (stall->cause == CAUSE_DEADLOCK)
                 deadlock_trace(inquiry, graph, stall->knot);
-        } else if (stall->cause == CAUSE_DEADLOCK)
+        } else if (stall->cause == CAUSE_DEADLOCK) {
             deadlock_accuse(inquiry, learnt, graph, stall->knot);
-        else if (stall->cause == CAUSE_UNRECORDED)
+            if (!polling)
+                polling = deadlock_describe_polling(inquiry, stall->knot);
+        } else if (stall->cause == CAUSE_UNRECORDED)
             accuse_unrecorded(inquiry);
         else if (stall->cause == CAUSE_COLLECTIVE)
             accuse_in_collective(inquiry, graph, stall);
         else
             accuse_rank(inquiry, graph, stall);
     }
+    if (polling && inquiry->verdict->summary)
+        inquiry_note(inquiry, "%s", polling);
+    else if (polling)
+        inquiry_conclude(inquiry, "%s", polling);
 }
 
 void stalls_accuse_absent(struct inquiry *inquiry)

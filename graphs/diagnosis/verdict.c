@@ -24,7 +24,8 @@ struct findings {
     size_t finished;
     bool is_hang_proven;
     bool is_all_stopped;
-    bool has_vanished; /* the suspects are ranks that did */
+    bool awaits_unseen; /* a live rank is connected to a job whose progress it cannot see */
+    bool has_vanished;  /* the suspects are ranks that did */
 };
 
 const char *outcome_name(enum outcome outcome)
@@ -64,6 +65,8 @@ static void survey(struct inquiry *inquiry, struct findings *findings, uint64_t 
         verdict->places[i] = standing_place(standing);
         verdict->has_live_ranks |= standing->fate == FATE_ALIVE || standing->fate == FATE_STOPPED;
         verdict->timed_out |= header->ending.kind == RECORD_ENDING_TIMEOUT;
+        findings->awaits_unseen |=
+            standing->fate == FATE_ALIVE && header->flags & RECORD_LINK_UNSEEN;
         findings->finished += standing->fate == FATE_FINISHED;
         /* Only a rank that is between MPI_Init and MPI_Finalize can show progress, or its lack. */
         bool is_outside = !(header->flags & RECORD_USES_MPI) || header->flags & RECORD_FINALIZED;
@@ -97,7 +100,8 @@ static enum outcome decide_outcome(const struct inquiry *inquiry, const struct f
     }
     if (findings->finished == inquiry->count)
         return OUTCOME_FINISHED;
-    if (verdict->timed_out || findings->is_hang_proven || verdict->idle_ns >= patience_ns)
+    if (verdict->timed_out || findings->is_hang_proven ||
+        (verdict->idle_ns >= patience_ns && !findings->awaits_unseen))
         return OUTCOME_HUNG;
     return verdict->has_live_ranks ? OUTCOME_RUNNING : OUTCOME_KILLED;
 }
@@ -282,6 +286,10 @@ static void note_doubts(struct inquiry *inquiry, const struct findings *findings
     if (verdict->outcome == OUTCOME_HUNG && !findings->is_hang_proven &&
         !findings->is_all_stopped && (suspect ? !suspect->call : !verdict->waits->len))
         inquiry_note(inquiry, "A long phase without MPI calls looks the same as an endless one.");
+    if (findings->awaits_unseen && verdict->idle_ns >= STALL_NS)
+        inquiry_note(
+            inquiry,
+            "A spawned or connected job is not recorded beside this one, and may be at work.");
     g_autoptr(rankset) lossy = rankset_new();
     for (size_t i = 0; i < inquiry->count; i++) {
         const struct record_losses *lost = &inquiry->standings[i].record->header.lost;

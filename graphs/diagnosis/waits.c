@@ -110,6 +110,13 @@ static bool find_peer(const struct builder *builder, uint64_t communicator, int3
     return *peer || (number >= 0 && communicator && lacks_records(inquiry));
 }
 
+/* Whether some members belong to a spawned or connected job, or are otherwise not known. */
+static bool has_strangers(const struct inquiry *inquiry, uint64_t communicator)
+{
+    const struct members *members = members_find(inquiry->communicators, communicator);
+    return members && members->list->len < members->size && !lacks_records(inquiry);
+}
+
 static void add_receive(struct builder *builder, struct edge edge)
 {
     const struct record_arguments *receive = edge.arguments;
@@ -120,6 +127,8 @@ static void add_receive(struct builder *builder, struct edge edge)
         struct node any = {.kind = NODE_ANY_MEMBER, .communicator = receive->communicator};
         /* Of several such receives, one may already have taken the message. */
         bool is_served = edge.supply == SUPPLY_FITS && edge.path == builder->waiter->call->path;
+        if (!is_served && has_strangers(builder->inquiry, receive->communicator))
+            return;
         edge.to = is_served ? node_of(builder, source) : members_node(builder, any);
         edge.is_certain &= edge.supply <= SUPPLY_OTHER;
         add_edge(builder, edge, !is_served);

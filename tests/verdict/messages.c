@@ -94,6 +94,59 @@ TEST(a_polling_loop_is_a_wait_until_it_is_left)
     assert_verdict(left, OUTCOME_HUNG, "", "Every rank is outside MPI");
 }
 
+static void poll_for(scene *job, const char *path, int peer)
+{
+    synthetic_failed_polls(job->rank, synthetic_path(job->rank, path),
+                           receive_arguments(job, peer, TAG), 1000, SECONDS(70));
+    job->header->heartbeat = synthetic_pass_time(job->rank, 0);
+    job->header->heartbeat_unix_ns = SYNTHETIC_START_UNIX_NS + job->header->heartbeat;
+    job->header->idle_ns = SECONDS(70);
+}
+
+TEST(ranks_that_all_poll_are_no_cycle)
+{
+    for (int is_any = 0; is_any < 2; is_any++) {
+        g_autoptr(scene) job = scene_new(SIZE);
+        for (int r = 0; scene_rank(job, r); r++)
+            poll_for(job, "main;MPI_Iprobe", is_any ? RECORD_ANY : left_of(r));
+        assert_verdict(job, OUTCOME_HUNG, "", "Ranks 0-3 polled without success");
+        assert_int_equal(job->verdict->cycle->len, 0);
+    }
+}
+
+TEST(a_rank_that_polls_while_the_others_block_is_named_without_a_cycle)
+{
+    g_autoptr(scene) job = scene_new(SIZE);
+    for (int r = 0; scene_rank(job, r); r++)
+        r == 2 ? poll_for(job, "main;MPI_Iprobe", 1) : stay(collective(job, ALLREDUCE));
+    assert_verdict(job, OUTCOME_HUNG, "2,1", "MPI_Iprobe");
+    assert_verdict_note(job, "no proof of a deadlock");
+    assert_int_equal(job->verdict->cycle->len, 0);
+}
+
+TEST(a_wrong_tag_is_named_among_ranks_that_poll)
+{
+    g_autoptr(scene) job = scene_new(SIZE);
+    for (int r = 0; scene_rank(job, r); r++) {
+        if (r == 1)
+            send_to(job, SEND, 3, TAG + 1);
+        poll_for(job, "main;MPI_Iprobe", RECORD_ANY);
+    }
+    assert_verdict(job, OUTCOME_HUNG, "3,1", "rank 1 sent it tag 8 instead");
+}
+
+TEST(a_receive_from_any_rank_of_another_job_is_no_deadlock)
+{
+    g_autoptr(scene) job = scene_new(1);
+    job->stall_ns = SECONDS(2);
+    for (int r = 0; scene_rank(job, r); r++) {
+        job->communicator->remote_size = 2;
+        await(job, RECEIVE, RECORD_ANY, TAG);
+    }
+    assert_int_equal(scene_judge(job)->outcome, OUTCOME_RUNNING);
+    assert_int_equal(job->verdict->cycle->len, 0);
+}
+
 TEST(when_all_send_first_the_pattern_is_at_fault)
 {
     g_autoptr(scene) job = scene_new(SIZE);
@@ -317,6 +370,10 @@ int main(void)
         cmocka_unit_test(a_receive_from_any_source_is_no_deadlock_while_a_member_works),
         cmocka_unit_test(of_receives_from_any_source_the_one_that_was_sent_another_tag_is_named),
         cmocka_unit_test(a_polling_loop_is_a_wait_until_it_is_left),
+        cmocka_unit_test(ranks_that_all_poll_are_no_cycle),
+        cmocka_unit_test(a_rank_that_polls_while_the_others_block_is_named_without_a_cycle),
+        cmocka_unit_test(a_wrong_tag_is_named_among_ranks_that_poll),
+        cmocka_unit_test(a_receive_from_any_rank_of_another_job_is_no_deadlock),
         cmocka_unit_test(when_all_send_first_the_pattern_is_at_fault),
         cmocka_unit_test(of_the_two_ends_of_a_wrong_tag_the_one_unlike_the_other_ranks_is_first),
         cmocka_unit_test(a_rank_that_sent_to_the_wrong_peer_is_first),

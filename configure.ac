@@ -45,7 +45,6 @@ AC_CONFIG_FILES([
   plugin/Makefile
   plugin/classic/Makefile
   plugin/exact/Makefile
-  plugin/oddrank.pc
   pmpi/Makefile
   tests/Makefile
   tests/classic/Makefile

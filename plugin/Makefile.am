@@ -9,6 +9,15 @@ AM_CFLAGS = $(PROJECT_CFLAGS) -fvisibility=hidden -pthread
 include_HEADERS = oddrank.h oddrank.f90
 pkgconfig_DATA = oddrank.pc
 
+include $(top_srcdir)/relocation.am
+oddrank.pc: oddrank.pc.in Makefile
+	$(AM_V_GEN)sed -e 's|%prefix%|$(call way_to_prefix,$(pkgconfigdir),$${pcfiledir})|' \
+	    -e 's|%libdir%|$(call in_prefix,$(libdir))|; s|%version%|$(PACKAGE_VERSION)|' \
+	    -e 's|%includedir%|$(call in_prefix,$(includedir))|' $< >$@
+
+CLEANFILES = oddrank.pc
+EXTRA_DIST = oddrank.pc.in
+
 noinst_LTLIBRARIES = libchoices.la libjob.la libplugin.la
 
 # What the offline tools need too, to check a setting or the machine.

@@ -1,4 +1,5 @@
-/* When the watchdog writes a snapshot: rarely while all is well, and soon when the rank stalls. */
+/* When the watchdog writes a snapshot: ever more rarely while all is well, and soon when the rank
+ * stalls. A mapped record gets its time set on every tick. */
 #ifndef ODDRANK_PLUGIN_SNAPSHOTS_H
 #define ODDRANK_PLUGIN_SNAPSHOTS_H
 

@@ -18,7 +18,7 @@ oddrank.pc: oddrank.pc.in Makefile
 CLEANFILES = oddrank.pc
 EXTRA_DIST = oddrank.pc.in
 
-noinst_LTLIBRARIES = libchoices.la libjob.la libplugin.la
+noinst_LTLIBRARIES = libchoices.la libjob.la libsecrets.la libplugin.la
 
 # What the offline tools need too, to check a setting or the machine.
 libchoices_la_LIBADD = -ldl
@@ -29,9 +29,12 @@ libchoices_la_SOURCES = \
 	watch/kind.c watch/kind.h
 
 # `oddrank exact` names its jobs as the recorder does.
-libjob_la_SOURCES = job.c job.h support/files.c support/files.h
+libjob_la_SOURCES = job.c job.h job_folder.c job_folder.h support/files.c support/files.h
 
-libplugin_la_LIBADD = libchoices.la libjob.la -ldl -lrt -lpthread
+# Readers use it too, on records that were written without it.
+libsecrets_la_SOURCES = record/secrets.c record/secrets.h
+
+libplugin_la_LIBADD = libchoices.la libjob.la libsecrets.la -ldl -lrt -lpthread
 libplugin_la_SOURCES = \
 	api.c \
 	endings.c endings.h \

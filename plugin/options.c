@@ -75,6 +75,8 @@ static struct values_setting values_setting(void)
 
 struct options options_read(void)
 {
+    if (!file_set_sharing(setting("ODDRANK_SHARE")))
+        warn_user("ODDRANK_SHARE=%s is ignored: it takes on or off", setting("ODDRANK_SHARE"));
     const char *folder = setting("ODDRANK_DIR");
     const uint32_t most_kb = RECORD_SIZE_LIMIT / KB;
     double kilobytes = number_setting("ODDRANK_MAX_KB", 128, most_kb, 32 * KB);

@@ -18,7 +18,7 @@ struct options {
     struct values_setting values;
 };
 
-/* A bad value gets a warning and the default. */
+/* A bad value gets a warning and the default. ODDRANK_SHARE takes effect at once. */
 struct options options_read(void);
 
 #endif

@@ -83,8 +83,7 @@ bool runtime_start(void)
 /* The command that `oddrank run` started is recorded even if it never calls MPI. */
 __attribute__((constructor)) static void start_if_command(void)
 {
-    const char *pid = getenv("ODDRANK_COMMAND_PID");
-    if (pid && strtol(pid, NULL, 10) == getpid())
+    if (job_is_command())
         thread_attach();
 }
 

@@ -3,9 +3,10 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "plugin/record/secrets.h"
 #include "plugin/support/files.h"
 
-enum { SETTING_LIMIT = 128, NAME_LIMIT = 128 };
+enum { SETTING_LIMIT = 128, NAME_LIMIT = 128, TEXT_LIMIT = 1024 };
 
 static const char *const wanted[] = {"OMP_*",
                                      "GOMP_*",
@@ -53,6 +54,12 @@ static bool is_among(const char *name, const char *const *patterns)
     return *patterns != NULL;
 }
 
+static record_ref add_without_secrets(const char *text, size_t size, enum region_priority priority)
+{
+    char copy[TEXT_LIMIT];
+    return region_add_text(copy, secrets_hide(copy, sizeof copy, text, size), priority);
+}
+
 void settings_note_environment(void)
 {
     struct region_table table = {RECORD_SETTINGS, sizeof(struct record_setting), REGION_BULK, 0};
@@ -61,9 +68,10 @@ void settings_note_environment(void)
         char name[NAME_LIMIT] = "";
         size_t length = strcspn(*variable, "=");
         memcpy(name, *variable, MINIMUM(length, sizeof name - 1));
-        if (!is_among(name, wanted) || is_among(name, unwanted))
+        if (!is_among(name, wanted) || is_among(name, unwanted) ||
+            secrets_is_name(name, strlen(name)))
             continue;
-        record_ref text = region_add_text(*variable, strlen(*variable), REGION_BULK);
+        record_ref text = add_without_secrets(*variable, strlen(*variable), REGION_BULK);
         struct record_setting *entry = text ? region_add(&table) : NULL;
         if (entry)
             region_publish(entry, text);
@@ -73,12 +81,9 @@ void settings_note_environment(void)
 
 void settings_note_command(void)
 {
-    char command[1024];
-    size_t length = file_read_start("/proc/self/cmdline", command, sizeof command);
-    for (size_t i = 0; i + 1 < length; i++)
-        if (!command[i])
-            command[i] = ' ';
-    record_header->command = region_add_text(command, strlen(command), REGION_ESSENTIAL);
+    char command[TEXT_LIMIT];
+    size_t size = file_read_start("/proc/self/cmdline", command, sizeof command);
+    record_header->command = add_without_secrets(command, size, REGION_ESSENTIAL);
 }
 
 void settings_note_sampling(enum record_sampling_kind kind, uint64_t period)

@@ -1,4 +1,5 @@
-/* Records the command, and the settings that bear on its speed, so that two runs can be compared. */
+/* Records the command, and the settings that bear on its speed, so that two runs can be compared.
+ * Secrets are left out. */
 #ifndef ODDRANK_PLUGIN_SETTINGS_H
 #define ODDRANK_PLUGIN_SETTINGS_H
 

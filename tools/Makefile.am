@@ -4,7 +4,7 @@ LDADD = $(top_builddir)/graphs/libgraphs.la $(top_builddir)/plugin/libchoices.la
 
 bin_PROGRAMS = oddrank tracerSum graphDiff graphMerge graphMergeMultiple
 
-oddrank_SOURCES = oddrank.c command.c command.h html_option.h report.c
+oddrank_SOURCES = oddrank.c command.c command.h html_option.h share_option.h report.c
 dist_man1_MANS = oddrank-report.1
 
 oddrank_SOURCES += \

@@ -1,6 +1,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "plugin/record/secrets.h"
+#include "plugin/support/files.h"
 #include "plugin/watch/kind.h"
 #include "tools/command.h"
 #include "tools/exact_program.h"
@@ -11,6 +13,8 @@
 
 #define VALGRINDS_LARGEST_STACK ((rlim_t)16 << 20)
 #define LARGEST_STACK ((rlim_t)4 << 30)
+
+enum { COMMAND_LIMIT = 32768 };
 
 #define ADD(words, ...) g_ptr_array_add(words, g_strdup_printf(__VA_ARGS__))
 
@@ -34,6 +38,7 @@ static void add_engine_options(GPtrArray *words, const exact_settings *settings,
     g_autofree char *job = g_path_get_basename(job_folder);
     ADD(words, "--analyses=%s", settings->analyses);
     ADD(words, "--record=%s", record);
+    ADD(words, "--permissions=%u", file_permissions() & 0666);
     ADD(words, "--job=%s", job);
     ADD(words, "--host=%s", g_get_host_name());
     ADD(words, "--rank=%d", place.rank);
@@ -43,6 +48,19 @@ static void add_engine_options(GPtrArray *words, const exact_settings *settings,
     ADD(words, "--page-bits=%" G_GINT64_FORMAT, settings->footprint.page_bits);
     ADD(words, "--tolerance=%.15f", settings->tolerance);
     ADD(words, "--own-code=%s", settings->own_code ? "yes" : "no");
+}
+
+static void add_command(GPtrArray *words, char **command)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (char **argument = command; *argument; argument++)
+        g_string_append_len(line, *argument, (gssize)strlen(*argument) + 1);
+    char shown[COMMAND_LIMIT];
+    secrets_hide(shown, sizeof shown, line->str, line->len);
+    ADD(words, "--command=%s", shown);
+    ADD(words, "--");
+    for (char **argument = command; *argument; argument++)
+        g_ptr_array_add(words, *argument);
 }
 
 /* When another rank or a network card fetches a message, the engine sees no load, and the stores
@@ -85,9 +103,7 @@ int command_exact(char ***arguments, GError **error)
     g_ptr_array_add(words, engine);
     add_valgrind_options(words, &settings);
     add_engine_options(words, &settings, record, place);
-    ADD(words, "--");
-    for (char **argument = *arguments; *argument; argument++)
-        g_ptr_array_add(words, *argument);
+    add_command(words, *arguments);
     g_ptr_array_add(words, NULL);
 
     /* The engine holds Valgrind's core, which insists on this and hides it from the program. */

@@ -4,6 +4,7 @@
 
 #include "graphs/base/error.h"
 #include "tools/command.h"
+#include "tools/share_option.h"
 
 #define MICA_CONF "mica.conf"
 
@@ -104,6 +105,7 @@ gboolean exact_settings_parse(exact_settings *settings, char ***arguments, GErro
     *settings =
         (exact_settings){.footprint = {.block_bits = 6, .page_bits = 12}, .most_threads = 500};
     char *texts[TEXT_OPTIONS] = {0};
+    gboolean shares = FALSE;
     const GOptionEntry options[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &settings->folder,
          "The folder for the records (oddrank-out)", "DIR"},
@@ -123,6 +125,7 @@ gboolean exact_settings_parse(exact_settings *settings, char ***arguments, GErro
          "Floats this close count as approximately silent (1)", "PERCENT"},
         {"max-threads", 0, 0, G_OPTION_ARG_INT, &settings->most_threads,
          "The program may have N threads at once (500)", "N"},
+        {SHARE_OPTION(shares)},
         {0}};
     const struct command_usage usage = {
         .operands = "[--] PROGRAM [ARGUMENT...]",
@@ -133,7 +136,7 @@ gboolean exact_settings_parse(exact_settings *settings, char ***arguments, GErro
         .most_operands = G_MAXUINT,
         .operands_end_options = TRUE};
     gboolean is_parsed =
-        command_parse(arguments, &usage, error) &&
+        command_parse(arguments, &usage, error) && share_option_apply(shares, error) &&
         take_analyses(settings, texts[ANALYSES] ? texts[ANALYSES] : "footprint", error) &&
         take_footprint(settings, texts, error) &&
         take_tolerance(settings, texts[TOLERANCE], error) && check_threads(settings, error);

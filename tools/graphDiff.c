@@ -7,8 +7,8 @@ static cstg *subtract(graph_tool *tool, GError **error)
     char **paths = tool->operands;
     tool->files.prefix = paths[2];
     tool->files.captions = (struct picture_captions){.first = paths[0], .second = paths[1]};
-    g_autoptr(cstg) first = graph_tool_sum(tool, &paths[0], 1, error);
-    g_autoptr(cstg) second = first ? graph_tool_sum(tool, &paths[1], 1, error) : NULL;
+    g_autoptr(cstg) first = graph_tool_read(tool, paths[0], error);
+    g_autoptr(cstg) second = first ? graph_tool_read(tool, paths[1], error) : NULL;
     g_autofree char *title = g_strdup_printf("%s minus %s", paths[0], paths[1]);
     tool->files.captions.title = g_intern_string(title);
     return second ? cstg_diff(first, second, paths[1], error) : NULL;

@@ -3,6 +3,7 @@
 #include "tools/graph_tool.h"
 
 #include "graphs/base/error.h"
+#include "graphs/base/inputs.h"
 #include "graphs/base/text.h"
 #include "graphs/cstg/combine.h"
 #include "graphs/cstg/read.h"
@@ -178,12 +179,36 @@ cstg *graph_tool_view(const graph_tool *tool, cstg *graph, const char *origin, G
     return view_nodes(tool, graph, origin, error);
 }
 
-cstg *graph_tool_sum(const graph_tool *tool, char *const *paths, int count, GError **error)
+/* What a graph tells apart. */
+struct detail {
+    enum cstg_nodes node_kind;
+    rankset *ranks;
+};
+
+static bool keeps_detail(const graph_tool *tool, const cstg *sum, const struct detail *detail)
+{
+    g_autoptr(rankset) lost =
+        detail->ranks && sum->ranks ? rankset_difference(detail->ranks, sum->ranks) : NULL;
+    bool is_folded =
+        sum->node_kind != detail->node_kind &&
+        (tool->node_kind == CSTG_NODES_FUNCTIONS || detail->node_kind == CSTG_NODES_SITES);
+    return !is_folded && (!detail->ranks || (lost && rankset_count(lost) == 0));
+}
+
+/* Fills `detail` from the input that is the file `output`, if that is not NULL. */
+static cstg *add_files(const graph_tool *tool, char *const *paths, int count, const char *output,
+                       struct detail *detail, GError **error)
 {
     g_autoptr(cstg) sum = cstg_new();
     bool had_ranks = false;
     for (int i = 0; i < count; i++) {
-        g_autoptr(cstg) part = view_nodes(tool, cstg_read_dot(paths[i], error), paths[i], error);
+        cstg *stored = cstg_read_dot(paths[i], error);
+        if (stored && output && inputs_are_same_file(paths[i], output)) {
+            rankset_free(detail->ranks);
+            *detail = (struct detail){stored->node_kind,
+                                      stored->ranks ? rankset_copy(stored->ranks) : NULL};
+        }
+        g_autoptr(cstg) part = view_nodes(tool, stored, paths[i], error);
         if (!part || !cstg_add(sum, part, paths[i], error))
             return NULL;
         had_ranks |= part->ranks != NULL;
@@ -195,4 +220,20 @@ cstg *graph_tool_sum(const graph_tool *tool, char *const *paths, int count, GErr
         graph_tool_say("some inputs do not tell ranks apart, so the sum does not either");
     /* Ranks are chosen last, since a file may hold none of them. */
     return graph_tool_view(tool, g_steal_pointer(&sum), origin, error);
+}
+
+cstg *graph_tool_read(const graph_tool *tool, char *path, GError **error)
+{
+    return add_files(tool, &path, 1, NULL, NULL, error);
+}
+
+cstg *graph_tool_sum(const graph_tool *tool, char *const *paths, int count, GError **error)
+{
+    g_autofree char *output = g_strconcat(tool->files.prefix, ".dot", NULL);
+    struct detail detail = {0};
+    cstg *sum = add_files(tool, paths, count, output, &detail, error);
+    if (sum && keeps_detail(tool, sum, &detail))
+        inputs_allow_update(output);
+    rankset_free(detail.ranks);
+    return sum;
 }

@@ -35,7 +35,10 @@ void graph_tool_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Applies --ranks and --nodes to a graph, which it takes over. Passes NULL on. */
 cstg *graph_tool_view(const graph_tool *tool, cstg *graph, const char *origin, GError **error);
 
-/* The sum of some DOT files, as --ranks and --nodes have it. */
+/* A DOT file, as --ranks and --nodes have it. */
+cstg *graph_tool_read(const graph_tool *tool, char *path, GError **error);
+
+/* The sum of some, likewise. PREFIX.dot may be one of them, if nothing of that is lost. */
 cstg *graph_tool_sum(const graph_tool *tool, char *const *paths, int count, GError **error);
 
 #endif

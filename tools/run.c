@@ -10,6 +10,7 @@
 #include "tools/preload.h"
 #include "tools/run_supervise.h"
 #include "tools/run_verdicts.h"
+#include "tools/share_option.h"
 
 enum { EXIT_TIMED_OUT = 124, LONGEST_TIMEOUT = 365 * 24 * 60 * 60 };
 
@@ -39,10 +40,11 @@ enum { SETTING_COUNT = G_N_ELEMENTS(settings) };
 static gboolean take_options(char ***arguments, GError **error)
 {
     char *values[SETTING_COUNT] = {0};
-    gboolean wants_values = FALSE;
-    GOptionEntry options[SETTING_COUNT + 2] = {
+    gboolean wants_values = FALSE, shares = FALSE;
+    GOptionEntry options[SETTING_COUNT + 3] = {
         [SETTING_COUNT] = {"values", 0, 0, G_OPTION_ARG_NONE, &wants_values,
-                           "Fingerprint the data in messages, and watch for NaN (off)", NULL}};
+                           "Fingerprint the data in messages, and watch for NaN (off)", NULL},
+        {SHARE_OPTION(shares)}};
     for (size_t i = 0; i < SETTING_COUNT; i++)
         options[i] = (GOptionEntry){.long_name = settings[i].option,
                                     .short_name = settings[i].letter,
@@ -66,7 +68,7 @@ static gboolean take_options(char ***arguments, GError **error)
             g_setenv(settings[i].variable, values[i], TRUE);
         g_free(values[i]);
     }
-    return is_parsed;
+    return is_parsed && share_option_apply(shares, error);
 }
 
 /* Leaves `number` alone if the variable is not set. False if it is not from 0 to `most`. */
@@ -160,11 +162,18 @@ int command_run(char ***arguments, GError **error)
         child_exec(*arguments);
 
     g_auto(run_job_list) jobs = {0};
-    if (!run_jobs_init(&jobs, run_output_folder(), timeout_ns, error) ||
-        !prepare_environment(&jobs, error))
+    if (!run_jobs_init(&jobs, run_output_folder(), timeout_ns, error)) {
+        const char *named = g_getenv("ODDRANK_DIR");
+        if (named && *named)
+            return EXIT_ERROR;
+        command_say("%s; the command runs unrecorded%s (-o sets the folder)", (*error)->message,
+                    timeout_ns ? ", with no timeout" : "");
+        child_exec(*arguments);
+    }
+    if (!prepare_environment(&jobs, error))
         return EXIT_ERROR;
     bool is_launcher = launcher_is_known(**arguments);
-    bool may_be_serial = !is_launcher && !jobs.place.size;
+    bool may_be_serial = !is_launcher && jobs.place.size <= 1;
     child *command = child_start(*arguments, may_be_serial ? "ODDRANK_COMMAND_PID" : NULL, error);
     if (!command)
         return EXIT_ERROR;

@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include "graphs/base/error.h"
+#include "graphs/base/inputs.h"
+#include "graphs/base/outputs.h"
 #include "graphs/record/folders.h"
 #include "graphs/report/text.h"
 #include "tools/command.h"
@@ -87,7 +89,8 @@ void run_jobs_discover(struct run_jobs *jobs)
             continue;
         g_autofree char *folder = g_build_filename(jobs->folder, name, NULL);
         struct record_header header;
-        if (!read_telling_header(jobs, folder, &header))
+        if (g_file_test(folder, G_FILE_TEST_IS_SYMLINK) ||
+            !read_telling_header(jobs, folder, &header))
             continue;
         g_hash_table_add(jobs->settled, g_strdup(name));
         if (strncmp(header.run, jobs->id, sizeof header.run) != 0)
@@ -136,7 +139,9 @@ bool run_job_is_ordered_to_end(const struct run_job *job)
 void run_job_order_end(const struct run_job *job)
 {
     g_autofree char *path = folder_timeout_path(job->folder);
-    g_file_set_contents(path, job_watch_is_stopped(job->watch) ? FOLDER_ALL_STOPPED : "", -1, NULL);
+    const char *text = job_watch_is_stopped(job->watch) ? FOLDER_ALL_STOPPED : "";
+    inputs_allow_update(path);
+    output_write(path, text, strlen(text), NULL);
 }
 
 void run_job_judge(struct run_job *job, uint64_t patience_ns)

@@ -4,6 +4,7 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
+#include "plugin/support/files.h"
 #include "tools/command.h"
 #include "tools/run_child.h"
 
@@ -30,7 +31,7 @@ static void tell_once(struct run_job *job, bool has_succeeded, const struct run_
     if (has_finalized && has_succeeded && jobs->place.rank != 0)
         return;
     g_autofree char *claim = g_build_filename(job->folder, ".verdict", NULL);
-    int descriptor = open(claim, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    int descriptor = file_open(claim, O_WRONLY | O_CREAT | O_EXCL);
     if (descriptor >= 0) {
         job_watch_await_endings(job->watch, has_finalized ? STRAGGLERS_US : 0);
         tell(job, run_jobs_patience_ns(jobs));

@@ -1,9 +1,11 @@
 #include "graphs/base/outputs.h"
 
 #include "graphs/base/error.h"
+#include "graphs/base/inputs.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -17,7 +19,10 @@ struct output {
 
 struct outputs {
     GPtrArray *staged;
-    FILE *stream; /* of the last one staged */
+    char *folder;      /* the outermost one of outputs_make_folder() */
+    char *last_folder; /* that a file was staged in */
+    int permissions;   /* of a new file there */
+    FILE *stream;      /* of the last one staged */
 };
 
 static void output_free(void *data)
@@ -47,6 +52,8 @@ void outputs_free(outputs *files)
     if (files->stream)
         fclose(files->stream);
     g_ptr_array_unref(files->staged);
+    g_free(files->folder);
+    g_free(files->last_folder);
     g_free(files);
 }
 
@@ -75,12 +82,68 @@ static FILE *standard_stream_to(const struct stat *file)
     return NULL;
 }
 
+#define RECORD_NAME "rank-+([0-9]).rec"
+#define JOB_NAME "job-[0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f]?(.+([0-9]))"
+
+static gboolean holds(const char *folder, const char *pattern)
+{
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));)
+        if (fnmatch(pattern, name, FNM_EXTMATCH) == 0)
+            return TRUE;
+    return FALSE;
+}
+
+/* In an output folder, a link may have been planted by whoever shares that. */
+static gboolean is_suspect_link(const outputs *files, const char *path)
+{
+    if (!g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+        return FALSE;
+    g_autofree char *folder = g_path_get_dirname(path);
+    return (files->folder && g_str_has_prefix(path, files->folder)) ||
+           holds(folder, "@(" RECORD_NAME "|" JOB_NAME ")");
+}
+
+static gboolean check_folders(const outputs *files, const char *path, GError **error)
+{
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+        g_autofree char *folder = g_strndup(path, (gsize)(slash - path));
+        if (slash > path && slash[-1] != '/' && is_suspect_link(files, folder))
+            return graphs_fail(error, GRAPHS_ERROR_USAGE,
+                               "%s: is a symbolic link in an output folder, and is not followed; "
+                               "name the folder that it points to",
+                               folder);
+    }
+    return TRUE;
+}
+
+gboolean outputs_make_folder(outputs *files, const char *folder, GError **error)
+{
+    g_autofree char *inside = g_strconcat(folder, g_str_has_suffix(folder, "/") ? "" : "/", NULL);
+    if (!check_folders(files, inside, error))
+        return FALSE;
+    if (g_mkdir_with_parents(folder, 0777) != 0)
+        return graphs_fail_errno(error, folder, "make this folder");
+    if (!files->folder)
+        files->folder = g_steal_pointer(&inside);
+    return TRUE;
+}
+
+/* A new file in a job's folder is as private as that. */
+static int find_permissions(const char *folder)
+{
+    struct stat status;
+    gboolean is_private = stat(folder, &status) == 0 && !(status.st_mode & 0077);
+    return is_private && holds(folder, RECORD_NAME) ? 0600 : 0666;
+}
+
 /* Returns a descriptor, or -1 with errno set. */
-static int open_output(struct output *output)
+static int open_output(outputs *files, struct output *output)
 {
     struct stat old;
-    gboolean replaces = stat(output->path, &old) == 0;
-    if (!replaces && errno != ENOENT)
+    gboolean is_link = is_suspect_link(files, output->path);
+    gboolean replaces = !is_link && stat(output->path, &old) == 0;
+    if (!is_link && !replaces && errno != ENOENT)
         return -1;
     FILE *standard = replaces ? standard_stream_to(&old) : NULL;
     if (standard)
@@ -95,7 +158,12 @@ static int open_output(struct output *output)
 
     g_autofree char *folder = g_path_get_dirname(output->target);
     g_autofree char *temporary = g_build_filename(folder, ".oddrank-XXXXXX", NULL);
-    int descriptor = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666);
+    if (g_strcmp0(folder, files->last_folder) != 0) {
+        g_free(files->last_folder);
+        files->last_folder = g_strdup(folder);
+        files->permissions = find_permissions(folder);
+    }
+    int descriptor = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, files->permissions);
     if (descriptor < 0)
         return -1;
     output->temporary = g_steal_pointer(&temporary);
@@ -106,13 +174,13 @@ static int open_output(struct output *output)
 
 FILE *outputs_open(outputs *files, const char *path, GError **error)
 {
-    if (!close_stream(files, error))
+    if (!close_stream(files, error) || !check_folders(files, path, error))
         return NULL;
     struct output *output = g_new0(struct output, 1);
     output->path = g_strdup(path);
     g_ptr_array_add(files->staged, output);
 
-    int descriptor = open_output(output);
+    int descriptor = open_output(files, output);
     files->stream = descriptor < 0 ? NULL : fdopen(descriptor, "w");
     if (!files->stream) {
         graphs_set_errno(error, path, "write");
@@ -133,9 +201,21 @@ gboolean outputs_add(outputs *files, const char *path, const void *data, size_t 
     return close_stream(files, error);
 }
 
+/* Not sooner, since a writer may read more as it goes. */
+static gboolean spare_inputs(const outputs *files, GError **error)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    for (guint i = 0; i < files->staged->len; i++) {
+        const struct output *output = files->staged->pdata[i];
+        if (output->temporary)
+            g_ptr_array_add(paths, output->path);
+    }
+    return inputs_check(paths, error);
+}
+
 gboolean outputs_commit(outputs *files, GError **error)
 {
-    if (!close_stream(files, error))
+    if (!close_stream(files, error) || !spare_inputs(files, error))
         return FALSE;
     for (guint i = 0; i < files->staged->len; i++) {
         struct output *output = files->staged->pdata[i];

@@ -1,6 +1,8 @@
 /* Writes one or several files whole or not at all: each goes to a hidden file beside its path,
- * and takes its name only when all have been written. Symbolic links are followed, and a replaced
- * file keeps its permissions. A device, a pipe or a standard stream is written in place. */
+ * and takes its name only when all have been written. A replaced file keeps its permissions.
+ * A device, a pipe or a standard stream is written in place. No file of inputs.h is replaced.
+ * A symbolic link is followed, except in an output folder: one with jobs or records in it, or that
+ * of outputs_make_folder(). There the link itself is replaced. */
 #ifndef ODDRANK_GRAPHS_OUTPUTS_H
 #define ODDRANK_GRAPHS_OUTPUTS_H
 
@@ -14,6 +16,9 @@ outputs *outputs_new(void);
 /* Removes whatever was not committed. */
 void outputs_free(outputs *files);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(outputs, outputs_free)
+
+/* For a folder whose files the tool names. */
+gboolean outputs_make_folder(outputs *files, const char *folder, GError **error);
 
 /* Starts the next file. The stream belongs to `files` and is valid until the next call on it,
  * which also reports any failed write: callers need not check their fprintf. */

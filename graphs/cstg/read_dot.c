@@ -1,3 +1,4 @@
+#include "graphs/base/inputs.h"
 #include "graphs/cstg/read.h"
 
 #include "config.h"
@@ -213,6 +214,7 @@ static cstg *read_graphs(struct source *source, const char *path, GError **error
 
 cstg *cstg_read_dot(const char *path, GError **error)
 {
+    inputs_note(path);
     struct source source = {.stream = fopen(path, "re")};
     if (!source.stream) {
         graphs_set_errno(error, path, "read");

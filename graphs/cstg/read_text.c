@@ -1,6 +1,7 @@
 /* A collection repeats a few lines very often. So each distinct line, after each distinct callee,
  * is parsed once into a step; a step remembers the one that came next, and the usual line costs a
  * single comparison with that guess. */
+#include "graphs/base/inputs.h"
 #include "graphs/cstg/read.h"
 
 #include "graphs/base/error.h"
@@ -288,6 +289,7 @@ static gboolean read_file(struct reader *reader, int descriptor, GError **error)
 
 cstg *cstg_read_text(const char *path, GError **error)
 {
+    inputs_note(path);
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) {
         graphs_set_errno(error, path, "read");

@@ -26,9 +26,8 @@ static gboolean write_spans(outputs *files, const char *folder, const char *name
 static gboolean write_rank(outputs *files, const char *folder, const struct profile_rank *rank,
                            GError **error)
 {
-    if (g_mkdir_with_parents(folder, 0777) != 0)
-        return graphs_fail_errno(error, folder, "make this folder");
-    return write_spans(files, folder, "memfootprint_full_int_pin.out", rank, RECORD_SPAN_RUN,
+    return outputs_make_folder(files, folder, error) &&
+           write_spans(files, folder, "memfootprint_full_int_pin.out", rank, RECORD_SPAN_RUN,
                        error) &&
            write_spans(files, folder, "memfootprint_phases_int_pin.out", rank, RECORD_SPAN_INTERVAL,
                        error);
@@ -44,6 +43,8 @@ gboolean mica_write(const profile *job, const char *folder, GError **error)
                                "when the program ends",
                                profile_rank_at(job, i)->file);
     g_autoptr(outputs) files = outputs_new();
+    if (!outputs_make_folder(files, folder, error))
+        return FALSE;
     for (size_t i = 0; i < ranks; i++) {
         const struct profile_rank *rank = profile_rank_at(job, i);
         g_autofree char *own = g_strdup_printf("%s/rank-%d", folder, rank->header.rank);

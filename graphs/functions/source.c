@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "graphs/base/error.h"
+#include "graphs/base/inputs.h"
 #include "graphs/functions/flow.h"
 
 enum { LARGEST_FILE = 256 << 20, LONGEST_GAP = 40 };
@@ -51,6 +52,7 @@ static void join_lines(GArray *joined, const GArray *lines)
 
 static void read_texts(function_source *source, uint64_t run_unix_ns)
 {
+    inputs_note(source->path);
     struct stat status;
     g_autofree char *text = NULL;
     if (stat(source->path, &status) != 0 || !S_ISREG(status.st_mode) ||

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "graphs/base/inputs.h"
 #include "graphs/base/text.h"
 
 enum {
@@ -54,6 +55,7 @@ void html_sources_free(html_sources *sources)
 /* Returns why the text is missing or may be wrong, or NULL. */
 static const char *read_lines(struct source_file *file, const char *path, uint64_t run_unix_ns)
 {
+    inputs_note(path);
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > LARGEST_FILE ||
         !g_file_get_contents(path, &file->text, NULL, NULL))

@@ -39,6 +39,11 @@ void binaries_free(binaries *kept)
     g_free(kept);
 }
 
+bool binaries_is_empty(const binaries *kept)
+{
+    return g_tree_nnodes(kept->by_key) == 0;
+}
+
 static char *make_key(enum binary_role role, const struct record_module *module, const char *path)
 {
     g_autofree char *build = name_table_build(module, path);

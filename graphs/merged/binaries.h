@@ -12,6 +12,7 @@ enum binary_role { BINARY_CODE, BINARY_NAMES };
 
 binaries *binaries_new(void);
 void binaries_free(binaries *kept);
+bool binaries_is_empty(const binaries *kept);
 
 /* Adds those in which the functions lie, but for the system's. Any other that is left out gets a
  * line in `notes`. */

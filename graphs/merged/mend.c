@@ -28,6 +28,7 @@ static bool mend_header(struct profile_rank *rank)
     mend_text(&rank->command);
     mend_text(&rank->mpi_library);
     mend_texts(&rank->settings);
+    evidence_hide_secrets(rank);
     mend_texts(&rank->builds);
     return header->rank >= 0 && header->rank < header->world_size &&
            header->world_size <= RECORD_RANK_LIMIT && header->heartbeat <= INT64_MAX &&

@@ -3,7 +3,10 @@
 #include <stdlib.h>
 
 #include "graphs/base/error.h"
+#include "graphs/base/inputs.h"
 #include "graphs/base/outputs.h"
+#include "graphs/merged/binaries.h"
+#include "graphs/merged/chunks.h"
 #include "graphs/merged/writer.h"
 #include "graphs/record/file.h"
 #include "graphs/record/notes.h"
@@ -141,11 +144,33 @@ GBytes *merge_to_bytes(struct merge *merge, GError **error)
     return merged ? g_steal_pointer(&bytes) : NULL;
 }
 
+/* Whether that source is a profile, all of which the merge takes along. */
+static bool keeps_all_of(const struct merge *merge, const char *path)
+{
+    if (!merged_has_magic(path))
+        return false;
+    if (!merge->only && !merge->omits_binaries)
+        return true;
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    feed *ranks = feed_new(NULL, notes);
+    bool keeps_all = feed_add_source(ranks, path, NULL);
+    struct feed_item item;
+    while (keeps_all && (keeps_all = feed_next(ranks, &item, NULL)) && item.rank != FEED_END) {
+        keeps_all = !merge->only || rankset_contains(merge->only, item.rank);
+        feed_item_clear(&item);
+    }
+    keeps_all &= !merge->omits_binaries || binaries_is_empty(feed_facts(ranks)->binaries);
+    feed_free(ranks);
+    return keeps_all;
+}
+
 gboolean merge_to_file(struct merge *merge, const char *path, GError **error)
 {
     if (record_file_has_magic(path))
         return graphs_fail(error, GRAPHS_ERROR_USAGE,
                            "%s: is a record, and would be lost; give -o another file", path);
+    if (inputs_has(path) && keeps_all_of(merge, path))
+        inputs_allow_update(path);
     g_autoptr(outputs) files = outputs_new();
     g_autoptr(GError) first_failure = NULL;
     FILE *stream = outputs_open(files, path, error);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "graphs/base/inputs.h"
 #include "graphs/base/progress.h"
 #include "graphs/merged/binaries.h"
 #include "graphs/merged/reader.h"
@@ -114,6 +115,7 @@ gboolean feed_add_bytes(feed *ranks, const char *name, GBytes *bytes, GError **e
 
 gboolean feed_add_source(feed *ranks, const char *path, GError **error)
 {
+    inputs_note(path);
     if (merged_has_magic(path))
         return add_profile(ranks, path, fopen(path, "rbe"), NULL, error);
     g_autoptr(record_source) source = record_source_find(path, ranks->only, ranks->notes, error);

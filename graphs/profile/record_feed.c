@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "graphs/base/error.h"
+#include "graphs/base/inputs.h"
 #include "graphs/base/pipeline.h"
 #include "graphs/merged/binaries.h"
 #include "graphs/profile/stacks.h"
@@ -127,6 +128,7 @@ static void read_timeout(struct feed_facts *facts, const char *folder)
 {
     g_autofree char *order = folder_timeout_path(folder);
     g_autofree char *reason = NULL;
+    inputs_note(order);
     if (!g_file_test(order, G_FILE_TEST_IS_REGULAR))
         return;
     facts->timed_out = true;
@@ -143,6 +145,8 @@ static guint find_folder(record_feed *records, const char *path)
         g_ptr_array_add(records->folders, folder);
         number = records->folders->len;
         g_hash_table_insert(records->folder_numbers, folder->path, GUINT_TO_POINTER(number));
+        g_autofree char *names = g_build_filename(path, NAME_TABLE_FILE, NULL);
+        inputs_note(names);
         read_timeout(records->facts, path);
     }
     return number - 1;
@@ -155,6 +159,7 @@ void record_feed_add(record_feed *records, const record_source *source)
     for (guint i = 0; i < source->ranks->len; i++) {
         struct file file = {g_array_index(source->ranks, int, i), index,
                             g_strdup(source->paths->pdata[i])};
+        inputs_note(file.path);
         g_array_append_val(records->files, file);
         folder->last_rank = MAX(folder->last_rank, file.rank);
     }

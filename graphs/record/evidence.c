@@ -5,6 +5,7 @@
 #include "graphs/record/fingerprints.h"
 #include "graphs/record/functions.h"
 #include "graphs/record/sharing.h"
+#include "plugin/record/secrets.h"
 
 static char *read_text(struct entries *entries, record_ref *reference)
 {
@@ -21,6 +22,28 @@ void evidence_mend_header(struct record_header *header)
     mend_string(header->job, sizeof header->job);
     mend_string(header->host, sizeof header->host);
     mend_string(header->run, sizeof header->run);
+}
+
+static char *without_secrets(char *text)
+{
+    size_t size = strlen(text), room = SECRETS_GROWTH * size + 1;
+    g_autofree char *copy = g_malloc(room);
+    secrets_hide(copy, room, text, size);
+    g_free(text);
+    return g_strdup(copy);
+}
+
+void evidence_hide_secrets(struct profile_rank *rank)
+{
+    rank->command = without_secrets((char *)rank->command);
+    char **kept = rank->settings;
+    for (char **setting = rank->settings; *setting; setting++) {
+        if (secrets_is_name(*setting, strcspn(*setting, "=")))
+            g_free(*setting);
+        else
+            *kept++ = without_secrets(*setting);
+    }
+    *kept = NULL;
 }
 
 static void read_header(struct profile_rank *rank, struct entries *entries)
@@ -191,6 +214,7 @@ void evidence_read(struct profile_rank *rank, struct entries *entries)
     for (size_t i = 0; i < rank->task_count; i++)
         mend_string(rank->tasks[i].name, sizeof rank->tasks[i].name);
     rank->settings = read_settings(entries);
+    evidence_hide_secrets(rank);
 
     read_footprints(rank, entries);
     rank->functions = functions_read(entries);

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "graphs/base/error.h"
 #include "graphs/base/outputs.h"
 #include "graphs/sharing/sharing.h"
 #include "graphs/sharing/traffic.h"
@@ -97,9 +96,9 @@ static gboolean write_sharing(outputs *files, const char *folder, const profile 
 
 gboolean matrices_write(const profile *job, const char *folder, GError **error)
 {
-    if (g_mkdir_with_parents(folder, 0777) != 0)
-        return graphs_fail_errno(error, folder, "make this folder");
     g_autoptr(outputs) files = outputs_new();
+    if (!outputs_make_folder(files, folder, error))
+        return FALSE;
     g_autoptr(GArray) cells = traffic_find(job, NULL);
     int32_t size = profile_world_size(job);
     return write_pairs(open_in(files, folder, "rank-pairs", error), cells) &&

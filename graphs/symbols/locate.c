@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "graphs/base/inputs.h"
+
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
 
 typedef struct {
@@ -37,6 +39,7 @@ static candidate *candidate_open(const char *folder, const char *name)
     if (stat(file->path, &file->status) != 0 || !S_ISREG(file->status.st_mode) ||
         (file->descriptor = open(file->path, O_RDONLY | O_CLOEXEC)) < 0)
         return NULL;
+    inputs_note(file->path);
     file->elf = elf_begin(file->descriptor, ELF_C_READ_MMAP, NULL);
     return elf_kind(file->elf) == ELF_K_ELF ? g_steal_pointer(&file) : NULL;
 }

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "graphs/base/error.h"
+#include "graphs/base/inputs.h"
 #include "graphs/base/outputs.h"
 #include "graphs/symbols/locate.h"
 
@@ -225,6 +226,7 @@ static gboolean add_to_file(const name_table *table, const char *folder, GError 
         json_object_set(root, "starts", all->starts);
 
     g_autofree char *path = g_build_filename(folder, NAME_TABLE_FILE, NULL);
+    inputs_allow_update(path);
     g_autoptr(outputs) files = outputs_new();
     FILE *stream = outputs_open(files, path, error);
     if (!stream)

@@ -3,13 +3,15 @@
 
 #include <pub_tool_options.h>
 
-struct options options = {.analyses = "", .job = "", .host = "", .ranks = 1};
+struct options options = {.analyses = "", .job = "", .host = "", .command = "", .ranks = 1};
 
 static Bool take(const HChar *word)
 {
     return VG_STR_CLO(word, "--analyses", options.analyses) ||
            VG_STR_CLO(word, "--record", options.record) || VG_STR_CLO(word, "--job", options.job) ||
            VG_STR_CLO(word, "--host", options.host) || VG_INT_CLO(word, "--rank", options.rank) ||
+           VG_STR_CLO(word, "--command", options.command) ||
+           VG_INT_CLO(word, "--permissions", options.permissions) ||
            VG_INT_CLO(word, "--ranks", options.ranks) ||
            VG_INT_CLO(word, "--interval", options.interval) ||
            VG_INT_CLO(word, "--block-bits", options.block_bits) ||

@@ -10,6 +10,8 @@ extern struct options {
     const char *record;
     const char *job;
     const char *host;
+    const char *command; /* with its secrets hidden */
+    int32_t permissions; /* of the record */
     int32_t rank;
     int32_t ranks;
     int64_t interval;   /* in instructions; 0 for none */

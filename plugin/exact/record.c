@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "plugin/exact/record.h"
 
-#include <pub_tool_clientstate.h>
-
 #include "plugin/exact/options.h"
 
 enum { NS_PER_SECOND = 1000000000, VALUE_LIMIT = 64, SPILL_SIZE = 1 << 18 };
@@ -27,9 +25,18 @@ static record_ref used(void)
     return sizeof record_header + spilled + VG_(sizeXA)(sections);
 }
 
+static int open_draft(void)
+{
+    enum { NO_FOLLOW = 0400000 }; /* O_NOFOLLOW on x86-64, which Valgrind's headers lack */
+    char target;
+    if (VG_(readlink)(VG_(dirname)(options.record), &target, 1) >= 0)
+        return -1;
+    return VG_(fd_open)(draft, VKI_O_WRONLY | VKI_O_CREAT | NO_FOLLOW, options.permissions);
+}
+
 static void write_draft(size_t offset, const void *bytes, size_t size)
 {
-    int file = VG_(fd_open)(draft, VKI_O_WRONLY | VKI_O_CREAT, 0666);
+    int file = open_draft();
     has_failed |= file < 0 || VG_(lseek)(file, (Off64T)offset, VKI_SEEK_SET) < 0;
     for (size_t done = 0; done < size && !has_failed;) {
         Int written = VG_(write)(file, (const char *)bytes + done, (Int)(size - done));
@@ -177,18 +184,6 @@ void record_values(uint32_t first_metric, record_ref path, record_ref second_pat
     record_add(RECORD_VALUES, &row, sizeof(struct record_values) + count * sizeof *values);
 }
 
-static record_ref record_command(void)
-{
-    XArray *line = VG_(newXA)(VG_(malloc), "oddrank", VG_(free), 1);
-    VG_(xaprintf)(line, "%s", VG_(args_the_exename));
-    for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_client)); i++)
-        VG_(xaprintf)(line, " %s", *(const char **)VG_(indexXA)(VG_(args_for_client), i));
-    VG_(addToXA)(line, "");
-    record_ref reference = record_text(VG_(indexXA)(line, 0));
-    VG_(deleteXA)(line);
-    return reference;
-}
-
 void record_start(void)
 {
     sections = VG_(newXA)(VG_(malloc), "oddrank", VG_(free), 1);
@@ -205,7 +200,7 @@ void record_start(void)
                                            .start_unix_ns = now,
                                            .start = now,
                                            .ticks_per_second = NS_PER_SECOND,
-                                           .command = record_command()};
+                                           .command = record_text(options.command)};
     VG_(memcpy)(record_header.magic, RECORD_MAGIC, RECORD_MAGIC_SIZE);
     VG_(strlcpy)(record_header.job, options.job, sizeof record_header.job);
     VG_(strlcpy)(record_header.host, options.host, sizeof record_header.host);

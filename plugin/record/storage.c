@@ -9,14 +9,13 @@
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
+#include "plugin/job_folder.h"
 #include "plugin/record/copies.h"
 #include "plugin/support/descriptors.h"
 #include "plugin/support/files.h"
 
-enum { NAME_ROOM = 256, SAME_NAME_LIMIT = 100000 };
-
 static char output_folder[PATH_MAX];
-static char job_folder[PATH_MAX + NAME_ROOM];
+static struct job_folder job_folder;
 static char record_path[STORAGE_PATH_SIZE];
 static uint32_t region_size;
 static bool is_local;
@@ -130,11 +129,11 @@ bool storage_open(const char *folder, enum storage_mode mode, uint32_t size_limi
 }
 
 /* link() both claims the name and shows a whole record. */
-static bool claim(const char *path)
+static bool make_record(const struct job_folder *folder)
 {
-    if (mkdir(job_folder, 0777) != 0 && errno != EEXIST)
-        return false;
-    return is_mapped ? link(record_path, path) == 0 : copy_create(path);
+    snprintf(record_header->job, sizeof record_header->job, "%.*s",
+             (int)sizeof record_header->job - 1, folder->name);
+    return is_mapped ? link(record_path, folder->record) == 0 : copy_create(folder->record);
 }
 
 static void remove_old_name(void)
@@ -150,22 +149,14 @@ static void remove_old_name(void)
 
 bool storage_name(const char *job, int rank)
 {
-    char path[sizeof record_path];
-    bool claimed = false;
     record_header->rank = rank;
-    for (int number = 1; number <= SAME_NAME_LIMIT; number++) {
-        snprintf(record_header->job, sizeof record_header->job, number == 1 ? "%s" : "%s.%d", job,
-                 number);
-        snprintf(job_folder, sizeof job_folder, "%s/%s", output_folder, record_header->job);
-        snprintf(path, sizeof path, "%s/rank-%d.rec", job_folder, rank);
-        claimed = claim(path);
-        if (claimed || errno != EEXIST)
-            break;
-    }
+    struct job_place place = {rank, record_header->world_size};
+    bool claimed = job_folder_claim(&job_folder, output_folder, job, place, make_record);
     if (!claimed)
-        give_up(path);
+        give_up(job_folder.record);
     remove_old_name();
-    memcpy(record_path, path, sizeof path);
+    _Static_assert(sizeof record_path == sizeof job_folder.record, "it is copied whole");
+    memcpy(record_path, job_folder.record, sizeof record_path);
     is_named = claimed;
     return is_named;
 }
@@ -178,7 +169,7 @@ void storage_remove(void)
 
 const char *storage_job_folder(void)
 {
-    return job_folder;
+    return job_folder.path;
 }
 
 const char *storage_path(void)
@@ -186,11 +177,29 @@ const char *storage_path(void)
     return record_path;
 }
 
+/* Stores to a mapping leave the file's times alone, and an NFS client goes by those. */
+static void touch(void)
+{
+    int saved_errno = errno;
+    syscall(SYS_utimensat, AT_FDCWD, record_path, NULL, AT_SYMLINK_NOFOLLOW);
+    errno = saved_errno;
+}
+
 bool storage_flush(enum storage_urgency urgency)
 {
+    if (!is_named)
+        return true;
+    if (job_folder_is_link(&job_folder)) {
+        if (!is_mapped)
+            STORE(flush_error, errno = ELOOP);
+        return is_mapped;
+    }
+    if (is_mapped) {
+        touch();
+        return true;
+    }
     /* A host that crashes takes its cache along. Only the watchdog can afford to wait for that. */
-    bool is_synced = urgency == STORAGE_ROUTINE && !is_local;
-    if (is_mapped || !is_named || copy_replace(record_path, urgency, is_synced))
+    if (copy_replace(record_path, urgency, urgency == STORAGE_ROUTINE && !is_local))
         return true;
     int cause = errno;
     STORE(flush_error, cause);

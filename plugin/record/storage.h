@@ -13,8 +13,8 @@ enum storage_mode { STORAGE_AUTOMATIC, STORAGE_MAPPED, STORAGE_SNAPSHOTS };
 /* Creates the region, and `folder` if need be. No record is visible yet. False after a warning. */
 bool storage_open(const char *folder, enum storage_mode mode, uint32_t size_limit);
 
-/* Makes the record visible as FOLDER/JOB/rank-N.rec, or moves it there. If that file is another
- * process's, the job becomes JOB.2, JOB.3 and so on. False after a warning. */
+/* Makes the record visible as FOLDER/JOB/rank-N.rec, or moves it there. If that is taken, the
+ * job becomes JOB.2, JOB.3 and so on. False after a warning. */
 bool storage_name(const char *job, int rank);
 
 /* Takes the record's file away for good. The region stays usable. */
@@ -29,7 +29,7 @@ const char *storage_path(void);
 /* A routine snapshot gives way to an urgent one that another thread starts meanwhile. */
 enum storage_urgency { STORAGE_ROUTINE, STORAGE_URGENT };
 
-/* Replaces the file with a snapshot, whole or not at all; a mapped record needs none.
+/* Replaces the file with a snapshot, whole or not at all; a mapped one only gets the time.
  * Safe in signal handlers. False sets errno. */
 bool storage_flush(enum storage_urgency urgency);
 

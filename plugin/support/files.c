@@ -5,13 +5,30 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/resource.h>
 
 #include "plugin/support/basics.h"
 
+static mode_t permissions = 0700;
+
+bool file_set_sharing(const char *setting)
+{
+    bool is_on = setting && strcmp(setting, "on") == 0;
+    permissions = is_on ? 0777 : 0700;
+    return is_on || !setting || !*setting || strcmp(setting, "off") == 0;
+}
+
+mode_t file_permissions(void)
+{
+    return permissions;
+}
+
 int file_open(const char *path, int flags)
 {
-    return (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC, 0666);
+    if ((flags & O_ACCMODE) != O_RDONLY)
+        flags |= O_NOFOLLOW;
+    return (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC, permissions & 0666);
 }
 
 bool file_close(int descriptor)

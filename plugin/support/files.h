@@ -9,6 +9,12 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+/* New files and job folders are the owner's alone, unless `setting`, which is ODDRANK_SHARE or
+ * NULL, leaves that to the umask. False if it is neither on nor off. */
+bool file_set_sharing(const char *setting);
+mode_t file_permissions(void); /* of a folder */
+
+/* Follows no symbolic link for writing. */
 int file_open(const char *path, int flags);
 bool file_close(int descriptor);
 ssize_t file_read(int descriptor, void *buffer, size_t size);

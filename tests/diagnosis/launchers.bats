@@ -79,6 +79,26 @@ END
     run -1 grep -qa 'env sleep' out/*/rank-0.rec
 }
 
+@test "a launcher's only rank is recorded without MPI, but not what it starts" {
+    local command=(sh -c 'sleep 0; exit')
+    run -0 supervised -- "$MPIEXEC" -n 1 "${command[@]}"
+    says FINISHED
+    run -0 launch 1 oddrank run -o out "${command[@]}"
+    says FINISHED
+    run -0 supervised -- "$MPIEXEC" -n 1 oddrank run "${command[@]}"
+    says FINISHED
+    [[ $(find out -name '*.rec' | wc -l) == 3 && $(grep -la 'sleep 0; exit' out/*/*.rec | wc -l) == 3 ]]
+}
+
+@test "without the default folder the job still runs, but not without one that was named" {
+    touch oddrank-out
+    run -0 --separate-stderr oddrank run -- timeout 60 "$MPIEXEC" -n 2 "$job" fine
+    [[ $output == 'done' && ${#stderr_lines[@]} == 1 && ${stderr_lines[0]} == *'oddrank-out: '*unrecorded* ]]
+    run -2 oddrank run -o oddrank-out touch ran
+    ODDRANK_DIR=oddrank-out run -2 oddrank run touch ran
+    [[ ! -e ran ]]
+}
+
 @test "inside a launcher, a healthy job gets one verdict" {
     run -0 launch 3 oddrank run -o out "$job" fine
     [[ $(count_lines '^oddrank: [A-Z]+: ') == 1 ]]

@@ -9,6 +9,6 @@ check_PROGRAMS = properties damage
 properties_SOURCES = properties.c random_job.c random_job.h
 damage_SOURCES = damage.c random_job.c random_job.h
 
-scripts = commands.bats reduce.bats
+scripts = commands.bats inputs.bats reduce.bats
 TESTS = $(check_PROGRAMS) $(scripts)
 EXTRA_DIST = $(scripts) helpers.bash format-1.profile

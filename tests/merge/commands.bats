@@ -92,6 +92,7 @@ build_heat() {
     oddrank merge -o whole job
     oddrank merge -o again whole job
     cmp again whole
+    refuses 'whole: is an input' oddrank merge --no-binaries -o whole whole
     mkdir lean && oddrank merge --no-binaries -o lean/profile whole
     mv bin moved
     refuses 'copy the build that ran into lean' oddrank export --format callgraph -o it lean/profile

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "graphs/base/inputs.h"
 #include "graphs/merged/merge.h"
 #include "graphs/record/folders.h"
 
@@ -137,6 +138,7 @@ GBytes *merge_sources(const char *path, const char *const *sources, const rankse
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(feed) ranks = feed_new(only, notes);
     GError *error = NULL;
+    inputs_forget();
     for (; *sources && !error; sources++)
         feed_add_source(ranks, *sources, &error);
     struct merge merge = {.ranks = ranks, .only = only, .notes = notes, .now_unix_ns = UINT64_MAX};

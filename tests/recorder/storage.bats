@@ -79,6 +79,21 @@ check_overflowed() {
     eventually has_grown
 }
 
+@test "a young rank writes snapshots long before the interval" {
+    ODDRANK_STORAGE=snapshots ODDRANK_SNAPSHOT_INTERVAL=86400 linger 1 busy
+    has_barriers() { (($(total MPI_Barrier out calls) > 1000)); }
+    eventually has_barriers
+}
+
+@test "a mapped record's time follows its heartbeat" {
+    ODDRANK_STORAGE=mapped linger 1 busy
+    is_recent() { (($(stat -c %Y out/*/rank-0.rec) > 1000000000)); }
+    for _ in 1 2; do
+        touch -d @1000000000 out/*/rank-0.rec
+        eventually is_recent
+    done
+}
+
 @test "MPI_Pcontrol(2) writes a snapshot at once" {
     ODDRANK_STORAGE=snapshots linger 1 flush
     kill_job

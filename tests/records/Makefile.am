@@ -10,7 +10,7 @@ libsynthetic_la_SOURCES = synthetic.c synthetic.h synthetic_evidence.c synthetic
 	synthetic_state.h
 libsynthetic_la_LIBADD = $(top_builddir)/graphs/libgraphs.la
 
-unit_tests = layout merging reading samples sources symbols
+unit_tests = layout merging reading samples secrets sources symbols
 check_PROGRAMS = $(unit_tests) show_profile
 LDADD = libsynthetic.la $(CMOCKA_LIBS)
 

@@ -35,3 +35,11 @@ submit() {
     run -1 oddrank report oddrank-*
     [[ $output == *'HUNG: '*'Rank 2 '* ]]
 }
+
+@test "a step of one task is recorded without MPI" {
+    can_start_cluster || skip "needs root, slurmctld, slurmd and munge"
+    run -0 timeout 120 srun -n1 oddrank run -o inside sleep 0
+    [[ $output == *FINISHED* ]]
+    run -0 timeout 120 oddrank run -o outside -- srun -n1 sleep 0
+    [[ $output == *FINISHED* ]]
+}

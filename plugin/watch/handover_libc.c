@@ -168,4 +168,14 @@ STAND_AROUND(recv, (int fd, void *bytes, size_t size, int flags), (fd, bytes, si
 STAND_AROUND(recvfrom, (int fd, void *bytes, size_t size, int flags, __SOCKADDR_ARG from, socklen_t *length), (fd, bytes, size, flags, from, length), GONE, MESSAGE)
 STAND_AROUND(recvmsg, (int fd, struct msghdr *message, int flags), (fd, message, flags), tell_of_message(message, HANDOVER_GONE), MESSAGE)
 STAND_BEFORE(size_t, fread, (void *bytes, size_t size, size_t count, FILE *file), (bytes, size, count, file), GONE_ITEMS)
+
+/* What _FORTIFY_SOURCE makes of them. The C library declares these only then. */
+#define FORTIFIED(name, parameters, arguments, noting) \
+    ssize_t name parameters; \
+    STAND_AROUND(name, parameters, arguments, GONE, noting)
+FORTIFIED(__read_chk, (int fd, void *bytes, size_t size, size_t room), (fd, bytes, size, room), STREAM)
+FORTIFIED(__pread_chk, (int fd, void *bytes, size_t size, off_t at, size_t room), (fd, bytes, size, at, room), AT)
+FORTIFIED(__pread64_chk, (int fd, void *bytes, size_t size, off64_t at, size_t room), (fd, bytes, size, at, room), AT)
+FORTIFIED(__recv_chk, (int fd, void *bytes, size_t size, size_t room, int flags), (fd, bytes, size, room, flags), MESSAGE)
+FORTIFIED(__recvfrom_chk, (int fd, void *bytes, size_t size, size_t room, int flags, __SOCKADDR_ARG from, socklen_t *length), (fd, bytes, size, room, flags, from, length), MESSAGE)
 // clang-format on

@@ -57,6 +57,33 @@ kill_marked() {
     ((${#pids[@]} == 0)) || kill -KILL "${pids[@]}" 2>/dev/null || true
 }
 
+# begin_command NAME COMMAND...: these runs mostly wait, so they all do that together.
+begin_command() {
+    mkdir "$1"
+    (
+        cd "$1" || exit
+        status=0
+        TEST_MARK=$PWD "${@:2}" >output 2>&1 || status=$?
+        marked_processes >left || true
+        kill_marked
+        echo "$status" >status
+    ) 3>&- &
+    sleep 0.4
+}
+
+# begin NAME ARGUMENT...: the same for `oddrank run`.
+begin() {
+    begin_command "$1" supervised "${@:2}"
+}
+
+# ended NAME STATUS: that run gave this status, and left no process. Sets $output.
+ended() {
+    cd "$BATS_FILE_TMPDIR/$1" || return
+    eventually test -s status
+    run cat output
+    [[ $(<status) == "$2" && ! -s left ]]
+}
+
 teardown() {
     kill_marked
 }

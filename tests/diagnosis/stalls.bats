@@ -35,16 +35,19 @@ is_known_alive_and_killed() {
     TEST_MARK=$PWD ODDRANK_STORAGE=$1 record out 3 "$job" hang &
     eventually verdict_is ".outcome == \"running\" and $blames"
     eventually verdict_is ".outcome == \"hung\" and $blames" --timeout 1
+    mkdir elsewhere
+    cp -R out elsewhere
+    (cd elsewhere && verdict_is ".outcome == \"running\" and $blames")
     kill_marked
     wait $! || true
     eventually verdict_is ".outcome == \"killed\" and $blames"
 }
 
-@test "mapped records name the rank while the job hangs, and after SIGKILL" {
+@test "mapped records name the rank while the job hangs, in a copy too, and after SIGKILL" {
     is_known_alive_and_killed mapped
 }
 
-@test "snapshots name the rank while the job hangs, and after SIGKILL" {
+@test "snapshots name the rank while the job hangs, in a copy too, and after SIGKILL" {
     is_known_alive_and_killed snapshots
 }
 
@@ -61,4 +64,14 @@ is_ended_by_timeout() {
 
 @test "ODDRANK_TIMEOUT ends a hang, with snapshots" {
     is_ended_by_timeout snapshots
+}
+
+@test "groups with ever new tags take no memory, and their members agree on them" {
+    compile tags.c
+    ODDRANK_TIMEOUT=1 run ! record out 3 "$BATS_FILE_TMPDIR/tags" 17000
+    [[ $output =~ grew\ ([0-9]+) ]]
+    ((BASH_REMATCH[1] < 512))
+    verdict_is '.suspects[0].rank == 2 and (.summary | contains("2 ranks had waited"))'
+    run oddrank report out
+    says 'Rank 0 waits for rank 2 in MPI_Barrier'
 }

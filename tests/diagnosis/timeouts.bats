@@ -3,28 +3,6 @@
 # shellcheck disable=SC2016 # The scripts expand their own variables.
 load helpers
 
-# begin NAME ARGUMENT...: these runs mostly wait, so they all do that together.
-begin() {
-    mkdir "$1"
-    (
-        cd "$1" || exit
-        status=0
-        TEST_MARK=$PWD supervised "${@:2}" >output 2>&1 || status=$?
-        marked_processes >left || true
-        kill_marked
-        echo "$status" >status
-    ) 3>&- &
-    sleep 0.4
-}
-
-# ended NAME STATUS: that run gave this status, and left no process. Sets $output.
-ended() {
-    cd "$BATS_FILE_TMPDIR/$1" || return
-    eventually test -s status
-    run cat output
-    [[ $(<status) == "$2" && ! -s left ]]
-}
-
 setup_file() {
     compile job.c
     export job=$BATS_FILE_TMPDIR/job

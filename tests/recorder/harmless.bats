@@ -86,6 +86,7 @@ check_with_other_tool() {
     run -0 nm -D --defined-only --format=just-symbols "$RECORDER"
     has_lines "$output" MPI_Send PMPI_Send
     local watched='free|realloc|munmap|p?(read|write)v?(64)?|fread|fwrite(_unlocked)?|recv(from|msg)?|send(to|msg)?'
+    watched+='|__(read|pread(64)?|recv(from)?)_chk'
     [[ $MPI_FAMILY == openmpi ]] || watched+='|fputs|fprintf|__fprintf_chk|MPIR_Err_return_(comm|win)'
     equal "$(grep -Ev "^(P?MPI_[A-Z][a-z_0-9]*|oddrank_[a-z_0-9]+|$watched)\$" <<<"$output" | LC_ALL=C sort | xargs)" \
         '_Exit __sysv_signal _exit dlclose pthread_create pthread_sigmask sigaction sigaltstack signal sigprocmask'

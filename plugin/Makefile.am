@@ -45,6 +45,7 @@ libplugin_la_SOURCES = \
 	options.c options.h \
 	progress.c progress.h \
 	runtime.c runtime.h \
+	segments.c segments.h \
 	settings.c settings.h \
 	siblings.c siblings.h \
 	sightings.c sightings.h \

@@ -1,6 +1,7 @@
 #include "plugin/progress.h"
 
 #include "plugin/links.h"
+#include "plugin/segments.h"
 #include "plugin/support/basics.h"
 #include "plugin/traffic.h"
 
@@ -20,6 +21,7 @@ uint64_t progress_idle_ns(uint64_t since_call_ns, uint64_t timeout_ns)
         traffic_stop();
     else
         has_worked |= traffic_has_flowed(since_call_ns - previous_ns);
+    has_worked |= !has_called && segments_have_changed();
     if (links_exchange(has_worked, timeout_ns) || has_worked)
         excused_ns = since_call_ns;
     previous_ns = since_call_ns;

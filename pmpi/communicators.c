@@ -45,6 +45,7 @@ static void retire(uint64_t key)
         return;
     map_remove(&by_handle, key);
     link_release(communicator->link, false);
+    segment_remove(communicator->segment);
     map_clear(&communicator->subgroups_made);
     STORE(communicator->entry->freed, true);
     communicator->next_freed = NULL;
@@ -252,8 +253,12 @@ void communicator_adopt(const struct call *call)
         new.name = strrchr(new.name, '/') + 1;
     struct link *link = connection_of(call, new.rank);
     struct communicator *added = add(key, &new);
-    if (added)
-        added->link = link;
+    if (!added)
+        return;
+    added->link = link;
+    if (call_word(call, ROLE_SEGMENT))
+        added->segment = segment_add(*(void **)call_pointer(call, ROLE_SEGMENT),
+                                     call_word(call, ROLE_SEGMENT_SIZE));
 }
 
 int communicator_world_rank(const struct communicator *communicator, int rank)

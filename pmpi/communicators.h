@@ -4,6 +4,7 @@
 #define ODDRANK_PMPI_COMMUNICATORS_H
 
 #include "plugin/links.h"
+#include "plugin/segments.h"
 #include "pmpi/call.h"
 #include "pmpi/library.h"
 
@@ -15,6 +16,7 @@ struct communicator {
     uint64_t made;             /* how many it has been the parent of */
     struct map subgroups_made; /* how many of each kind, by MPI_Comm_create_group */
     struct link *link;         /* to another job that it may lead to */
+    struct segment *segment;   /* of a shared window */
     uint64_t checkpoint_stride;
     int out_degree; /* -1 until it is needed */
     struct communicator *next_freed;

@@ -42,6 +42,8 @@ enum role {
     ROLE_NEW_WINDOW,
     ROLE_NEW_FILE,
     ROLE_MAKING_TAG,
+    ROLE_SEGMENT, /* receives the address of memory that ranks share */
+    ROLE_SEGMENT_SIZE,
     ROLE_PORT,
     ROLE_SOCKET,
     ROLE_FILE_NAME,

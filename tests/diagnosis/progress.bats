@@ -2,7 +2,7 @@
 # What is progress beside a completed call, and what is not.
 load helpers
 
-KINDS=(write lines read pread mmap socket final-calls)
+KINDS=(write lines read pread mmap socket window final-calls)
 
 # 250 steps take at least 5 s.
 setup_file() {
@@ -27,7 +27,7 @@ setup_file() {
         record out 2 "$traffic" write 250
 }
 
-@test "files, sockets and the callbacks of MPI_Finalize keep a job alive" {
+@test "files, sockets, shared windows and the callbacks of MPI_Finalize keep a job alive" {
     for kind in "${KINDS[@]}"; do
         ended "$kind" 0 || ! echo "$kind: $output"
         says FINISHED

@@ -15,6 +15,7 @@ enum { BLOCK = 16384, STEP_US = 20000, LINE = 64, SPINS = 100 };
 static char block[BLOCK];
 static int steps, step, file, ends[2];
 static FILE *stream;
+static volatile int *shared;
 static volatile size_t quarter = BLOCK / 4; /* with _FORTIFY_SOURCE, checked at run time */
 
 static void require(int condition)
@@ -68,6 +69,11 @@ static void pass_block(void)
     require(recvfrom(-1, block, 1, 0, NULL, NULL) == -1 && errno == EBADF);
 }
 
+static void count_in_window(void)
+{
+    *shared = step;
+}
+
 static void call_mpi(void)
 {
     MPI_Barrier(MPI_COMM_SELF);
@@ -109,6 +115,7 @@ static void stay_stuck(void)
     spin_on_status();
     spin_on_proc();
     spin_on_socket();
+    *shared = 1;
     MPI_Pcontrol(2);
 }
 
@@ -134,9 +141,10 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*step)(void);
-    } kinds[] = {{"write", write_block}, {"lines", write_lines},    {"read", read_stream},
-                 {"pread", read_at},     {"mmap", store},           {"socket", pass_block},
-                 {"stuck", stay_stuck},  {"final-calls", call_mpi}, {"final-polls", poll_mpi}};
+    } kinds[] = {{"write", write_block},     {"lines", write_lines},    {"read", read_stream},
+                 {"pread", read_at},         {"mmap", store},           {"socket", pass_block},
+                 {"stuck", stay_stuck},      {"final-calls", call_mpi}, {"final-polls", poll_mpi},
+                 {"window", count_in_window}};
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
         if (strcmp(argv[1], kinds[i].name) == 0)
             take_step = kinds[i].step;
@@ -146,6 +154,8 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    MPI_Win window;
+    MPI_Win_allocate_shared(sizeof(int), 1, MPI_INFO_NULL, MPI_COMM_WORLD, &shared, &window);
     if (rank == ranks - 1) {
         file = open("data", O_RDWR | O_CREAT, 0600);
         stream = fdopen(file, "r+");
@@ -158,6 +168,7 @@ int main(int argc, char **argv)
             take_steps(MPI_COMM_SELF, key, NULL, NULL);
     }
     MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Win_free(&window);
     MPI_Finalize();
     return 0;
 }

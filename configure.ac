@@ -57,6 +57,7 @@ AC_CONFIG_FILES([
   tests/fuzz/Makefile
   tests/graphs/Makefile
   tests/hard/Makefile
+  tests/harmless/Makefile
   tests/merge/Makefile
   tests/html/Makefile
   tests/recorder/Makefile

@@ -36,8 +36,12 @@ libsecrets_la_SOURCES = record/secrets.c record/secrets.h
 
 libplugin_la_LIBADD = libchoices.la libjob.la libsecrets.la -ldl -lrt -lpthread
 libplugin_la_SOURCES = \
+	actions.c actions.h \
+	alone.c \
 	api.c \
+	bus_errors.c bus_errors.h \
 	endings.c endings.h \
+	faults.c faults.h \
 	heartbeat.c heartbeat.h \
 	last_word.c last_word.h \
 	links.c links.h \
@@ -49,11 +53,12 @@ libplugin_la_SOURCES = \
 	settings.c settings.h \
 	siblings.c siblings.h \
 	sightings.c sightings.h \
-	signal_stacks.c \
+	signal_stacks.c signal_stacks.h \
 	signals.c signals.h \
 	sites.c sites.h \
 	snapshots.c snapshots.h \
 	tasks.c tasks.h \
+	thread_starts.c thread_starts.h \
 	threads.c threads.h \
 	timeout.c timeout.h \
 	traffic.c traffic.h \
@@ -81,9 +86,14 @@ libplugin_la_SOURCES = \
 	stack/walk.c stack/walk.h \
 	support/arch.h support/basics.h \
 	support/descriptors.c support/descriptors.h \
+	support/dynamic.c support/dynamic.h \
+	support/loader.c support/loader.h \
 	support/map.c support/map.h \
-	support/next.h \
+	support/masks.h \
+	support/next.c support/next.h \
 	support/side_stack.c support/side_stack.h \
+	support/switch.c support/switch.h \
+	support/valgrind.c support/valgrind.h \
 	values/digest.c values/digest.h \
 	values/kernel.h values/kernel_wide.c \
 	values/log.c values/log.h \

@@ -4,173 +4,171 @@
 #include <signal.h>
 #include <stdlib.h>
 
+#include "plugin/actions.h"
+#include "plugin/bus_errors.h"
+#include "plugin/faults.h"
 #include "plugin/last_word.h"
 #include "plugin/record/storage.h"
 #include "plugin/runtime.h"
 #include "plugin/stack/capture.h"
 #include "plugin/support/next.h"
-#include "plugin/threads.h"
+#include "plugin/support/side_stack.h"
 #include "plugin/watchdog.h"
 
-/* A signal that is no fault is left alone if the program handles it. SIGINT is not here because
- * interpreters set their handler only if they find the default. */
-static struct fatal_signal {
-    int number;
-    bool is_fault;
-    char name[8];
-    struct sigaction previous;
-} fatal_signals[] = {
-    {.number = SIGSEGV, .is_fault = true, .name = "SIGSEGV"},
-    {.number = SIGBUS, .is_fault = true, .name = "SIGBUS"},
-    {.number = SIGFPE, .is_fault = true, .name = "SIGFPE"},
-    {.number = SIGILL, .is_fault = true, .name = "SIGILL"},
-    {.number = SIGABRT, .is_fault = true, .name = "SIGABRT"},
-    {.number = SIGTERM, .name = "SIGTERM"},
-    {.number = SIGHUP, .name = "SIGHUP"},
-    {.number = SIGXCPU, .name = "SIGXCPU"},
-};
+static const char signal_names[][8] = {
+    [SIGSEGV] = "SIGSEGV", [SIGBUS] = "SIGBUS",   [SIGFPE] = "SIGFPE", [SIGILL] = "SIGILL",
+    [SIGABRT] = "SIGABRT", [SIGTERM] = "SIGTERM", [SIGHUP] = "SIGHUP", [SIGXCPU] = "SIGXCPU"};
 
 static struct capture capture;
 static uint32_t claimed_kind;
-static uint64_t progress_at_ending;
-static bool has_survived;
-static bool is_watching;
+static int provisional_tid; /* whose signal stands as the ending until further notice, or 0 */
+static pid_t owner;
 
-static void take_back(void)
+static bool is_from_outside(int sender_pid)
 {
-    STORE(has_survived, true);
-    STORE(record_header->ending.kind, RECORD_ENDING_NONE);
-    STORE(claimed_kind, RECORD_ENDING_NONE);
-}
-
-void endings_review(void)
-{
-    /* Other threads go on for a moment while one dies, so only the same thread's progress tells. */
-    if (LOAD(record_header->ending.kind) != RECORD_ENDING_SIGNAL)
-        return;
-    for (const struct thread *thread = threads_first(); thread; thread = thread->next)
-        if (thread->entry->tid == record_header->ending.tid &&
-            LOAD(thread->entry->progress) != progress_at_ending)
-            take_back();
+    return sender_pid && sender_pid != owner;
 }
 
 static bool claim(const struct record_ending *ending)
 {
-    bool is_failure = ending->kind != RECORD_ENDING_EXIT &&
-                      (!ending->sender_pid || ending->sender_pid == record_header->pid);
+    bool is_failure = ending->kind != RECORD_ENDING_EXIT && !is_from_outside(ending->sender_pid);
     uint32_t before = LOAD(claimed_kind);
     return (before == RECORD_ENDING_NONE || (before == RECORD_ENDING_EXIT && is_failure)) &&
            COMPARE_SWAP(claimed_kind, before, ending->kind);
 }
 
-bool ending_record(const struct record_ending *ending, const struct registers *registers,
-                   enum walk_start start)
+static bool write_ending(const struct record_ending *ending, const struct registers *registers,
+                         enum walk_start start)
 {
-    if (getpid() != record_header->pid)
-        return false;
-    endings_review();
     if (!claim(ending))
         return false;
     struct record_ending noted = *ending;
     noted.kind = RECORD_ENDING_NONE;
-    noted.tid = current_tid();
+    noted.tid = ending->tid ? ending->tid : current_tid();
     noted.when = arch_ticks();
-    progress_at_ending = current_thread ? current_thread->entry->progress : 0;
     record_header->ending = noted;
     STORE(record_header->ending.kind, ending->kind);
     if (registers)
         STORE(record_header->ending.path,
               capture_path(&capture, *registers, start, REGION_ESSENTIAL));
-    /* A program that lives on its faults must not write a snapshot for each. */
-    if (ending->kind != RECORD_ENDING_SIGNAL || !LOAD(has_survived))
-        runtime_flush();
-    if (ending->kind == RECORD_ENDING_ABORT || ending->kind == RECORD_ENDING_MPI_ERROR)
-        last_word_allow();
     return true;
 }
 
-static bool record_signal(const struct fatal_signal *fatal, const siginfo_t *info,
-                          const ucontext_t *context)
+static struct record_ending ending_of(const struct fault *fault)
 {
-    struct record_ending ending = {
-        .kind = RECORD_ENDING_SIGNAL, .code = fatal->number, .signal_code = info->si_code};
-    memcpy(ending.text, fatal->name, sizeof fatal->name);
-    if (info->si_code <= 0)
-        ending.sender_pid = info->si_pid;
-    else if (fatal->is_fault)
-        ending.fault_address = (uintptr_t)info->si_addr;
-    struct registers registers = arch_registers(context);
-    return ending_record(&ending, &registers, WALK_FROM_INTERRUPT);
+    struct record_ending ending = {.kind = RECORD_ENDING_SIGNAL,
+                                   .code = fault->number,
+                                   .signal_code = fault->code,
+                                   .sender_pid = fault->sender_pid,
+                                   .tid = fault->tid,
+                                   .fault_address = fault->address};
+    memcpy(ending.text, signal_names[fault->number], sizeof signal_names[0]);
+    return ending;
 }
 
-static struct sigaction action_of(int number)
+static bool take_back(void)
 {
-    struct sigaction action = {0};
-    sigaction(number, NULL, &action);
-    return action;
+    if (!EXCHANGE(provisional_tid, 0))
+        return false;
+    STORE(record_header->ending.kind, RECORD_ENDING_NONE);
+    record_header->ending = (struct record_ending){0};
+    STORE(claimed_kind, RECORD_ENDING_NONE);
+    return true;
 }
 
-static void on_signal(int number, siginfo_t *info, void *context)
+void endings_note_survival(void)
 {
-    int saved_errno = errno;
-    const struct fatal_signal *fatal = fatal_signals;
-    while (fatal->number != number)
-        fatal++;
-    const struct sigaction *previous = &fatal->previous;
+    take_back();
+}
 
-    /* A later handler may call us as the one before it, and then without `info`. */
-    struct sigaction current = action_of(number);
-    bool is_chained = current.sa_sigaction != on_signal && current.sa_handler != SIG_DFL;
-    bool recorded = !is_chained && record_signal(fatal, info, context);
-
-    errno = saved_errno;
-    if (previous->sa_handler != SIG_DFL) {
-        if (previous->sa_flags & SA_SIGINFO)
-            previous->sa_sigaction(number, info, context);
-        else
-            previous->sa_handler(number);
-        if (recorded && number != SIGABRT && action_of(number).sa_handler != SIG_DFL)
-            take_back();
-    } else if (!is_chained) {
-        /* It arrives on return, so that a core file shows the program's own stack and cause. */
-        sigaction(number, previous, NULL);
-        if (syscall(SYS_rt_tgsigqueueinfo, getpid(), current_tid(), number, info) != 0)
-            raise(number);
+void endings_review(void)
+{
+    struct fault fault;
+    record_ref path = 0;
+    enum fault_outcome outcome = fault_follow(&fault, &path);
+    if (outcome == FAULT_SURVIVED && take_back())
+        runtime_flush();
+    if (outcome != FAULT_HANDLER_HANGS)
+        return;
+    struct record_ending ending = ending_of(&fault);
+    ending.path = path;
+    if (write_ending(&ending, NULL, WALK_FROM_CALL)) {
+        STORE(provisional_tid, fault.tid);
+        runtime_flush();
     }
 }
 
-void endings_catch_signals(void)
+struct last_moment {
+    const struct record_ending *ending;
+    const struct registers *registers;
+    enum walk_start start;
+    struct registers caller;
+};
+
+static void record_last_moment(void *argument)
 {
-    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
-        struct fatal_signal *fatal = &fatal_signals[i];
-        struct sigaction action = action_of(fatal->number);
-        if (action.sa_sigaction == on_signal || action.sa_handler == SIG_IGN ||
-            (action.sa_handler != SIG_DFL && !fatal->is_fault))
-            continue;
-        fatal->previous = action;
-        if (action.sa_handler == SIG_DFL) {
-            action.sa_flags = 0;
-            sigfillset(&action.sa_mask);
-        }
-        action.sa_sigaction = on_signal;
-        action.sa_flags |= SA_SIGINFO | SA_ONSTACK;
-        sigaction(fatal->number, &action, NULL);
-    }
+    const struct last_moment *last = argument;
+    const struct record_ending *ending = last->ending;
+    const struct fault *fault = last->registers
+                                    ? fault_being_handled(last->registers, last->start)
+                                    : fault_being_handled(&last->caller, WALK_FROM_CALL);
+    /* A program that lives on its faults may well be in such a handler when it is told to end. */
+    if (fault && is_from_outside(ending->sender_pid) && !actions_is_default(fault->number))
+        fault = NULL;
+    if (ending->kind == RECORD_ENDING_EXIT || LOAD(provisional_tid) == current_tid())
+        take_back();
+    struct record_ending cause = fault ? ending_of(fault) : *ending;
+    if (!(fault ? write_ending(&cause, &fault->registers, WALK_FROM_INTERRUPT)
+                : write_ending(&cause, last->registers, last->start)))
+        return;
+    runtime_flush();
+    if (ending->kind == RECORD_ENDING_ABORT || ending->kind == RECORD_ENDING_MPI_ERROR)
+        last_word_allow();
 }
 
-void endings_release_signals(void)
+void ending_record(const struct record_ending *ending, const struct registers *registers,
+                   enum walk_start start)
 {
-    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
-        struct fatal_signal *fatal = &fatal_signals[i];
-        if (action_of(fatal->number).sa_sigaction == on_signal)
-            sigaction(fatal->number, &fatal->previous, NULL);
+    if (getpid() != LOAD(owner))
+        return;
+    bus_errors_open();
+    side_stack_call(record_last_moment,
+                    &(struct last_moment){ending, registers, start, CALLER_REGISTERS()});
+}
+
+static void record_signal(const struct fault *fault, const ucontext_t *context, bool is_fatal)
+{
+    static unsigned survivable_count;
+    struct bus_state bus = bus_errors_open_in_handler(context);
+    struct record_ending ending = ending_of(fault);
+    if (is_fatal) {
+        ending_record(&ending, &fault->registers, WALK_FROM_INTERRUPT);
+    } else if (getpid() == owner && write_ending(&ending, &fault->registers, WALK_FROM_INTERRUPT)) {
+        STORE(provisional_tid, current_tid());
+        /* A program that lives through these must not write a snapshot for each. */
+        if (FETCH_ADD(survivable_count, 1) == 0)
+            runtime_flush();
     }
+    bus_errors_leave_handler(bus);
+}
+
+static bool on_signal(const siginfo_t *info, const ucontext_t *context, enum signal_fate fate)
+{
+    struct fault fault = fault_describe(info, context);
+    /* If the handler returns, abort() ends the process out of our sight. */
+    bool may_be_abort = fault.number == SIGABRT && fault.code == SI_TKILL;
+    if (fate != FATE_FATAL && actions_is_fault(fault.number))
+        fault_note(&fault, may_be_abort || fate == FATE_HANDLED_ONCE);
+    if (fate == FATE_FATAL || may_be_abort)
+        record_signal(&fault, context, fate == FATE_FATAL);
+    return true;
 }
 
 static void on_exiting(int status, void *unused)
 {
     (void)unused;
     int saved_errno = errno;
+    bus_errors_open();
     watchdog_settle_accounts();
     ending_record(&(struct record_ending){.kind = RECORD_ENDING_EXIT, .code = status},
                   &CALLER_REGISTERS(), WALK_FROM_CALL);
@@ -184,9 +182,8 @@ DEFINE_NEXT(_exit)
  */
 static _Noreturn void leave(int status, const struct registers *caller)
 {
-    if (is_watching)
-        ending_record(&(struct record_ending){.kind = RECORD_ENDING_EXIT, .code = status}, caller,
-                      WALK_FROM_CALL);
+    ending_record(&(struct record_ending){.kind = RECORD_ENDING_EXIT, .code = status}, caller,
+                  WALK_FROM_CALL);
     next__exit()(status);
     __builtin_unreachable();
 }
@@ -203,7 +200,10 @@ EXPORTED void _Exit(int status)
 
 void endings_start(void)
 {
-    is_watching = true;
+    STORE(owner, getpid());
     on_exit(on_exiting, NULL);
-    endings_catch_signals();
+    /* The kernel spares the first process of a namespace the signals that it does not handle. */
+    for (int number = 1; number < (int)COUNT_OF(signal_names); number++)
+        if (signal_names[number][0] && (owner != 1 || actions_is_fault(number)))
+            actions_watch(number, on_signal);
 }

@@ -7,16 +7,15 @@
 /* Watches exit() and the fatal signals. */
 void endings_start(void);
 
-/* Steps aside for a library that sets its handlers only where there are none; then chains again. */
-void endings_release_signals(void);
-void endings_catch_signals(void);
-
 /* Notes an ending and flushes the record. The first cause stands, but a failure replaces a plain
- * exit. With `registers`, the path is taken from there. Safe in signal handlers. */
-bool ending_record(const struct record_ending *ending, const struct registers *registers,
+ * exit, and in the handler of a fault, that fault is the cause. With `registers`, the path is taken
+ * from there. Safe in signal handlers. */
+void ending_record(const struct record_ending *ending, const struct registers *registers,
                    enum walk_start start);
 
-/* Takes back a signal's ending if the program has made progress since. */
+/* A signal whose handler has not finished the process stands as its ending until further notice.
+ * The watchdog reviews that; a thread that has come through MPI_Finalize takes it back. */
 void endings_review(void);
+void endings_note_survival(void);
 
 #endif

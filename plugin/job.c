@@ -18,7 +18,8 @@ static int number_in(const char *variable)
     return text ? (int)strtol(text, NULL, 10) : -1;
 }
 
-struct job_place job_guess_place(void)
+/* Its size is 0 without a known launcher. */
+static struct job_place find_place(void)
 {
     static const char *const variables[][2] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
                                                {"PMI_RANK", "PMI_SIZE"},
@@ -28,7 +29,17 @@ struct job_place job_guess_place(void)
         if (place.rank >= 0 && place.rank < place.size)
             return place;
     }
-    return (struct job_place){0, 1};
+    return (struct job_place){0, 0};
+}
+
+bool job_is_launched(void)
+{
+    return find_place().size > 0;
+}
+
+struct job_place job_guess_place(void)
+{
+    return job_is_launched() ? find_place() : (struct job_place){0, 1};
 }
 
 struct process {

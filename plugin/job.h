@@ -18,6 +18,8 @@ struct job_place job_guess_place(void);
  * or through a launcher that started nothing else. */
 bool job_is_command(void);
 
+bool job_is_launched(void);
+
 /* A name that all ranks of a launch derive alike with no message, and the next launch does not.
  * A job of one process is named after that and `start_unix_ns`. */
 void job_name(char *name, size_t name_size, int job_size, uint64_t start_unix_ns);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "plugin/bus_errors.h"
 #include "plugin/endings.h"
 #include "plugin/heartbeat.h"
 #include "plugin/options.h"
@@ -12,6 +13,9 @@
 #include "plugin/sites.h"
 #include "plugin/stack/rules.h"
 #include "plugin/support/files.h"
+#include "plugin/support/loader.h"
+#include "plugin/support/side_stack.h"
+#include "plugin/thread_starts.h"
 #include "plugin/values/log.h"
 #include "plugin/watchdog.h"
 
@@ -41,20 +45,24 @@ static void stop_in_child(void)
     is_on = false;
     current_thread = NULL;
     storage_disown();
+    bus_errors_close();
 }
 
 /* It sees our calls to the C library but not our atomics, so it would report races and fail the
  * program. It also holds signals back. */
 extern void thread_sanitizer(void) __asm__("__tsan_init") __attribute__((weak));
 
-static void start(void)
+/* AddressSanitizer would refuse to start behind a preloaded library. */
+EXPORTED const char *address_sanitizer_options(void) __asm__("__asan_default_options");
+
+const char *address_sanitizer_options(void)
 {
-    if (is_forbidden)
-        return;
-    if (thread_sanitizer) {
-        warn_user("a program built with ThreadSanitizer is not recorded");
-        return;
-    }
+    return "verify_asan_link_order=0";
+}
+
+static void open_record(void *unused)
+{
+    (void)unused;
     struct options options = options_read();
     if (!storage_open(options.folder, options.storage, options.size_limit))
         return;
@@ -72,6 +80,20 @@ static void start(void)
     is_on = take_place(job_guess_place()) && threads_start();
     if (is_on)
         endings_start();
+}
+
+static void start(void)
+{
+    if (is_forbidden)
+        return;
+    if (thread_sanitizer) {
+        warn_user("a program built with ThreadSanitizer is not recorded");
+        return;
+    }
+    thread_starts_equip();
+    struct loader_error error = loader_take_error();
+    side_stack_call(open_record, NULL);
+    loader_return_error(error);
 }
 
 bool runtime_start(void)
@@ -105,8 +127,14 @@ void runtime_set_place(struct job_place place)
     watchdog_start();
 }
 
-void runtime_flush(void)
+static void flush(void *unused)
 {
+    (void)unused;
     heartbeat_take();
     storage_flush(STORAGE_URGENT);
+}
+
+void runtime_flush(void)
+{
+    side_stack_call(flush, NULL);
 }

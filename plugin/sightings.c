@@ -1,7 +1,5 @@
 #include "plugin/sightings.h"
 
-#include <errno.h>
-
 #include "plugin/signals.h"
 #include "plugin/stack/capture.h"
 #include "plugin/support/files.h"
@@ -55,11 +53,11 @@ static bool on_look(const siginfo_t *info, ucontext_t *context)
 
 static void drop_timer(struct watched *slot)
 {
-    if (__atomic_exchange_n(&slot->has_timer, false, __ATOMIC_SEQ_CST))
+    if (slot->has_timer)
         syscall(SYS_timer_delete, slot->timer);
+    slot->has_timer = false;
 }
 
-/* The mask is read once the thread can find the timer, so one of the two drops it in time. */
 static bool look_at_running(struct watched *slot)
 {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
@@ -67,24 +65,11 @@ static bool look_at_running(struct watched *slot)
                              .sigev_value.sival_ptr = slot,
                              ._sigev_un._tid = slot->tid};
     const struct itimerspec at_once = {{0, NS_PER_MS}, {0, 1}};
-    if (syscall(SYS_timer_create, task_clock(slot->tid, TASK_USER_TIME), &event, &slot->timer) != 0)
-        return false;
-    __atomic_store_n(&slot->has_timer, true, __ATOMIC_SEQ_CST);
-    if (!task_blocks_signal(slot->tid, RECORDER_SIGNAL) &&
-        signals_share(RECORDER_SIGNAL, on_look) &&
-        syscall(SYS_timer_settime, slot->timer, 0, &at_once, NULL) == 0)
-        return true;
-    drop_timer(slot);
-    return false;
-}
-
-void sightings_spare_self(void)
-{
-    int saved_errno = errno;
-    for (struct watched *slot = watched; slot < watched + WATCHED_LIMIT && slot->entry; slot++)
-        if (LOAD(slot->has_timer) && slot->tid == current_tid())
-            drop_timer(slot);
-    errno = saved_errno;
+    signals_listen(on_look);
+    slot->has_timer =
+        signals_may_reach(slot->tid) && signals_claim() &&
+        syscall(SYS_timer_create, task_clock(slot->tid, TASK_USER_TIME), &event, &slot->timer) == 0;
+    return slot->has_timer && syscall(SYS_timer_settime, slot->timer, 0, &at_once, NULL) == 0;
 }
 
 static bool look_at_blocked(struct watched *slot)

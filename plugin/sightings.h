@@ -9,7 +9,4 @@
 /* For the watchdog, after each heartbeat. */
 void sightings_tick(uint64_t idle_ns);
 
-/* Before this thread blocks the signal, and again after. Safe in signal handlers; keeps errno. */
-void sightings_spare_self(void);
-
 #endif

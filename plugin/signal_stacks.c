@@ -1,77 +1,126 @@
-/* A signal stack that suits the program's handlers may have no room for a sample, above all for
- * one that interrupts such a handler. The kernel is given a large stack in place of a small one,
- * and the program goes on seeing its own. */
-#include <errno.h>
-#include <pthread.h>
-#include <signal.h>
-#include <sys/auxv.h>
+#undef _FORTIFY_SOURCE
 
+#include "plugin/signal_stacks.h"
+
+#include <errno.h>
+#include <setjmp.h>
+
+#include "plugin/support/masks.h"
 #include "plugin/support/next.h"
+#include "plugin/support/side_stack.h"
+
+/* What longjmp is called in a program built with _FORTIFY_SOURCE. */
+_Noreturn void __longjmp_chk(sigjmp_buf target, int value);
 
 DEFINE_NEXT(sigaltstack)
+DEFINE_NEXT(__longjmp_chk)
 
-enum { LARGE_SIZE = 128 * 1024, USUAL_FRAME_SIZE = 4096, ROOM_FOR_HANDLERS = 8192 };
+/* SS_AUTODISARM: such a stack counts as unused while a handler runs on it. */
+#define IS_DISARMED_IN_USE (1U << 31)
 
-static _Thread_local struct {
-    void *large;
-    stack_t programs;
-} stacks __attribute__((tls_model("initial-exec")));
+static THREAD_LOCAL stack_t programs, own_stack;
 
-static pthread_key_t exit_key;
-static bool has_key;
-
-static void release(void *large)
+static bool holds(const stack_t *stack, uintptr_t sp)
 {
-    stack_t current;
-    next_sigaltstack()(NULL, &current);
-    if (current.ss_sp != large ||
-        next_sigaltstack()(&(stack_t){.ss_flags = SS_DISABLE}, NULL) == 0) {
-        stacks.large = NULL;
-        pages_free(large, LARGE_SIZE);
+    return sp - 1 - (uintptr_t)stack->ss_sp < stack->ss_size;
+}
+
+static bool is_on_programs(void)
+{
+    return holds(&programs, (uintptr_t)__builtin_frame_address(0));
+}
+
+static stack_t as_signal_stack(char *memory)
+{
+    return (stack_t){.ss_sp = memory, .ss_size = SIDE_STACK_SIZE};
+}
+
+/* With all signals blocked. What the kernel has, unless that is ours, becomes the program's. */
+static bool take_over(char *memory)
+{
+    stack_t ours = as_signal_stack(memory), found;
+    if (syscall(SYS_sigaltstack, &ours, &found) != 0)
+        return false;
+    if (found.ss_sp != memory)
+        programs = found;
+    return true;
+}
+
+void signal_stack_equip(int number, stack_t own)
+{
+    uint64_t mask = mask_change(SIG_BLOCK, ALL_SIGNALS);
+    own_stack = own;
+    if (take_over(side_stack_memory(number)))
+        side_stack_own(number);
+    else
+        side_stack_give_back(number);
+    mask_change(SIG_SETMASK, mask);
+}
+
+/* The kernel sets the stack in the context when the handler returns. */
+void signal_stack_regain(ucontext_t *context)
+{
+    if (side_stack && context->uc_stack.ss_sp != side_stack) {
+        programs = context->uc_stack;
+        programs.ss_flags = programs.ss_size ? programs.ss_flags & ~SS_ONSTACK : SS_DISABLE;
+        context->uc_stack = as_signal_stack(side_stack);
     }
 }
 
-/* Early, since setting the value of a late key allocates. */
-__attribute__((constructor)) static void make_key(void)
+uintptr_t signal_stack_place_for(const struct signal_frame *frame, bool has_onstack_flag)
 {
-    has_key = pthread_key_create(&exit_key, release) == 0;
+    const stack_t *kernels = &frame->context->uc_stack;
+    uintptr_t sp = arch_registers(frame->context).sp;
+    if (!holds(kernels, frame->start) || holds(kernels, sp) || !signal_frame_is_movable())
+        return 0;
+    if (!has_onstack_flag)
+        return sp - ARCH_RED_ZONE;
+    if (kernels->ss_sp != side_stack)
+        return 0;
+    /* Go finds our stack by a bare system call, and counts on it for its own small ones. */
+    if (!programs.ss_size)
+        return holds(&own_stack, sp) ? sp - ARCH_RED_ZONE : 0;
+    uintptr_t end =
+        holds(&programs, sp) ? sp - ARCH_RED_ZONE : (uintptr_t)programs.ss_sp + programs.ss_size;
+    return holds(&programs, signal_frame_start_below(frame, end)) ? end : 0;
 }
 
-static bool is_small(const stack_t *stack)
+/* The kernel checks the new stack, and has it for a moment in which no signal arrives. */
+static int set_programs(const stack_t *stack)
 {
-    size_t frame_size = getauxval(AT_MINSIGSTKSZ);
-    return !(stack->ss_flags & SS_DISABLE) &&
-           stack->ss_size < 2 * (frame_size ? frame_size : USUAL_FRAME_SIZE) + ROOM_FOR_HANDLERS;
-}
-
-static void enlarge_if_small(void)
-{
-    stack_t stack;
-    if (next_sigaltstack()(NULL, &stack) != 0 || !is_small(&stack))
-        return;
-    if (!stacks.large && (stacks.large = pages_new(LARGE_SIZE)) && has_key)
-        pthread_setspecific(exit_key, stacks.large);
-    stacks.programs = stack;
-    stack.ss_sp = stacks.large;
-    stack.ss_size = LARGE_SIZE;
-    if (stacks.large)
-        next_sigaltstack()(&stack, NULL);
+    uint64_t mask = mask_change(SIG_BLOCK, ALL_SIGNALS);
+    int result = next_sigaltstack()(stack, NULL);
+    if (result == 0)
+        take_over(side_stack);
+    mask_change(SIG_SETMASK, mask);
+    return result;
 }
 
 EXPORTED int sigaltstack(const stack_t *stack, stack_t *previous)
 {
-    /* No sample may arrive while the small stack is set. */
-    uint64_t all = UINT64_MAX, before;
-    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof all);
-    int result = next_sigaltstack()(stack, previous);
-    int saved_errno = errno;
-    if (result == 0 && previous && stacks.large && previous->ss_sp == stacks.large) {
-        previous->ss_sp = stacks.programs.ss_sp;
-        previous->ss_size = stacks.programs.ss_size;
+    stack_t seen;
+    if (!side_stack || (next_sigaltstack()(NULL, &seen) == 0 && seen.ss_sp != side_stack))
+        return next_sigaltstack()(stack, previous);
+    seen = programs;
+    if (is_on_programs())
+        seen = (unsigned)seen.ss_flags & IS_DISARMED_IN_USE
+                   ? (stack_t){.ss_flags = SS_DISABLE}
+                   : (stack_t){seen.ss_sp, SS_ONSTACK, seen.ss_size};
+    if (stack && seen.ss_flags & SS_ONSTACK) {
+        errno = EPERM;
+        return -1;
     }
-    if (result == 0 && stack)
-        enlarge_if_small();
-    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof before);
-    errno = saved_errno;
+    int result = stack ? set_programs(stack) : 0;
+    if (result == 0 && previous)
+        *previous = seen;
     return result;
+}
+
+/* It lets a jump go to a lower address only from the signal stack that the kernel knows. */
+EXPORTED void __longjmp_chk(sigjmp_buf target, int value)
+{
+    if (is_on_programs())
+        siglongjmp(target, value);
+    next___longjmp_chk()(target, value);
+    __builtin_unreachable();
 }

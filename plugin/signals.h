@@ -1,25 +1,25 @@
-/* Shares a signal with the program, which goes on setting, seeing and receiving its own handler. */
+/* The signal that brings samples and watchpoint traps. */
 #ifndef ODDRANK_PLUGIN_SIGNALS_H
 #define ODDRANK_PLUGIN_SIGNALS_H
 
-#include <signal.h>
-#include <stdbool.h>
+#include "plugin/support/masks.h"
 
-/* Brings samples and watchpoint traps. It is ignored by default, so one that arrives late or after
- * exec does no harm, and debuggers pass it on in silence. */
-#define RECORDER_SIGNAL SIGURG
+/* Any other signal is the program's to handle, block or await. The C library denies it this one,
+ * and sends it only for setuid and its kin. It is queued, and fatal where nothing handles it. */
+#define RECORDER_SIGNAL SIGNAL_OF_SETXID
 
-/* Returns whether the signal was meant for it. It runs with all signals blocked, and may change
- * errno. */
+/* Returns whether the signal was meant for it. It runs on the side stack with all signals blocked,
+ * and may change errno. */
 typedef bool signal_client(const siginfo_t *info, ucontext_t *context);
 
-/* Offers each RECORDER_SIGNAL or SIGTRAP to `client` before the program. Adding one again does
- * nothing. False if the program has got round the C library to set its handler, so that the
- * signal must not be caused. Safe in signal handlers. */
-bool signals_share(int number, signal_client *client);
+/* Offers each RECORDER_SIGNAL to `client`. Adding one again does nothing. */
+void signals_listen(signal_client *client);
 
-/* Has each thread call `disarm` before it blocks RECORDER_SIGNAL, after its last sample. It runs
- * with all signals blocked, and may change errno. */
-void signals_before_blocking(void (*disarm)(void));
+/* For the watchdog, before it causes the signal: the C library sets its own handler when the first
+ * thread is made. False if the signal must not be caused. */
+bool signals_claim(void);
+
+/* Whether the thread has a stack for the signal, and has not blocked it by a bare system call. */
+bool signals_may_reach(int tid);
 
 #endif

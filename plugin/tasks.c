@@ -4,7 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "plugin/support/descriptors.h"
 #include "plugin/support/files.h"
+#include "plugin/support/valgrind.h"
 
 /* opendir would use the heap, whose lock a hung program may hold. */
 void tasks_visit(void (*visit)(int tid))
@@ -18,7 +20,7 @@ void tasks_visit(void (*visit)(int tid))
         for (long at = 0; at < size;) {
             const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
             int tid = (int)strtol(entry->d_name, NULL, 10);
-            if (tid > 0 && tid != current_tid())
+            if (tid > 0 && tid != current_tid() && !descriptors_is_helper(tid))
                 visit(tid);
             at += entry->d_reclen;
         }
@@ -42,20 +44,15 @@ bool task_is_blocked(int tid, struct registers *registers)
         registers->sp = registers->ip;
         registers->ip = strtoul(space, NULL, 16);
     }
-    return registers->sp != 0;
-}
-
-uint64_t task_blocked_signals(int tid)
-{
-    char status[8192];
-    read_file(tid, "status", status, sizeof status);
-    const char *line = strstr(status, "\nSigBlk:");
-    return line ? strtoull(strchr(line, ':') + 1, NULL, 16) : UINT64_MAX;
+    return registers->sp != 0 && !is_under_valgrind;
 }
 
 bool task_blocks_signal(int tid, int number)
 {
-    return task_blocked_signals(tid) >> (number - 1) & 1;
+    char status[8192];
+    read_file(tid, "status", status, sizeof status);
+    const char *line = strstr(status, "\nSigBlk:");
+    return !line || strtoull(strchr(line, ':') + 1, NULL, 16) >> (number - 1) & 1;
 }
 
 void task_read_name(int tid, char *name, size_t size)

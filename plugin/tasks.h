@@ -5,14 +5,13 @@
 #include "plugin/support/arch.h"
 #include "plugin/support/basics.h"
 
-/* Calls `visit` for each thread but the caller. */
+/* Calls `visit` for each thread but the recorder's. */
 void tasks_visit(void (*visit)(int tid));
 
 /* Whether the thread sleeps in the kernel; if so, sets `ip` and `sp`. */
 bool task_is_blocked(int tid, struct registers *registers);
 
-/* A bit for each signal, from 1; all are set if the thread has ended. */
-uint64_t task_blocked_signals(int tid);
+/* True too if the thread has ended. */
 bool task_blocks_signal(int tid, int number);
 
 void task_read_name(int tid, char *name, size_t size);

@@ -2,16 +2,17 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <signal.h>
 
+#include "plugin/bus_errors.h"
 #include "plugin/record/storage.h"
 #include "plugin/runtime.h"
 #include "plugin/support/files.h"
+#include "plugin/thread_starts.h"
 #include "plugin/watchdog.h"
 
 enum { THREAD_LIMIT = 1024 };
 
-_Thread_local struct thread *current_thread;
+THREAD_LOCAL struct thread *current_thread;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_key_t exit_key;
@@ -23,30 +24,12 @@ static uint64_t unrecorded_calls;
 static struct region_table table = {RECORD_THREADS, sizeof(struct record_thread), REGION_ESSENTIAL,
                                     0};
 
-/* Without one, no handler can run after a stack overflow. */
-static void lend_signal_stack(struct thread *thread)
-{
-    stack_t stack;
-    if (sigaltstack(NULL, &stack) == 0 && stack.ss_flags & SS_DISABLE) {
-        stack = (stack_t){.ss_sp = thread->signal_stack, .ss_size = sizeof thread->signal_stack};
-        sigaltstack(&stack, NULL);
-    }
-}
-
-static void take_back_signal_stack(const struct thread *thread)
-{
-    stack_t stack;
-    if (sigaltstack(NULL, &stack) == 0 && stack.ss_sp == thread->signal_stack)
-        sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
-}
-
 static void detach(void *state)
 {
     struct thread *thread = state;
     if (thread != current_thread) /* in a forked child */
         return;
     current_thread = NULL;
-    take_back_signal_stack(thread);
     pthread_mutex_lock(&lock);
     STORE(thread->entry->state, RECORD_THREAD_EXITED);
     /* It must not keep alive a process whose own threads have all ended. */
@@ -96,7 +79,6 @@ static void attach(void)
         thread->entry->tid = current_tid();
         region_publish(thread->entry, RECORD_THREAD_LIVE);
         pthread_setspecific(exit_key, thread);
-        lend_signal_stack(thread);
         current_thread = thread;
         if (live_count++ == 0)
             watchdog_start();
@@ -112,8 +94,11 @@ static void attach(void)
 struct thread *thread_attach(void)
 {
     int saved_errno = errno;
-    if (runtime_start())
+    if (runtime_start()) {
+        thread_starts_equip();
+        bus_errors_open();
         attach();
+    }
     errno = saved_errno;
     return current_thread;
 }

@@ -5,7 +5,7 @@
 #include "plugin/stack/memo.h"
 #include "plugin/support/map.h"
 
-enum { THREAD_SPARE_VALUES = 8, THREAD_SIGNAL_STACK_SIZE = 256 * 1024 };
+enum { THREAD_SPARE_VALUES = 8 };
 
 /* Never freed: a new thread takes over the state of one that has exited. */
 struct thread {
@@ -37,10 +37,9 @@ struct thread {
     struct memo_result found;                  /* the latest site that was walked to */
     struct memo memo;
     struct walk walk;
-    char signal_stack[THREAD_SIGNAL_STACK_SIZE];
 };
 
-extern _Thread_local struct thread *current_thread __attribute__((tls_model("initial-exec")));
+extern THREAD_LOCAL struct thread *current_thread;
 
 bool threads_start(void);
 

@@ -3,9 +3,8 @@
 #include <linux/futex.h>
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
-#include <stdlib.h>
 
+#include "plugin/bus_errors.h"
 #include "plugin/endings.h"
 #include "plugin/heartbeat.h"
 #include "plugin/memory_use.h"
@@ -14,7 +13,11 @@
 #include "plugin/sample/sampler.h"
 #include "plugin/sightings.h"
 #include "plugin/snapshots.h"
+#include "plugin/support/descriptors.h"
 #include "plugin/support/files.h"
+#include "plugin/support/masks.h"
+#include "plugin/tasks.h"
+#include "plugin/thread_starts.h"
 #include "plugin/threads.h"
 #include "plugin/timeout.h"
 
@@ -31,7 +34,7 @@ enum { EAGER_BEATS = 8, BEATS_PER_ACCOUNT = 4 };
 static struct options settings;
 static pthread_t watchdog;
 static bool is_running;
-static pid_t owner;
+static pid_t owner, watchdog_tid;
 
 enum errand { ERRAND_STOP = 1U << 0, ERRAND_FIND_THREADS = 1U << 1, ERRAND_SETTLE = 1U << 2 };
 static uint32_t errands;
@@ -43,26 +46,6 @@ void watchdog_configure(const struct options *options)
     uint64_t gap =
         TICK_NS + (record_header->flags & RECORD_SNAPSHOT ? options->snapshot_interval_ns : 0);
     record_header->heartbeat_interval_ms = (uint32_t)(gap / NS_PER_MS);
-}
-
-/* With descriptors of its own, it never takes the number that the program's next open expects. */
-static bool keep_only_stderr(void)
-{
-#ifdef SYS_close_range
-    const unsigned unshare_first = 1U << 1;
-    if (syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, unshare_first) == 0)
-        return syscall(SYS_close_range, STDIN_FILENO, STDOUT_FILENO, 0) == 0;
-#endif
-    /* Linux before 5.9. */
-    char status[4096];
-    if (unshare(CLONE_FILES) != 0)
-        return false;
-    file_read_start("/proc/thread-self/status", status, sizeof status);
-    const char *line = strstr(status, "FDSize:");
-    for (long count = line ? strtol(strchr(line, ':') + 1, NULL, 10) : 0; count-- > 0;)
-        if (count != STDERR_FILENO)
-            file_close((int)count);
-    return true;
 }
 
 static void sleep_on(uint32_t *word, uint32_t value, uint64_t ns)
@@ -103,7 +86,8 @@ static bool wait_a_tick(void)
             return false;
         if (asked & ERRAND_SETTLE) {
             accounts_update(true);
-            watchdog_release(&is_settling);
+            STORE(is_settling, 0);
+            wake(&is_settling);
         }
         if (asked & ERRAND_FIND_THREADS) {
             find_threads();
@@ -128,8 +112,10 @@ static void note_polling(void)
 
 static void *watch(void *unused)
 {
+    STORE(watchdog_tid, current_tid());
     pthread_setname_np(pthread_self(), "oddrank");
-    if (!keep_only_stderr())
+    bus_errors_open();
+    if (!descriptors_make_own())
         sampler_avoid_descriptors();
     find_threads();
     memory_use_start();
@@ -163,18 +149,22 @@ static void *watch(void *unused)
     return unused;
 }
 
-void watchdog_start(void)
+/* Returns 0 or the cause. */
+static int start(void)
 {
     /* It must never be the thread that a signal for the program is given to. */
-    sigset_t all, before;
-    sigfillset(&all);
-    /* Our own pthread_sigmask would leave one out. */
-    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof(uint64_t));
+    uint64_t mask = mask_change(SIG_BLOCK, PROGRAM_SIGNALS | SIGNAL_BIT(SIGBUS));
     STORE(errands, 0);
     owner = getpid();
-    int error = pthread_create(&watchdog, NULL, watch, NULL);
-    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof(uint64_t));
+    int error = thread_start_plainly(&watchdog, watch);
+    mask_change(SIG_SETMASK, mask);
     is_running = error == 0;
+    return error;
+}
+
+void watchdog_start(void)
+{
+    int error = start();
     if (error)
         warn_user("cannot start a thread: %s; this rank has no heartbeat or timeout",
                   strerror(error));
@@ -189,31 +179,28 @@ void watchdog_stop(void)
     is_running = false;
 }
 
+bool watchdog_pause(void)
+{
+    if (!is_running || owner != getpid())
+        return false;
+    watchdog_stop();
+    /* The kernel lists a thread for a moment after it was joined. */
+    uint64_t due = clock_ns(CLOCK_MONOTONIC) + PATIENCE_NS;
+    while (task_exists(watchdog_tid) && clock_ns(CLOCK_MONOTONIC) < due)
+        sched_yield();
+    return true;
+}
+
+/* A process whose children get a new PID namespace can make no thread, and will soon fork. */
+void watchdog_resume(void)
+{
+    start();
+}
+
 void watchdog_tell_of_thread(void)
 {
     if (LOAD(is_running))
         ask(ERRAND_FIND_THREADS);
-}
-
-static void ask_and_wait(enum errand errand, uint32_t *flag)
-{
-    ask(errand);
-    uint64_t due = clock_ns(CLOCK_MONOTONIC) + PATIENCE_NS;
-    uint32_t value;
-    for (uint64_t now; (value = LOAD(*flag)) && (now = clock_ns(CLOCK_MONOTONIC)) < due;)
-        sleep_on(flag, value, due - now);
-}
-
-void watchdog_await(uint32_t *flag)
-{
-    if (LOAD(is_running) && owner == getpid())
-        ask_and_wait(ERRAND_FIND_THREADS, flag);
-}
-
-void watchdog_release(uint32_t *flag)
-{
-    STORE(*flag, 0);
-    wake(flag);
 }
 
 void watchdog_settle_accounts(void)
@@ -222,5 +209,8 @@ void watchdog_settle_accounts(void)
         return;
     heartbeat_take();
     STORE(is_settling, 1);
-    ask_and_wait(ERRAND_SETTLE, &is_settling);
+    ask(ERRAND_SETTLE);
+    uint64_t due = clock_ns(CLOCK_MONOTONIC) + PATIENCE_NS;
+    for (uint64_t now; LOAD(is_settling) && (now = clock_ns(CLOCK_MONOTONIC)) < due;)
+        sleep_on(&is_settling, 1, due - now);
 }

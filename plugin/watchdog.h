@@ -10,12 +10,12 @@ void watchdog_configure(const struct options *options);
 void watchdog_start(void);
 void watchdog_stop(void);
 
+/* Stops it until the kernel has forgotten it. False if it was not running. */
+bool watchdog_pause(void);
+void watchdog_resume(void);
+
 /* After a thread was made, or when one needs a new source of samples. Keeps errno. */
 void watchdog_tell_of_thread(void);
-
-/* The same, and then waits a moment for the watchdog to release `flag`, which sets it to 0. */
-void watchdog_await(uint32_t *flag);
-void watchdog_release(uint32_t *flag);
 
 /* At exit: waits a moment for it to bring the threads' accounts up to date. */
 void watchdog_settle_accounts(void);

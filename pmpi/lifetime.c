@@ -34,7 +34,6 @@ void lifetime_begin(const struct call *call)
     switch (function_class(call->function)) {
     case RECORD_CALL_INIT:
         SET_BITS(record_header->flags, RECORD_USES_MPI);
-        endings_release_signals();
         break;
     case RECORD_CALL_FINALIZE:
         if (call->is_inspected)
@@ -54,6 +53,5 @@ void lifetime_end(const struct call *call, int result)
         start();
     if (result == MPI_SUCCESS && function_class(call->function) == RECORD_CALL_FINALIZE)
         SET_BITS(record_header->flags, RECORD_FINALIZED);
-    /* Open MPI sets its own handlers in MPI_Init, and the default ones in MPI_Finalize. */
-    endings_catch_signals();
+    endings_note_survival();
 }

@@ -3,6 +3,8 @@
 #include <link.h>
 
 #include "plugin/support/files.h"
+#include "plugin/support/loader.h"
+#include "plugin/support/side_stack.h"
 #include "pmpi/library.h"
 #include "pmpi/target.h"
 
@@ -31,19 +33,37 @@ static void *local_library(void)
     return LOAD(library);
 }
 
+struct search {
+    const char *symbol;
+    void *scope;
+    void *found;
+};
+
+static void search_in_scope(void *argument)
+{
+    struct search *search = argument;
+    struct loader_error error = loader_take_error();
+    search->found = dlsym(search->scope, search->symbol);
+    if (!search->found && local_library())
+        search->found = dlsym(local_library(), search->symbol);
+    loader_return_error(error);
+}
+
+static void *look_up(void *scope, const char *symbol)
+{
+    struct search search = {.symbol = symbol, .scope = scope};
+    side_stack_call(search_in_scope, &search);
+    return search.found;
+}
+
 void *target_lookup(const char *symbol)
 {
-    void *found = dlsym(RTLD_NEXT, symbol);
-    if (!found && local_library())
-        found = dlsym(local_library(), symbol);
-    dlerror();
-    return found;
+    return look_up(RTLD_NEXT, symbol);
 }
 
 void *target_lookup_data(const char *symbol)
 {
-    void *found = dlsym(RTLD_DEFAULT, symbol);
-    return found ? found : target_lookup(symbol);
+    return look_up(RTLD_DEFAULT, symbol);
 }
 
 bool target_shares_library(const void *address, const char *symbol)

@@ -1,7 +1,7 @@
 if END_TO_END_TESTS
 SUBDIRS = records compare graphs classic recorder report verdict diagnosis sampling values sharing
 SUBDIRS += export merge html site
-SUBDIRS += hard fuzz
+SUBDIRS += hard harmless fuzz
 if EXACT
 SUBDIRS += exact functions
 endif

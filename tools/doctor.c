@@ -138,8 +138,8 @@ static enum result check_spinning(struct machine *machine, GString *text)
 {
     if (!probe_run(machine->recorder, g_get_tmp_dir(), PROBE_SPINS).stack_depth)
         return answer(text, FAILS,
-                      "no stack of a running thread; it takes a CPU timer and SIGURG, so ulimit -i "
-                      "must be above 0 and that signal neither blocked nor ignored");
+                      "no stack of a running thread; it takes a CPU timer, so ulimit -i "
+                      "must be above 0");
     return answer(text, WORKS, "their stacks are taken with a CPU timer");
 }
 

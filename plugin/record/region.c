@@ -76,6 +76,12 @@ bool region_create(void *memory, uint32_t limit, bool (*back)(uint32_t size))
     return true;
 }
 
+void region_close(void)
+{
+    STORE(cannot_grow, true);
+    STORE(backed_size, 0);
+}
+
 bool region_is_full(void)
 {
     return LOAD(turned_away);

@@ -24,6 +24,9 @@ struct region_table {
  * are touched, and may refuse. False if not even the header fits. */
 bool region_create(void *memory, uint32_t limit, bool (*back)(uint32_t size));
 
+/* Adds no more sections. What the region holds may turn into zeros from now on. */
+void region_close(void);
+
 /* Whether something has been turned away for want of room. */
 bool region_is_full(void);
 

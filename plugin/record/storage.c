@@ -21,6 +21,7 @@ static uint32_t region_size;
 static bool is_local;
 static bool is_mapped;
 static bool is_named;
+static bool is_abandoned;
 static ino_t mapped_inode;
 static int flush_error;
 
@@ -221,6 +222,12 @@ void storage_warn_of_losses(void)
     static bool has_said_gone, has_said_full, has_said_unwritten;
     if (!is_named || LOAD(has_said_gone))
         return;
+    if (LOAD(is_abandoned)) {
+        if (!EXCHANGE(has_said_gone, true))
+            warn_user("%s was truncated, or its disk failed; this rank goes on without a record",
+                      record_path);
+        return;
+    }
     bool say_full = region_is_full() && !EXCHANGE(has_said_full, true);
     bool say_unwritten = LOAD(flush_error) && !EXCHANGE(has_said_unwritten, true);
     bool is_ending = is_mapped && LOAD(record_header->ending.kind) != RECORD_ENDING_NONE;
@@ -238,10 +245,31 @@ void storage_warn_of_losses(void)
         warn_user("%s: %s; its last snapshot stays", record_path, strerror(LOAD(flush_error)));
 }
 
+bool storage_is_mapped(void)
+{
+    return LOAD(is_mapped);
+}
+
+static bool replace_by_scratch(void)
+{
+    return mmap(record_header, region_size, PROT_READ | PROT_WRITE,
+                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) != MAP_FAILED;
+}
+
+bool storage_abandon(uintptr_t address)
+{
+    if (!is_mapped || address - (uintptr_t)record_header >= region_size)
+        return false;
+    region_close();
+    /* Its heartbeat stops, which a timeout must not take for the rank's end. */
+    if (!EXCHANGE(is_abandoned, true) && !is_gone())
+        unlink(record_path);
+    return replace_by_scratch();
+}
+
 void storage_disown(void)
 {
     if (is_mapped)
-        (void)mmap(record_header, region_size, PROT_READ | PROT_WRITE,
-                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+        replace_by_scratch();
     is_mapped = is_named = false;
 }

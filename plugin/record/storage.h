@@ -36,6 +36,12 @@ bool storage_flush(enum storage_urgency urgency);
 /* Says, once each, that the record is full or gone, and that a snapshot could not be written. */
 void storage_warn_of_losses(void);
 
+bool storage_is_mapped(void);
+
+/* After SIGBUS. If `address` lies in a mapped record, puts zeroed memory in its place, which takes
+ * what is written from now on. Safe in signal handlers. */
+bool storage_abandon(uintptr_t address);
+
 /* In a forked child: puts scratch memory in place of the parent's record. */
 void storage_disown(void);
 

@@ -1,17 +1,11 @@
 #include "plugin/sample/sampled.h"
 
-#include <pthread.h>
-
-#include "plugin/support/next.h"
 #include "plugin/tasks.h"
-#include "plugin/watchdog.h"
-
-DEFINE_NEXT(pthread_create)
 
 static struct sampled_thread *threads[SAMPLED_LIMIT];
 static int newcomers[SAMPLED_LIMIT];
 static size_t newcomer_count;
-static _Thread_local struct sampled_thread *self __attribute__((tls_model("initial-exec")));
+static THREAD_LOCAL struct sampled_thread *self;
 
 struct sampled_thread *sampled_at(size_t index)
 {
@@ -73,13 +67,4 @@ void sampled_refresh(void (*has_come)(struct sampled_thread *),
         STORE(thread->tid, newcomers[i]);
         has_come(thread);
     }
-}
-
-/* Threads that end before the next heartbeat are to be sampled too. */
-EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
-                            void *(*function)(void *), void *argument)
-{
-    int result = next_pthread_create()(thread, attributes, function, argument);
-    watchdog_tell_of_thread();
-    return result;
 }

@@ -4,7 +4,6 @@
 
 #include "plugin/sample/source.h"
 #include "plugin/stack/walk.h"
-#include "plugin/support/side_stack.h"
 
 enum { SAMPLED_LIMIT = 1024 };
 
@@ -18,9 +17,6 @@ struct thread_times {
     uint64_t involuntary_switches;
 };
 
-/* A thread's word to the watchdog about the signal of its samples. */
-enum blocking { BLOCKING_NONE, BLOCKING_SOON, BLOCKING_DONE };
-
 /* Never freed: a new thread takes over the state of one that has exited. */
 struct sampled_thread {
     int tid;        /* 0 while the state is free */
@@ -28,16 +24,12 @@ struct sampled_thread {
     bool is_present;
     struct record_task *entry;
     struct sample_source source;
-    enum blocking blocking;
-    bool has_fired;        /* since its source was opened */
-    uint64_t opened_at_ns; /* these three are of its CPU time */
-    uint64_t sampled_at_ns;
+    uint64_t sampled_at_ns; /* these two are of its CPU time */
     uint64_t rests_until_ns;
     uint64_t sampled_wall_ns;
     unsigned skipped_periods;
     struct thread_times at_first;
     struct walk walk;
-    struct side_stack stack;
 };
 
 /* For the watchdog. Brings the list up to date, and tells of each thread that has come or gone. */

@@ -8,6 +8,7 @@
 #include "plugin/signals.h"
 #include "plugin/sites.h"
 #include "plugin/support/files.h"
+#include "plugin/support/side_stack.h"
 #include "plugin/tasks.h"
 #include "plugin/watchdog.h"
 
@@ -39,9 +40,8 @@ static void rest_if_slow(struct sampled_thread *thread)
             factor * (clock_ns(CLOCK_THREAD_CPUTIME_ID) - thread->sampled_at_ns);
 }
 
-static void take_sample(void *argument)
+static void take_sample(struct sample *sample)
 {
-    struct sample *sample = argument;
     struct record_task *entry = sample->thread->entry;
     struct registers registers = arch_registers(sample->context);
     const struct thread *caller = current_thread;
@@ -70,7 +70,7 @@ static void take_or_skip(struct sample sample)
     thread->skipped_periods += sample.periods;
     if (thread->sampled_at_ns >= thread->rests_until_ns) {
         sample.periods = EXCHANGE(thread->skipped_periods, 0);
-        side_stack_call_in_handler(&thread->stack, sample.context, take_sample, &sample);
+        take_sample(&sample);
     }
 }
 
@@ -80,12 +80,9 @@ static bool on_signal(const siginfo_t *info, ucontext_t *context)
     sample.periods = sample.thread ? sample_source_periods(&sample.thread->source, info) : 0;
     if (sample.periods && !LOAD(sites_paused))
         take_or_skip(sample);
-    if (sample.periods && !EXCHANGE(sample.thread->has_fired, true) &&
-        sample.thread->source.fires_once)
+    if (sample.periods && sample_source_spend(&sample.thread->source, info))
         watchdog_tell_of_thread();
-    /* One may have been on its way when its source was closed. */
-    bool is_closed = sample.thread && LOAD(sample.thread->source.kind) == SOURCE_NONE;
-    return sample.periods || (is_closed && sample_source_may_have_sent(info));
+    return sample.periods;
 }
 
 void sampler_start(const struct sample_event *event, sample_client *client)
@@ -97,7 +94,7 @@ void sampler_start(const struct sample_event *event, sample_client *client)
     chosen = *event;
     client_of_samples = client;
     tallies_declare(&samples, &metric, 1);
-    signals_share(RECORDER_SIGNAL, on_signal);
+    signals_listen(on_signal);
 }
 
 static bool is_beyond_help(int cause)
@@ -117,8 +114,6 @@ static void open_source(struct sampled_thread *thread, bool is_first)
 {
     static bool has_opened;
     uint64_t first = is_first && chosen.is_clock ? first_period(thread->tid) : 0;
-    STORE(thread->has_fired, false);
-    thread->opened_at_ns = task_time_ns(thread->tid, TASK_EXACT_TIME);
     if (!uses_timers && !sample_source_open_perf(&thread->source, &chosen, first, thread->tid) &&
         !has_opened && !is_beyond_help(errno)) {
         if (!chosen.is_clock) {
@@ -149,7 +144,6 @@ static void has_gone(struct sampled_thread *thread)
     accounts_close(thread);
     thread->rests_until_ns = thread->sampled_wall_ns = 0;
     thread->skipped_periods = 0;
-    thread->blocking = BLOCKING_NONE;
 }
 
 void sampler_avoid_descriptors(void)
@@ -162,93 +156,19 @@ void sampler_avoid_descriptors(void)
     uses_timers = true;
 }
 
-static _Thread_local struct {
-    bool is_spared;
-    uint64_t paid_until_ns;
-} pauses __attribute__((tls_model("initial-exec")));
-
-/* The next pause will wait for the watchdog again, so a thread that keeps pausing is mostly left to
- * the heartbeat. */
-void sampler_resume_self(void)
-{
-    const uint64_t price_ns = 100 * NS_PER_MS, credit_ns = 16 * price_ns;
-    if (!pauses.is_spared)
-        return;
-    pauses.is_spared = false;
-    uint64_t now = clock_ns(CLOCK_MONOTONIC);
-    if (pauses.paid_until_ns > now + credit_ns)
-        return;
-    pauses.paid_until_ns = (pauses.paid_until_ns > now ? pauses.paid_until_ns : now) + price_ns;
-    watchdog_tell_of_thread();
-}
-
-void sampler_spare_self(enum blocking stage)
-{
-    struct sampled_thread *thread = sampled_self();
-    if (!thread)
-        return;
-    pauses.is_spared = true;
-    int saved_errno = errno;
-    /* Either this sees a new source, or the watchdog sees this before it starts that source. */
-    __atomic_store_n(&thread->blocking, stage, __ATOMIC_SEQ_CST);
-    if (__atomic_load_n(&thread->source.kind, __ATOMIC_SEQ_CST) != SOURCE_NONE)
-        watchdog_await(&thread->source.kind);
-    errno = saved_errno;
-}
-
-static bool spare_if_asked(struct sampled_thread *thread)
-{
-    __atomic_thread_fence(__ATOMIC_SEQ_CST);
-    if (LOAD(thread->blocking) == BLOCKING_NONE)
-        return false;
-    sample_source_close(&thread->source);
-    watchdog_release(&thread->source.kind);
-    return true;
-}
-
-enum mask { MASK_OPEN, MASK_BLOCKS, MASK_PASSING };
-
-/* Only the C library blocks its own signal, for a moment, as when it starts a thread. */
-static enum mask mask_of(int tid)
-{
-    enum { LIBRARYS_SIGNAL = 32 };
-    uint64_t blocked = task_blocked_signals(tid);
-    return !(blocked >> (RECORDER_SIGNAL - 1) & 1) ? MASK_OPEN
-           : blocked >> (LIBRARYS_SIGNAL - 1) & 1  ? MASK_PASSING
-                                                   : MASK_BLOCKS;
-}
-
-/* Its one signal can be lost in another that is pending, so its time tells too. */
-static bool is_spent(const struct sampled_thread *thread)
-{
-    return thread->source.kind != SOURCE_NONE && thread->source.fires_once &&
-           (LOAD(thread->has_fired) ||
-            task_time_ns(thread->tid, TASK_EXACT_TIME) >
-                thread->opened_at_ns + 2 * chosen.attributes.sample_period);
-}
-
 /* True if it is too early to tell. */
 static bool provide_source(struct sampled_thread *thread)
 {
-    bool goes_on = is_spent(thread);
-    if (goes_on)
-        sample_source_close(&thread->source);
-    if (spare_if_asked(thread)) {
-        /* Until it has blocked the signal, its mask would mislead. */
-        enum blocking done = BLOCKING_DONE;
-        if (!COMPARE_SWAP(thread->blocking, done, BLOCKING_NONE))
-            return false;
-        goes_on = false;
-    }
-    if (thread->source.kind != SOURCE_NONE)
+    bool goes_on = thread->source.kind != SOURCE_NONE;
+    if (goes_on && sample_source_renew(&thread->source))
         return false;
-    enum mask mask = goes_on ? MASK_OPEN : mask_of(thread->tid);
-    if (mask == MASK_OPEN) {
-        open_source(thread, !goes_on);
-        if (!spare_if_asked(thread))
-            sample_source_start(&thread->source);
-    }
-    return mask == MASK_PASSING;
+    /* The C library blocks the signal for a moment, as when the thread starts another. */
+    if (!goes_on && !signals_may_reach(thread->tid))
+        return side_stack_is_owned_by(thread->tid);
+    sample_source_close(&thread->source);
+    open_source(thread, !goes_on);
+    sample_source_start(&thread->source);
+    return false;
 }
 
 void sampler_release_threads(void)
@@ -261,8 +181,8 @@ void sampler_release_threads(void)
 bool sampler_find_threads(void)
 {
     sampled_refresh(accounts_open, has_gone);
-    if (!chosen.is_off && !signals_share(RECORDER_SIGNAL, on_signal)) {
-        warn_user("the program has taken SIGURG for itself, so sampling stops");
+    if (!chosen.is_off && !signals_claim()) {
+        warn_user("signal 33 is not the C library's here, so sampling stops");
         chosen.is_off = true;
         sampler_release_threads();
     }

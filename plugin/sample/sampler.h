@@ -20,20 +20,12 @@ typedef void sample_client(const struct sample *sample);
 /* Declares the metric and takes the signal. `client` may be NULL. */
 void sampler_start(const struct sample_event *event, sample_client *client);
 
-/* The path at which a signal interrupted this thread; 0 if it cannot be taken. Needs the side
- * stack. */
+/* The path at which a signal interrupted this thread; 0 if it cannot be taken. */
 record_ref sampler_path(struct sampled_thread *thread, const struct registers *registers);
-
-/* Before this thread blocks the signal, and again after: waits until its source is closed, since a
- * pending sample would end a later sigwait or pselect. Safe in signal handlers, and keeps errno. */
-void sampler_spare_self(enum blocking stage);
-
-/* After the thread has opened the signal again. Keeps errno. */
-void sampler_resume_self(void);
 
 /* The rest is for the watchdog. */
 
-/* Gives a source to each thread that does not block the signal. True if one is still starting, so
+/* Gives a source to each thread that the signal may reach. True if one blocks it just now, so
  * that this is due again soon. */
 bool sampler_find_threads(void);
 

@@ -2,12 +2,13 @@
 
 #include <errno.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 
 #include "plugin/signals.h"
 #include "plugin/support/files.h"
 #include "plugin/tasks.h"
 
-enum { TIMER_COOKIE = 0x6f646472, MOST_PRECISE = 2 };
+enum { TIMER_COOKIE = 0x6f646472, MOST_PRECISE = 2, MOST_CREDIT = 2048, QUEUE_SHARE = 16 };
 
 /* A page of bookkeeping, and one of samples. */
 static size_t ring_size(void)
@@ -35,6 +36,12 @@ static int open_precise(struct perf_event_attr *attributes, int tid)
 bool sample_source_open_perf(struct sample_source *source, const struct sample_event *event,
                              uint64_t first_period, int tid)
 {
+    struct rlimit queue = {0};
+    getrlimit(RLIMIT_SIGPENDING, &queue);
+    int credit = (int)MINIMUM(queue.rlim_cur / QUEUE_SHARE, MOST_CREDIT);
+    errno = EAGAIN;
+    if (!credit)
+        return false;
     struct perf_event_attr attributes = event->attributes;
     attributes.size = PERF_ATTR_SIZE_VER5;
     attributes.disabled = attributes.exclude_kernel = attributes.exclude_hv = 1;
@@ -51,7 +58,9 @@ bool sample_source_open_perf(struct sample_source *source, const struct sample_e
                           MAP_SHARED | (source->ring ? MAP_FIXED : 0), descriptor, 0);
         source->ring = ring == MAP_FAILED ? NULL : ring;
     }
-    source->fires_once = first_period != 0;
+    source->credit = first_period ? 1 : credit;
+    source->spent = 0;
+    source->has_run_out = false;
     source->handle = descriptor;
     STORE(source->kind, SOURCE_PERF);
     if (fcntl(descriptor, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, tid}) == 0 &&
@@ -79,7 +88,6 @@ bool sample_source_open_timer(struct sample_source *source, uint64_t period_ns, 
     source->times = (struct itimerspec){duration_of(period_ns), duration_of(first_ns)};
     if (syscall(SYS_timer_create, task_clock(tid, TASK_USER_TIME), &event, &source->handle) != 0)
         return false;
-    source->fires_once = false;
     STORE(source->kind, SOURCE_TIMER);
     return true;
 }
@@ -89,12 +97,21 @@ void sample_source_start(struct sample_source *source)
     long result = 0;
     if (source->kind == SOURCE_TIMER)
         result = syscall(SYS_timer_settime, source->handle, 0, &source->times, NULL);
-    else if (source->kind == SOURCE_PERF && source->fires_once)
-        result = ioctl(source->handle, PERF_EVENT_IOC_REFRESH, 1);
     else if (source->kind == SOURCE_PERF)
-        result = ioctl(source->handle, PERF_EVENT_IOC_ENABLE, 0);
+        result = ioctl(source->handle, PERF_EVENT_IOC_REFRESH, source->credit);
     if (result != 0)
         sample_source_close(source);
+}
+
+bool sample_source_renew(struct sample_source *source)
+{
+    if (source->kind != SOURCE_PERF)
+        return true;
+    if (LOAD(source->has_run_out))
+        return false;
+    if (2 * LOAD(source->spent) >= source->credit)
+        ioctl(source->handle, PERF_EVENT_IOC_REFRESH, EXCHANGE(source->spent, 0));
+    return true;
 }
 
 void sample_source_close(struct sample_source *source)
@@ -119,12 +136,6 @@ static bool is_from_descriptor(const siginfo_t *info)
     return info->si_code == POLL_IN || info->si_code == POLL_HUP;
 }
 
-bool sample_source_may_have_sent(const siginfo_t *info)
-{
-    return is_from_descriptor(info) ||
-           (info->si_code == SI_TIMER && info->si_value.sival_int == TIMER_COOKIE);
-}
-
 unsigned sample_source_periods(const struct sample_source *source, const siginfo_t *info)
 {
     if (LOAD(source->kind) == SOURCE_PERF)
@@ -133,6 +144,14 @@ unsigned sample_source_periods(const struct sample_source *source, const siginfo
     bool is_ours = source->kind == SOURCE_TIMER && info->si_code == SI_TIMER &&
                    info->si_value.sival_int == TIMER_COOKIE;
     return is_ours ? 1 + (unsigned)info->si_overrun : 0;
+}
+
+bool sample_source_spend(struct sample_source *source, const siginfo_t *info)
+{
+    if (info->si_code == POLL_HUP)
+        STORE(source->has_run_out, true);
+    return info->si_code == POLL_HUP ||
+           (info->si_code == POLL_IN && FETCH_ADD(source->spent, 1) == source->credit / 2);
 }
 
 struct sample_access sample_source_access(struct sample_source *source)

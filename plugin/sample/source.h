@@ -15,7 +15,10 @@ struct sample_source {
     uint32_t kind;
     int handle;                        /* a descriptor of the opener's, or a timer */
     struct perf_event_mmap_page *ring; /* for events that tell an address; its place is reused */
-    bool fires_once;
+    /* Signals of perf that a thread has blocked pile up, so it may send only so many. */
+    int credit;
+    int spent; /* since the last renewal */
+    bool has_run_out;
     struct itimerspec times; /* of a timer */
 };
 
@@ -37,15 +40,18 @@ bool sample_source_open_timer(struct sample_source *source, uint64_t period_ns, 
 /* An opened source is silent until then. One that cannot start is closed. */
 void sample_source_start(struct sample_source *source);
 
+/* False if it has run out, so that it takes a new one. */
+bool sample_source_renew(struct sample_source *source);
+
 void sample_source_close(struct sample_source *source);
 
 /* The rest is for the thread's signal handler. */
 
-/* Whether a signal is of a kind that some source sends, perhaps one that is closed by now. */
-bool sample_source_may_have_sent(const siginfo_t *info);
-
 /* How many periods the signal stands for; 0 if it is not from this source. */
 unsigned sample_source_periods(const struct sample_source *source, const siginfo_t *info);
+
+/* Counts such a signal. True if the source is due for renewal. */
+bool sample_source_spend(struct sample_source *source, const siginfo_t *info);
 
 struct sample_access sample_source_access(struct sample_source *source);
 

@@ -8,7 +8,6 @@
 #include "plugin/sharing/blocks.h"
 #include "plugin/sharing/imports.h"
 #include "plugin/stack/memo.h"
-#include "plugin/support/side_stack.h"
 #include "plugin/threads.h"
 
 enum { TRACER_LIMIT = 64 };
@@ -20,28 +19,23 @@ enum { WHOLE_PATHS_UNTIL_BYTES = 2 << 20, SHORT_PATH_FRAMES = 4 };
 static struct tracer {
     bool is_busy;
     uint64_t user;
-    struct registers caller;
-    record_ref path;
     struct walk walk;
-    struct side_stack stack;
     struct memo memo;
 } * tracers[TRACER_LIMIT];
 
 static bool is_stopped;
 
-/* On the side stack, since the program's own may be small. */
-static void walk_to_caller(void *argument)
+static record_ref walk_to_caller(struct tracer *tracer, const struct registers *caller)
 {
-    struct tracer *tracer = argument;
-    walk_stack(&tracer->walk, &tracer->caller, WALK_FROM_CALL);
+    walk_stack(&tracer->walk, caller, WALK_FROM_CALL);
     if (LOAD(record_header->used) > WHOLE_PATHS_UNTIL_BYTES &&
         tracer->walk.depth > SHORT_PATH_FRAMES) {
         tracer->walk.depth = SHORT_PATH_FRAMES;
         tracer->walk.complete = false;
     }
-    tracer->path = walk_to_path(&tracer->walk, REGION_SAMPLES);
-    memo_add(&tracer->memo, 0, &tracer->caller, &tracer->walk,
-             (struct memo_result){.path = tracer->path});
+    record_ref path = walk_to_path(&tracer->walk, REGION_SAMPLES);
+    memo_add(&tracer->memo, 0, caller, &tracer->walk, (struct memo_result){.path = path});
+    return path;
 }
 
 static struct tracer *take_tracer(void)
@@ -82,11 +76,7 @@ static record_ref path_of(const struct registers *caller)
     if (!tracer)
         return 0;
     const struct memo_result *known = memo_find(&tracer->memo, 0, caller);
-    if (!known) {
-        tracer->caller = *caller;
-        side_stack_call(&tracer->stack, walk_to_caller, tracer);
-    }
-    record_ref path = known ? known->path : tracer->path;
+    record_ref path = known ? known->path : walk_to_caller(tracer, caller);
     STORE(tracer->is_busy, false);
     return path;
 }
@@ -94,7 +84,7 @@ static record_ref path_of(const struct registers *caller)
 /* What an MPI call allocates belongs to that call, without the library's own frames. */
 static void *note(void *start, size_t size, struct registers caller)
 {
-    static _Thread_local volatile bool is_noting __attribute__((tls_model("initial-exec")));
+    static THREAD_LOCAL volatile bool is_noting;
     if (!start || is_noting || is_stopped)
         return start;
     is_noting = true;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "plugin/support/basics.h"
+#include "plugin/support/dynamic.h"
 
 struct request {
     const struct redirection *redirections;
@@ -30,21 +31,6 @@ static bool holds(const struct dl_phdr_info *object, uintptr_t address, unsigned
     return false;
 }
 
-static uintptr_t dynamic_value(const ElfW(Dyn) * entry, ElfW(Sxword) tag)
-{
-    while (entry->d_tag != DT_NULL && entry->d_tag != tag)
-        entry++;
-    return entry->d_tag == tag ? entry->d_un.d_val : 0;
-}
-
-/* The loader adds the bias only where the dynamic section is writable. */
-static const void *dynamic_table(const struct dl_phdr_info *object, const ElfW(Dyn) * entries,
-                                 ElfW(Sxword) tag)
-{
-    uintptr_t value = dynamic_value(entries, tag);
-    return (const void *)(value && value < object->dlpi_addr ? value + object->dlpi_addr : value);
-}
-
 /* The loader protects the whole pages of PT_GNU_RELRO. */
 static void set_slot(const struct dl_phdr_info *object, void **slot, void *value)
 {
@@ -65,11 +51,11 @@ static void set_slot(const struct dl_phdr_info *object, void **slot, void *value
 static void redirect_table(const struct dl_phdr_info *object, const ElfW(Dyn) * entries,
                            const struct request *request)
 {
-    const ElfW(Sym) *symbols = dynamic_table(object, entries, DT_SYMTAB);
-    const char *names = dynamic_table(object, entries, DT_STRTAB);
-    const ElfW(Rela) *table = dynamic_table(object, entries, DT_JMPREL);
-    size_t count =
-        symbols && names && table ? dynamic_value(entries, DT_PLTRELSZ) / sizeof *table : 0;
+    const struct link_map map = {.l_addr = object->dlpi_addr, .l_ld = (ElfW(Dyn) *)entries};
+    const ElfW(Sym) *symbols = dynamic_table(&map, DT_SYMTAB);
+    const char *names = dynamic_table(&map, DT_STRTAB);
+    const ElfW(Rela) *table = dynamic_table(&map, DT_JMPREL);
+    size_t count = symbols && names && table ? dynamic_value(&map, DT_PLTRELSZ) / sizeof *table : 0;
     for (size_t i = 0; i < count; i++) {
         uint64_t type = ELF64_R_TYPE(table[i].r_info);
         const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(table[i].r_info)];

@@ -274,37 +274,19 @@ static void on_sample(const struct sample *sample)
 
 /* ---- Traps ---- */
 
-struct trap {
-    struct sampled_thread *thread;
-    ucontext_t *context;
-};
-
-static void attend(void *argument)
-{
-    const struct trap *trap = argument;
-    struct watcher *watcher = &watchers[trap->thread->index];
-    struct desk *desk = take_desk();
-    if (!desk)
-        return;
-    vigil_attend(&watcher->vigil, watcher->self, trap->thread, desk->look, trap->context);
-    STORE(desk->is_busy, false);
-}
-
 static bool on_signal(const siginfo_t *info, ucontext_t *context)
 {
     struct sampled_thread *thread = info->si_code == POLL_HUP ? sampled_self() : NULL;
     if (!thread || watchers[thread->index].self.tid != thread->tid ||
         !vigil_has_sent(&watchers[thread->index].vigil, info))
         return false;
-    side_stack_call_in_handler(&thread->stack, context, attend, &(struct trap){thread, context});
+    struct watcher *watcher = &watchers[thread->index];
+    struct desk *desk = take_desk();
+    if (desk) {
+        vigil_attend(&watcher->vigil, watcher->self, thread, desk->look, context);
+        STORE(desk->is_busy, false);
+    }
     return true;
-}
-
-static void end_own_vigil(void)
-{
-    const struct sampled_thread *thread = sampled_self();
-    if (thread && watchers[thread->index].self.tid == thread->tid)
-        vigil_cancel(&watchers[thread->index].vigil);
 }
 
 /* The descriptors are the parent's watchpoints: the child must not switch them off. */
@@ -325,7 +307,6 @@ sample_client *sharing_start(struct sample_event *event)
     findings_start(event->attributes.sample_period);
     data_start();
     pthread_atfork(NULL, NULL, stop_in_child);
-    signals_share(RECORDER_SIGNAL, on_signal);
-    signals_before_blocking(end_own_vigil);
+    signals_listen(on_signal);
     return on_sample;
 }

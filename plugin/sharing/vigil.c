@@ -62,7 +62,7 @@ static struct touch explain(struct sharer self, struct sampled_thread *thread,
                           access.flags & ACCESS_STORES};
 }
 
-void vigil_cancel(struct vigil *vigil)
+static void cancel(struct vigil *vigil)
 {
     for (size_t i = 0; i < WATCHPOINT_LIMIT; i++)
         watchpoint_disarm(&vigil->points[i]);
@@ -80,7 +80,7 @@ void vigil_attend(struct vigil *vigil, struct sharer self, struct sampled_thread
         if (i == 0) {
             struct touch access = explain(self, thread, look, context, vigil->addresses[i]);
             findings_add(&vigil->store, &access, vigil->weight);
-            vigil_cancel(vigil);
+            cancel(vigil);
         } else if (!vigil->touched_words++) {
             vigil->first_touch = explain(self, thread, look, context, vigil->addresses[i]);
         }
@@ -96,7 +96,7 @@ void vigil_end(struct vigil *vigil)
             vigil->touched_words == 1 ? (double)vigil->other_words / vigil->watched_words : 1;
         findings_add(&vigil->store, &vigil->first_touch, vigil->weight * scale);
     }
-    vigil_cancel(vigil);
+    cancel(vigil);
 }
 
 void vigil_close(struct vigil *vigil)

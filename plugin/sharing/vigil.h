@@ -33,9 +33,6 @@ void vigil_attend(struct vigil *vigil, struct sharer self, struct sampled_thread
 /* Makes it idle. It was false sharing if only other words were touched. */
 void vigil_end(struct vigil *vigil);
 
-/* Makes it idle with no finding. Needs no side stack. */
-void vigil_cancel(struct vigil *vigil);
-
 /* Also for another thread's once that has ended, and in a forked child. */
 void vigil_close(struct vigil *vigil);
 

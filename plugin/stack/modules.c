@@ -6,6 +6,9 @@
 #include <sys/stat.h>
 
 #include "plugin/stack/mappings.h"
+#include "plugin/support/next.h"
+
+DEFINE_NEXT(dlclose)
 
 enum { MODULE_LIMIT = 4096, SMALLEST_PAGE = 4096 };
 
@@ -220,11 +223,10 @@ void modules_release(void)
 /* Another library may be loaded at the same addresses next. */
 EXPORTED int dlclose(void *handle)
 {
-    int (*next)(void *) = (int (*)(void *))dlsym(RTLD_NEXT, "dlclose");
     __atomic_fetch_add(&closing_threads, 1, __ATOMIC_SEQ_CST);
     while (__atomic_load_n(&holder, __ATOMIC_SEQ_CST) == getpid())
         sched_yield();
-    int result = next(handle);
+    int result = next_dlclose()(handle);
     for (size_t i = 0; i < slot_count(); i++)
         if (LOAD(modules[i].loaded) && !dl_iterate_phdr(has_bias, &modules[i])) {
             STORE(modules[i].loaded, false);

@@ -1,5 +1,7 @@
 #include "plugin/stack/rule_cache.h"
 
+#include "plugin/support/side_stack.h"
+
 enum { SET_BITS_OF_HASH = 10, WAYS = 4 };
 
 /* `version` is odd while a slot is written. Whoever meets that moves on and does not wait. */
@@ -37,6 +39,24 @@ static void write_to_set(struct slot *set, uintptr_t address, uint32_t epoch,
     STORE(slot->version, version + 2);
 }
 
+struct question {
+    uintptr_t address;
+    struct frame_rule *rule;
+    enum code_kind kind;
+};
+
+static void derive(void *argument)
+{
+    struct question *question = argument;
+    const struct module *module = NULL;
+    question->kind = modules_find(question->address, &module);
+    *question->rule =
+        question->kind == CODE_IN_MODULE
+            ? rules_derive(module, question->address)
+            : (struct frame_rule){.kind = question->kind == CODE_NONE ? RULE_NOT_CODE
+                                                                      : RULE_UNAVAILABLE};
+}
+
 bool rule_cache_find(uintptr_t address, struct frame_rule *rule)
 {
     uint32_t epoch = LOAD(modules_epoch);
@@ -45,13 +65,9 @@ bool rule_cache_find(uintptr_t address, struct frame_rule *rule)
         if (read_slot(&set[way], address, epoch, rule))
             return true;
 
-    const struct module *module = NULL;
-    enum code_kind kind = modules_find(address, &module);
-    if (kind == CODE_IN_MODULE)
-        *rule = rules_derive(module, address);
-    else
-        *rule = (struct frame_rule){.kind = kind == CODE_NONE ? RULE_NOT_CODE : RULE_UNAVAILABLE};
-    if (kind == CODE_UNKNOWN)
+    struct question question = {.address = address, .rule = rule};
+    side_stack_call(derive, &question);
+    if (question.kind == CODE_UNKNOWN)
         return false;
     write_to_set(set, address, epoch, rule);
     return true;

@@ -10,6 +10,7 @@
 #include "config.h"
 #include "plugin/support/arch.h"
 #include "plugin/support/files.h"
+#include "plugin/support/next.h"
 
 #define QUOTE(name) #name
 #define SYMBOL_NAME(name) QUOTE(name)
@@ -130,7 +131,18 @@ static int find_no_dynamic_code(unw_addr_space_t space, unw_word_t *list, void *
     return -UNW_ENOINFO;
 }
 
-void rules_start(void)
+DEFINE_NEXT(pipe2)
+
+static THREAD_LOCAL bool is_starting;
+
+/* libunwind 1.6 starts by taking two of the program's descriptors, for a pipe that only its local
+ * unwinding uses. Refused, it makes one if that ever needs it. */
+EXPORTED int pipe2(int descriptors[2], int flags)
+{
+    return is_starting ? -1 : next_pipe2()(descriptors, flags);
+}
+
+static void start_unwinder(void)
 {
     /* Linked, or opened globally, its _Unwind_* and backtrace would displace the program's. */
     void *library = dlopen(UNWIND_LIBRARY, RTLD_NOW | RTLD_LOCAL);
@@ -160,6 +172,15 @@ void rules_start(void)
     else
         warn_user("%s is unusable; calls are recorded with their direct caller only",
                   UNWIND_LIBRARY);
+}
+
+void rules_start(void)
+{
+    is_starting = true;
+    start_unwinder();
+    if (unwinder)
+        rules_derive(unwinder, (uintptr_t)unwind.step);
+    is_starting = false;
 }
 
 bool rules_is_unwinder(uintptr_t address)

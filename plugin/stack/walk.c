@@ -4,6 +4,7 @@
 #include "plugin/stack/mappings.h"
 #include "plugin/stack/rule_cache.h"
 #include "plugin/support/files.h"
+#include "plugin/support/side_stack.h"
 
 /* After a stack overflow, sp lies below the stack by up to a frame's size. */
 enum { OVERFLOW_REACH = 1 << 28, FP_SEARCH_WORDS = 16384 };
@@ -18,15 +19,27 @@ struct cursor {
     bool interrupted;
 };
 
-static void find_stack(struct walk *walk, uintptr_t sp)
+struct search {
+    struct walk *walk;
+    uintptr_t sp;
+};
+
+static void search_for_stack(void *argument)
 {
-    if (walk->is_of_other_thread || (sp >= walk->stack_start && sp < walk->stack_end))
-        return;
+    const struct search *search = argument;
+    struct walk *walk = search->walk;
     struct mapping mapping;
-    bool found = mapping_find(sp, &mapping) == MAPPING_FOUND && mapping.start < sp + OVERFLOW_REACH;
+    bool found = mapping_find(search->sp, &mapping) == MAPPING_FOUND &&
+                 mapping.start < search->sp + OVERFLOW_REACH;
     walk->stack_start = found ? mapping.start : 0;
     walk->stack_end = found ? mapping.end : 0;
     walk->repeatable &= found;
+}
+
+static void find_stack(struct walk *walk, uintptr_t sp)
+{
+    if (!walk->is_of_other_thread && (sp < walk->stack_start || sp >= walk->stack_end))
+        side_stack_call(search_for_stack, &(struct search){walk, sp});
 }
 
 static bool is_on_stack(const struct walk *walk, uintptr_t address)
@@ -171,13 +184,15 @@ void walk_stack(struct walk *walk, const struct registers *registers, enum walk_
     struct cursor cursor = {*registers, start == WALK_FROM_OUTSIDE ? FP_UNKNOWN : FP_INITIAL,
                             start != WALK_FROM_CALL};
     walk->depth = walk->word_count = 0;
-    walk->complete = walk->used_fp = false;
+    walk->complete = walk->used_fp = walk->has_met_sought = false;
     walk->repeatable = start == WALK_FROM_CALL;
     walk->is_of_other_thread = start == WALK_FROM_OUTSIDE;
     find_stack(walk, registers->sp);
 
     for (size_t steps = 0; steps < WALK_DEPTH_LIMIT; steps++) {
         uintptr_t ip = cursor.registers.ip;
+        walk->has_met_sought |=
+            cursor.interrupted && ip == walk->sought.ip && cursor.registers.sp == walk->sought.sp;
         struct frame_rule rule;
         walk->repeatable &= rule_cache_find(cursor.interrupted ? ip : ip - 1, &rule);
         if (rule.kind == RULE_NOT_CODE && cursor.interrupted)
@@ -199,7 +214,7 @@ void walk_other_thread(struct walk *walk, const struct registers *registers)
 {
     walk->memory_file = file_open("/proc/self/mem", O_RDONLY);
     walk->depth = 0;
-    walk->complete = false;
+    walk->complete = walk->has_met_sought = false;
     if (modules_hold())
         walk_stack(walk, registers, WALK_FROM_OUTSIDE);
     modules_release();

@@ -1,4 +1,5 @@
-/* Unwinds a stack of this process. Lock-free and safe in signal handlers; may change errno. */
+/* Unwinds a stack of this process. Lock-free and safe in signal handlers; may change errno.
+ * What needs much stack is done on the side stack. */
 #ifndef ODDRANK_STACK_WALK_H
 #define ODDRANK_STACK_WALK_H
 
@@ -29,6 +30,10 @@ struct walk {
     bool repeatable;
     bool used_fp;
     size_t word_count;
+
+    /* If the owner sets it: whether a signal has interrupted the thread with that ip and sp. */
+    struct registers sought;
+    bool has_met_sought;
 
     uintptr_t stack_start; /* the mapping last walked */
     uintptr_t stack_end;

@@ -1,4 +1,4 @@
-/* All that the recorder knows about processors. */
+/* What the recorder knows about processors, but for how to change stacks. */
 #ifndef ODDRANK_SUPPORT_ARCH_H
 #define ODDRANK_SUPPORT_ARCH_H
 
@@ -28,6 +28,7 @@ enum {
     ARCH_CALL_PUSHES = 8,
     ARCH_CALL_SIZE = 5,
     ARCH_LONGEST_CALL = 7,
+    ARCH_RED_ZONE = 128,
 };
 
 static inline uint64_t arch_ticks(void)
@@ -73,6 +74,7 @@ enum {
     ARCH_CALL_PUSHES = 0,
     ARCH_CALL_SIZE = 4,
     ARCH_LONGEST_CALL = 4,
+    ARCH_RED_ZONE = 0,
 };
 
 static inline uint64_t arch_ticks(void)

@@ -11,6 +11,8 @@
 #include <unistd.h>
 
 #define EXPORTED __attribute__((visibility("default")))
+/* Reached without a call that could allocate. Each byte comes off every thread's stack. */
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

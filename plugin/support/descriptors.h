@@ -1,11 +1,18 @@
-/* Lets the recorder open a file although the program has used up its descriptors. */
+/* Keeps the recorder's files out of the program's descriptor table. There they would take the
+ * number that its next open expects, or find none left. */
 #ifndef ODDRANK_SUPPORT_DESCRIPTORS_H
 #define ODDRANK_SUPPORT_DESCRIPTORS_H
 
 #include <stdbool.h>
 
-/* Runs `job`, which opens one file at a time, closes it, and sets errno if it fails. After EMFILE
- * it is run again, where a descriptor is free. Safe in signal handlers. */
+/* Gives this thread a table of its own, which holds only stderr. False if that is forbidden. */
+bool descriptors_make_own(void);
+
+/* Runs `job` in a thread that has such a table: this one, or a brief one with a large stack.
+ * The job sets errno if it fails. Safe in signal handlers. */
 bool with_descriptor(bool (*job)(void *argument), void *argument);
+
+/* Whether that is the latest of those brief threads. */
+bool descriptors_is_helper(int tid);
 
 #endif

@@ -1,47 +1,115 @@
 #include "plugin/support/side_stack.h"
 
-#include <signal.h>
-#include <stdbool.h>
-#include <stdint.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+#include <errno.h>
+#include <pthread.h>
 
-/* makecontext passes only ints. */
-static void enter(unsigned high, unsigned low)
+#include "plugin/support/masks.h"
+#include "plugin/support/switch.h"
+#include "plugin/support/valgrind.h"
+
+enum state { STATE_FREE, STATE_RESERVED, STATE_OWNED, STATE_LEAVING };
+
+static struct slot {
+    enum state state;
+    int tid;
+    char *memory; /* never freed */
+} slots[SIDE_STACK_LIMIT];
+
+THREAD_LOCAL char *side_stack;
+
+static pthread_once_t key_once = PTHREAD_ONCE_INIT;
+static pthread_key_t exit_key;
+static bool has_key;
+
+/* The thread runs on for a while, and may still get a signal. */
+static void leave(void *owned)
 {
-    const struct side_stack *stack = (const struct side_stack *)((uintptr_t)high << 32 | low);
-    stack->function(stack->argument);
+    struct slot *slot = owned;
+    slot->tid = current_tid();
+    STORE(slot->state, STATE_LEAVING);
 }
 
-void side_stack_call(struct side_stack *stack, void (*function)(void *argument), void *argument)
+static void make_key(void)
 {
-    stack->function = function;
-    stack->argument = argument;
-    /* The kernel takes the signal stack for free while we are away from it. A context's own mask
-     * would open too early, since setcontext sets the mask before the stack. */
-    uint64_t all = UINT64_MAX, before;
-    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof all);
-    getcontext(&stack->worker);
-    stack->worker.uc_stack = (stack_t){.ss_sp = stack->bytes, .ss_size = sizeof stack->bytes};
-    stack->worker.uc_link = &stack->caller;
-    makecontext(&stack->worker, (void (*)(void))enter, 2, (unsigned)((uintptr_t)stack >> 32),
-                (unsigned)(uintptr_t)stack);
-    /* AddressSanitizer would print a warning at swapcontext. */
-    volatile bool has_left = false;
-    getcontext(&stack->caller);
-    if (!has_left) {
-        has_left = true;
-        setcontext(&stack->worker);
+    has_key = pthread_key_create(&exit_key, leave) == 0;
+}
+
+static bool is_gone(int tid)
+{
+    return syscall(SYS_tgkill, getpid(), tid, 0) != 0 && errno == ESRCH;
+}
+
+static bool claim(struct slot *slot)
+{
+    enum state state = LOAD(slot->state);
+    if ((state != STATE_FREE && state != STATE_LEAVING) ||
+        !COMPARE_SWAP(slot->state, state, STATE_RESERVED))
+        return false;
+    if (state == STATE_FREE || is_gone(slot->tid))
+        return true;
+    STORE(slot->state, STATE_LEAVING);
+    return false;
+}
+
+static char *new_stack(void)
+{
+    size_t guard = (size_t)getpagesize();
+    char *pages = pages_new(guard + SIDE_STACK_SIZE);
+    if (!pages)
+        return NULL;
+    mprotect(pages, guard, PROT_NONE);
+    return pages + guard;
+}
+
+int side_stack_reserve(void)
+{
+    pthread_once(&key_once, make_key);
+    for (int number = 0; has_key && number < SIDE_STACK_LIMIT; number++) {
+        if (!claim(&slots[number]))
+            continue;
+        if (slots[number].memory || (slots[number].memory = new_stack()))
+            return number;
+        side_stack_give_back(number);
+        break;
     }
-    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof before);
+    return -1;
 }
 
-void side_stack_call_in_handler(struct side_stack *stack, const ucontext_t *context,
-                                void (*function)(void *argument), void *argument)
+void side_stack_give_back(int number)
 {
-    uintptr_t room = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)context->uc_stack.ss_sp;
-    if (room >= SIDE_STACK_SIZE && room <= context->uc_stack.ss_size)
+    STORE(slots[number].state, STATE_FREE);
+}
+
+char *side_stack_memory(int number)
+{
+    return slots[number].memory;
+}
+
+void side_stack_own(int number)
+{
+    struct slot *slot = &slots[number];
+    side_stack = slot->memory;
+    slot->tid = current_tid();
+    STORE(slot->state, STATE_OWNED);
+    pthread_setspecific(exit_key, slot);
+}
+
+bool side_stack_is_owned_by(int tid)
+{
+    for (size_t i = 0; i < SIDE_STACK_LIMIT; i++)
+        if (LOAD(slots[i].state) == STATE_OWNED && slots[i].tid == tid)
+            return true;
+    return false;
+}
+
+void side_stack_call(void (*function)(void *argument), void *argument)
+{
+    uintptr_t height = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)side_stack;
+    if (!side_stack || height < SIDE_STACK_SIZE || is_under_valgrind) {
         function(argument);
-    else
-        side_stack_call(stack, function, argument);
+        return;
+    }
+    uint64_t mask = mask_change(SIG_BLOCK, PROGRAM_SIGNALS);
+    switch_call(function, argument, side_stack + SIDE_STACK_SIZE);
+    mask_change(SIG_SETMASK, mask);
 }

@@ -1,26 +1,28 @@
-/* Lets a signal handler, which may have little stack left, work on a stack of ours. */
+/* A stack of ours for a thread, whose own may be tiny or a fibre's. Our signals arrive on it, and
+ * work that needs room is done on it. */
 #ifndef ODDRANK_SUPPORT_SIDE_STACK_H
 #define ODDRANK_SUPPORT_SIDE_STACK_H
 
-#include <ucontext.h>
+#include "plugin/support/basics.h"
 
-enum { SIDE_STACK_SIZE = 112 * 1024 };
+enum { SIDE_STACK_SIZE = 256 * 1024, SIDE_STACK_LIMIT = 1024 };
 
-/* Large: keep it off the stack. For one call at a time. */
-struct side_stack {
-    ucontext_t caller;
-    ucontext_t worker;
-    void (*function)(void *argument);
-    void *argument;
-    char bytes[SIDE_STACK_SIZE];
-};
+/* The lowest address of this thread's; NULL if it has none. */
+extern THREAD_LOCAL char *side_stack;
 
-/* All signals are blocked while `function` runs. */
-void side_stack_call(struct side_stack *stack, void (*function)(void *argument), void *argument);
+/* Returns the number of one that no thread uses, below SIDE_STACK_LIMIT; -1 if none is to be had.
+ * It must then be owned or given back. */
+int side_stack_reserve(void);
+void side_stack_give_back(int number);
+char *side_stack_memory(int number);
 
-/* The same for a handler that has all signals blocked. If its signal stack has as much room, it
- * stays there and saves three system calls. */
-void side_stack_call_in_handler(struct side_stack *stack, const ucontext_t *context,
-                                void (*function)(void *argument), void *argument);
+/* Makes it this thread's, until the kernel has forgotten the thread. */
+void side_stack_own(int number);
+
+bool side_stack_is_owned_by(int tid);
+
+/* The program's signals wait meanwhile. A thread without a side stack stays on its own.
+ * Safe in signal handlers. */
+void side_stack_call(void (*function)(void *argument), void *argument);
 
 #endif

@@ -12,7 +12,7 @@
 static inline bool peek(void *copy, uintptr_t address, size_t size)
 {
     /* The main thread may have ended, so its id does not serve. */
-    static _Thread_local int tid __attribute__((tls_model("initial-exec")));
+    static THREAD_LOCAL int tid;
     if (!tid)
         tid = current_tid();
     return process_vm_readv(tid, &(struct iovec){copy, size}, 1,

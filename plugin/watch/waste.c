@@ -40,7 +40,7 @@ struct trap {
     struct sampled_thread *thread;
     struct watcher *watcher;
     ucontext_t *context;
-    const siginfo_t *info; /* NULL in a sample, whose signal may have swallowed a trap's */
+    const siginfo_t *info; /* NULL in a sample, which may have overtaken a trap's signal */
 };
 
 static struct watcher *watchers[SAMPLED_LIMIT];
@@ -174,10 +174,9 @@ static bool attend(const struct trap *trap, struct watch *watch)
                                            : on_second_trap(trap, watch);
 }
 
-/* One signal may stand for several traps. */
-static void attend_all(void *argument)
+/* One access may trigger several watchpoints. */
+static void attend_all(const struct trap *trap)
 {
-    const struct trap *trap = argument;
     struct watch *watches = trap->watcher->reservoir.watches;
     for (int guards = 1; guards >= 0; guards--)
         for (struct watch *watch = watches; watch < watches + WATCHPOINT_LIMIT; watch++)
@@ -193,7 +192,7 @@ static bool on_signal(const siginfo_t *info, ucontext_t *context)
     for (size_t i = 0; trap.watcher && trap.watcher->tid == thread->tid && i < WATCHPOINT_LIMIT;
          i++) {
         if (watchpoint_has_sent(&trap.watcher->reservoir.watches[i].point, info)) {
-            side_stack_call_in_handler(&thread->stack, context, attend_all, &trap);
+            attend_all(&trap);
             return true;
         }
     }
@@ -378,14 +377,6 @@ static void on_sample(const struct sample *sample)
     watcher->cost_ns += ((double)cost_ns - watcher->cost_ns) / COST_MEMORY;
 }
 
-static void release_own_watches(void)
-{
-    const struct sampled_thread *thread = sampled_self();
-    struct watcher *watcher = thread ? watchers[thread->index] : NULL;
-    for (size_t i = 0; watcher && watcher->tid == thread->tid && i < WATCHPOINT_LIMIT; i++)
-        reservoir_release(&watcher->reservoir.watches[i]);
-}
-
 /* The descriptors are the parent's watchpoints: the child must not switch them off. */
 static void stop_in_child(void)
 {
@@ -405,7 +396,6 @@ sample_client *waste_start(const struct watch_settings *settings, const struct s
     verdicts_start(settings, event);
     handover_start(HANDOVER_GONE | (kind == WATCH_DEAD_STORES ? HANDOVER_READ : HANDOVER_FILLED));
     pthread_atfork(NULL, NULL, stop_in_child);
-    signals_share(RECORDER_SIGNAL, on_signal);
-    signals_before_blocking(release_own_watches);
+    signals_listen(on_signal);
     return on_sample;
 }

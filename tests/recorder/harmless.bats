@@ -88,8 +88,11 @@ check_with_other_tool() {
     local watched='free|realloc|munmap|p?(read|write)v?(64)?|fread|fwrite(_unlocked)?|recv(from|msg)?|send(to|msg)?'
     watched+='|__(read|pread(64)?|recv(from)?)_chk'
     [[ $MPI_FAMILY == openmpi ]] || watched+='|fputs|fprintf|__fprintf_chk|MPIR_Err_return_(comm|win)'
-    equal "$(grep -Ev "^(P?MPI_[A-Z][a-z_0-9]*|oddrank_[a-z_0-9]+|$watched)\$" <<<"$output" | LC_ALL=C sort | xargs)" \
-        '_Exit __sysv_signal _exit dlclose pthread_create pthread_sigmask sigaction sigaltstack signal sigprocmask'
+    local signals='(bsd_|s|sysv_|__sysv_)?signal|sig(action|altstack|procmask|set)|pthread_sigmask'
+    local alone='unshare|setns|set(e|re|res)?[ug]id|(set|init)groups'
+    equal "$(grep -Ev "^(P?MPI_[A-Z][a-z_0-9]*|oddrank_[a-z_0-9]+|$watched|$signals|$alone)\$" <<<"$output" |
+        LC_ALL=C sort | xargs)" \
+        '_Exit __asan_default_options __longjmp_chk _exit dlclose dlerror pipe2 pthread_create thrd_create'
 }
 
 @test "it brings neither an MPI nor libunwind into the program's scope" {

@@ -2,7 +2,7 @@
 #include <sys/mman.h>
 
 #include "plugin/sample/source.h"
-#include "plugin/support/basics.h"
+#include "plugin/signals.h"
 #undef COUNT_OF
 #include "work.h"
 
@@ -21,7 +21,11 @@ int main(void)
     const size_t page = (size_t)getpagesize(), count = 1000;
     struct sample_event event;
     REQUIRE(sample_event_parse(&event, "perf::PAGE-FAULTS@1"));
+    /* The C library lets no program handle the recorder's signal, so SIGURG's action is copied. */
+    uint64_t action[4];
     sigaction(SIGURG, &(struct sigaction){.sa_sigaction = on_sample, .sa_flags = SA_SIGINFO}, NULL);
+    syscall(SYS_rt_sigaction, SIGURG, NULL, action, sizeof(uint64_t));
+    syscall(SYS_rt_sigaction, RECORDER_SIGNAL, action, NULL, sizeof(uint64_t));
     volatile char *pages =
         mmap(NULL, count * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     madvise((void *)pages, count * page, MADV_NOHUGEPAGE);

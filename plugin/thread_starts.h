@@ -1,0 +1,17 @@
+/* Gives each thread of a process that may become a rank its side stack, as the thread starts. */
+#ifndef ODDRANK_PLUGIN_THREAD_STARTS_H
+#define ODDRANK_PLUGIN_THREAD_STARTS_H
+
+#include <pthread.h>
+#include <stdbool.h>
+
+/* For this thread, if it has none, and all that start later. */
+void thread_starts_equip(void);
+
+/* Whether the program has made a thread. */
+bool thread_starts_have_happened(void);
+
+/* pthread_create for a thread of ours, which gets no side stack. */
+int thread_start_plainly(pthread_t *thread, void *(*function)(void *));
+
+#endif

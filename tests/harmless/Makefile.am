@@ -1,0 +1,4 @@
+include $(top_srcdir)/tests/bats.am
+
+TESTS = signals.bats stacks.bats faults.bats process.bats mixes.bats
+EXTRA_DIST = $(TESTS) helpers.bash programs

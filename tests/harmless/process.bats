@@ -1,0 +1,75 @@
+#!/usr/bin/env bats
+# The loader, descriptors, namespaces and memory checkers, and a record that is lost.
+load helpers
+
+setup_file() {
+    build process.c
+    build plain.c
+}
+
+@test "dlerror says what it would have, and its text stays" {
+    run -0 launch 1 "$BATS_FILE_TMPDIR/process" dlerror
+    local bare=$output
+    [[ $bare == *'libmissing.so: cannot open'* ]]
+    run -0 record out 1 "$BATS_FILE_TMPDIR/process" dlerror
+    equal "$output" "$bare"
+}
+
+@test "also to a constructor that runs before the recorder's" {
+    build early.c -shared -fPIC
+    build plain.c -o late -Wl,--no-as-needed "$BATS_FILE_TMPDIR/early"
+    unchanged late
+}
+
+@test "an open gets the lowest descriptor while another thread is sampled" {
+    unchanged process descriptors
+}
+
+@test "calls that need a single thread work, and sampling goes on" {
+    unchanged process alone
+    [[ $(arrows out samples) == *afterwards* ]]
+}
+
+@test "so do unshare and setpriv" {
+    unshare --user --pid --fork true || skip 'namespaces are forbidden here'
+    same_outcome 0 unshare --user true
+    same_outcome 0 unshare --user --pid --fork true
+    ((EUID == 0)) || return 0
+    # What it becomes is not to be recorded, as that user cannot write here.
+    same_outcome 0 setpriv --reuid=1 --regid=1 --clear-groups --reset-env true
+}
+
+@test "a record that is truncated costs the record alone, even with all signals blocked" {
+    for seed in 0 1 2 3 6 7; do
+        rm -rf out
+        SEED=$seed ODDRANK_STORAGE=mapped run -0 record out 1 "$BATS_FILE_TMPDIR/process" truncate
+        has_lines "$output" 'wrong: 0'
+        equal "$(warnings "$output")" 1
+        [[ $output == *'rank-0.rec was truncated'* ]]
+    done
+}
+
+@test "Memcheck finds nothing" {
+    command -v valgrind || skip 'Valgrind is not installed'
+    run -0 launch 1 env LD_PRELOAD="$RECORDER" ODDRANK_DIR=out valgrind -q --log-file=recorded.log \
+        "$BATS_FILE_TMPDIR/plain" mpi
+    equal "$(total MPI_Barrier out calls)" 3
+    # MPI libraries have findings of their own, in calls that pass through the recorder.
+    launch 1 valgrind -q --log-file=bare.log "$BATS_FILE_TMPDIR/plain" mpi
+    equal "$(grep -c ' at 0x' recorded.log)" "$(grep -c ' at 0x' bare.log)"
+}
+
+@test "a program with AddressSanitizer runs preloaded, linked and under oddrank run" {
+    unset ASAN_OPTIONS
+    export LSAN_OPTIONS=detect_leaks=0
+    build plain.c -o checked -fsanitize=address
+    build plain.c -o linked -fsanitize=address -Wl,--no-as-needed "$RECORDER" -Wl,-rpath,"${RECORDER%/*}"
+    run -0 record preloaded 1 "$BATS_FILE_TMPDIR/checked" mpi
+    equal "$output" ok
+    run -0 launch 1 env ODDRANK_DIR=linked "$BATS_FILE_TMPDIR/linked" mpi
+    equal "$output" ok
+    timeout 60 oddrank run -o run -- "$MPIEXEC" -n 1 "$BATS_FILE_TMPDIR/checked" mpi </dev/null
+    for folder in preloaded linked run; do
+        equal "$(total MPI_Barrier $folder calls)" 3
+    done
+}

@@ -1,0 +1,27 @@
+/* A rank that computes in two threads, handles a signal, and has no memory error. */
+#include "observe.h"
+
+static void do_nothing(int number)
+{
+    (void)number;
+}
+
+WORKER(work, 150)
+
+int main(int argc, char **argv)
+{
+    int level;
+    if (argc > 1)
+        MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &level);
+    pthread_t other = start_thread(work);
+    work(NULL);
+    pthread_join(other, NULL);
+    handle(SIGFPE, do_nothing, 0);
+    raise(SIGFPE);
+    for (int i = 0; argc > 1 && i < 3; i++)
+        MPI_Barrier(MPI_COMM_WORLD);
+    if (argc > 1)
+        MPI_Finalize();
+    puts("ok");
+    return 0;
+}

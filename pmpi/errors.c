@@ -107,18 +107,25 @@ void errors_listen(void)
 
 enum { CLASS_BITS = 0x7f };
 
+/* Before MPI_Init and after MPI_Finalize, old versions fail at any other question. */
+static bool can_ask(void)
+{
+    int is_initialized = false, is_finalized = true;
+    return library_is_served() && mpi.Initialized(&is_initialized) == MPI_SUCCESS &&
+           mpi.Finalized(&is_finalized) == MPI_SUCCESS && is_initialized && !is_finalized;
+}
+
 static int class_of_code(int code)
 {
     int class = code & CLASS_BITS;
-    /* Before MPI_Init and after MPI_Finalize, old versions fail at any question. */
-    if (LOAD(mpi.is_ready))
+    if (can_ask())
         mpi.Error_class(code, &class);
     return class;
 }
 
 static int class_with_text(const char *text, size_t length)
 {
-    for (int class = 1; LOAD(mpi.is_ready) && class <= MPICH_ERR_LAST_CLASS; class ++) {
+    for (int class = 1; can_ask() && class <= MPICH_ERR_LAST_CLASS; class ++) {
         char known[MPI_MAX_ERROR_STRING] = "";
         mpi.Error_string(class, known, &(int){0});
         if (strlen(known) == length && memcmp(known, text, length) == 0)

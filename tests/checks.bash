@@ -6,7 +6,8 @@ test_packages=("${build_packages[@]}" "${mpi_packages[@]}" libmpich-dev mpich gf
     lammps lammps-examples hpcc scalapack-mpi-test python3-mpi4py
     chromium nodejs environment-modules iproute2 jq libdevel-nytprof-perl libxml2-utils man-db
     groff-base poppler-utils python3-networkx strace time)
-port_packages=(g++-aarch64-linux-gnu qemu-user slurmctld slurmd slurm-client munge)
+port_packages=(g++-aarch64-linux-gnu qemu-user slurmctld slurmd slurm-client munge
+    libpetsc-real-dev libpetsc3.18-dev-examples)
 
 # tally PASSED FAILED SKIPPED: in a file, since checks run side by side.
 tally() {
@@ -94,22 +95,31 @@ give_way() {
     renice -n 7 -p "$BASHPID" >/dev/null || true
 }
 
+# The tests of these areas depend on the MPI most.
+mpi_areas=(recorder diagnosis values)
+
+# suites BUILD AREA...
+suites() {
+    # The areas borrow each other's programs.
+    step "programs-$1" make -C "$work/$1" -j"$jobs" check TEST_LOGS= || return
+    local area
+    for area in "${@:2}"; do
+        suite "$1/tests/$area"
+    done
+}
+
 check_mpich() {
     step installcheck-mpich make -C "$work/mpich" installcheck
-    suite mpich/tests/recorder
-    suite mpich/tests/diagnosis
-    suite mpich/tests/values
+    local area
+    for area in "${mpi_areas[@]}"; do
+        suite "mpich/tests/$area"
+    done
 }
 
 check_sanitized() {
     step build-sanitized strict_build sanitized MPICC=mpicc.openmpi --enable-sanitizers \
         --disable-exact || return
-    # The areas borrow each other's programs.
-    step programs-sanitized make -C "$work/sanitized" -j"$jobs" check TEST_LOGS= || return
-    local area
-    for area in records compare graphs report verdict export merge fuzz; do
-        suite "sanitized/tests/$area"
-    done
+    suites sanitized records compare graphs report verdict export merge fuzz
 }
 
 check_sources() {
@@ -138,23 +148,50 @@ run_tests() {
     wait $! || (($? == 1)) || tally 0 1 0
 }
 
+# fetch NAME PACKAGE...: installs from conda-forge in $work/conda-NAME.
+fetch() {
+    step "conda-$1" micromamba create -y -p "$work/conda-$1" -c conda-forge "${@:2}" || return
+    # mpicc would find it before the C library's.
+    rm -f "$work/conda-$1/include/iconv.h"
+}
+
 # With the newest Graphviz, libunwind and elfutils too, as Spack would choose them.
 check_open_mpi_5() (
-    local conda=$work/conda
-    step conda micromamba create -y -p "$conda" -c conda-forge openmpi=5 graphviz libunwind glib \
-        elfutils jansson || return
-    # mpicc would find it before the C library's.
-    rm -f "$conda/include/iconv.h"
+    local conda=$work/conda-openmpi5
+    fetch openmpi5 openmpi=5 graphviz libunwind glib elfutils jansson || return
     export OMPI_CC=gcc OMPI_CXX=g++ OMPI_FC=gfortran
-    step build-openmpi5 strict_build openmpi5 MPICC="$conda/bin/mpicc" \
-        PKG_CONFIG_PATH="$conda/lib/pkgconfig" LDFLAGS="-Wl,-rpath,$conda/lib" && suite openmpi5
+    step build-openmpi5 strict_build openmpi5 --disable-exact MPICC="$conda/bin/mpicc" \
+        PKG_CONFIG_PATH="$conda/lib/pkgconfig" LDFLAGS="-Wl,-rpath,$conda/lib" &&
+        suites openmpi5 "${mpi_areas[@]}" records graphs report export sampling merge
 )
+
+# check_mpich_kin NAME HEADERS [FORTRAN]: conda-NAME's library and launcher, conda-HEADERS' mpicc.
+check_mpich_kin() (
+    local conda=$work/conda-$1
+    local flags="-L$conda/lib -Wl,-rpath,$conda/lib"
+    export MPICH_CC="gcc $flags" MPICH_CXX="g++ $flags" MPICH_FC="${3:-gfortran} $flags"
+    step "build-$1" strict_build "$1" --disable-exact MPICC="$work/conda-$2/bin/mpicc" \
+        MPIEXEC="$conda/bin/mpiexec" && suites "$1" "${mpi_areas[@]}"
+)
+
+# Its runtime has no headers, but it shares MPICH's binary interface.
+check_intel_mpi() {
+    fetch intel impi_rt || return
+    I_MPI_ROOT=$work/conda-intel I_MPI_FABRICS=shm check_mpich_kin intel mpich5
+}
 
 run_ports() {
     check_open_mpi_5
-    step build-mpich strict_build mpich MPICC=mpicc.mpich && suite mpich
+    # Debian's gfortran cannot read its modules.
+    fetch mpich5 mpich=5 && fetch fortran gfortran &&
+        check_mpich_kin mpich5 mpich5 "$work/conda-fortran/bin/gfortran"
+    check_intel_mpi
+    fetch mvapich mvapich && check_mpich_kin mvapich mvapich
+    step build-mpich strict_build mpich --disable-exact MPICC=mpicc.mpich &&
+        suites mpich sampling merge hard
     step aarch64 tests/aarch64.sh "$work/aarch64"
     step build-openmpi strict_build openmpi MPICC=mpicc.openmpi || return
+    step petsc env BUILD_DIR="$work/openmpi" bats --tap tests/ports/petsc.bats
     step slurm make -C "$work/openmpi/tests/site" check-slurm
     step ordinary-user env BUILD_DIR="$work/openmpi" tests/ordinary-user.sh
 }

@@ -36,6 +36,13 @@ need_built_for_this_mpi() {
     links_this_mpi "$1" || skip "$2 is built for another MPI"
 }
 
+# need_fortran STATEMENT: a compiler reads only the modules that its own version wrote.
+need_fortran() {
+    [[ $MPIFC ]] || skip "no MPI Fortran compiler"
+    printf '%s\nend\n' "$1" >"$BATS_TEST_TMPDIR/probe.f90"
+    "$MPIFC" -fsyntax-only "$BATS_TEST_TMPDIR/probe.f90" || skip "$MPIFC cannot compile \"$1\""
+}
+
 need_mpi4py() {
     need_built_for_this_mpi "$(echo /usr/lib/python3/dist-packages/mpi4py/MPI.*.so)" mpi4py
 }

@@ -5,7 +5,14 @@ load helpers
 # hangs EXAMPLE [ARGUMENT...]
 hangs() {
     "$MPICC" -g -o example "$SOURCE_DIR/examples/$1.c"
-    run -124 supervised --timeout 1 -- "$MPIEXEC" -n 4 ./example "${@:2}"
+    run supervised --timeout 1 -- "$MPIEXEC" -n 4 ./example "${@:2}"
+    # A wrong program need not hang: Intel MPI buffers more, and lets a barrier meet a reduction.
+    if ((status != 124)); then
+        local bare=0
+        TIME_LIMIT=10 launch 4 ./example "${@:2}" || bare=$?
+        ((bare != status)) || skip "it does not hang with this MPI"
+    fi
+    ((status == 124))
     says 'HUNG: '
 }
 

@@ -51,6 +51,12 @@ check_fatal() {
     grep -q '^MPI_Send(items, 1, type, .* handled 1$' <<<"$output"
 }
 
+@test "a query of the recorder's that fails runs no handler" {
+    [[ $MPI_FAMILY == mpich ]] || skip 'Open MPI refuses only null types'
+    compare made-up
+    has_lines "$output" finished
+}
+
 @test "handlers are inherited, and stand in for each other, as the library decides" {
     for comm in world self; do
         for handler in return own; do

@@ -4,7 +4,6 @@ load ../common
 load helpers
 
 check_fortran() {
-    [[ $MPIFC ]] || skip "no MPI Fortran compiler"
     compile bindings.f90 -cpp "$@"
     run -0 --separate-stderr record out 2 "$BATS_FILE_TMPDIR/bindings"
     equal "$output" '12 24 36 8'
@@ -30,6 +29,8 @@ check_marks() {
 
 @test "C++ exceptions pass around and through MPI calls, and recording goes on" {
     compile exceptions.cpp
+    # Intel MPI hangs in MPI_Finalize after an exception from a reduction.
+    TIME_LIMIT=10 launch 2 "$BATS_FILE_TMPDIR/exceptions" || skip "this MPI does not survive them"
     run -0 --separate-stderr record out 2 "$BATS_FILE_TMPDIR/exceptions"
     equal "$output" "$(printf 'caught %s\n' plain 'from an error handler' 'from an error handler' \
         'from a reduction')"
@@ -39,14 +40,17 @@ check_marks() {
 }
 
 @test "Fortran with mpif.h" {
+    need_fortran "include 'mpif.h'"
     check_fortran
 }
 
 @test "Fortran with use mpi" {
+    need_fortran 'use mpi'
     check_fortran -DUSE_MPI
 }
 
 @test "Fortran with use mpi_f08" {
+    need_fortran 'use mpi_f08'
     check_fortran -DUSE_MPI_F08
 }
 
@@ -88,7 +92,7 @@ check_marks() {
 }
 
 @test "marks and pauses in Fortran, with and without the recorder" {
-    [[ $MPIFC ]] || skip "no MPI Fortran compiler"
+    need_fortran 'use mpi'
     "$MPIFC" -g -o marks "$SOURCE_DIR/plugin/oddrank.f90" "$BATS_TEST_DIRNAME/programs/marks.f90"
     run -0 launch 1 ./marks
     equal "$output" 'done'

@@ -13,7 +13,7 @@ load helpers
 }
 
 @test "Fortran's types, MPI_IN_PLACE and oddrank_value, which needs no recorder" {
-    [[ $MPIFC ]] || skip "no MPI Fortran compiler"
+    need_fortran 'use mpi_f08'
     "$MPIFC" -g -o flux "$SOURCE_DIR/plugin/oddrank.f90" "$BATS_TEST_DIRNAME/programs/flux.f90"
     launch 1 ./flux
     both 2 ./flux

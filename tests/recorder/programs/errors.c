@@ -140,11 +140,17 @@ static void pass_bad_arguments(void)
     TRY(MPI_Waitall(1, truncated(MPI_ANY_SOURCE), MPI_STATUSES_IGNORE));
     TRY(MPI_Waitsome(1, truncated(MPI_ANY_SOURCE), &(int){0}, &(int){0}, MPI_STATUSES_IGNORE));
     TRY(MPI_Comm_call_errhandler(WORLD, MPI_ERR_OTHER));
+}
+
+/* It has the form of one of MPICH's predefined types, which only version 5 sees through. */
+static void pass_made_up_type(void)
+{
 #ifdef MPICH_VERSION
-    /* It has the form of a predefined type, which only MPICH 5 sees through. */
+    MPI_Errhandler handler = handler_named("own");
+    MPI_Comm_set_errhandler(WORLD, handler);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
     int code = MPI_Send(items, 1, (MPI_Datatype)0x4c000000, MPI_PROC_NULL, 0, WORLD);
-    printf("made-up type: class %d, handled %d\n", class_of(code), handled);
-    handled = 0;
+    printf("class %d, handled %d\n", class_of(code), handled);
 #endif
 }
 
@@ -285,6 +291,8 @@ int main(int argc, char **argv)
         fall_back(WORLD, argv[2]);
     } else if (strcmp(argv[1], "self") == 0) {
         fall_back(MPI_COMM_SELF, argv[2]);
+    } else if (strcmp(argv[1], "made-up") == 0) {
+        pass_made_up_type();
     } else if (strcmp(argv[1], "imitate") == 0) {
         imitate("Abort(6) on node 0: Fatal error in MPI_Send: Invalid rank\n");
     } else {

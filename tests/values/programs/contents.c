@@ -2,7 +2,9 @@
  * All other memory is filled with numbers that must not count. For 3 ranks. */
 #include <mpi.h>
 #include <oddrank.h>
+#include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 enum { RANKS = 3, ROOM = 4096 };
 #define WORLD MPI_COMM_WORLD
@@ -51,6 +53,14 @@ static void pass_type(MPI_Datatype type)
     MPI_Type_free(&type);
 }
 
+/* Intel MPI 2021.17 packs items of other ranks from this distributed array, so it is no judge. */
+static bool packs_wrongly(int order)
+{
+    static char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    MPI_Get_library_version(version, &(int){0});
+    return order == MPI_ORDER_C && strstr(version, "Intel");
+}
+
 static void pass_types(void)
 {
     const int lengths[] = {2, 1, 3}, places[] = {9, 0, 4};
@@ -76,6 +86,8 @@ static void pass_types(void)
     for (int i = 0; i < 2; i++) {
         int order = i ? MPI_ORDER_C : MPI_ORDER_FORTRAN;
         PASS(create_subarray, 3, ((int[]){4, 5, 6}), lengths, ((int[]){1, 3, 2}), order, D);
+        if (packs_wrongly(order))
+            continue;
         PASS(create_darray, 6, 3 + i, 2, ((int[]){11, 10}),
              ((int[]){MPI_DISTRIBUTE_CYCLIC, MPI_DISTRIBUTE_BLOCK}),
              ((int[]){2, MPI_DISTRIBUTE_DFLT_DARG}), ((int[]){2, 3}), order, D);

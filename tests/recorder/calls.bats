@@ -96,9 +96,9 @@ is_wrapped() {
 
 @test "those tests leave out no wrapper but the ones named here" {
     [[ -f $BATS_FILE_TMPDIR/tested ]] || skip "they did not run"
-    local elsewhere='Abort|Init_thread|Pcontrol|Comm_[gs]et_errhandler|Comm_set_name|Type_free'
+    local elsewhere='Abort|Init_thread|Pcontrol|Comm_set_name|Type_free'
     elsewhere+='|Comm_spawn|Comm_spawn_multiple|Session_init|Session_finalize|Comm_create_from_group'
-    local untested='Errhandler_[gs]et|Comm_accept|Comm_connect|Comm_join|Intercomm_create_from_groups'
+    local untested='Comm_accept|Comm_connect|Comm_join|Intercomm_create_from_groups'
     equal "$(nm -D --defined-only --format=just-symbols "$RECORDER" | sed -n 's/_c$//; /^MPI_/p' |
         grep -vxFf "$BATS_FILE_TMPDIR/tested" |
         grep -vxE "MPI_($elsewhere|$untested)")" ''

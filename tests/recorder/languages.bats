@@ -29,7 +29,7 @@ check_marks() {
 
 @test "C++ exceptions pass around and through MPI calls, and recording goes on" {
     compile exceptions.cpp
-    # Intel MPI hangs in MPI_Finalize after an exception from a reduction.
+    # Intel MPI and MVAPICH fail in MPI_Finalize after an exception from a reduction.
     TIME_LIMIT=10 launch 2 "$BATS_FILE_TMPDIR/exceptions" || skip "this MPI does not survive them"
     run -0 --separate-stderr record out 2 "$BATS_FILE_TMPDIR/exceptions"
     equal "$output" "$(printf 'caught %s\n' plain 'from an error handler' 'from an error handler' \

@@ -1,4 +1,6 @@
 /* Makes communicators in every way that needs no second job, and uses each once. */
+#include <string.h>
+
 #include "expect.h"
 
 #define WORLD MPI_COMM_WORLD
@@ -65,8 +67,12 @@ static void topologies(void)
     CALL(MPI_Cart_sub, grid, (int[]){0, 1}, &made);
     use_and_free(&made);
     use_and_free(&grid);
-    CALL(MPI_Dist_graph_create, WORLD, 1, &rank, (int[]){1}, &next, (int[]){1}, MPI_INFO_NULL, 0,
-         &made);
+    /* With or without the recorder, MVAPICH 4.1 hangs in it if there are other ranks. */
+    static char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    MPI_Get_library_version(version, &(int){0});
+    int is_alone = strstr(version, "MVAPICH") != NULL;
+    CALL(MPI_Dist_graph_create, is_alone ? MPI_COMM_SELF : WORLD, !is_alone, &rank, (int[]){1},
+         &next, (int[]){1}, MPI_INFO_NULL, 0, &made);
     use_and_free(&made);
 }
 

@@ -176,27 +176,21 @@ static void on_exiting(int status, void *unused)
     errno = saved_errno;
 }
 
-DEFINE_NEXT(_exit)
-
 /* These skip the exit handlers. Without them, a rank that left would look like one that was killed.
  */
-static _Noreturn void leave(int status, const struct registers *caller)
-{
-    ending_record(&(struct record_ending){.kind = RECORD_ENDING_EXIT, .code = status}, caller,
-                  WALK_FROM_CALL);
-    next__exit()(status);
-    __builtin_unreachable();
-}
+#define LEAVE_BY(name)                                                                             \
+    DEFINE_NEXT(name)                                                                              \
+    EXPORTED void name(int status)                                                                 \
+    {                                                                                              \
+        ending_record(&(struct record_ending){.kind = RECORD_ENDING_EXIT, .code = status},         \
+                      &CALLER_REGISTERS(), WALK_FROM_CALL);                                        \
+        next_##name()(status);                                                                     \
+        __builtin_unreachable();                                                                   \
+    }
 
-EXPORTED void _exit(int status)
-{
-    leave(status, &CALLER_REGISTERS());
-}
-
-EXPORTED void _Exit(int status)
-{
-    leave(status, &CALLER_REGISTERS());
-}
+LEAVE_BY(_exit)
+LEAVE_BY(_Exit)
+LEAVE_BY(quick_exit)
 
 void endings_start(void)
 {

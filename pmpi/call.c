@@ -165,7 +165,8 @@ void *call_begin(struct call *call, struct function *function, enum entry entry,
     call->site = site_enter(thread, &function->callee, &call->caller);
     thread->call_path = call->site.path;
     call->request_count = 0;
-    call->is_inspected = LOAD(mpi.is_ready);
+    /* A record that was lost reads as zeros, and would mislead about which arguments count. */
+    call->is_inspected = LOAD(mpi.is_ready) && thread->entry->state;
     if (LIKELY(call->is_inspected))
         evidence_prepare(call);
     if (call_is_flagged(call, RECORD_CALL_POLLS))

@@ -179,6 +179,8 @@ int command_run(char ***arguments, GError **error)
         return EXIT_ERROR;
     bool has_timed_out = supervise(command, is_launcher, &jobs);
     int status = has_timed_out ? EXIT_TIMED_OUT : child_status(command);
+    if (!has_timed_out)
+        run_jobs_note_exit(&jobs, child_pid_if_exited(command), status);
     verdicts_tell(&jobs, status);
     child_finish(command, !has_timed_out);
     return status;

@@ -186,6 +186,11 @@ int child_status(const child *command)
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
+int child_pid_if_exited(const child *command)
+{
+    return command->has_ended && WIFEXITED(command->status) ? command->pid : 0;
+}
+
 static void die_of(int number)
 {
     /* The command's core file is the one to keep. */

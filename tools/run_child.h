@@ -26,6 +26,9 @@ void child_end_all(child *command);
 /* Of a command that has ended, as a shell would give it. */
 int child_status(const child *command);
 
+/* Its process id if it has exited, and 0 if a signal has ended it. */
+int child_pid_if_exited(const child *command);
+
 /* Frees a command that has ended. If `shares_fate`, dies of the signal that it died of. */
 void child_finish(child *command, bool shares_fate);
 

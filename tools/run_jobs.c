@@ -1,5 +1,6 @@
 #include "tools/run_jobs.h"
 
+#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <stdio.h>
 #include <string.h>
@@ -127,6 +128,27 @@ void run_jobs_drop_starters(struct run_jobs *jobs)
             g_ptr_array_remove_index(jobs->found, i);
         else
             i++;
+    }
+}
+
+void run_jobs_note_exit(const struct run_jobs *jobs, int pid, int status)
+{
+    for (guint i = 0; i < jobs->found->len; i++) {
+        const struct run_job *job = jobs->found->pdata[i];
+        struct record_header header;
+        if (!job_read_header(job->folder, jobs->place.rank, &header, NULL) || header.pid != pid ||
+            header.ending.kind != RECORD_ENDING_NONE ||
+            strncmp(header.host, g_get_host_name(), sizeof header.host) != 0)
+            continue;
+        header.ending = (struct record_ending){
+            .kind = RECORD_ENDING_EXIT, .code = status, .tid = pid, .when = header.heartbeat};
+        g_autofree char *path = folder_record_path(job->folder, jobs->place.rank);
+        int descriptor = open(path, O_WRONLY | O_NOFOLLOW | O_CLOEXEC);
+        if (descriptor >= 0) {
+            (void)!pwrite(descriptor, &header.ending, sizeof header.ending,
+                          offsetof(struct record_header, ending));
+            close(descriptor);
+        }
     }
 }
 

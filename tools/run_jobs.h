@@ -46,6 +46,9 @@ void run_jobs_discover(struct run_jobs *jobs);
 /* Deletes the records of a command that turned out only to start the real program. */
 void run_jobs_drop_starters(struct run_jobs *jobs);
 
+/* Completes the record of a command that left by a bare system call, as a Go program does. */
+void run_jobs_note_exit(const struct run_jobs *jobs, int pid, int status);
+
 /* Whether a watchdog, or run_job_order_end(), has told the ranks to end. */
 bool run_job_is_ordered_to_end(const struct run_job *job);
 void run_job_order_end(const struct run_job *job);

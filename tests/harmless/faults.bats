@@ -16,6 +16,12 @@ crashed_in() {
 @test "faults that are mended or jumped away from are no crash" {
     ends 0 'exit 0' faults survive
     ends 0 'none 0' faults survive-vanish
+    ends 3 'exit 3' faults survive-quick
+}
+
+@test "oddrank run knows the status of a command that leaves by a bare system call" {
+    run -0 timeout 60 oddrank run -o out "$BATS_FILE_TMPDIR/faults" survive-vanish
+    [[ $output == 'oddrank: FINISHED'* ]]
 }
 
 @test "nor do they hide a later one" {

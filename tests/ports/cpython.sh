@@ -25,13 +25,13 @@ for case in tree.parse(sys.argv[1]).iter("testcase"):
 status=0
 for module; do
     rm -rf "out-$module"
-    results "$module.bare" "$module" >"$module.bare" &
-    results "$module.recorded" "$module" oddrank run -o "out-$module" --sample 1000 -- >"$module.recorded"
+    results "$module-bare" "$module" >"$module.bare" &
+    results "$module-recorded" "$module" oddrank run -o "out-$module" --sample 1000 -- >"$module.recorded"
     wait $!
     if [[ -s $module.bare && $(echo "out-$module"/*/rank-0.rec) != *'*'* ]] && diff "$module".{bare,recorded}; then
         echo "$module: the same in all $(wc -l <"$module.bare") tests"
     else
-        echo "$module: differs, or did not run; see $PWD/$module.*.log"
+        echo "$module: differs, or did not run; see $PWD/$module-*.log"
         status=1
     fi
 done

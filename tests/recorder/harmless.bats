@@ -92,7 +92,7 @@ check_with_other_tool() {
     local alone='unshare|setns|set(e|re|res)?[ug]id|(set|init)groups'
     equal "$(grep -Ev "^(P?MPI_[A-Z][a-z_0-9]*|oddrank_[a-z_0-9]+|$watched|$signals|$alone)\$" <<<"$output" |
         LC_ALL=C sort | xargs)" \
-        '_Exit __asan_default_options __longjmp_chk _exit dlclose dlerror pipe2 pthread_create thrd_create'
+        '_Exit __asan_default_options __longjmp_chk _exit dlclose dlerror pipe2 pthread_create quick_exit thrd_create'
 }
 
 @test "it brings neither an MPI nor libunwind into the program's scope" {

@@ -58,6 +58,12 @@ static void survive_and_vanish(void)
     syscall(SYS_exit_group, 0);
 }
 
+static void survive_and_leave_quickly(void)
+{
+    survive();
+    quick_exit(3);
+}
+
 static void survive_and_abort(void)
 {
     survive();
@@ -168,6 +174,7 @@ int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {{"survive", survive},
                                                 {"survive-vanish", survive_and_vanish},
+                                                {"survive-quick", survive_and_leave_quickly},
                                                 {"survive-abort", survive_and_abort},
                                                 {"abort-survived", survive_abort},
                                                 {"abort-vanish", survive_abort_and_vanish},

@@ -72,7 +72,7 @@ static void set_by_older_calls(void)
         for (size_t i = 0; i < COUNT_OF(numbers); i++) {
             sighandler_t before = calls[call](numbers[i], count);
             show_action(numbers[i]);
-            siginterrupt(numbers[i], call % 2);
+            siginterrupt(numbers[i], call % 2 != 0);
             show_action(numbers[i]);
             compute(1);
             if (before != SIG_ERR)

@@ -7,7 +7,7 @@ test_packages=("${build_packages[@]}" "${mpi_packages[@]}" libmpich-dev mpich gf
     chromium nodejs environment-modules iproute2 jq libdevel-nytprof-perl libxml2-utils man-db
     groff-base poppler-utils python3-networkx strace time)
 port_packages=(g++-aarch64-linux-gnu qemu-user slurmctld slurmd slurm-client munge
-    libpetsc-real-dev libpetsc3.18-dev-examples)
+    libpetsc-real-dev libpetsc3.18-dev-examples libpython3.11-testsuite)
 
 # tally PASSED FAILED SKIPPED: in a file, since checks run side by side.
 tally() {
@@ -162,7 +162,7 @@ check_open_mpi_5() (
     export OMPI_CC=gcc OMPI_CXX=g++ OMPI_FC=gfortran
     step build-openmpi5 strict_build openmpi5 --disable-exact MPICC="$conda/bin/mpicc" \
         PKG_CONFIG_PATH="$conda/lib/pkgconfig" LDFLAGS="-Wl,-rpath,$conda/lib" &&
-        suites openmpi5 "${mpi_areas[@]}" records graphs report export sampling merge
+        suites openmpi5 "${mpi_areas[@]}" harmless records graphs report export sampling merge
 )
 
 # check_mpich_kin NAME HEADERS [FORTRAN]: conda-NAME's library and launcher, conda-HEADERS' mpicc.
@@ -171,7 +171,7 @@ check_mpich_kin() (
     local flags="-L$conda/lib -Wl,-rpath,$conda/lib"
     export MPICH_CC="gcc $flags" MPICH_CXX="g++ $flags" MPICH_FC="${3:-gfortran} $flags"
     step "build-$1" strict_build "$1" --disable-exact MPICC="$work/conda-$2/bin/mpicc" \
-        MPIEXEC="$conda/bin/mpiexec" && suites "$1" "${mpi_areas[@]}"
+        MPIEXEC="$conda/bin/mpiexec" && suites "$1" "${mpi_areas[@]}" harmless
 )
 
 # Its runtime has no headers, but it shares MPICH's binary interface.
@@ -188,10 +188,11 @@ run_ports() {
     check_intel_mpi
     fetch mvapich mvapich && check_mpich_kin mvapich mvapich
     step build-mpich strict_build mpich --disable-exact MPICC=mpicc.mpich &&
-        suites mpich sampling merge hard
+        suites mpich harmless sampling merge hard
     step aarch64 tests/aarch64.sh "$work/aarch64"
     step build-openmpi strict_build openmpi MPICC=mpicc.openmpi || return
     step petsc env BUILD_DIR="$work/openmpi" bats --tap tests/ports/petsc.bats
+    step cpython env BUILD_DIR="$work/openmpi" tests/ports/cpython.sh "$work/cpython"
     step slurm make -C "$work/openmpi/tests/site" check-slurm
     step ordinary-user env BUILD_DIR="$work/openmpi" tests/ordinary-user.sh
 }

@@ -60,6 +60,7 @@ AC_CONFIG_FILES([
   tests/harmless/Makefile
   tests/merge/Makefile
   tests/html/Makefile
+  tests/pinned/Makefile
   tests/recorder/Makefile
   tests/records/Makefile
   tests/report/Makefile

@@ -1,6 +1,6 @@
 if END_TO_END_TESTS
 SUBDIRS = records compare graphs classic recorder report verdict diagnosis sampling values sharing
-SUBDIRS += export merge html site
+SUBDIRS += export merge html pinned site
 SUBDIRS += hard harmless fuzz
 if EXACT
 SUBDIRS += exact functions

@@ -10,4 +10,4 @@ SUBDIRS += waste
 endif
 endif
 
-EXTRA_DIST = checks.bash ordinary-user.sh aarch64.sh common.bash lint-page.sh ports
+EXTRA_DIST = checks.bash ordinary-user.sh aarch64.sh common.bash lint-page.sh layers.sh ports

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "tools/preload.h"
+#include "tools/common/preload.h"
 
 /* One given with -x stays. New variables go to the end, so the indices hold. */
 static void unpack_settings(void)

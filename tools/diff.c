@@ -6,8 +6,8 @@
 #include "graphs/compare/write.h"
 #include "graphs/report/json.h"
 #include "graphs/report/text.h"
-#include "tools/command.h"
-#include "tools/html_option.h"
+#include "tools/common/command.h"
+#include "tools/common/html_option.h"
 
 static struct {
     gboolean json;

@@ -1,10 +1,10 @@
 #include "graphs/export/export.h"
+#include "graphs/analysis/footprint/mica.h"
+#include "graphs/analysis/functions/drawings.h"
+#include "graphs/analysis/sharing/csv.h"
 #include "graphs/base/error.h"
 #include "graphs/base/outputs.h"
-#include "graphs/footprint/mica.h"
-#include "graphs/functions/drawings.h"
-#include "graphs/sharing/csv.h"
-#include "tools/command.h"
+#include "tools/common/command.h"
 
 static struct {
     char *format;

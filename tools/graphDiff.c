@@ -1,4 +1,4 @@
-#include "tools/graph_tool.h"
+#include "tools/common/graph_tool.h"
 
 #include "graphs/cstg/combine.h"
 

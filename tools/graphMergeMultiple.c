@@ -1,4 +1,4 @@
-#include "tools/graph_tool.h"
+#include "tools/common/graph_tool.h"
 
 static cstg *add_all(graph_tool *tool, GError **error)
 {

@@ -1,5 +1,5 @@
-#include "tools/command.h"
-#include "tools/merge_tool.h"
+#include "tools/common/command.h"
+#include "tools/common/merge_tool.h"
 
 int command_merge(char ***arguments, GError **error)
 {

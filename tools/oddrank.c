@@ -4,8 +4,8 @@
 #include <locale.h>
 #include <stdio.h>
 
-#include "tools/command.h"
-#include "tools/progress_line.h"
+#include "tools/common/command.h"
+#include "tools/common/progress_line.h"
 
 static const struct command {
     const char *name;

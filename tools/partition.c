@@ -1,12 +1,12 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "graphs/analysis/functions/partitions.h"
+#include "graphs/analysis/functions/views.h"
 #include "graphs/base/error.h"
-#include "graphs/functions/partitions.h"
-#include "graphs/functions/views.h"
 #include "graphs/report/json.h"
 #include "graphs/report/text.h"
-#include "tools/command.h"
+#include "tools/common/command.h"
 
 static struct {
     char *budget;

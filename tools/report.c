@@ -2,14 +2,14 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "graphs/analysis/functions/views.h"
 #include "graphs/base/error.h"
-#include "graphs/functions/views.h"
 #include "graphs/report/drawing.h"
 #include "graphs/report/json.h"
 #include "graphs/report/text.h"
-#include "tools/command.h"
-#include "tools/formats_option.h"
-#include "tools/html_option.h"
+#include "tools/common/command.h"
+#include "tools/common/formats_option.h"
+#include "tools/common/html_option.h"
 
 #define LONGEST_TIMEOUT_SECONDS 1e9
 

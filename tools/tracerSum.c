@@ -1,8 +1,8 @@
-#include "tools/graph_tool.h"
+#include "tools/common/graph_tool.h"
 
 #include "graphs/base/error.h"
 #include "graphs/cstg/read.h"
-#include "tools/progress_line.h"
+#include "tools/common/progress_line.h"
 
 static char *metric;
 static gboolean per_rank;

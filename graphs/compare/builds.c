@@ -1,6 +1,6 @@
 #include "graphs/compare/builds.h"
 
-#include "graphs/profile/plumbing.h"
+#include "graphs/model/plumbing.h"
 
 /* A module's name -> its build. The first and the last rank stand for all. */
 static GHashTable *read_builds(const profile *job)

@@ -2,7 +2,7 @@
 #ifndef ODDRANK_GRAPHS_COMPARE_BUILDS_H
 #define ODDRANK_GRAPHS_COMPARE_BUILDS_H
 
-#include "graphs/profile/profile.h"
+#include "graphs/model/profile.h"
 
 /* The set of the names of modules whose builds differ, or that one run had in place of another. */
 GHashTable *builds_changed_modules(const profile *good, const profile *bad);

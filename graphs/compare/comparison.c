@@ -1,13 +1,13 @@
 #include "graphs/compare/comparison.h"
 
-#include "graphs/compare/blame.h"
-#include "graphs/compare/changes.h"
-#include "graphs/compare/sentences.h"
-#include "graphs/compare/settings.h"
+#include "graphs/analysis/changes/blame.h"
+#include "graphs/analysis/changes/changes.h"
+#include "graphs/analysis/changes/sentences.h"
+#include "graphs/analysis/diagnosis/phrases.h"
+#include "graphs/analysis/settings/settings.h"
+#include "graphs/analysis/values/prints.h"
+#include "graphs/analysis/values/trace_words.h"
 #include "graphs/compare/usage.h"
-#include "graphs/diagnosis/phrases.h"
-#include "graphs/values/prints.h"
-#include "graphs/values/trace_words.h"
 
 #define DATA_NOT_COMPARED "The data in the messages was not compared: %s."
 

@@ -3,11 +3,11 @@
 #ifndef ODDRANK_GRAPHS_COMPARE_COMPARISON_H
 #define ODDRANK_GRAPHS_COMPARE_COMPARISON_H
 
+#include "graphs/analysis/diagnosis/verdict.h"
+#include "graphs/analysis/sharing/sharing.h"
+#include "graphs/analysis/values/trace.h"
+#include "graphs/analysis/waste/waste.h"
 #include "graphs/compare/sites.h"
-#include "graphs/diagnosis/verdict.h"
-#include "graphs/report/waste.h"
-#include "graphs/sharing/sharing.h"
-#include "graphs/values/trace.h"
 
 enum change_kind { CHANGE_NEW, CHANGE_GONE, CHANGE_CALLS, CHANGE_SIZE, CHANGE_TIME };
 

@@ -2,7 +2,7 @@
 #ifndef ODDRANK_GRAPHS_COMPARE_SITES_H
 #define ODDRANK_GRAPHS_COMPARE_SITES_H
 
-#include "graphs/profile/profile.h"
+#include "graphs/model/profile.h"
 
 enum side { GOOD, BAD, SIDES };
 

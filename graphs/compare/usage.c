@@ -1,11 +1,11 @@
 #include "graphs/compare/usage.h"
 
+#include "graphs/analysis/diagnosis/phrases.h"
+#include "graphs/analysis/footprint/footprint.h"
 #include "graphs/compare/builds.h"
-#include "graphs/diagnosis/phrases.h"
-#include "graphs/footprint/footprint.h"
+#include "graphs/render/words.h"
 #include "graphs/report/json.h"
 #include "graphs/report/sites.h"
-#include "graphs/report/words.h"
 
 /* Addresses and the environment alone shift the counts a little. */
 #define LEAST_SHARE 0.01

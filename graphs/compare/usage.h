@@ -6,7 +6,7 @@
 #include <jansson.h>
 
 #include "graphs/compare/comparison.h"
-#include "graphs/report/page.h"
+#include "graphs/render/page.h"
 
 typedef struct usage_changes usage_changes;
 

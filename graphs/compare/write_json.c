@@ -1,11 +1,11 @@
 #include <math.h>
 
-#include "graphs/compare/settings.h"
-#include "graphs/compare/speed.h"
+#include "graphs/analysis/settings/settings.h"
+#include "graphs/analysis/speed/speed.h"
+#include "graphs/analysis/values/values_write.h"
 #include "graphs/compare/usage.h"
 #include "graphs/compare/write.h"
 #include "graphs/report/json.h"
-#include "graphs/values/values_write.h"
 
 static json_t *number(double value)
 {

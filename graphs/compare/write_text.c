@@ -1,13 +1,13 @@
+#include "graphs/analysis/changes/sentences.h"
+#include "graphs/analysis/diagnosis/phrases.h"
+#include "graphs/analysis/settings/settings.h"
+#include "graphs/analysis/sharing/advice.h"
+#include "graphs/analysis/values/values_write.h"
 #include "graphs/base/text.h"
-#include "graphs/compare/sentences.h"
-#include "graphs/compare/settings.h"
 #include "graphs/compare/usage.h"
 #include "graphs/compare/write.h"
-#include "graphs/diagnosis/phrases.h"
-#include "graphs/report/page.h"
-#include "graphs/report/words.h"
-#include "graphs/sharing/advice.h"
-#include "graphs/values/values_write.h"
+#include "graphs/render/page.h"
+#include "graphs/render/words.h"
 
 enum { FRAMES_SHOWN = 5, RANGES_SHOWN = 3, SETTINGS_SHOWN = 6, SPEEDS_SHOWN = 5 };
 

@@ -1,6 +1,6 @@
 #include "graphs/cstg/odd_ranks.h"
 
-#include "graphs/profile/noise.h"
+#include "graphs/base/noise.h"
 
 void odd_ranks_free(odd_ranks *odd)
 {

@@ -3,7 +3,7 @@
 #ifndef ODDRANK_GRAPHS_CSTG_TALLY_H
 #define ODDRANK_GRAPHS_CSTG_TALLY_H
 
-#include "graphs/profile/profile.h"
+#include "graphs/model/profile.h"
 
 struct tally {
     int64_t total;

@@ -5,7 +5,7 @@
 #include "graphs/cstg/names.h"
 #include "graphs/cstg/read.h"
 #include "graphs/export/export.h"
-#include "graphs/write/gexf.h"
+#include "graphs/render/gexf.h"
 
 static void write_data(FILE *stream, const char *key, const char *text)
 {

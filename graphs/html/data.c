@@ -2,14 +2,14 @@
 
 #include "graphs/html/data.h"
 
+#include "graphs/analysis/diagnosis/wait_map.h"
 #include "graphs/html/columns.h"
 #include "graphs/html/functions.h"
 #include "graphs/html/limits.h"
 #include "graphs/html/metrics.h"
 #include "graphs/html/traffic.h"
+#include "graphs/render/words.h"
 #include "graphs/report/json.h"
-#include "graphs/report/wait_map.h"
-#include "graphs/report/words.h"
 
 enum { WAITS_DRAWN = 24 };
 

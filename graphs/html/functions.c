@@ -1,7 +1,7 @@
 #include "graphs/html/functions.h"
 
-#include "graphs/functions/partitions.h"
-#include "graphs/functions/views.h"
+#include "graphs/analysis/functions/partitions.h"
+#include "graphs/analysis/functions/views.h"
 #include "graphs/html/limits.h"
 
 enum { MOST_DETAILED = 60, MOST_NEIGHBOURS = 40, MOST_LINES = 600, MOST_PARTITIONS = 30 };

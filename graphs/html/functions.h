@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "graphs/functions/table.h"
+#include "graphs/analysis/functions/table.h"
 
 /* {"details", "partitions"}: function_json() of the busiest functions, and partitions_json() for a
  * few budgets. NULL if `table` is. */

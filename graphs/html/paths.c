@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "graphs/html/sources.h"
-#include "graphs/profile/pair.h"
-#include "graphs/report/words.h"
+#include "graphs/model/pair.h"
+#include "graphs/render/words.h"
 
 struct known_frame {
     const struct profile_frame *frame;

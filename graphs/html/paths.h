@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-#include "graphs/profile/profile.h"
+#include "graphs/model/profile.h"
 
 typedef struct html_paths html_paths;
 

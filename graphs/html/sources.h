@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <jansson.h>
 
-#include "graphs/profile/frame.h"
+#include "graphs/model/frame.h"
 
 typedef struct html_sources html_sources;
 

@@ -2,7 +2,7 @@
 #ifndef ODDRANK_GRAPHS_REPORT_BLIND_SPOTS_H
 #define ODDRANK_GRAPHS_REPORT_BLIND_SPOTS_H
 
-#include "graphs/profile/profile.h"
+#include "graphs/model/profile.h"
 
 typedef struct blind_spots {
     rankset *snapshots; /* whose record is a copy from before their end */

@@ -1,7 +1,7 @@
 #include "graphs/report/drawing.h"
 
 #include "graphs/base/error.h"
-#include "graphs/write/layout.h"
+#include "graphs/render/layout.h"
 
 enum { LAYOUT_SECONDS = 30 };
 

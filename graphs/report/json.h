@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "graphs/report/accounts.h"
+#include "graphs/analysis/accounts/accounts.h"
 #include "graphs/report/report.h"
 
 #define REPORT_JSON_SCHEMA 1

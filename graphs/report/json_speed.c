@@ -1,7 +1,7 @@
 /* The parts about samples, threads' time and waste. */
-#include "graphs/diagnosis/phrases.h"
+#include "graphs/analysis/diagnosis/phrases.h"
+#include "graphs/render/words.h"
 #include "graphs/report/json_parts.h"
-#include "graphs/report/words.h"
 
 static json_t *whole_number(double value)
 {

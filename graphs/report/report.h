@@ -2,18 +2,18 @@
 #ifndef ODDRANK_GRAPHS_REPORT_REPORT_H
 #define ODDRANK_GRAPHS_REPORT_REPORT_H
 
-#include "graphs/functions/table.h"
+#include "graphs/analysis/accounts/crowding.h"
+#include "graphs/analysis/costs/costs.h"
+#include "graphs/analysis/footprint/footprints.h"
+#include "graphs/analysis/functions/table.h"
+#include "graphs/analysis/outliers/outliers.h"
+#include "graphs/analysis/samples/samples.h"
+#include "graphs/analysis/sharing/sharing.h"
+#include "graphs/analysis/sharing/traffic.h"
+#include "graphs/analysis/stacks/stacks.h"
+#include "graphs/analysis/threads/threads.h"
+#include "graphs/analysis/waste/waste.h"
 #include "graphs/report/blind_spots.h"
-#include "graphs/report/crowding.h"
-#include "graphs/report/footprints.h"
-#include "graphs/report/mpi_costs.h"
-#include "graphs/report/outliers.h"
-#include "graphs/report/samples.h"
-#include "graphs/report/stacks.h"
-#include "graphs/report/threads.h"
-#include "graphs/report/waste.h"
-#include "graphs/sharing/sharing.h"
-#include "graphs/sharing/traffic.h"
 
 typedef struct report {
     const profile *job;

@@ -2,9 +2,9 @@
 #ifndef ODDRANK_GRAPHS_REPORT_SECTIONS_H
 #define ODDRANK_GRAPHS_REPORT_SECTIONS_H
 
-#include "graphs/report/page.h"
+#include "graphs/render/page.h"
+#include "graphs/render/words.h"
 #include "graphs/report/report.h"
-#include "graphs/report/words.h"
 
 void section_verdict(page *out, const profile *job, const struct verdict *verdict);
 

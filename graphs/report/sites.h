@@ -3,7 +3,7 @@
 #ifndef ODDRANK_GRAPHS_REPORT_SITES_H
 #define ODDRANK_GRAPHS_REPORT_SITES_H
 
-#include "graphs/profile/profile.h"
+#include "graphs/model/profile.h"
 
 struct report_site {
     profile_path_id path; /* the first of `paths` */

@@ -2,7 +2,7 @@
 #ifndef ODDRANK_GRAPHS_SYMBOLS_NAMER_H
 #define ODDRANK_GRAPHS_SYMBOLS_NAMER_H
 
-#include "graphs/record/notes.h"
+#include "graphs/io/record/notes.h"
 #include "graphs/symbols/name_table.h"
 
 /* In a note, this and the job's folder follow the trouble. */

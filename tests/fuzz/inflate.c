@@ -1,6 +1,6 @@
 /* inflate <PROFILE: writes the same profile with plain chunks, which a fuzzer can change. */
-#include "graphs/merged/chunks.h"
-#include "graphs/merged/format.h"
+#include "graphs/io/merged/chunks.h"
+#include "graphs/io/merged/format.h"
 
 int main(void)
 {

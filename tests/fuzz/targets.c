@@ -3,22 +3,22 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
+#include "graphs/analysis/footprint/mica_conf.h"
+#include "graphs/analysis/functions/partitions.h"
+#include "graphs/analysis/functions/views.h"
 #include "graphs/compare/write.h"
 #include "graphs/cstg/combine.h"
 #include "graphs/cstg/read.h"
 #include "graphs/export/export.h"
-#include "graphs/footprint/mica_conf.h"
-#include "graphs/functions/partitions.h"
-#include "graphs/functions/views.h"
 #include "graphs/html/data.h"
-#include "graphs/merged/merge.h"
-#include "graphs/record/folders.h"
+#include "graphs/io/merged/merge.h"
+#include "graphs/io/record/folders.h"
+#include "graphs/render/dot.h"
+#include "graphs/render/gexf.h"
+#include "graphs/render/picture.h"
 #include "graphs/report/drawing.h"
 #include "graphs/report/json.h"
 #include "graphs/report/text.h"
-#include "graphs/write/dot.h"
-#include "graphs/write/gexf.h"
-#include "graphs/write/picture.h"
 
 /* A minute after the synthetic jobs of the tests start. */
 #define NOW_UNIX_NS UINT64_C(1700000060000000000)

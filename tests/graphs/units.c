@@ -7,8 +7,8 @@
 
 #include "graphs/base/error.h"
 #include "graphs/cstg/odd_ranks.h"
-#include "graphs/write/layout.h"
-#include "graphs/write/short_name.h"
+#include "graphs/render/layout.h"
+#include "graphs/render/short_name.h"
 
 enum { RANKS = 24 };
 

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "graphs/record/record.h"
+#include "graphs/io/record/record.h"
 #include "tests/hard/programs/truth.h"
 
 static bool is_sound = true;

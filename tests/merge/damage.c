@@ -3,8 +3,8 @@
 
 #include "graphs/compare/write.h"
 #include "graphs/cstg/read.h"
-#include "graphs/merged/chunks.h"
-#include "graphs/merged/sections.h"
+#include "graphs/io/merged/chunks.h"
+#include "graphs/io/merged/sections.h"
 #include "graphs/report/json.h"
 #include "graphs/report/text.h"
 #include "tests/merge/random_job.h"

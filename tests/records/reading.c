@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "graphs/record/record.h"
+#include "graphs/io/record/record.h"
 
 enum { MUTANTS = 3000, SEED = 20240229, LIVE_READS = 1000 };
 

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "graphs/profile/pair.h"
-#include "graphs/record/folders.h"
+#include "graphs/io/record/folders.h"
+#include "graphs/model/pair.h"
 
 enum { RECORD_ROOM = 1 << 28, OPEN_FOLDERS = 8 };
 

@@ -15,7 +15,7 @@
 #ifndef ODDRANK_TESTS_SYNTHETIC_H
 #define ODDRANK_TESTS_SYNTHETIC_H
 
-#include "graphs/profile/profile.h"
+#include "graphs/model/profile.h"
 
 #define SYNTHETIC_START_UNIX_NS UINT64_C(1700000000000000000)
 #define SYNTHETIC_CALL_TICKS 1000

@@ -1,7 +1,7 @@
 /* Threads, calls, communicators, requests, peers, sightings and endings. */
 #include "tests/records/synthetic_state.h"
 
-#include "graphs/profile/pair.h"
+#include "graphs/model/pair.h"
 
 const struct record_arguments synthetic_no_arguments = {.destination = RECORD_NOBODY,
                                                         .send_tag = RECORD_NOBODY,

@@ -12,7 +12,7 @@
 #include <cmocka.h>
 
 #include "graphs/base/error.h"
-#include "graphs/record/folders.h"
+#include "graphs/io/record/folders.h"
 #include "tests/records/synthetic.h"
 
 #define TEST(name) static void name(void **state G_GNUC_UNUSED)

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "graphs/diagnosis/phrases.h"
-#include "graphs/values/prints.h"
+#include "graphs/analysis/diagnosis/phrases.h"
+#include "graphs/analysis/values/prints.h"
 
 int main(int count, char **arguments)
 {

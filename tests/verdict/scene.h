@@ -8,7 +8,7 @@
 #ifndef ODDRANK_TESTS_VERDICT_SCENE_H
 #define ODDRANK_TESTS_VERDICT_SCENE_H
 
-#include "graphs/diagnosis/verdict.h"
+#include "graphs/analysis/diagnosis/verdict.h"
 #include "tests/records/unit.h"
 
 #define SECONDS(count) ((uint64_t)((count)*1e9))

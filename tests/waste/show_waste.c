@@ -11,7 +11,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "graphs/profile/profile.h"
+#include "graphs/model/profile.h"
 
 enum { WASTED, APPROXIMATE, JUDGED, SHARES, SQUARES, METRICS };
 

@@ -1,0 +1,142 @@
+#include "graphs/analysis/changes/patterns.h"
+
+#include <math.h>
+
+#include "graphs/analysis/changes/chance.h"
+
+enum { INNER_LOOP_FACTOR = 8 };
+
+/* One rank's part in some changes. */
+struct part {
+    double own;   /* what changed in its own doing */
+    double taken; /* and in what it received */
+};
+
+static double extent(const struct change *change)
+{
+    return fabs(change->bad - change->expected);
+}
+
+/* A rank -> struct part. */
+static GHashTable *find_parts(const GPtrArray *changes)
+{
+    GHashTable *parts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (guint i = 0; i < changes->len; i++) {
+        const struct change *change = changes->pdata[i];
+        size_t count;
+        const struct rank_range *ranges = rankset_ranges(change->ranks, &count);
+        for (size_t range = 0; range < count; range++) {
+            for (int64_t rank = ranges[range].first; rank <= ranges[range].last; rank++) {
+                if (!g_hash_table_contains(parts, GINT_TO_POINTER(rank)))
+                    g_hash_table_insert(parts, GINT_TO_POINTER(rank), g_new0(struct part, 1));
+                struct part *part = g_hash_table_lookup(parts, GINT_TO_POINTER(rank));
+                *(site_is_passive(change->site) ? &part->taken : &part->own) += extent(change);
+            }
+        }
+    }
+    return parts;
+}
+
+/* How many ranks changed their own doing as much as any did. */
+static size_t count_foremost(const GList *parts)
+{
+    double most = 0;
+    size_t count = 0;
+    for (; parts; parts = parts->next) {
+        double own = ((const struct part *)parts->data)->own;
+        count = own > most ? 1 : count + (own == most && own > 0);
+        most = MAX(most, own);
+    }
+    return count;
+}
+
+/* Ranks that talk to each other until a clock stops them: each both sends and receives several more
+ * or fewer messages. Skipped steps look otherwise: one rank has more of them than its partners,
+ * and they change a function's calls in proportion. */
+static bool is_timed_dialogue(const GPtrArray *changes)
+{
+    const struct change *least = changes->pdata[0], *most = least;
+    for (guint i = 0; i < changes->len; i++) {
+        const struct change *change = changes->pdata[i];
+        if (change->kind != CHANGE_CALLS)
+            return false;
+        least = extent(change) < extent(least) ? change : least;
+        most = extent(change) > extent(most) ? change : most;
+    }
+    g_autoptr(GHashTable) by_rank = find_parts(changes);
+    g_autoptr(GList) parts = g_hash_table_get_values(by_rank);
+    for (const GList *item = parts; item; item = item->next)
+        if (((struct part *)item->data)->own == 0 || ((struct part *)item->data)->taken == 0)
+            return false;
+    bool is_out_of_proportion = extent(most) >= INNER_LOOP_FACTOR * extent(least) &&
+                                extent(most) * least->expected != extent(least) * most->expected;
+    return is_out_of_proportion || (extent(most) > 1 && count_foremost(parts) > 1);
+}
+
+/* Whether these are messages that the loop beside them repeats: a measurement that is taken again
+ * is announced again. Had the whole run another length, their count would have changed with it. */
+static bool go_with_loop(const GPtrArray *changes)
+{
+    for (guint i = 0; i < changes->len; i++) {
+        const struct change *change = changes->pdata[i];
+        bool is_message =
+            site_is_passive(change->site) || site_class(change->site) == RECORD_CALL_SEND;
+        if (change->kind != CHANGE_CALLS || !is_message || change->expected != change->good)
+            return false;
+    }
+    return true;
+}
+
+/* All ranks changed in one way and equally, each at the sites of its role. */
+static bool is_on_all_ranks(const GPtrArray *changes, size_t rank_count)
+{
+    for (guint i = 1; i < changes->len; i++) {
+        const struct change *change = changes->pdata[i], *first = changes->pdata[0];
+        if (change->kind != first->kind ||
+            (change->bad > change->expected) != (first->bad > first->expected))
+            return false;
+    }
+    g_autoptr(GHashTable) by_rank = find_parts(changes);
+    g_autoptr(GList) parts = g_hash_table_get_values(by_rank);
+    return rank_count > 1 && count_foremost(parts) == rank_count;
+}
+
+static void set_scope(GHashTable *scopes, const GPtrArray *changes, enum change_scope scope)
+{
+    for (guint i = 0; i < changes->len; i++)
+        g_hash_table_insert(scopes, (void *)((struct change *)changes->pdata[i])->site,
+                            GINT_TO_POINTER(scope));
+}
+
+GHashTable *patterns_find(const comparison *compared, size_t rank_count)
+{
+    g_autoptr(GPtrArray) odd = g_ptr_array_new();
+    g_autoptr(GHashTable) with_loop = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) by_function = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < compared->changes->len; i++) {
+        struct change *change = compared->changes->pdata[i];
+        void *function = GUINT_TO_POINTER(site_function(compared->sites, change->site));
+        if (change->scope == SCOPE_LENGTH && site_class(change->site) == RECORD_CALL_SEND)
+            g_hash_table_add(with_loop, function);
+        if (change->scope != SCOPE_ODD)
+            continue;
+        if (!g_hash_table_contains(by_function, function))
+            g_hash_table_insert(by_function, function, g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(by_function, function), change);
+        g_ptr_array_add(odd, change);
+    }
+    GHashTable *scopes = g_hash_table_new(NULL, NULL);
+    if (is_on_all_ranks(odd, rank_count))
+        set_scope(scopes, odd, SCOPE_COMMON);
+    g_autolist(GPtrArray) functions = g_hash_table_get_values(by_function);
+    bool is_steered = chance_steers(compared->sites->jobs[GOOD]);
+    for (const GList *item = functions; is_steered && item; item = item->next) {
+        const GPtrArray *changes = item->data;
+        const struct change *first = changes->pdata[0];
+        bool has_loop = g_hash_table_contains(
+            with_loop, GUINT_TO_POINTER(site_function(compared->sites, first->site)));
+        if (is_timed_dialogue(changes) || (has_loop && go_with_loop(changes)))
+            set_scope(scopes, changes, SCOPE_LENGTH);
+    }
+    return scopes;
+}

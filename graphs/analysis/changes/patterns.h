@@ -1,0 +1,13 @@
+/* Finds changes that single out some ranks at each site, but none when the sites are taken
+ * together.
+ */
+#ifndef ODDRANK_CHANGES_PATTERNS_H
+#define ODDRANK_CHANGES_PATTERNS_H
+
+#include "graphs/compare/comparison.h"
+
+/* Takes the changes of all `rank_count` ranks. Maps a struct site to the enum change_scope that
+ * its odd changes really have. */
+GHashTable *patterns_find(const comparison *compared, size_t rank_count);
+
+#endif

@@ -1,0 +1,23 @@
+/* Classes of ranks that took the same call paths. Polls are left out, as timing decides them. */
+#ifndef ODDRANK_CLASSES_CLASSES_H
+#define ODDRANK_CLASSES_CLASSES_H
+
+#include "graphs/model/profile.h"
+
+struct path_difference {
+    size_t count;
+    profile_path_id example;
+};
+
+struct rank_class {
+    rankset *ranks;  /* the shown ones, which may be none */
+    GArray *members; /* of size_t, for profile_rank_at(): all of them */
+    size_t path_count;
+    struct path_difference extra; /* beside the largest class */
+    struct path_difference lacking;
+};
+
+/* Of struct rank_class, the largest first. */
+GPtrArray *classes_find(const profile *job, const rankset *shown);
+
+#endif

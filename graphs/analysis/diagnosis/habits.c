@@ -1,0 +1,189 @@
+#include "graphs/analysis/diagnosis/habits.h"
+
+enum {
+    /* The root and the other members often reach one collective through different wrappers. */
+    WRAPPER_DEPTH = 3,
+    /* A call with more successors than this shows no habit. */
+    SUCCESSOR_LIMIT = 8,
+};
+
+struct successors {
+    uint32_t total;
+    uint32_t length;
+    struct {
+        profile_path_id path;
+        uint32_t count;
+    } list[SUCCESSOR_LIMIT];
+};
+
+struct habits {
+    const struct inquiry *inquiry;
+    GHashTable *successors; /* by path */
+};
+
+/* A thread's recent calls, but for polls, whose number depends on timing. */
+struct history {
+    size_t length;
+    const struct record_call *calls[RECORD_RECENT_CALLS];
+};
+
+static struct history history_of(const profile *job, const struct profile_thread *thread)
+{
+    struct history history = {0};
+    for (size_t i = 0; thread && i < thread->recent_count; i++)
+        if (!(path_call_flags(job, thread->recent[i].path) & RECORD_CALL_POLLS))
+            history.calls[history.length++] = &thread->recent[i];
+    return history;
+}
+
+static struct successors *successors_of(const habits *learnt, profile_path_id path)
+{
+    return g_hash_table_lookup(learnt->successors, GUINT_TO_POINTER(path));
+}
+
+static uint32_t index_of(const struct successors *successors, profile_path_id path)
+{
+    uint32_t index = 0;
+    while (index < successors->length && successors->list[index].path != path)
+        index++;
+    return index;
+}
+
+static void learn_step(habits *learnt, profile_path_id from, profile_path_id to)
+{
+    struct successors *successors = successors_of(learnt, from);
+    if (!successors) {
+        successors = g_new0(struct successors, 1);
+        g_hash_table_insert(learnt->successors, GUINT_TO_POINTER(from), successors);
+    }
+    successors->total++;
+    uint32_t index = index_of(successors, to);
+    if (index == SUCCESSOR_LIMIT)
+        return;
+    successors->length = MAX(successors->length, index + 1);
+    successors->list[index].path = to;
+    successors->list[index].count++;
+}
+
+habits *habits_learn(const struct inquiry *inquiry)
+{
+    habits *learnt = g_new(habits, 1);
+    *learnt = (habits){inquiry, g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    for (size_t r = 0; r < inquiry->count; r++) {
+        const struct profile_rank *record = inquiry->standings[r].record;
+        for (size_t t = 0; t < record->thread_count; t++) {
+            struct history history = history_of(inquiry->job, &record->threads[t]);
+            for (size_t i = 1; i < history.length; i++)
+                learn_step(learnt, history.calls[i - 1]->path, history.calls[i]->path);
+        }
+    }
+    return learnt;
+}
+
+void habits_free(habits *learnt)
+{
+    if (learnt)
+        g_hash_table_unref(learnt->successors);
+    g_free(learnt);
+}
+
+/* Whether the step to call number `step` was taken only once. */
+static bool is_new(const habits *learnt, const struct history *history, size_t step)
+{
+    const struct successors *successors = successors_of(learnt, history->calls[step - 1]->path);
+    uint32_t index = index_of(successors, history->calls[step]->path);
+    return index < successors->length && successors->list[index].count == 1;
+}
+
+unsigned habits_new_steps(const habits *learnt, const struct standing *standing)
+{
+    struct history history = history_of(learnt->inquiry->job, standing->thread);
+    unsigned count = 0;
+    for (size_t i = 1; i < history.length; i++)
+        count += is_new(learnt, &history, i);
+    return count;
+}
+
+/* Whether `path` can stand for `expected`. PROFILE_ROOT expects any send. */
+static bool is_akin(const profile *job, profile_path_id path, profile_path_id expected)
+{
+    if (expected == PROFILE_ROOT || path == PROFILE_ROOT)
+        return path_sends(job, path);
+    if (profile_path_at(job, path)->frame != profile_path_at(job, expected)->frame)
+        return false;
+    for (int i = 0; i < WRAPPER_DEPTH; i++) {
+        path = profile_path_at(job, path)->parent;
+        expected = profile_path_at(job, expected)->parent;
+    }
+    return path == expected;
+}
+
+static bool has_led_to(const habits *learnt, profile_path_id from, profile_path_id to)
+{
+    const struct successors *successors = successors_of(learnt, from);
+    return successors && index_of(successors, to) < successors->length;
+}
+
+/* Looks at the steps that lead to calls `first` up to `end`. */
+static struct shortcut find_shortcut(const habits *learnt, const struct history *history,
+                                     size_t first, size_t end, profile_path_id expected)
+{
+    const profile *job = learnt->inquiry->job;
+    struct shortcut best = {0};
+    for (size_t step = MAX(first, 1); step < end; step++) {
+        if (!is_new(learnt, history, step))
+            continue;
+        struct shortcut shortcut = {.after = history->calls[step - 1]->path};
+        const struct successors *successors = successors_of(learnt, shortcut.after);
+        for (uint32_t i = 0; i < successors->length; i++) {
+            profile_path_id path = successors->list[i].path;
+            if (path == history->calls[step]->path || !is_akin(job, path, expected))
+                continue;
+            /* The way out of a loop of sends is taken only once too. */
+            if (!expected && !has_led_to(learnt, path, history->calls[step]->path))
+                continue;
+            shortcut.precedents += successors->list[i].count;
+            if (!shortcut.skipped || path == expected)
+                shortcut.skipped = path;
+        }
+        bool is_the_rule =
+            3 * (uint64_t)shortcut.precedents >= 2 * (uint64_t)(successors->total - 1);
+        if (is_the_rule && shortcut.precedents > best.precedents)
+            best = shortcut;
+    }
+    return best;
+}
+
+struct shortcut habits_past_collective(const habits *learnt, const struct member *member,
+                                       uint64_t position, profile_path_id expected)
+{
+    struct history history = history_of(learnt->inquiry->job, member->standing->thread);
+    size_t first = 0;
+    size_t end = history.length;
+    for (size_t i = 0; i < end; i++) {
+        const struct record_arguments *arguments = &history.calls[i]->arguments;
+        if (!arguments->position || arguments->communicator != member->view->id)
+            continue;
+        if (arguments->position < position)
+            first = i + 1;
+        else
+            end = arguments->position == position ? i + 1 : 0;
+    }
+    return expected ? find_shortcut(learnt, &history, first, end, expected) : (struct shortcut){0};
+}
+
+struct shortcut habits_past_send(const habits *learnt, const struct standing *sender,
+                                 const struct standing *receiver)
+{
+    const struct inquiry *inquiry = learnt->inquiry;
+    struct history history = history_of(inquiry->job, sender->thread);
+    size_t first = history.length;
+    for (; first > 0; first--) {
+        const struct record_call *call = history.calls[first - 1];
+        if (path_sends(inquiry->job, call->path) &&
+            members_world_rank(inquiry->communicators, sender, call->arguments.communicator,
+                               call->arguments.destination) == receiver->rank)
+            break;
+    }
+    return find_shortcut(learnt, &history, first, history.length, PROFILE_ROOT);
+}

@@ -1,0 +1,266 @@
+#include "graphs/analysis/diagnosis/mismatches.h"
+
+#include <inttypes.h>
+
+#include "graphs/analysis/diagnosis/phrases.h"
+
+/* Sloppy programs get away with some mismatches, such as a broadcast into a larger buffer. */
+enum { AGREED_CALLS_TO_OUTLIVE = 16 };
+enum { SHIFTED_CALLS_COUNTED = 8 };
+
+static const uint64_t *hash_at(const struct profile_communicator *view, uint64_t position)
+{
+    const struct record_collective *collective = members_collective(view, position);
+    if (collective)
+        return &collective->hash;
+    for (size_t i = 0; i < view->checkpoint_count; i++)
+        if (view->checkpoints[i].position == position)
+            return &view->checkpoints[i].hash;
+    return NULL;
+}
+
+/* The positions whose hashes a view holds, from the latest back; 0 after the last. */
+static uint64_t known_position(const struct profile_communicator *view, size_t index)
+{
+    if (index < view->recent_count)
+        return view->entered - index;
+    index -= view->recent_count;
+    return index < view->checkpoint_count
+               ? view->checkpoints[view->checkpoint_count - 1 - index].position
+               : 0;
+}
+
+/* Lowers the mismatch's position to the first at which the two are known to differ. */
+static void compare_histories(const struct profile_communicator *a,
+                              const struct profile_communicator *b, struct mismatch *mismatch)
+{
+    uint64_t first_different = UINT64_MAX;
+    uint64_t position;
+    for (size_t i = 0; (position = known_position(a, i)); i++) {
+        const uint64_t *theirs = hash_at(b, position);
+        if (theirs && *theirs == *hash_at(a, position))
+            break;
+        if (theirs)
+            first_different = MIN(first_different, position);
+    }
+    if (first_different < mismatch->position) {
+        mismatch->position = first_different;
+        mismatch->last_agreed = position;
+    }
+}
+
+static bool are_alike(const profile *job, const struct record_collective *a,
+                      const struct record_collective *b)
+{
+    return a && b && phrase_function(job, a->path) == phrase_function(job, b->path) &&
+           a->root == b->root && a->operation == b->operation && a->agreed_bytes == b->agreed_bytes;
+}
+
+static bool have_agreed_since(const profile *job, const struct mismatch *mismatch,
+                              const struct profile_communicator *odd)
+{
+    const struct profile_communicator *usual = mismatch->usual->view;
+    uint64_t last = MIN(odd->entered, usual->entered);
+    if (last < mismatch->position + AGREED_CALLS_TO_OUTLIVE)
+        return false;
+    for (uint64_t back = 0; back < AGREED_CALLS_TO_OUTLIVE; back++)
+        if (!are_alike(job, members_collective(odd, last - back),
+                       members_collective(usual, last - back)))
+            return false;
+    return true;
+}
+
+/* For how many calls from `position` on the one is a step ahead of the other, as it is if it left
+ * that one out. */
+static int count_shifted(const profile *job, const struct profile_communicator *one,
+                         const struct profile_communicator *other, uint64_t position)
+{
+    int count = 0;
+    while (count < SHIFTED_CALLS_COUNTED &&
+           are_alike(job, members_collective(one, position + count),
+                     members_collective(other, position + count + 1)))
+        count++;
+    return count;
+}
+
+/* How much speaks for it that `member` strayed and `other` did not. */
+static int oddness_of(const struct inquiry *inquiry, const habits *learnt, uint64_t position,
+                      const struct member *member, const struct member *other)
+{
+    enum { PER_SHIFTED_CALL = 100, FOR_SHORTCUT = 150 };
+    const struct record_collective *expected = members_collective(other->view, position);
+    bool took_shortcut =
+        expected && habits_past_collective(learnt, member, position, expected->path).skipped;
+    return PER_SHIFTED_CALL * count_shifted(inquiry->job, member->view, other->view, position) +
+           (took_shortcut ? FOR_SHORTCUT : 0) + (int)habits_new_steps(learnt, member->standing);
+}
+
+struct party {
+    size_t size;
+    const struct member *first;
+};
+
+static const struct member *choose_usual(const struct inquiry *inquiry, const habits *learnt,
+                                         GHashTable *parties, struct mismatch *mismatch)
+{
+    const struct party *usual = NULL;
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, parties);
+    for (void *value; g_hash_table_iter_next(&iterator, NULL, &value);) {
+        const struct party *party = value;
+        if (!usual || party->size > usual->size) {
+            usual = party;
+            mismatch->is_tie = false;
+        } else if (party->size == usual->size) {
+            mismatch->is_tie = true;
+            int lead = oddness_of(inquiry, learnt, mismatch->position, usual->first, party->first) -
+                       oddness_of(inquiry, learnt, mismatch->position, party->first, usual->first);
+            if (lead > 0 || (lead == 0 && party->first < usual->first))
+                usual = party;
+        }
+    }
+    return usual ? usual->first : members_at(mismatch->members, 0);
+}
+
+static void take_sides(const struct inquiry *inquiry, const habits *learnt,
+                       struct mismatch *mismatch)
+{
+    const struct members *members = mismatch->members;
+    g_autoptr(GHashTable) parties =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
+    for (size_t i = 0; i < members->list->len; i++) {
+        const struct member *member = members_at(members, i);
+        const uint64_t *hash = hash_at(member->view, mismatch->position);
+        struct party *party = hash ? g_hash_table_lookup(parties, hash) : NULL;
+        if (hash && !party) {
+            party = g_new(struct party, 1);
+            *party = (struct party){0, member};
+            g_hash_table_insert(parties, (void *)hash, party);
+        }
+        if (party)
+            party->size++;
+    }
+    mismatch->usual = choose_usual(inquiry, learnt, parties, mismatch);
+    mismatch->usual_ranks = rankset_new();
+    mismatch->odd = g_ptr_array_new();
+    mismatch->is_outlived = true;
+    for (size_t i = 0; i < members->list->len; i++) {
+        const struct member *member = members_at(members, i);
+        const struct standing *standing = member->standing;
+        const uint64_t *hash = hash_at(member->view, mismatch->position);
+        if (hash && *hash == *hash_at(mismatch->usual->view, mismatch->position)) {
+            rankset_add(mismatch->usual_ranks, standing->rank);
+        } else if (hash) {
+            g_ptr_array_add(mismatch->odd, (void *)member);
+            mismatch->is_outlived &= have_agreed_since(inquiry->job, mismatch, member->view);
+        }
+        mismatch->holds_up |= standing->call && standing->idle_ns >= STALL_NS &&
+                              standing->call->arguments.communicator == members->id &&
+                              standing->call->arguments.position >= mismatch->position;
+    }
+}
+
+static void clear_mismatch(void *mismatch)
+{
+    rankset_free(((struct mismatch *)mismatch)->usual_ranks);
+    g_ptr_array_unref(((struct mismatch *)mismatch)->odd);
+}
+
+static int compare_mismatches(const void *first, const void *second)
+{
+    const struct mismatch *a = first, *b = second;
+    if (a->is_outlived != b->is_outlived)
+        return a->is_outlived - b->is_outlived;
+    if (a->is_tie != b->is_tie)
+        return a->is_tie - b->is_tie;
+    if (a->odd->len != b->odd->len)
+        return a->odd->len < b->odd->len ? -1 : 1;
+    return (a->members->id > b->members->id) - (a->members->id < b->members->id);
+}
+
+GArray *mismatches_find(const struct inquiry *inquiry, const habits *learnt)
+{
+    GArray *found = g_array_new(false, false, sizeof(struct mismatch));
+    g_array_set_clear_func(found, clear_mismatch);
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, inquiry->communicators);
+    for (void *value; g_hash_table_iter_next(&iterator, NULL, &value);) {
+        const struct members *members = value;
+        const struct profile_communicator *furthest = members_furthest(members)->view;
+        struct mismatch mismatch = {.members = members, .position = UINT64_MAX};
+        for (size_t i = 0; i < members->list->len; i++)
+            compare_histories(members_at(members, i)->view, furthest, &mismatch);
+        if (mismatch.position != UINT64_MAX) {
+            take_sides(inquiry, learnt, &mismatch);
+            g_array_append_val(found, mismatch);
+        }
+    }
+    g_array_sort(found, compare_mismatches);
+    return found;
+}
+
+/* The call, with what sets it apart from the other. */
+static char *describe_call(const profile *job, const struct record_collective *call,
+                           const struct record_collective *other)
+{
+    static const char *const operations[] = {
+        "no operation", "MPI_SUM",    "MPI_MAX",    "MPI_MIN",     "MPI_PROD",
+        "MPI_LAND",     "MPI_BAND",   "MPI_LOR",    "MPI_BOR",     "MPI_LXOR",
+        "MPI_BXOR",     "MPI_MAXLOC", "MPI_MINLOC", "MPI_REPLACE", "an operation of its own"};
+    GString *text = g_string_new(phrase_function(job, call->path));
+    if (phrase_function(job, call->path) == phrase_function(job, other->path)) {
+        if (call->root != other->root)
+            g_string_append_printf(text, " with root %" PRId32, call->root);
+        else if (call->operation != other->operation)
+            g_string_append_printf(text, " with %s",
+                                   operations[MIN(call->operation, RECORD_OP_OTHER)]);
+        else
+            g_string_append_printf(text, " with %" PRIu64 " bytes", call->agreed_bytes);
+    }
+    g_autofree char *site = phrase_site(job, call->path);
+    if (site)
+        g_string_append_printf(text, " in %s", site);
+    return g_string_free(text, false);
+}
+
+char *mismatch_describe(const struct inquiry *inquiry, const struct mismatch *mismatch,
+                        const struct member *odd)
+{
+    const profile *job = inquiry->job;
+    const struct record_collective *own = members_collective(odd->view, mismatch->position);
+    const struct record_collective *usual =
+        members_collective(mismatch->usual->view, mismatch->position);
+    g_autofree char *others = phrase_ranks(mismatch->usual_ranks);
+    g_autofree char *communicator = phrase_communicator(job, odd->view);
+    if (mismatch->last_agreed + 1 < mismatch->position || !own || !usual)
+        return g_strdup_printf("Rank %" PRId32
+                               " made another call than %s somewhere from collective "
+                               "#%" PRIu64 " to #%" PRIu64 " on %s.",
+                               odd->standing->rank, others, mismatch->last_agreed + 1,
+                               mismatch->position, communicator);
+    g_autofree char *own_call = describe_call(job, own, usual);
+    g_autofree char *usual_call = describe_call(job, usual, own);
+    return g_strdup_printf(
+        "Rank %" PRId32 " called %s where %s called %s, as collective #%" PRIu64 " on %s.",
+        odd->standing->rank, own_call, others, usual_call, mismatch->position, communicator);
+}
+
+static profile_path_id path_of(const struct mismatch *mismatch, const struct member *member)
+{
+    const struct record_collective *call = members_collective(member->view, mismatch->position);
+    return call ? call->path : standing_place(member->standing).path;
+}
+
+void mismatch_accuse(struct inquiry *inquiry, const struct mismatch *mismatch)
+{
+    for (guint i = 0; i < MIN(mismatch->odd->len, SUSPECT_LIMIT); i++) {
+        const struct member *odd = mismatch->odd->pdata[i];
+        g_autofree char *reason = mismatch_describe(inquiry, mismatch, odd);
+        inquiry_accuse(inquiry, odd->standing->rank, path_of(mismatch, odd), "%s", reason);
+    }
+    if (mismatch->is_tie)
+        inquiry_accuse(inquiry, mismatch->usual->standing->rank, path_of(mismatch, mismatch->usual),
+                       "Rank %" PRId32 " is on the other side of that mismatch, and no side has a "
+                       "majority.",
+                       mismatch->usual->standing->rank);
+}

@@ -1,0 +1,28 @@
+/* Finds where the members of a communicator made different collective calls. */
+#ifndef ODDRANK_DIAGNOSIS_MISMATCHES_H
+#define ODDRANK_DIAGNOSIS_MISMATCHES_H
+
+#include "graphs/analysis/diagnosis/habits.h"
+
+struct mismatch {
+    const struct members *members;
+    uint64_t position;    /* the first that is known to differ */
+    uint64_t last_agreed; /* less than position - 1 if those between are no longer on record */
+    const struct member *usual; /* of the largest party */
+    rankset *usual_ranks;
+    GPtrArray *odd;   /* of const struct member, the oddest first */
+    bool is_tie;      /* no party is the largest */
+    bool is_outlived; /* the members have since agreed on many calls */
+    bool holds_up;    /* some member has stalled in it, or in a later one */
+};
+
+/* An array of struct mismatch, the likeliest cause first. */
+GArray *mismatches_find(const struct inquiry *inquiry, const habits *learnt);
+
+/* What one of the odd members did, and the others; the caller frees it. */
+char *mismatch_describe(const struct inquiry *inquiry, const struct mismatch *mismatch,
+                        const struct member *odd);
+
+void mismatch_accuse(struct inquiry *inquiry, const struct mismatch *mismatch);
+
+#endif

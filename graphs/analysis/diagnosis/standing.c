@@ -1,0 +1,203 @@
+#include "graphs/analysis/diagnosis/standing.h"
+
+#include <signal.h>
+
+#define TWO_HEARTBEATS_NS (SECOND_NS * 6 / 10)
+
+static bool is_fault(int signal_number)
+{
+    return signal_number == SIGSEGV || signal_number == SIGBUS || signal_number == SIGFPE ||
+           signal_number == SIGILL || signal_number == SIGABRT;
+}
+
+static bool is_mpi_module(const char *module)
+{
+    static const char *const prefixes[] = {"libmpi.", "libmpich.", "libopen-", "libpmi", "mca_"};
+    for (size_t i = 0; module && i < G_N_ELEMENTS(prefixes); i++)
+        if (g_str_has_prefix(module, prefixes[i]))
+            return true;
+    return false;
+}
+
+static bool passes_through_mpi(const profile *job, profile_path_id path)
+{
+    for (; path != PROFILE_ROOT; path = profile_path_at(job, path)->parent)
+        if (is_mpi_module(profile_path_at(job, path)->frame->module))
+            return true;
+    return false;
+}
+
+static enum fate fate_without_ending(const struct profile_rank *record, uint64_t now_unix_ns)
+{
+    enum profile_liveness liveness = profile_rank_liveness(record, now_unix_ns);
+    if (liveness != PROFILE_DEAD)
+        return liveness == PROFILE_ALIVE ? FATE_ALIVE : FATE_STOPPED;
+    return record->header.flags & RECORD_FINALIZED ? FATE_FINISHED : FATE_GONE;
+}
+
+static enum fate fate_of(const profile *job, const struct profile_rank *record,
+                         uint64_t now_unix_ns)
+{
+    const struct record_header *header = &record->header;
+    const struct record_ending *ending = &header->ending;
+    switch (ending->kind) {
+    case RECORD_ENDING_NONE:
+        return fate_without_ending(record, now_unix_ns);
+    case RECORD_ENDING_EXIT:
+        if (header->flags & RECORD_FINALIZED || !(header->flags & RECORD_USES_MPI))
+            return FATE_FINISHED;
+        return passes_through_mpi(job, ending->path) ? FATE_GAVE_UP : FATE_ABORTED;
+    case RECORD_ENDING_SIGNAL:
+        if (is_fault(ending->code) || ending->sender_pid == header->pid)
+            return FATE_CRASHED;
+        return FATE_TERMINATED;
+    case RECORD_ENDING_ABORT:
+    case RECORD_ENDING_MPI_ERROR:
+        return FATE_ABORTED;
+    default:
+        return FATE_TERMINATED;
+    }
+}
+
+static record_ticks last_sign_of_life(const struct record_header *header)
+{
+    return MAX(header->heartbeat, header->ending.kind ? header->ending.when : 0);
+}
+
+static uint64_t elapsed(record_ticks from, record_ticks to)
+{
+    return to > from ? to - from : 0;
+}
+
+/* The header's figure leaves out time in suspension, but lags by a heartbeat. */
+static uint64_t idle_time(const struct profile_rank *record)
+{
+    record_ticks progress_at = 0;
+    for (size_t t = 0; t < record->thread_count; t++) {
+        const struct profile_thread *thread = &record->threads[t];
+        for (size_t i = 0; i < thread->recent_count; i++)
+            if (!thread->recent[i].failed_poll)
+                progress_at = MAX(progress_at, thread->recent[i].end);
+    }
+    return MIN(elapsed(progress_at, last_sign_of_life(&record->header)),
+               record->header.idle_ns + TWO_HEARTBEATS_NS);
+}
+
+/* A loop may sleep between polls. It has been left if the pause is longer than it ever polled. */
+static bool is_still_polling(const struct standing *standing, const struct profile_thread *thread)
+{
+    record_ticks polled_at = MAX(thread->polled_at, thread->polling_since);
+    uint64_t pause = elapsed(polled_at, standing->record->header.heartbeat);
+    return thread->polling_since &&
+           pause < MAX(TWO_HEARTBEATS_NS, MIN(polled_at - thread->polling_since, 30 * SECOND_NS));
+}
+
+const struct record_call *standing_wait_of(const struct standing *standing,
+                                           const struct profile_thread *thread)
+{
+    if (thread->state != RECORD_THREAD_LIVE || !thread->recent_count)
+        return NULL;
+    const struct record_call *last = &thread->recent[thread->recent_count - 1];
+    return !last->end || (last->failed_poll && is_still_polling(standing, thread)) ? last : NULL;
+}
+
+static const struct record_sighting *sighting_of(const struct standing *standing, int32_t tid)
+{
+    const struct profile_rank *record = standing->record;
+    for (size_t i = 0; i < record->sighting_count; i++)
+        if (record->sightings[i].tid == tid && standing_is_current(standing, &record->sightings[i]))
+            return &record->sightings[i];
+    return NULL;
+}
+
+/* A thread that computes outside MPI holds the rank up, whatever the others wait for. One that is
+ * blocked may only be waiting for them. */
+static int claim_to_speak(const struct standing *standing, const struct profile_thread *thread)
+{
+    const struct record_sighting *sighting = sighting_of(standing, thread->tid);
+    if (standing_wait_of(standing, thread))
+        return 2;
+    if (thread->state != RECORD_THREAD_LIVE)
+        return 0;
+    return sighting && sighting->state == RECORD_SIGHTING_RUNNING ? 3 : 1;
+}
+
+static void choose_thread(struct standing *standing)
+{
+    const struct profile_rank *record = standing->record;
+    int best_claim = -1;
+    for (size_t i = 0; i < record->thread_count; i++) {
+        const struct profile_thread *thread = &record->threads[i];
+        standing->live_threads += thread->state == RECORD_THREAD_LIVE;
+        standing->waiting_threads += standing_wait_of(standing, thread) != NULL;
+        int claim = claim_to_speak(standing, thread);
+        if (claim > best_claim) {
+            best_claim = claim;
+            standing->thread = thread;
+        }
+    }
+    if (standing->thread)
+        standing->call = standing_wait_of(standing, standing->thread);
+    if (!standing->call)
+        standing->sighting =
+            sighting_of(standing, standing->thread ? standing->thread->tid : record->header.pid);
+}
+
+void standing_read(struct standing *standing, const profile *job, const struct profile_rank *record,
+                   uint64_t now_unix_ns)
+{
+    const struct record_header *header = &record->header;
+    *standing = (struct standing){
+        .record = record,
+        .rank = header->rank,
+        .fate = fate_of(job, record, now_unix_ns),
+        .seen_unix_ns = header->start_unix_ns + last_sign_of_life(header),
+        .idle_ns = idle_time(record),
+    };
+    standing->told_idle_ns = standing->idle_ns;
+    for (size_t i = 0; i < record->thread_count; i++)
+        standing->progress += record->threads[i].progress;
+    choose_thread(standing);
+    const struct profile_frame *end = profile_path_at(job, header->ending.path)->frame;
+    standing->ends_in_call = !standing->thread && end && end->kind == PROFILE_FRAME_CALL;
+}
+
+const struct record_call *standing_last_call(const struct standing *standing)
+{
+    for (size_t i = standing->thread ? standing->thread->recent_count : 0; i-- > 0;)
+        if (standing->thread->recent[i].end)
+            return &standing->thread->recent[i];
+    return NULL;
+}
+
+struct place standing_place(const struct standing *standing)
+{
+    const struct record_ending *ending = &standing->record->header.ending;
+    const struct record_sighting *sighting = standing->sighting;
+    if (standing->fate == FATE_FINISHED)
+        return (struct place){PROFILE_ROOT, "finished", false};
+
+    struct place place = {PROFILE_ROOT, "outside MPI", false};
+    if (standing->call)
+        place = (struct place){standing->call->path, "in MPI", false};
+    else if (sighting)
+        place = (struct place){sighting->path,
+                               sighting->state == RECORD_SIGHTING_BLOCKED ? "blocked" : "running",
+                               false};
+
+    bool is_of_same_thread =
+        (standing->thread ? standing->thread->tid : standing->record->header.pid) == ending->tid;
+    if (standing_has_failed(standing))
+        place = (struct place){ending->path ? ending->path : place.path,
+                               standing->fate == FATE_CRASHED ? "crashed" : "aborted", false};
+    else if (place.path == PROFILE_ROOT && ending->kind && is_of_same_thread)
+        place =
+            (struct place){ending->path, standing->ends_in_call ? "in MPI" : place.state, false};
+    if (standing->fate == FATE_STOPPED)
+        place.state = "stopped";
+
+    const struct record_call *last = standing_last_call(standing);
+    if (place.path == PROFILE_ROOT && last)
+        place = (struct place){last->path, place.state, true};
+    return place;
+}

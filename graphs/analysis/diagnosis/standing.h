@@ -1,0 +1,87 @@
+/* What one rank's record says by itself: whether the rank lives, and what it is doing. */
+#ifndef ODDRANK_DIAGNOSIS_STANDING_H
+#define ODDRANK_DIAGNOSIS_STANDING_H
+
+#include "graphs/analysis/diagnosis/verdict.h"
+
+#define SECOND_NS UINT64_C(1000000000)
+
+/* A wait this long is more than the ordinary jitter of a job. */
+#define STALL_NS (SECOND_NS * 9 / 10)
+
+enum fate {
+    FATE_ALIVE,
+    FATE_STOPPED, /* it exists, but its heartbeat has ceased */
+    FATE_FINISHED,
+    FATE_CRASHED,
+    FATE_ABORTED, /* by MPI_Abort, a fatal MPI error or an exit without MPI_Finalize */
+    FATE_GAVE_UP, /* the MPI library ended it, as it does when another rank or the launcher dies */
+    FATE_TERMINATED, /* by a signal from outside, or by the timeout */
+    FATE_GONE,       /* without notice */
+};
+
+struct standing {
+    const struct profile_rank *record;
+    int32_t rank;
+    enum fate fate;
+    uint64_t seen_unix_ns; /* the last sign of life */
+    uint64_t idle_ns;      /* for how long it had then made no progress */
+    uint64_t told_idle_ns; /* the same, as the verdict gives it; see stalls_round() */
+    uint64_t progress;     /* of all its threads */
+
+    const struct profile_thread *thread;    /* the one that speaks for the rank; may be NULL */
+    const struct record_call *call;         /* what that waits in; NULL outside MPI */
+    const struct record_sighting *sighting; /* where it is outside MPI; may be NULL */
+    bool ends_in_call; /* within MPI, for a rank whose calls were not recorded */
+    size_t waiting_threads;
+    size_t live_threads;
+};
+
+void standing_read(struct standing *standing, const profile *job, const struct profile_rank *record,
+                   uint64_t now_unix_ns);
+
+/* The open call of any thread, or its latest failed poll if it still polls; else NULL. */
+const struct record_call *standing_wait_of(const struct standing *standing,
+                                           const struct profile_thread *thread);
+
+/* A sighting holds until the rank next makes progress. */
+static inline bool standing_is_current(const struct standing *standing,
+                                       const struct record_sighting *sighting)
+{
+    return sighting->progress == standing->progress;
+}
+
+/* The last call that it returned from; may be NULL. */
+const struct record_call *standing_last_call(const struct standing *standing);
+
+struct place standing_place(const struct standing *standing);
+
+/* Whether it ended by its own doing. */
+static inline bool standing_has_failed(const struct standing *standing)
+{
+    return standing->fate == FATE_CRASHED || standing->fate == FATE_ABORTED;
+}
+
+/* The class of the MPI function that a path ends in, with its flags. */
+static inline uint32_t path_call_flags(const profile *job, profile_path_id path)
+{
+    return path == PROFILE_ROOT ? 0 : profile_path_at(job, path)->frame->call_class;
+}
+
+static inline enum record_call_class path_call_class(const profile *job, profile_path_id path)
+{
+    return path_call_flags(job, path) & RECORD_CALL_CLASS_MASK;
+}
+
+static inline bool path_sends(const profile *job, profile_path_id path)
+{
+    enum record_call_class class = path_call_class(job, path);
+    return class == RECORD_CALL_SEND || class == RECORD_CALL_SEND_RECEIVE;
+}
+
+static inline bool path_is_needed_by_others(const profile *job, profile_path_id path)
+{
+    return path_sends(job, path) || path_call_class(job, path) == RECORD_CALL_COLLECTIVE;
+}
+
+#endif

@@ -1,0 +1,193 @@
+#include "graphs/analysis/diagnosis/wait_groups.h"
+
+#include <inttypes.h>
+
+#include "graphs/analysis/diagnosis/knots.h"
+#include "graphs/analysis/diagnosis/mismatches.h"
+#include "graphs/analysis/diagnosis/phrases.h"
+
+/* Ranks are grouped as the suspect, those that wait for it directly, and the rest. */
+enum { FARTHEST_RING = 2 };
+
+struct waiter {
+    uint32_t index;
+    uint32_t ring;
+    uint32_t distance;
+    profile_path_id path;
+    const struct edge *edge;         /* its first; NULL if what it waits for is not known */
+    const struct mismatch *mismatch; /* that holds it up; may be NULL */
+    bool is_usual;                   /* it is of that mismatch's largest party */
+};
+
+static int compare_numbers(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+static int compare_waiters(const void *first, const void *second)
+{
+    const struct waiter *a = first, *b = second;
+    int order = compare_numbers(a->ring, b->ring);
+    if (!order)
+        order = compare_numbers(a->path, b->path);
+    if (!order)
+        order = compare_numbers(a->edge ? a->edge->kind + 1 : 0, b->edge ? b->edge->kind + 1 : 0);
+    if (!order && a->edge && a->edge->kind == EDGE_COLLECTIVE)
+        order = compare_numbers(a->edge->to, b->edge->to);
+    return order ? order : a->is_usual - b->is_usual;
+}
+
+/* To the graph, a member that made another call has entered the collective. */
+static const struct mismatch *find_mismatch(const GArray *graph, const GArray *mismatches,
+                                            const struct edge *edge)
+{
+    if (!edge || edge->kind != EDGE_COLLECTIVE)
+        return NULL;
+    const struct node *node = waits_node(graph, edge->to);
+    for (guint i = 0; node->kind == NODE_COLLECTIVE && i < mismatches->len; i++) {
+        const struct mismatch *mismatch = &g_array_index(mismatches, struct mismatch, i);
+        if (mismatch->members->id == node->communicator && !mismatch->is_outlived &&
+            (node->position == mismatch->position ||
+             (node->position > mismatch->position && !node->edges->len)))
+            return mismatch;
+    }
+    return NULL;
+}
+
+static void add_other_side(const struct waiter *waiter, rankset *targets)
+{
+    const struct mismatch *mismatch = waiter->mismatch;
+    if (mismatch && !waiter->is_usual)
+        rankset_add_all(targets, mismatch->usual_ranks);
+    for (guint i = 0; mismatch && waiter->is_usual && i < mismatch->odd->len; i++)
+        rankset_add(targets, ((const struct member *)mismatch->odd->pdata[i])->standing->rank);
+}
+
+static GArray *list_waiters(const struct inquiry *inquiry, const GArray *graph,
+                            const GArray *mismatches)
+{
+    const GArray *suspects = inquiry->verdict->suspects;
+    const struct standing *suspect =
+        suspects->len ? inquiry_find(inquiry, g_array_index(suspects, struct suspect, 0).rank)
+                      : NULL;
+    g_autoptr(GArray) ends = g_array_new(false, false, sizeof(uint32_t));
+    if (suspect)
+        g_array_append_vals(ends, &(uint32_t){(uint32_t)(suspect - inquiry->standings)}, 1);
+    g_autofree uint32_t *distances = knots_distances(graph, ends);
+
+    GArray *waiters = g_array_new(false, false, sizeof(struct waiter));
+    for (uint32_t i = 0; i < inquiry->count; i++) {
+        const struct standing *standing = &inquiry->standings[i];
+        const struct node *node = waits_node(graph, i);
+        if (!standing->call || standing_has_failed(standing))
+            continue;
+        struct waiter waiter = {.index = i,
+                                .ring = MIN(distances[i], FARTHEST_RING),
+                                .distance = distances[i],
+                                .path = standing->call->path,
+                                .edge = node->edges->len ? waits_edge(node, 0) : NULL};
+        waiter.mismatch = find_mismatch(graph, mismatches, waiter.edge);
+        waiter.is_usual =
+            waiter.mismatch && rankset_contains(waiter.mismatch->usual_ranks, standing->rank);
+        g_array_append_val(waiters, waiter);
+    }
+    g_array_sort(waiters, compare_waiters);
+    return waiters;
+}
+
+/* `added` keeps a large collective from being added once for each rank in it. */
+static void add_targets(const struct inquiry *inquiry, const GArray *graph, uint32_t index,
+                        GHashTable *added, struct wait_group *group)
+{
+    const struct node *node = waits_node(graph, index);
+    for (guint e = 0; e < node->edges->len; e++) {
+        uint32_t to = waits_edge(node, e)->to;
+        if (!g_hash_table_add(added, GUINT_TO_POINTER(to + 1)))
+            continue;
+        enum node_kind kind = waits_node(graph, to)->kind;
+        group->is_for_any |= kind == NODE_ANY_MEMBER;
+        if (kind == NODE_RANK) {
+            rankset_add(group->targets, inquiry->standings[to].rank);
+        } else if (kind == NODE_UNRECORDED) {
+            rankset_add_all(group->targets, profile_missing_ranks(inquiry->job));
+            rankset_add_all(group->targets, profile_damaged_ranks(inquiry->job));
+        } else {
+            add_targets(inquiry, graph, to, added, group);
+        }
+    }
+}
+
+static int32_t tag_of(const struct edge *edge)
+{
+    return edge->kind == EDGE_SEND ? edge->arguments->send_tag : edge->arguments->receive_tag;
+}
+
+static char *describe_call(const struct inquiry *inquiry, const struct waiter *waiters,
+                           size_t count)
+{
+    const struct edge *edge = waiters->edge;
+    const char *function = phrase_function(inquiry->job, waiters->path);
+    GString *text = g_string_new(function);
+    if (edge && edge->arguments->position) {
+        g_autofree char *communicator =
+            phrase_communicator(inquiry->job, members_view(&inquiry->standings[waiters->index],
+                                                           edge->arguments->communicator));
+        if (edge->path != waiters->path)
+            g_string_append_printf(text, " for %s", phrase_function(inquiry->job, edge->path));
+        g_string_append_printf(text, " #%" PRIu64 " on %s", edge->arguments->position,
+                               communicator);
+    } else if (edge && (edge->kind == EDGE_SEND || edge->kind == EDGE_RECEIVE)) {
+        bool has_one_tag = true;
+        bool has_one_size = edge->kind == EDGE_SEND;
+        for (size_t i = 1; i < count; i++) {
+            has_one_tag &= tag_of(waiters[i].edge) == tag_of(edge);
+            has_one_size &= waiters[i].edge->arguments->bytes == edge->arguments->bytes;
+        }
+        g_autofree char *tag = has_one_tag ? phrase_tag(tag_of(edge)) : g_strdup("several tags");
+        g_string_append_printf(text, " (%s, %s", edge->kind == EDGE_SEND ? "send" : "receive", tag);
+        if (has_one_size)
+            g_string_append_printf(text, ", %" PRIu64 " bytes", edge->arguments->bytes);
+        g_string_append_c(text, ')');
+    }
+    return g_string_free(text, false);
+}
+
+static void clear_group(void *element)
+{
+    struct wait_group *group = element;
+    rankset_free(group->ranks);
+    rankset_free(group->targets);
+    g_free(group->call);
+}
+
+static int compare_groups(const void *first, const void *second)
+{
+    const struct wait_group *a = first, *b = second;
+    return compare_numbers(a->distance, b->distance);
+}
+
+GArray *wait_groups_build(const struct inquiry *inquiry, const GArray *graph,
+                          const GArray *mismatches)
+{
+    GArray *groups = g_array_new(false, false, sizeof(struct wait_group));
+    g_array_set_clear_func(groups, clear_group);
+    g_autoptr(GArray) list = list_waiters(inquiry, graph, mismatches);
+    const struct waiter *waiters = (const struct waiter *)list->data;
+    for (size_t first = 0, end = 0; first < list->len; first = end) {
+        struct wait_group group = {.ranks = rankset_new(),
+                                   .targets = rankset_new(),
+                                   .path = waiters[first].path,
+                                   .distance = UINT32_MAX};
+        g_autoptr(GHashTable) added = g_hash_table_new(NULL, NULL);
+        for (; end < list->len && compare_waiters(&waiters[first], &waiters[end]) == 0; end++) {
+            rankset_add(group.ranks, inquiry->standings[waiters[end].index].rank);
+            add_targets(inquiry, graph, waiters[end].index, added, &group);
+            group.distance = MIN(group.distance, waiters[end].distance);
+        }
+        add_other_side(&waiters[first], group.targets);
+        group.call = describe_call(inquiry, &waiters[first], end - first);
+        g_array_append_val(groups, group);
+    }
+    g_array_sort(groups, compare_groups);
+    return groups;
+}

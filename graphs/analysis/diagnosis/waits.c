@@ -1,0 +1,264 @@
+#include "graphs/analysis/diagnosis/waits.h"
+
+/* Of a wait for more requests, the first few tell enough. It keeps all-to-all jobs linear. */
+enum { EDGE_LIMIT = 64 };
+
+struct builder {
+    const struct inquiry *inquiry;
+    GArray *graph;
+    GHashTable *shared; /* the indices of nodes that are no rank, by struct node */
+    const struct standing *waiter;
+    GArray *unmet;   /* of struct edge: what the waiter still lacks */
+    GArray *doubted; /* what it seems to have been given, in case it lacks nothing else */
+};
+
+static void clear_node(void *node)
+{
+    g_array_unref(((struct node *)node)->edges);
+}
+
+static guint hash_node(const void *key)
+{
+    const struct node *node = key;
+    return g_int64_hash(&node->communicator) ^ (guint)(node->position * 31 + node->kind);
+}
+
+static gboolean is_same_node(const void *first, const void *second)
+{
+    const struct node *a = first, *b = second;
+    return a->kind == b->kind && a->communicator == b->communicator && a->position == b->position;
+}
+
+static uint32_t add_node(GArray *graph, struct node node)
+{
+    node.edges = g_array_new(false, false, sizeof(struct edge));
+    g_array_append_val(graph, node);
+    return graph->len - 1;
+}
+
+static bool find_shared(struct builder *builder, struct node node, uint32_t *index)
+{
+    *index = GPOINTER_TO_UINT(g_hash_table_lookup(builder->shared, &node));
+    if (*index)
+        return true;
+    *index = add_node(builder->graph, node);
+    struct node *key = g_new(struct node, 1);
+    *key = node;
+    g_hash_table_insert(builder->shared, key, GUINT_TO_POINTER(*index));
+    return false;
+}
+
+static uint32_t unrecorded_node(struct builder *builder)
+{
+    uint32_t index;
+    find_shared(builder, (struct node){.kind = NODE_UNRECORDED}, &index);
+    return index;
+}
+
+static uint32_t node_of(struct builder *builder, const struct standing *standing)
+{
+    return standing ? (uint32_t)(standing - builder->inquiry->standings) : unrecorded_node(builder);
+}
+
+static bool lacks_records(const struct inquiry *inquiry)
+{
+    return inquiry->count < (size_t)profile_world_size(inquiry->job);
+}
+
+static uint32_t members_node(struct builder *builder, struct node node)
+{
+    uint32_t index;
+    if (find_shared(builder, node, &index))
+        return index;
+    GArray *edges = waits_node(builder->graph, index)->edges;
+    const struct members *members =
+        members_find(builder->inquiry->communicators, node.communicator);
+    struct edge edge = {.kind = EDGE_MEMBER, .is_certain = true};
+    for (size_t i = 0; members && i < members->list->len; i++) {
+        const struct member *member = members_at(members, i);
+        edge.to = node_of(builder, member->standing);
+        if (node.kind == NODE_ANY_MEMBER || member->view->entered < node.position)
+            g_array_append_val(edges, edge);
+    }
+    /* Ranks without a record are blamed only when no other is late. */
+    bool is_incomplete = !members || members->list->len < members->size;
+    if (is_incomplete && lacks_records(builder->inquiry) &&
+        (node.kind == NODE_ANY_MEMBER || !edges->len)) {
+        edge.to = unrecorded_node(builder);
+        edge.is_certain = false;
+        g_array_append_val(edges, edge);
+    }
+    return index;
+}
+
+static void add_edge(struct builder *builder, struct edge edge, bool is_unmet)
+{
+    edge.is_certain &= is_unmet;
+    GArray *edges = is_unmet ? builder->unmet : builder->doubted;
+    if (edges->len < EDGE_LIMIT)
+        g_array_append_val(edges, edge);
+}
+
+/* False if the peer is nobody, or cannot be told. `peer` is NULL if it has no record. */
+static bool find_peer(const struct builder *builder, uint64_t communicator, int32_t number,
+                      const struct standing **peer)
+{
+    const struct inquiry *inquiry = builder->inquiry;
+    int32_t rank =
+        members_world_rank(inquiry->communicators, builder->waiter, communicator, number);
+    *peer = inquiry_find(inquiry, rank);
+    return *peer || (number >= 0 && communicator && lacks_records(inquiry));
+}
+
+/* Whether some members belong to a spawned or connected job, or are otherwise not known. */
+static bool has_strangers(const struct inquiry *inquiry, uint64_t communicator)
+{
+    const struct members *members = members_find(inquiry->communicators, communicator);
+    return members && members->list->len < members->size && !lacks_records(inquiry);
+}
+
+static void add_receive(struct builder *builder, struct edge edge)
+{
+    const struct record_arguments *receive = edge.arguments;
+    const struct standing *source;
+    edge.kind = EDGE_RECEIVE;
+    if (receive->source == RECORD_ANY && receive->communicator) {
+        source = messages_find_supplier(builder->inquiry, builder->waiter, receive, &edge.supply);
+        struct node any = {.kind = NODE_ANY_MEMBER, .communicator = receive->communicator};
+        /* Of several such receives, one may already have taken the message. */
+        bool is_served = edge.supply == SUPPLY_FITS && edge.path == builder->waiter->call->path;
+        if (!is_served && has_strangers(builder->inquiry, receive->communicator))
+            return;
+        edge.to = is_served ? node_of(builder, source) : members_node(builder, any);
+        edge.is_certain &= edge.supply <= SUPPLY_OTHER;
+        add_edge(builder, edge, !is_served);
+    } else if (find_peer(builder, receive->communicator, receive->source, &source)) {
+        edge.to = node_of(builder, source);
+        if (source)
+            edge.supply = messages_supply(builder->inquiry, source, builder->waiter, receive);
+        /* One message cannot serve two receives. */
+        if (edge.supply >= SUPPLY_UNKNOWN &&
+            messages_unreceived(source, builder->waiter) <
+                messages_expected(builder->inquiry, source, builder->waiter)) {
+            edge.is_certain = false;
+            edge.supply = SUPPLY_NONE;
+        }
+        add_edge(builder, edge, edge.supply <= SUPPLY_OTHER);
+    }
+}
+
+static void add_send(struct builder *builder, struct edge edge, bool lacks_no_receive)
+{
+    const struct standing *destination;
+    if (!find_peer(builder, edge.arguments->communicator, edge.arguments->destination,
+                   &destination))
+        return;
+    edge.kind = EDGE_SEND;
+    edge.to = node_of(builder, destination);
+    add_edge(builder, edge,
+             lacks_no_receive &&
+                 (!destination || !messages_is_wanted(builder->inquiry, builder->waiter,
+                                                      destination, edge.arguments)));
+}
+
+/* A small send completes without its receiver, so sends are looked at only in a second pass, and
+ * count only if no receive explains the wait. */
+enum pass { PASS_RECEIVES, PASS_SENDS_ALONE, PASS_SENDS_TOO };
+
+static void add_operation(struct builder *builder, struct edge edge, enum pass pass)
+{
+    const struct record_arguments *arguments = edge.arguments;
+    uint32_t flags = path_call_flags(builder->inquiry->job, edge.path);
+    enum record_call_class class = flags & RECORD_CALL_CLASS_MASK;
+    const struct standing *target;
+    if (pass != PASS_RECEIVES) {
+        if (class == RECORD_CALL_SEND || class == RECORD_CALL_SEND_RECEIVE)
+            add_send(builder, edge, pass == PASS_SENDS_ALONE);
+    } else if (arguments->position) {
+        edge.kind = EDGE_COLLECTIVE;
+        edge.is_certain &= !(flags & RECORD_CALL_NEIGHBOURS);
+        edge.to = members_node(builder, (struct node){NODE_COLLECTIVE, arguments->communicator,
+                                                      arguments->position, NULL});
+        add_edge(builder, edge, waits_node(builder->graph, edge.to)->edges->len > 0);
+    } else if (class == RECORD_CALL_INIT && lacks_records(builder->inquiry)) {
+        add_edge(builder,
+                 (struct edge){unrecorded_node(builder), EDGE_COLLECTIVE, SUPPLY_NONE, false,
+                               arguments, edge.path},
+                 true);
+    } else if (class == RECORD_CALL_ONE_SIDED) {
+        if (find_peer(builder, arguments->communicator, arguments->destination, &target))
+            add_edge(builder,
+                     (struct edge){node_of(builder, target), EDGE_ONE_SIDED, SUPPLY_NONE, false,
+                                   arguments, edge.path},
+                     true);
+    } else {
+        add_receive(builder, edge);
+    }
+}
+
+static bool is_completion(const profile *job, const struct record_call *call)
+{
+    enum record_call_class class = path_call_class(job, call->path);
+    return class == RECORD_CALL_WAIT_ALL || class == RECORD_CALL_WAIT_ANY;
+}
+
+static void add_thread(struct builder *builder, size_t thread_index, enum pass pass)
+{
+    const profile *job = builder->inquiry->job;
+    const struct profile_rank *record = builder->waiter->record;
+    const struct profile_thread *thread = &record->threads[thread_index];
+    const struct record_call *call = standing_wait_of(builder->waiter, thread);
+    if (!call)
+        return;
+    /* A program may give up polling, and another thread may yet act for the rank. */
+    struct edge edge = {.is_certain = !call->failed_poll && builder->waiter->live_threads == 1};
+    bool awaits_requests = false;
+    do {
+        edge.arguments = &call->arguments;
+        edge.path = call->path;
+        if (is_completion(job, call))
+            awaits_requests = true;
+        else
+            add_operation(builder, edge, pass);
+    } while (call->failed_poll && call > thread->recent && (--call)->failed_poll);
+
+    for (size_t i = 0; awaits_requests && i < record->request_count; i++) {
+        const struct record_request *request = &record->requests[i];
+        edge.arguments = &request->arguments;
+        edge.path = request->path;
+        if (request->state == RECORD_REQUEST_PENDING && request->waiter == thread_index + 1 &&
+            request->waiter_progress == thread->progress && builder->unmet->len < EDGE_LIMIT)
+            add_operation(builder, edge, pass);
+    }
+}
+
+static void add_rank(struct builder *builder, uint32_t index)
+{
+    const struct standing *waiter = builder->waiter = &builder->inquiry->standings[index];
+    if (!waiter->call || standing_has_failed(waiter) || waiter->fate == FATE_STOPPED)
+        return;
+    g_array_set_size(builder->unmet, 0);
+    g_array_set_size(builder->doubted, 0);
+    for (size_t i = 0; i < waiter->record->thread_count; i++)
+        add_thread(builder, i, PASS_RECEIVES);
+    enum pass pass = builder->unmet->len ? PASS_SENDS_TOO : PASS_SENDS_ALONE;
+    for (size_t i = 0; i < waiter->record->thread_count; i++)
+        add_thread(builder, i, pass);
+    const GArray *edges = builder->unmet->len ? builder->unmet : builder->doubted;
+    g_array_append_vals(waits_node(builder->graph, index)->edges, edges->data, edges->len);
+}
+
+GArray *waits_build(const struct inquiry *inquiry)
+{
+    g_autoptr(GHashTable) shared = g_hash_table_new_full(hash_node, is_same_node, g_free, NULL);
+    g_autoptr(GArray) unmet = g_array_new(false, false, sizeof(struct edge));
+    g_autoptr(GArray) doubted = g_array_new(false, false, sizeof(struct edge));
+    struct builder builder = {
+        inquiry, g_array_new(false, false, sizeof(struct node)), shared, NULL, unmet, doubted};
+    g_array_set_clear_func(builder.graph, clear_node);
+    for (size_t i = 0; i < inquiry->count; i++)
+        add_node(builder.graph, (struct node){.kind = NODE_RANK});
+    for (uint32_t i = 0; i < inquiry->count; i++)
+        add_rank(&builder, i);
+    return builder.graph;
+}

@@ -1,0 +1,329 @@
+#include "graphs/analysis/sharing/sharing.h"
+
+#include "graphs/model/pair.h"
+#include "graphs/report/sites.h"
+
+#define JUDGED_METRIC "sharing_judged"
+
+/* A summary in the making. */
+struct ledger {
+    struct sharing_summary *summary;
+    GHashTable *objects; /* a set of struct shared_object */
+    GHashTable *pairs;   /* an object -> (a pair of paths -> its index in the object's pairs) */
+};
+
+/* Leads from a sharer's number to its place in the matrices plus 1, or to 0. */
+struct places {
+    uint16_t of[RECORD_SHARER_LIMIT + 1];
+};
+
+static const struct {
+    const char *name;
+    unsigned bit;
+    unsigned wanted;
+} views[SHARING_VIEWS] = {
+    {"all", 0, 0},
+    {"true", RECORD_SHARING_FALSE, 0},
+    {"false", RECORD_SHARING_FALSE, RECORD_SHARING_FALSE},
+    {"read_after_write", RECORD_SHARING_WRITES, 0},
+    {"write_after_write", RECORD_SHARING_WRITES, RECORD_SHARING_WRITES},
+};
+
+const char *sharing_view_name(enum sharing_view view)
+{
+    return views[view].name;
+}
+
+int64_t sharing_amount(const struct sharing_volume *volume, enum sharing_view view)
+{
+    int64_t sum = 0;
+    for (unsigned kind = 0; kind < RECORD_SHARING_KINDS; kind++)
+        if ((kind & views[view].bit) == views[view].wanted)
+            values_add(&sum, volume->of[kind]);
+    return sum;
+}
+
+double sharing_ratio(int64_t part, int64_t whole)
+{
+    return whole > 0 ? CLAMP((double)part / (double)whole, 0, 1) : 0;
+}
+
+bool sharing_owns_metric(const struct profile_metric *metric)
+{
+    return g_strv_contains((const char *[]){"true_sharing", "false_sharing", JUDGED_METRIC, NULL},
+                           metric->name);
+}
+
+static void add_count(int64_t *sum, uint64_t count)
+{
+    values_add(sum, (int64_t)MIN(count, INT64_MAX));
+}
+
+static void add_exchange(struct sharing_volume *volume, const struct record_exchange *exchange)
+{
+    for (unsigned kind = 0; kind < RECORD_SHARING_KINDS; kind++)
+        add_count(&volume->of[kind], exchange->volumes_ns[kind]);
+}
+
+/* ---- Threads ---- */
+
+/* Ids rise from the process's own, but for wrapping round. */
+static uint32_t age_of(const struct record_sharer *sharer, const int32_t *pid)
+{
+    return sharer->tid ? ((uint32_t)sharer->tid - (uint32_t)*pid) & INT32_MAX : UINT32_MAX;
+}
+
+static int compare_sharers(const void *a, const void *b, void *pid)
+{
+    return (age_of(a, pid) > age_of(b, pid)) - (age_of(a, pid) < age_of(b, pid));
+}
+
+static GArray *order_threads(const struct profile_rank *rank)
+{
+    GArray *threads = g_array_new(false, false, sizeof(struct record_sharer));
+    bool is_taken[RECORD_SHARER_LIMIT + 1] = {true};
+    for (size_t i = 0; i < rank->sharer_count; i++) {
+        uint32_t number = rank->sharers[i].number;
+        if (number <= RECORD_SHARER_LIMIT && !is_taken[number]) {
+            is_taken[number] = true;
+            g_array_append_val(threads, rank->sharers[i]);
+        }
+    }
+    g_array_sort_with_data(threads, compare_sharers, &(int32_t){rank->header.pid});
+    return threads;
+}
+
+static struct places places_of(const struct rank_sharing *own)
+{
+    struct places places = {{0}};
+    for (guint i = 0; i < own->threads->len; i++)
+        places.of[g_array_index(own->threads, struct record_sharer, i).number] = (uint16_t)(i + 1);
+    return places;
+}
+
+int64_t *sharing_matrix(const struct rank_sharing *own, enum sharing_view view)
+{
+    const struct places places = places_of(own);
+    size_t size = own->threads->len;
+    int64_t *cells = g_new0(int64_t, size * size + 1);
+    for (size_t i = 0; i < own->rank->exchange_count; i++) {
+        const struct record_exchange *exchange = &own->rank->exchanges[i];
+        size_t row = exchange->writer <= RECORD_SHARER_LIMIT ? places.of[exchange->writer] : 0;
+        size_t column =
+            exchange->accessor <= RECORD_SHARER_LIMIT ? places.of[exchange->accessor] : 0;
+        if (!row-- || !column--)
+            continue;
+        struct sharing_volume volume = {{0}};
+        add_exchange(&volume, exchange);
+        values_add(&cells[row * size + column], sharing_amount(&volume, view));
+        if (view <= SHARING_FALSE && row != column)
+            values_add(&cells[column * size + row], sharing_amount(&volume, view));
+    }
+    return cells;
+}
+
+/* ---- Objects ---- */
+
+static uint64_t key_of(const struct shared_data *data)
+{
+    return (uint64_t)data->memory << 32 | data->path;
+}
+
+static guint hash_object(const void *data)
+{
+    const struct shared_object *object = data;
+    return pair_hash(pair_key(object->data.path, object->neighbour.path));
+}
+
+static gboolean equal_objects(const void *first, const void *second)
+{
+    const struct shared_object *a = first, *b = second;
+    return key_of(&a->data) == key_of(&b->data) && a->has_neighbour == b->has_neighbour &&
+           key_of(&a->neighbour) == key_of(&b->neighbour);
+}
+
+static void free_object(void *data)
+{
+    struct shared_object *object = data;
+    rankset_free(object->threads);
+    rankset_free(object->ranks);
+    g_array_unref(object->pairs);
+    g_free(object);
+}
+
+static struct shared_data data_of(const struct record_datum *datum)
+{
+    bool needs_path = datum->memory == RECORD_MEMORY_HEAP || datum->memory == RECORD_MEMORY_STATIC;
+    if (!needs_path || datum->path == PROFILE_ROOT)
+        return (struct shared_data){
+            .memory = datum->memory == RECORD_MEMORY_STACK ? RECORD_MEMORY_STACK : 0};
+    uint64_t offset = MIN(datum->offset, INT64_MAX);
+    return (struct shared_data){datum->memory, datum->path, offset, offset,
+                                MIN(datum->size, INT64_MAX)};
+}
+
+static void widen(struct shared_data *data, const struct shared_data *other)
+{
+    data->first_offset = MIN(data->first_offset, other->first_offset);
+    data->last_offset = MAX(data->last_offset, other->last_offset);
+    data->size = MAX(data->size, other->size);
+}
+
+static struct shared_object *object_of(struct ledger *ledger,
+                                       const struct record_conflict *conflict)
+{
+    struct shared_data a = data_of(&conflict->stored), b = data_of(&conflict->accessed);
+    bool is_reversed = key_of(&a) < key_of(&b);
+    struct shared_object wanted = {.data = is_reversed ? b : a,
+                                   .neighbour = is_reversed ? a : b,
+                                   .has_neighbour =
+                                       key_of(&a) != key_of(&b) || conflict->in_two_blocks};
+    struct shared_object *object = g_hash_table_lookup(ledger->objects, &wanted);
+    if (!object) {
+        object = g_new(struct shared_object, 1);
+        *object = wanted;
+        object->threads = rankset_new();
+        object->ranks = rankset_new();
+        object->pairs = g_array_new(false, false, sizeof(struct sharing_pair));
+        g_hash_table_add(ledger->objects, object);
+        g_hash_table_insert(ledger->pairs, object, g_hash_table_new(pair_hash, NULL));
+        g_ptr_array_add(ledger->summary->objects, object);
+    }
+    widen(&object->data, &wanted.data);
+    widen(object->has_neighbour ? &object->neighbour : &object->data, &wanted.neighbour);
+    return object;
+}
+
+static struct sharing_pair *pair_of(struct ledger *ledger, struct shared_object *object,
+                                    const struct record_conflict *conflict)
+{
+    GHashTable *indexes = g_hash_table_lookup(ledger->pairs, object);
+    void *key = pair_key(conflict->store, conflict->access);
+    if (!g_hash_table_contains(indexes, key)) {
+        g_hash_table_insert(indexes, key, GUINT_TO_POINTER(object->pairs->len));
+        struct sharing_pair pair = {conflict->store, conflict->access, {{0}}};
+        g_array_append_val(object->pairs, pair);
+    }
+    return &g_array_index(object->pairs, struct sharing_pair,
+                          GPOINTER_TO_UINT(g_hash_table_lookup(indexes, key)));
+}
+
+static void add_rank(struct ledger *ledger, const struct rank_sharing *own, int64_t judged)
+{
+    const struct profile_rank *rank = own->rank;
+    const struct places places = places_of(own);
+    values_add(&ledger->summary->judged, judged);
+    for (size_t i = 0; i < rank->exchange_count; i++)
+        add_exchange(&ledger->summary->volume, &rank->exchanges[i]);
+    for (size_t i = 0; i < rank->conflict_count; i++) {
+        const struct record_conflict *conflict = &rank->conflicts[i];
+        if (conflict->kind >= RECORD_SHARING_KINDS || !conflict->volume_ns)
+            continue;
+        struct shared_object *object = object_of(ledger, conflict);
+        add_count(&object->volume.of[conflict->kind], conflict->volume_ns);
+        add_count(&pair_of(ledger, object, conflict)->volume.of[conflict->kind],
+                  conflict->volume_ns);
+        add_count(&object->sightings, conflict->sightings);
+        rankset_add(object->ranks, rank->header.rank);
+        for (guint t = 0; t < own->threads->len; t++) {
+            uint32_t bit = g_array_index(own->threads, struct record_sharer, t).number - 1;
+            if (conflict->sharers[bit / 64] >> bit % 64 & 1)
+                rankset_add(object->threads, places.of[bit + 1] - 1);
+        }
+    }
+}
+
+static int compare_volumes(const struct sharing_volume *first, const struct sharing_volume *second)
+{
+    int64_t a = sharing_amount(first, SHARING_ALL), b = sharing_amount(second, SHARING_ALL);
+    return (a < b) - (a > b);
+}
+
+static int compare_pairs(const void *a, const void *b)
+{
+    return compare_volumes(&((const struct sharing_pair *)a)->volume,
+                           &((const struct sharing_pair *)b)->volume);
+}
+
+static int compare_objects(const void *a, const void *b)
+{
+    return compare_volumes(&(*(struct shared_object *const *)a)->volume,
+                           &(*(struct shared_object *const *)b)->volume);
+}
+
+static struct ledger ledger_open(struct sharing_summary *summary)
+{
+    *summary = (struct sharing_summary){.objects = g_ptr_array_new_with_free_func(free_object)};
+    return (struct ledger){
+        summary, g_hash_table_new(hash_object, equal_objects),
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref)};
+}
+
+static void ledger_close(struct ledger *ledger)
+{
+    GPtrArray *objects = ledger->summary->objects;
+    g_ptr_array_sort(objects, compare_objects);
+    for (guint i = 0; i < objects->len; i++)
+        g_array_sort(((struct shared_object *)objects->pdata[i])->pairs, compare_pairs);
+    g_hash_table_unref(ledger->objects);
+    g_hash_table_unref(ledger->pairs);
+}
+
+/* ---- Ranks ---- */
+
+/* A value for each profile_rank_at(). */
+static int64_t *judged_by_rank(const profile *job, const struct profile_metric *metric)
+{
+    int64_t *judged = g_new0(int64_t, profile_rank_count(job));
+    for (size_t i = 0; i < profile_series_count(metric); i++) {
+        const struct profile_series *series = profile_series_at(metric, i);
+        for (size_t r = 0; r < series->run_count; r++) {
+            const struct profile_run *run = &series->runs[r];
+            int64_t *sum = judged + run_first_index(job, run);
+            for (int64_t rank = run->first; rank <= run->last; rank++)
+                values_add(sum++, MAX(run->value, 0));
+        }
+    }
+    return judged;
+}
+
+static void clear_rank(void *data)
+{
+    struct rank_sharing *own = data;
+    g_array_unref(own->threads);
+    g_ptr_array_unref(own->summary.objects);
+}
+
+sharing *sharing_new(const profile *job, const rankset *shown)
+{
+    const struct profile_metric *metric = profile_find_metric(job, JUDGED_METRIC);
+    if (!metric)
+        return NULL;
+    g_autofree int64_t *judged = judged_by_rank(job, metric);
+    g_autoptr(sharing) found = g_new(sharing, 1);
+    found->ranks = g_array_new(false, false, sizeof(struct rank_sharing));
+    g_array_set_clear_func(found->ranks, clear_rank);
+    struct ledger of_all = ledger_open(&found->whole);
+    for (size_t i = 0; i < profile_rank_count(job); i++) {
+        const struct profile_rank *rank = profile_rank_at(job, i);
+        if (!rank->sharer_count || (shown && !rankset_contains(shown, rank->header.rank)))
+            continue;
+        struct rank_sharing own = {.rank = rank, .threads = order_threads(rank)};
+        struct ledger of_rank = ledger_open(&own.summary);
+        add_rank(&of_rank, &own, judged[i]);
+        ledger_close(&of_rank);
+        add_rank(&of_all, &own, judged[i]);
+        g_array_append_val(found->ranks, own);
+    }
+    ledger_close(&of_all);
+    return found->ranks->len ? g_steal_pointer(&found) : NULL;
+}
+
+void sharing_free(sharing *found)
+{
+    if (!found)
+        return;
+    g_array_unref(found->ranks);
+    g_ptr_array_unref(found->whole.objects);
+    g_free(found);
+}

@@ -1,0 +1,84 @@
+/* What the threads of each rank shared: who with whom, in which data, and at which places.
+ * Volumes are nanoseconds of CPU time. docs/sharing.md has the definitions. */
+#ifndef ODDRANK_SHARING_SHARING_H
+#define ODDRANK_SHARING_SHARING_H
+
+#include "graphs/model/profile.h"
+
+struct sharing_volume {
+    int64_t of[RECORD_SHARING_KINDS];
+};
+
+/* The first three are symmetric. In the others a row is the thread that stored first. */
+enum sharing_view {
+    SHARING_ALL,
+    SHARING_TRUE,
+    SHARING_FALSE,
+    SHARING_READ_AFTER_WRITE,
+    SHARING_WRITE_AFTER_WRITE,
+    SHARING_VIEWS
+};
+
+/* "all", "true", "false", "read_after_write" or "write_after_write". */
+const char *sharing_view_name(enum sharing_view view);
+
+int64_t sharing_amount(const struct sharing_volume *volume, enum sharing_view view);
+
+/* From 0 to 1; 0 if `whole` is. */
+double sharing_ratio(int64_t part, int64_t whole);
+
+/* A global, the heap blocks of one call path, the stacks, or all other memory. */
+struct shared_data {
+    enum record_memory memory; /* 0 for other memory */
+    profile_path_id path;      /* the allocation; or one frame, whose function is a global's name */
+    uint64_t first_offset;     /* the range in which accesses were seen to start */
+    uint64_t last_offset;
+    uint64_t size; /* of the largest heap block */
+};
+
+struct sharing_pair {
+    profile_path_id store;
+    profile_path_id access;
+    struct sharing_volume volume;
+};
+
+struct shared_object {
+    struct shared_data data;
+    bool has_neighbour; /* the accesses went to two things in one line, perhaps two like blocks */
+    struct shared_data neighbour;
+    struct sharing_volume volume;
+    int64_t sightings;
+    rankset *threads; /* their places in the matrices */
+    rankset *ranks;
+    GArray *pairs; /* of struct sharing_pair, by falling volume; at least one */
+};
+
+struct sharing_summary {
+    int64_t judged; /* the CPU time that was looked at */
+    struct sharing_volume volume;
+    GPtrArray *objects; /* of struct shared_object, by falling volume */
+};
+
+struct rank_sharing {
+    const struct profile_rank *rank;
+    GArray *threads; /* of struct record_sharer: the main thread, then in the order of their ids */
+    struct sharing_summary summary;
+};
+
+typedef struct sharing {
+    GArray *ranks; /* of struct rank_sharing, in rising order; at least one */
+    struct sharing_summary whole;
+} sharing;
+
+/* Of the `shown` ranks, or of all if that is NULL. NULL if the analysis ran on none of them. */
+sharing *sharing_new(const profile *job, const rankset *shown);
+void sharing_free(sharing *found);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sharing, sharing_free)
+
+/* A row for each of own->threads, one after the other. The caller frees it. */
+int64_t *sharing_matrix(const struct rank_sharing *own, enum sharing_view view);
+
+/* Whether the metric is one of this analysis. */
+bool sharing_owns_metric(const struct profile_metric *metric);
+
+#endif

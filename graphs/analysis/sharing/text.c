@@ -1,0 +1,225 @@
+#include <inttypes.h>
+
+#include "graphs/analysis/sharing/advice.h"
+#include "graphs/report/sections.h"
+
+/* Below these, sharing is not worth a change to the program. */
+#define LEAST_TIME_SHARE 0.01
+#define LEAST_OBJECT_SHARE 0.02
+
+enum { GRID_SIZE = 8, OBJECTS_SHOWN = 3, CALLERS_SHOWN = 2, FEWEST_SIGHTINGS = 10 };
+
+/* A matrix of any size, with runs of `step` rows and columns summed so that it fits the page. */
+struct grid {
+    int64_t size;
+    int64_t step;
+    int64_t cells[GRID_SIZE][GRID_SIZE];
+};
+
+static struct grid grid_for(const page *out, int64_t size)
+{
+    int64_t most = CLAMP((int64_t)page_limit(out, GRID_SIZE), GRID_SIZE / 2, GRID_SIZE);
+    return (struct grid){.size = size, .step = MAX((size + most - 1) / most, 1)};
+}
+
+static void grid_add(struct grid *grid, int64_t row, int64_t column, int64_t value)
+{
+    values_add(&grid->cells[row / grid->step][column / grid->step], value);
+}
+
+static const char *grid_label(page *out, const struct grid *grid, int64_t first)
+{
+    int64_t last = MIN(first + grid->step, grid->size) - 1;
+    return first == last ? page_format(out, "%" PRId64, first)
+                         : page_format(out, "%" PRId64 "-%" PRId64, first, last);
+}
+
+static void grid_write(page *out, const struct grid *grid, const char *corner,
+                       enum record_unit unit)
+{
+    g_autoptr(GString) line = g_string_new(corner);
+    for (int64_t column = 0; column < grid->size; column += grid->step)
+        g_string_append_printf(line, "\t%s",
+                               grid->step == 1 ? grid_label(out, grid, column)
+                                               : page_format(out, "%" PRId64 "-", column));
+    page_row(out, STYLE_FAINT, "%s", line->str);
+    for (int64_t row = 0; row < grid->size; row += grid->step) {
+        g_string_assign(line, grid_label(out, grid, row));
+        for (int64_t column = 0; column < grid->size; column += grid->step) {
+            int64_t value = grid->cells[row / grid->step][column / grid->step];
+            g_string_append_printf(line, "\t%s", value ? section_amount(out, unit, value) : ".");
+        }
+        page_row(out, STYLE_PLAIN, "%s", line->str);
+    }
+    page_table(out, 2, "lrrrrrrrr");
+}
+
+/* ---- Threads ---- */
+
+static double false_percent(const struct sharing_volume *volume)
+{
+    return 100 * sharing_ratio(sharing_amount(volume, SHARING_FALSE),
+                               sharing_amount(volume, SHARING_ALL));
+}
+
+static double share_of(const struct sharing_volume *part, const struct sharing_volume *whole)
+{
+    return sharing_ratio(sharing_amount(part, SHARING_ALL), sharing_amount(whole, SHARING_ALL));
+}
+
+static const char *describe(page *out, const profile *job, profile_path_id path)
+{
+    size_t callers = page_is_endless(out) ? SIZE_MAX : CALLERS_SHOWN;
+    return path == PROFILE_ROOT ? "a place that was not recorded"
+                                : page_keep(out, words_code_and_callers(job, path, callers));
+}
+
+static void write_pairs(page *out, const report *found, const struct shared_object *object)
+{
+    for (guint i = 0; i < (page_is_endless(out) ? object->pairs->len : 1); i++) {
+        const struct sharing_pair *pair = &g_array_index(object->pairs, struct sharing_pair, i);
+        const char *store = describe(out, found->job, pair->store);
+        const char *access = describe(out, found->job, pair->access);
+        page_paragraph(out, 4, STYLE_FAINT, "%.0f%% of it: stored in %s; then touched in %s",
+                       100 * share_of(&pair->volume, &object->volume), store,
+                       g_str_equal(store, access) ? "the same place" : access);
+    }
+}
+
+static const char *describe_offsets(page *out, const struct shared_object *object)
+{
+    const struct shared_data *data = &object->data;
+    if (object->has_neighbour || data->path == PROFILE_ROOT)
+        return "";
+    return data->first_offset == data->last_offset
+               ? page_format(out, ", at offset %" PRIu64, data->first_offset)
+               : page_format(out, ", at offsets %" PRIu64 " to %" PRIu64, data->first_offset,
+                             data->last_offset);
+}
+
+static void write_objects(page *out, const report *found)
+{
+    const struct sharing_summary *whole = &found->sharing->whole;
+    size_t shown = 0;
+    for (; shown < MIN(whole->objects->len, page_limit(out, OBJECTS_SHOWN)); shown++) {
+        const struct shared_object *object = whole->objects->pdata[shown];
+        double share = share_of(&object->volume, &whole->volume);
+        if (shown > 0 && share < LEAST_OBJECT_SHARE && !page_is_endless(out))
+            break;
+        page_paragraph(out, 2, STYLE_PLAIN,
+                       "%.0f%% of the sharing, %.0f%% false%s%s%s:", 100 * share,
+                       false_percent(&object->volume), describe_offsets(out, object),
+                       profile_world_size(found->job) > 1
+                           ? page_format(out, ", on %s", section_ranks(out, object->ranks))
+                           : "",
+                       object->sightings < FEWEST_SIGHTINGS ? " (from few samples)" : "");
+        page_paragraph(out, 4, STYLE_PLAIN, "%s",
+                       page_keep(out, advice_finding(found->job, object)));
+        page_paragraph(out, 4, STYLE_GOOD, "%s", advice_remedy(found->job, object));
+        write_pairs(out, found, object);
+    }
+    section_rest(out, whole->objects->len, shown, "object");
+}
+
+static void write_matrix(page *out, const struct rank_sharing *own, enum sharing_view view)
+{
+    g_autofree int64_t *cells = sharing_matrix(own, view);
+    struct grid grid = grid_for(out, own->threads->len);
+    for (int64_t row = 0; row < grid.size; row++)
+        for (int64_t column = 0; column < grid.size; column++)
+            /* A symmetric matrix has each pair twice, and both would fall into such a cell. */
+            if (column >= row || column / grid.step != row / grid.step)
+                grid_add(&grid, row, column, cells[row * grid.size + column]);
+    page_paragraph(out, 2, STYLE_PLAIN, "%s sharing between the threads of rank %d:",
+                   view == SHARING_ALL    ? "All"
+                   : view == SHARING_TRUE ? "True"
+                                          : "False",
+                   own->rank->header.rank);
+    grid_write(out, &grid, "thread", RECORD_UNIT_DURATION);
+}
+
+static void write_matrices(page *out, const sharing *shared)
+{
+    const struct rank_sharing *most = &g_array_index(shared->ranks, struct rank_sharing, 0);
+    for (guint i = 1; i < shared->ranks->len; i++) {
+        const struct rank_sharing *own = &g_array_index(shared->ranks, struct rank_sharing, i);
+        if (sharing_amount(&own->summary.volume, SHARING_ALL) >
+            sharing_amount(&most->summary.volume, SHARING_ALL))
+            most = own;
+    }
+    for (size_t view = 0; view <= (page_is_endless(out) ? SHARING_FALSE : SHARING_ALL); view++)
+        if (sharing_amount(&most->summary.volume, view))
+            write_matrix(out, most, view);
+}
+
+static const char *why_none_was_seen(const sharing *shared)
+{
+    const int64_t brief_ns = 40000000;
+    guint threads = 0;
+    for (guint i = 0; i < shared->ranks->len; i++)
+        threads += g_array_index(shared->ranks, struct rank_sharing, i).threads->len;
+    return threads <= shared->ranks->len ? ": no second thread was sampled"
+           : shared->whole.judged / threads < brief_ns
+               ? ", but the threads ran too briefly to tell; raise --sample"
+               : "";
+}
+
+void section_sharing(page *out, const report *found)
+{
+    if (!found->sharing)
+        return;
+    const struct sharing_summary *whole = &found->sharing->whole;
+    int64_t volume = sharing_amount(&whole->volume, SHARING_ALL);
+    double share = sharing_ratio(volume, whole->judged);
+    page_heading(out, "Sharing between threads");
+    if (!volume) {
+        page_paragraph(out, 2, STYLE_PLAIN, "None was seen in %s of CPU time%s.",
+                       section_amount(out, RECORD_UNIT_DURATION, whole->judged),
+                       why_none_was_seen(found->sharing));
+        return;
+    }
+    page_paragraph(out, 2, STYLE_PLAIN,
+                   "About %s of %s of CPU time (%.*f%%) went to cache lines that pass between "
+                   "threads; %.0f%% of that is false sharing.%s",
+                   section_amount(out, RECORD_UNIT_DURATION, volume),
+                   section_amount(out, RECORD_UNIT_DURATION, whole->judged),
+                   share < LEAST_TIME_SHARE, 100 * share, false_percent(&whole->volume),
+                   share < LEAST_TIME_SHARE ? " That is too little to matter." : "");
+    if (share < LEAST_TIME_SHARE && !page_is_endless(out))
+        return;
+    write_objects(out, found);
+    write_matrices(out, found->sharing);
+}
+
+/* ---- Ranks ---- */
+
+void section_traffic(page *out, const report *found)
+{
+    const GArray *cells = found->traffic;
+    if (!cells->len || !(found->sharing || page_is_endless(out)))
+        return;
+    struct grid bytes = grid_for(out, profile_world_size(found->job)), messages = bytes;
+    struct traffic_cell total = {0}, most = g_array_index(cells, struct traffic_cell, 0);
+    for (guint i = 0; i < cells->len; i++) {
+        const struct traffic_cell *cell = &g_array_index(cells, struct traffic_cell, i);
+        grid_add(&bytes, cell->from, cell->to, cell->bytes);
+        grid_add(&messages, cell->from, cell->to, cell->messages);
+        values_add(&total.bytes, cell->bytes);
+        values_add(&total.messages, cell->messages);
+        if (cell->bytes > most.bytes)
+            most = *cell;
+    }
+    page_heading(out, "Messages between ranks");
+    page_paragraph(
+        out, 2, STYLE_PLAIN,
+        "%s in %s message%s, without collectives. The most went from rank %d to rank %d: "
+        "%s in %s.",
+        section_amount(out, RECORD_UNIT_BYTES, total.bytes),
+        section_amount(out, RECORD_UNIT_COUNT, total.messages),
+        words_plural((size_t)total.messages), most.from, most.to,
+        section_amount(out, RECORD_UNIT_BYTES, most.bytes),
+        section_amount(out, RECORD_UNIT_COUNT, most.messages));
+    grid_write(out, &bytes, "from \\ to", RECORD_UNIT_BYTES);
+    if (page_is_endless(out))
+        grid_write(out, &messages, "messages", RECORD_UNIT_COUNT);
+}

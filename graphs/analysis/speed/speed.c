@@ -1,0 +1,201 @@
+#include "graphs/analysis/speed/speed.h"
+
+#include "graphs/analysis/samples/samples.h"
+#include "graphs/base/noise.h"
+
+#define LEAST_SHARE_OF_RANK 0.05 /* of its samples of work */
+/* For a part of the main thread's time. */
+#define LEAST_SHARE_OF_WALL 0.1
+#define LEAST_TIME_NS 5e8
+
+struct run {
+    const profile *job;
+    struct sample_scale scale;
+    GArray *sites;
+    GHashTable *by_name; /* a routine -> a GPtrArray of its sites */
+};
+
+static void run_init(struct run *run, const profile *job)
+{
+    *run = (struct run){
+        job, sample_scale_of(job), report_sites_find(job),
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref)};
+    for (guint i = 0; i < run->sites->len; i++) {
+        struct report_site *site = &g_array_index(run->sites, struct report_site, i);
+        if (!g_hash_table_contains(run->by_name, site->frame->routine))
+            g_hash_table_insert(run->by_name, (char *)site->frame->routine, g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(run->by_name, site->frame->routine), site);
+    }
+}
+
+static void run_clear(struct run *run)
+{
+    g_hash_table_unref(run->by_name);
+    g_array_unref(run->sites);
+}
+
+static void add_samples(const struct run *run, const struct report_site *site, int64_t *sums)
+{
+    g_autofree int64_t *values = samples_of_work(run->job, site);
+    for (size_t i = 0; values && i < profile_rank_count(run->job); i++)
+        values_add(&sums[i], values[i]);
+}
+
+/* By name alone, as the program's own name may have changed. */
+static int64_t *read_function(const struct run *run, const char *routine)
+{
+    int64_t *sums = g_new0(int64_t, profile_rank_count(run->job));
+    const GPtrArray *sites = g_hash_table_lookup(run->by_name, routine);
+    for (guint i = 0; sites && i < sites->len; i++)
+        add_samples(run, sites->pdata[i], sums);
+    return sums;
+}
+
+static enum side other_side(enum side side)
+{
+    return side == GOOD ? BAD : GOOD;
+}
+
+/* How many times the other side's amount is to be expected of this side, at most. */
+static double allowance(const comparison *compared, enum side side)
+{
+    return MAX(1, side == BAD ? compared->length : 1 / compared->length);
+}
+
+static int64_t gap_of(const struct speed_change *change)
+{
+    return change->values[change->side] - change->values[other_side(change->side)];
+}
+
+static void add_rank(struct speed_change *change, int32_t rank, int64_t more, int64_t less)
+{
+    if (!change->ranks)
+        change->ranks = rankset_new();
+    rankset_add(change->ranks, rank);
+    if (more - less > gap_of(change)) {
+        change->rank = rank;
+        change->values[change->side] = more;
+        change->values[other_side(change->side)] = less;
+    }
+}
+
+static void compare_function(const comparison *compared, const struct run runs[SIDES],
+                             enum side side, const struct report_site *site, const int64_t *work,
+                             GArray *changes)
+{
+    const struct run *run = &runs[side], *other = &runs[other_side(side)];
+    g_autofree int64_t *own = samples_of_work(run->job, site);
+    if (!own)
+        return;
+    g_autofree int64_t *theirs = read_function(other, site->frame->routine);
+    /* The coarser sampling sets the noise. */
+    double period = MAX(run->scale.period, other->scale.period);
+    struct speed_change change = {.part = ACCOUNT_COMPUTING, .side = side, .unit = run->scale.unit};
+    for (size_t i = 0; i < profile_rank_count(run->job); i++) {
+        int32_t rank = profile_rank_at(run->job, i)->header.rank;
+        if (!rankset_contains(compared->ranks, rank))
+            continue;
+        size_t peer =
+            (size_t)(profile_find_rank(other->job, rank) - profile_rank_at(other->job, 0));
+        int64_t more = sample_scale_apply(run->scale, (double)own[i]);
+        int64_t less = sample_scale_apply(other->scale, (double)theirs[peer]);
+        double expected = (double)less * allowance(compared, side);
+        if (noise_is_exceeded((double)more / period, expected / period) &&
+            (double)more - expected >= LEAST_SHARE_OF_RANK * (double)work[i] * run->scale.period)
+            add_rank(&change, rank, more, less);
+    }
+    if (change.ranks) {
+        change.path = samples_busiest_path(run->job, site, change.rank);
+        g_array_append_val(changes, change);
+    }
+}
+
+static void compare_functions(const comparison *compared, const struct run runs[SIDES],
+                              enum side side, GArray *changes)
+{
+    const GArray *sites = runs[side].sites;
+    g_autofree int64_t *work = g_new0(int64_t, profile_rank_count(runs[side].job));
+    for (guint i = 0; i < sites->len; i++)
+        add_samples(&runs[side], &g_array_index(sites, struct report_site, i), work);
+    for (guint i = 0; i < sites->len; i++) {
+        const struct report_site *site = &g_array_index(sites, struct report_site, i);
+        /* Offsets mean nothing in another build. */
+        if (site->frame->kind != PROFILE_FRAME_UNNAMED || !compared->sites->builds_differ)
+            compare_function(compared, runs, side, site, work, changes);
+    }
+}
+
+static struct account main_thread(const struct profile_rank *rank)
+{
+    struct account main = {0}, others = {0};
+    account_add_rank(rank, &main, &others);
+    return main;
+}
+
+static void compare_part(const comparison *compared, enum side side, enum account_part part,
+                         GArray *changes)
+{
+    const profile *job = compared->sites->jobs[side],
+                  *other = compared->sites->jobs[other_side(side)];
+    struct speed_change change = {.part = part, .side = side, .unit = RECORD_UNIT_DURATION};
+    for (size_t i = 0; i < profile_rank_count(job); i++) {
+        int32_t rank = profile_rank_at(job, i)->header.rank;
+        if (!rankset_contains(compared->ranks, rank))
+            continue;
+        struct account own = main_thread(profile_rank_at(job, i)),
+                       theirs = main_thread(profile_find_rank(other, rank));
+        double expected = theirs.parts[part] * allowance(compared, side),
+               gap = own.parts[part] - expected;
+        if (theirs.wall > 0 && gap >= expected && gap >= LEAST_TIME_NS &&
+            gap >= LEAST_SHARE_OF_WALL * own.wall)
+            add_rank(&change, rank, (int64_t)MIN(own.parts[part], 0x1p62),
+                     (int64_t)MIN(theirs.parts[part], 0x1p62));
+    }
+    if (change.ranks)
+        g_array_append_val(changes, change);
+}
+
+static bool have_like_samples(const struct run runs[SIDES])
+{
+    return profile_find_metric(runs[GOOD].job, "samples") &&
+           profile_find_metric(runs[BAD].job, "samples") &&
+           runs[GOOD].scale.unit == runs[BAD].scale.unit &&
+           g_strcmp0(runs[GOOD].scale.event, runs[BAD].scale.event) == 0;
+}
+
+static int compare_changes(const void *first, const void *second)
+{
+    const struct speed_change *a = first, *b = second;
+    if (a->side != b->side)
+        return a->side == BAD ? -1 : 1;
+    return (gap_of(a) < gap_of(b)) - (gap_of(a) > gap_of(b));
+}
+
+static void clear_change(void *change)
+{
+    rankset_free(((struct speed_change *)change)->ranks);
+}
+
+GArray *speed_compare(const comparison *compared)
+{
+    GArray *changes = g_array_new(false, false, sizeof(struct speed_change));
+    g_array_set_clear_func(changes, clear_change);
+    if (compared->by_role)
+        return changes;
+    struct run runs[SIDES];
+    run_init(&runs[GOOD], compared->sites->jobs[GOOD]);
+    run_init(&runs[BAD], compared->sites->jobs[BAD]);
+    for (enum side side = GOOD; side < SIDES; side++) {
+        /* Anything takes longer than in a run that was cut short. */
+        if (!comparison_is_whole(compared, other_side(side)))
+            continue;
+        if (have_like_samples(runs))
+            compare_functions(compared, runs, side, changes);
+        for (enum account_part part = ACCOUNT_KERNEL; part < ACCOUNT_PARTS; part++)
+            compare_part(compared, side, part, changes);
+    }
+    run_clear(&runs[GOOD]);
+    run_clear(&runs[BAD]);
+    g_array_sort(changes, compare_changes);
+    return changes;
+}

@@ -1,0 +1,146 @@
+#include "graphs/analysis/diagnosis/phrases.h"
+#include "graphs/report/sections.h"
+
+/* For a suspect, and for a rank that was asked for. */
+enum { THREADS_SHOWN = 4, CALLS_SHOWN = 6, CALLERS_SHOWN = 1 };
+enum { ASKED_THREADS_SHOWN = 16, ASKED_FRAMES_SHOWN = 16, ASKED_REQUESTS_SHOWN = 16 };
+
+static const struct thread_view *thread_at(const struct rank_view *view, size_t index)
+{
+    return &g_array_index(view->threads, struct thread_view, index);
+}
+
+static const char *name_threads(page *out, const struct thread_view *thread, size_t count)
+{
+    return page_format(out, "%d%s%s", thread->tid,
+                       *thread->name ? page_format(out, " (%s)", thread->name) : "",
+                       count > 1 ? page_format(out, " and %zu more", count - 1) : "");
+}
+
+/* "blocked in read, from load (io.c:12)". */
+static const char *describe_place(page *out, const profile *job, const struct place *place)
+{
+    const struct profile_frame *frame = profile_path_at(job, place->path)->frame;
+    if (!frame)
+        return place->state;
+    const char *innermost = page_keep(out, words_function(frame));
+    const char *site = page_keep(out, phrase_site(job, place->path));
+    const char *where = !site ? innermost
+                        : g_str_has_prefix(site, innermost)
+                            ? site
+                            : page_format(out, "%s, from %s", innermost, site);
+    if (place->is_last_call)
+        return page_format(out, "%s, after %s", place->state, where);
+    return g_str_equal(place->state, "in MPI") ? page_format(out, "in %s", where)
+                                               : page_format(out, "%s in %s", place->state, where);
+}
+
+/* How many threads are where this one is; 0 if an earlier one is among them. */
+static size_t count_alike(const struct rank_view *view, size_t index)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < view->threads->len; i++) {
+        if (!place_equal(&thread_at(view, i)->place, &thread_at(view, index)->place))
+            continue;
+        if (i < index)
+            return 0;
+        count++;
+    }
+    return count;
+}
+
+static void write_threads(page *out, const report *found, const struct rank_view *view)
+{
+    size_t limit = page_limit(out, found->has_asked_views ? ASKED_THREADS_SHOWN : THREADS_SHOWN);
+    size_t places = 0, shown = 0;
+    for (guint i = 0; i < view->threads->len && places < limit; i++) {
+        const struct thread_view *thread = thread_at(view, i);
+        size_t count = count_alike(view, i);
+        if (count == 0)
+            continue;
+        places++;
+        shown += count;
+        page_row(out, STYLE_PLAIN, "Thread %s\t%s", name_threads(out, thread, count),
+                 describe_place(out, found->job, &thread->place));
+        if (found->has_asked_views || page_is_endless(out)) {
+            page_table(out, 2, "ll");
+            section_stack(out, 6, found->job, thread->place.path, ASKED_FRAMES_SHOWN);
+        }
+    }
+    page_table(out, 2, "ll");
+    section_rest(out, view->threads->len, shown, "thread");
+}
+
+static void add_call(page *out, const profile *job, const struct rank_view *view,
+                     profile_path_id path, record_ticks start,
+                     const struct record_arguments *arguments, const char *length)
+{
+    page_row(out, STYLE_PLAIN, "%.6f s\t%s\t%s\t%s\t%s", (double)start / 1e9,
+             phrase_function(job, path), page_keep(out, words_caller(job, path)), length,
+             page_keep(out, rank_view_arguments(job, view, path, arguments)));
+}
+
+static const char *name_length(page *out, const struct record_call *call)
+{
+    if (call->failed_poll)
+        return "found nothing";
+    if (!call->end)
+        return "not returned";
+    return section_amount(out, RECORD_UNIT_DURATION,
+                          (int64_t)(call->end - MIN(call->start, call->end)));
+}
+
+static void write_calls(page *out, const report *found, const struct rank_view *view,
+                        const struct thread_view *thread)
+{
+    const struct profile_thread *calls = thread->calls;
+    size_t limit = page_limit(out, found->has_asked_views ? RECORD_RECENT_CALLS : CALLS_SHOWN);
+    page_heading(out, "Last calls of rank %d%s", view->record->header.rank,
+                 view->record->thread_count > 1 ? page_format(out, ", thread %d", thread->tid)
+                                                : "");
+    for (size_t i = calls->recent_count - MIN(calls->recent_count, limit); i < calls->recent_count;
+         i++) {
+        const struct record_call *call = &calls->recent[i];
+        add_call(out, found->job, view, call->path, call->start, &call->arguments,
+                 name_length(out, call));
+    }
+    page_table(out, 2, "rllrl");
+}
+
+static void write_requests(page *out, const profile *job, const struct rank_view *view)
+{
+    size_t limit = page_limit(out, ASKED_REQUESTS_SHOWN), count = 0;
+    for (size_t i = 0; i < view->record->request_count; i++) {
+        const struct record_request *request = &view->record->requests[i];
+        if (request->state == RECORD_REQUEST_PENDING && count++ < limit)
+            add_call(out, job, view, request->path, request->start, &request->arguments, "");
+    }
+    if (count)
+        page_heading(out, "Pending requests of rank %d", view->record->header.rank);
+    page_table(out, 2, "rllrl");
+    section_rest(out, count, limit, "request");
+}
+
+static void write_rank(page *out, const report *found, const struct rank_view *view)
+{
+    const struct record_header *header = &view->record->header;
+    bool is_thorough = found->has_asked_views || page_is_endless(out);
+    if (is_thorough || view->threads->len > 1) {
+        page_heading(out, "Threads of rank %d (%s, pid %d)", header->rank, header->host,
+                     header->pid);
+        write_threads(out, found, view);
+    }
+    size_t limit = page_limit(out, is_thorough ? ASKED_THREADS_SHOWN : CALLERS_SHOWN);
+    for (size_t i = 0; i < MIN(view->threads->len, limit); i++)
+        if (thread_at(view, i)->calls && thread_at(view, i)->calls->recent_count)
+            write_calls(out, found, view, thread_at(view, i));
+    if (is_thorough)
+        write_requests(out, found->job, view);
+}
+
+void section_threads(page *out, const report *found)
+{
+    for (guint i = 0; i < found->views->len; i++)
+        if (i == 0 || found->has_asked_views || page_is_endless(out))
+            write_rank(out, found, found->views->pdata[i]);
+}

@@ -1,0 +1,112 @@
+#include "graphs/analysis/threads/threads.h"
+
+#include <inttypes.h>
+
+#include "graphs/analysis/diagnosis/phrases.h"
+#include "graphs/render/words.h"
+
+static struct place place_of_caller(const struct standing *standing,
+                                    const struct profile_thread *thread)
+{
+    const struct record_call *wait = standing_wait_of(standing, thread);
+    if (wait)
+        return (struct place){.path = wait->path, .state = "in MPI"};
+    if (standing->fate == FATE_FINISHED || thread->state != RECORD_THREAD_LIVE)
+        return (struct place){.path = PROFILE_ROOT, .state = "finished"};
+    struct place place = {.state = "outside MPI", .is_last_call = thread->recent_count > 0};
+    place.path = place.is_last_call ? thread->recent[thread->recent_count - 1].path : PROFILE_ROOT;
+    return place;
+}
+
+static struct thread_view *find_or_add(GArray *threads, int32_t tid)
+{
+    for (guint i = 0; i < threads->len; i++)
+        if (g_array_index(threads, struct thread_view, i).tid == tid)
+            return &g_array_index(threads, struct thread_view, i);
+    struct thread_view added = {.tid = tid, .name = ""};
+    g_array_append_val(threads, added);
+    return &g_array_index(threads, struct thread_view, threads->len - 1);
+}
+
+static void add_sightings(GArray *threads, const struct standing *standing)
+{
+    const struct profile_rank *record = standing->record;
+    for (size_t i = 0; i < record->sighting_count; i++) {
+        const struct record_sighting *sighting = &record->sightings[i];
+        if (!standing_is_current(standing, sighting))
+            continue;
+        struct thread_view *thread = find_or_add(threads, sighting->tid);
+        thread->name = sighting->thread_name;
+        if (thread->calls && standing_wait_of(standing, thread->calls))
+            continue;
+        thread->place.state = sighting->state == RECORD_SIGHTING_BLOCKED ? "blocked" : "running";
+        if (sighting->path != PROFILE_ROOT)
+            thread->place = (struct place){.path = sighting->path, .state = thread->place.state};
+    }
+}
+
+struct rank_view *rank_view_new(const profile *job, const struct profile_rank *record,
+                                uint64_t now_unix_ns)
+{
+    struct standing standing;
+    standing_read(&standing, job, record, now_unix_ns);
+    GArray *threads = g_array_new(false, false, sizeof(struct thread_view));
+    for (size_t i = 0; i < record->thread_count; i++) {
+        const struct profile_thread *calls = &record->threads[i];
+        struct thread_view thread = {calls->tid, "", place_of_caller(&standing, calls), calls};
+        g_array_append_val(threads, thread);
+    }
+    if (standing.fate != FATE_FINISHED)
+        add_sightings(threads, &standing);
+    if (standing_has_failed(&standing))
+        find_or_add(threads, record->header.ending.tid)->place = standing_place(&standing);
+    struct rank_view *view = g_new(struct rank_view, 1);
+    *view = (struct rank_view){record, threads};
+    return view;
+}
+
+void rank_view_free(struct rank_view *view)
+{
+    if (!view)
+        return;
+    g_array_unref(view->threads);
+    g_free(view);
+}
+
+static void add_peer(GPtrArray *parts, const char *role, int32_t peer, int32_t tag)
+{
+    if (peer == RECORD_NOBODY)
+        return;
+    g_ptr_array_add(parts, peer == RECORD_ANY ? g_strdup_printf("%s any rank", role)
+                                              : g_strdup_printf("%s %" PRId32, role, peer));
+    if (tag != RECORD_NOBODY)
+        g_ptr_array_add(parts, phrase_tag(tag));
+}
+
+static char *name_communicator(const profile *job, const struct profile_rank *record, uint64_t id)
+{
+    const struct profile_communicator *known = NULL;
+    for (size_t i = 0; i < record->communicator_count && !known; i++)
+        if (record->communicators[i].id == id)
+            known = &record->communicators[i];
+    g_autofree char *name = phrase_communicator(job, known);
+    return g_strconcat("on ", name, NULL);
+}
+
+char *rank_view_arguments(const profile *job, const struct rank_view *view, profile_path_id path,
+                          const struct record_arguments *arguments)
+{
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
+    bool is_collective = path_call_class(job, path) == RECORD_CALL_COLLECTIVE;
+    if (arguments->position)
+        g_ptr_array_add(parts, g_strdup_printf("#%" PRIu64, arguments->position));
+    add_peer(parts, is_collective ? "root" : "to", arguments->destination, arguments->send_tag);
+    add_peer(parts, "from", arguments->source, arguments->receive_tag);
+    if (arguments->bytes)
+        g_ptr_array_add(parts,
+                        words_amount(RECORD_UNIT_BYTES, (int64_t)MIN(arguments->bytes, INT64_MAX)));
+    if (arguments->communicator && arguments->communicator != RECORD_WORLD_ID)
+        g_ptr_array_add(parts, name_communicator(job, view->record, arguments->communicator));
+    g_ptr_array_add(parts, NULL);
+    return g_strjoinv(", ", (char **)parts->pdata);
+}

@@ -1,0 +1,10 @@
+/* Programs send their timings, which differ in any two runs. docs/values.md has the rules. */
+#ifndef ODDRANK_VALUES_CLOCKS_H
+#define ODDRANK_VALUES_CLOCKS_H
+
+#include "graphs/analysis/values/pairs.h"
+
+/* Changes LIKE_DIFFERENT to LIKE_CLOCK where the rank sent its timings. */
+void clocks_excuse(struct pairs *pairs);
+
+#endif

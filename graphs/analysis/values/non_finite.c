@@ -1,0 +1,94 @@
+#include "graphs/analysis/values/non_finite.h"
+
+#include "graphs/analysis/diagnosis/phrases.h"
+#include "graphs/analysis/values/prints.h"
+
+enum { NON_FINITE = RECORD_HAS_NAN | RECORD_HAS_INFINITY };
+
+static void find_in_rank(const struct profile_rank *rank, GArray *origins,
+                         struct non_finite *first_received, rankset *receivers)
+{
+    unsigned received = 0;
+    for (size_t i = 0; i < rank->fingerprints.non_finite_count; i++) {
+        const struct record_fingerprint *print = &rank->fingerprints.non_finite[i];
+        struct non_finite found = {rank->header.rank, print->flags & RECORD_HAS_NAN,
+                                   received & RECORD_HAS_INFINITY, print};
+        if (print_is_received(print)) {
+            received |= print->flags & NON_FINITE;
+            if (!first_received->print || print_compare_age(print, first_received->print) < 0)
+                *first_received = found;
+        } else if (!(received & (found.is_nan ? RECORD_HAS_NAN : NON_FINITE))) {
+            g_array_append_val(origins, found);
+        }
+    }
+    if (received && receivers)
+        rankset_add(receivers, rank->header.rank);
+}
+
+static int by_age(const void *first, const void *second)
+{
+    const struct non_finite *a = first, *b = second;
+    int age = print_compare_age(a->print, b->print);
+    return age ? age : a->rank - b->rank;
+}
+
+GArray *non_finite_find(const profile *job, rankset *receivers)
+{
+    GArray *origins = g_array_new(FALSE, FALSE, sizeof(struct non_finite));
+    struct non_finite first_received = {.print = NULL};
+    for (size_t i = 0; i < profile_rank_count(job); i++)
+        find_in_rank(profile_rank_at(job, i), origins, &first_received, receivers);
+    g_array_sort(origins, by_age);
+    const struct non_finite *first = origins->len ? (struct non_finite *)origins->data : NULL;
+    if (first_received.print && (!first || first->follows_infinity))
+        g_array_prepend_val(origins, first_received);
+    return origins;
+}
+
+char *non_finite_reason(const profile *job, const struct non_finite *origin)
+{
+    g_autofree char *what = print_describe_site(job, origin->print);
+    const char *cause = origin->follows_infinity ? "It had received an infinity, but no NaN."
+                                                 : "It had received none.";
+    if (print_is_received(origin->print))
+        cause = origin->print->flags & RECORD_OF_REDUCTION
+                    ? "No rank was seen to send one before, so the reduction made it."
+                    : "No rank was seen to send one before.";
+    return g_strdup_printf("First %s: rank %d's %s. %s", origin->is_nan ? "NaN" : "infinity",
+                           origin->rank, what, cause);
+}
+
+/* Programs also send infinities on purpose, so a NaN is told even if one came before it. */
+static const struct non_finite *first_of_kind(const GArray *origins, bool is_nan)
+{
+    for (guint i = 0; i < origins->len; i++)
+        if (g_array_index(origins, struct non_finite, i).is_nan == is_nan)
+            return &g_array_index(origins, struct non_finite, i);
+    return NULL;
+}
+
+void non_finite_accuse(const profile *job, struct verdict *judged)
+{
+    g_autoptr(GArray) origins = non_finite_find(job, NULL);
+    g_autoptr(rankset) named = rankset_new();
+    const bool is_only_fault = judged->outcome == OUTCOME_FINISHED && !judged->suspects->len;
+    const struct non_finite *firsts[] = {first_of_kind(origins, false),
+                                         first_of_kind(origins, true)};
+    int told = 0;
+    for (guint i = 0; i < origins->len; i++) {
+        const struct non_finite *origin = &g_array_index(origins, struct non_finite, i);
+        g_autofree char *reason = non_finite_reason(job, origin);
+        if (is_only_fault && i == 0) {
+            g_free(judged->summary);
+            judged->summary = g_strdup(reason);
+        } else if (origin == firsts[origin->is_nan]) {
+            g_ptr_array_insert(judged->notes, told++, g_strdup(reason));
+        }
+        if (!is_only_fault || print_is_received(origin->print) ||
+            rankset_contains(named, origin->rank))
+            continue;
+        struct suspect suspect = {origin->rank, g_steal_pointer(&reason), origin->print->path};
+        g_array_append_val(judged->suspects, suspect);
+        rankset_add(named, origin->rank);
+    }
+}

@@ -1,0 +1,71 @@
+/* Pairs one rank's fingerprints with those of the good run, and says how alike each pair is. */
+#ifndef ODDRANK_VALUES_PAIRS_H
+#define ODDRANK_VALUES_PAIRS_H
+
+#include "graphs/compare/sites.h"
+
+struct value_options {
+    double tolerance;           /* relative */
+    const char *const *ignored; /* patterns of functions and tags, then NULL; may be NULL */
+    gboolean compares_timings;
+};
+
+/* From the least to the most telling. */
+enum likeness {
+    LIKE_SAME,
+    LIKE_ROUNDING,
+    LIKE_CLOCK,
+    LIKE_IGNORED,
+    LIKE_UNKNOWN,     /* not read, or beyond the other log */
+    LIKE_OTHER_CALL,  /* the good run made no such call */
+    LIKE_OTHER_MATCH, /* a wildcard took another message */
+    LIKE_DIFFERENT,
+};
+
+/* What the ranks of one comparison share. */
+struct pairing {
+    const struct sites *sites;
+    const struct value_options *options;
+    uint32_t *sites_by_path[SIDES]; /* an index in `sites` plus 1, or 0 */
+    bool *is_ignored;               /* by the bad run's paths */
+};
+
+/* The arrays have a place for each fingerprint in the bad run's log. */
+struct pairs {
+    const struct profile_rank *ranks[SIDES];
+    size_t count;
+    size_t paired_count;
+    uint32_t *by_key;
+    uint32_t *partners; /* an index in the good run's log plus 1, or 0 */
+    uint8_t *likeness;
+    size_t first_lacked; /* the first of the good run's that has no partner, or their count */
+};
+
+void pairing_init(struct pairing *shared, const struct sites *sites,
+                  const struct value_options *options);
+void pairing_clear(struct pairing *shared);
+
+void pairs_init(struct pairs *pairs, const struct pairing *shared, const struct profile_rank *good,
+                const struct profile_rank *bad);
+void pairs_clear(struct pairs *pairs);
+
+static inline const struct record_fingerprint *pairs_bad(const struct pairs *pairs, size_t index)
+{
+    return &pairs->ranks[BAD]->fingerprints.log[index];
+}
+
+/* NULL if it has no partner. */
+static inline const struct record_fingerprint *pairs_good(const struct pairs *pairs, size_t index)
+{
+    uint32_t partner = pairs->partners[index];
+    return partner ? &pairs->ranks[GOOD]->fingerprints.log[partner - 1] : NULL;
+}
+
+/* How alike the fingerprint with the role, communicator, peer, tag and position of `wanted` is. */
+enum likeness pairs_look_up(const struct pairs *pairs, const struct record_fingerprint *wanted);
+
+/* The first number that differs by more than the tolerance; `count` if there is none. */
+size_t numbers_first_difference(const double *good, const double *bad, size_t count,
+                                double tolerance);
+
+#endif

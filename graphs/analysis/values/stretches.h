@@ -1,0 +1,22 @@
+/* Compares the checkpoints of the calls that the logs lack. */
+#ifndef ODDRANK_VALUES_STRETCHES_H
+#define ODDRANK_VALUES_STRETCHES_H
+
+#include "graphs/analysis/values/pairs.h"
+
+/* The calls in which a rank first differs. */
+struct call_range {
+    uint64_t first; /* 0 if there are none */
+    uint64_t last;
+    bool began_here;  /* all that it received in them was the same */
+    double progress;  /* the share of its calls that came before */
+    bool reaches_end; /* of the run */
+};
+
+/* Looks before the logs too, unless `skips_earlier`. */
+struct call_range stretches_compare(const struct pairs *pairs, bool skips_earlier);
+
+/* What a second run should log, given an array of struct call_range that is not empty. */
+struct call_range stretches_choose(const GArray *ranges, uint32_t capacity);
+
+#endif

@@ -1,0 +1,67 @@
+/* Where the data of a bad run began to differ from a good one's, and how that spread.
+ * docs/values.md has the rules. */
+#ifndef ODDRANK_VALUES_TRACE_H
+#define ODDRANK_VALUES_TRACE_H
+
+#include "graphs/analysis/values/stretches.h"
+
+enum cause {
+    CAUSE_COMPUTED,  /* the rank gave other data, having received the same */
+    CAUSE_TRANSIT,   /* the same data was sent, and other data arrived */
+    CAUSE_REDUCTION, /* the same numbers went in, and another came out */
+    CAUSE_WILDCARD,
+    CAUSE_UNKNOWN, /* what led to it is not in the logs */
+    CAUSE_SPREAD,
+};
+
+/* What weakens "everything it had received was the same". */
+enum doubt {
+    DOUBT_ROUNDING = 1U << 0,
+    DOUBT_EXCUSED = 1U << 1,
+    DOUBT_UNSEEN = 1U << 2,
+    DOUBT_REORDERED = 1U << 3, /* its receives had completed in another order */
+};
+
+/* A rank's first difference. */
+struct difference {
+    int32_t rank;
+    enum cause cause;
+    unsigned doubts;
+    const struct profile_rank *records[SIDES];
+    const struct record_fingerprint *prints[SIDES];
+    int32_t from; /* for CAUSE_SPREAD */
+    int32_t hops; /* from an origin; below 0 if none is known */
+};
+
+typedef struct value_trace {
+    const profile *jobs[SIDES];
+    double tolerance;
+    bool differs;
+    uint64_t compared;
+    GArray *origins; /* of struct difference, earliest first */
+    GArray *spread;  /* likewise, nearest to an origin first */
+    rankset *same;
+    rankset *parted;   /* made other calls before any data differed, or heard from one that did */
+    rankset *unlogged; /* differ by their checkpoints only */
+    struct call_range range;            /* for a second run, if that is needed */
+    uint64_t passed_over[LIKE_UNKNOWN]; /* by enum likeness */
+    uint64_t passed_by_sums;
+    struct difference first_reading; /* of those put down to the clock */
+} value_trace;
+
+/* Why two runs' data cannot be compared, or NULL if it can. Not to be freed. */
+const char *value_trace_obstacle(const profile *good, const profile *bad);
+
+/* The profiles come from profile_load_whole(), and must outlive the result. */
+value_trace *value_trace_new(const struct sites *sites, const struct value_options *options);
+void value_trace_free(value_trace *trace);
+
+static inline const struct difference *difference_at(const GArray *differences, size_t index)
+{
+    return &g_array_index(differences, struct difference, index);
+}
+
+/* Whether two ranks' differences are in one collective, or at one place in like messages. */
+bool differences_are_alike(const struct difference *a, const struct difference *b);
+
+#endif

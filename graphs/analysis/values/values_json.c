@@ -1,0 +1,109 @@
+#include "graphs/analysis/diagnosis/phrases.h"
+#include "graphs/analysis/values/non_finite.h"
+#include "graphs/analysis/values/prints.h"
+#include "graphs/analysis/values/trace_words.h"
+#include "graphs/analysis/values/values_write.h"
+#include "graphs/report/json_parts.h"
+
+/* Frees the text, which may be NULL. */
+static json_t *take_text(char *text)
+{
+    json_t *string = text ? report_json_text(text) : NULL;
+    g_free(text);
+    return string;
+}
+
+static json_t *print_json(const profile *job, int32_t rank, const struct record_fingerprint *print)
+{
+    const char *role = print_is_received(print)      ? "received"
+                       : print->role == RECORD_SHOWN ? "shown"
+                                                     : "sent";
+    bool is_message = print_is_message(print);
+    return json_pack("{si ss ss sI sI so* so* sI so so}", "rank", rank, "role", role, "call",
+                     phrase_function(job, print->path), "number", (json_int_t)print->position,
+                     "index", (json_int_t)print->call, "peer",
+                     is_message && print->peer >= 0 ? json_integer(print->peer) : NULL, "tag",
+                     is_message ? json_integer(print->tag) : NULL, "bytes",
+                     (json_int_t)print->bytes, "description", take_text(print_describe(job, print)),
+                     "stack", report_json_stack(job, print->path));
+}
+
+static json_t *difference_json(const value_trace *trace, const struct difference *found)
+{
+    static const char *const causes[] = {
+        [CAUSE_COMPUTED] = "computed", [CAUSE_TRANSIT] = "transit", [CAUSE_REDUCTION] = "reduction",
+        [CAUSE_WILDCARD] = "wildcard", [CAUSE_UNKNOWN] = "unknown", [CAUSE_SPREAD] = "spread"};
+    static const char *const keys[][SIDES] = {
+        [SHOWN_ELEMENT] = {"good", "bad"}, [SHOWN_SUM] = {"good_sum", "bad_sum"}};
+    json_t *object = print_json(trace->jobs[BAD], found->rank, found->prints[BAD]);
+    json_object_set_new(object, "cause", json_string(causes[found->cause]));
+    if (found->cause == CAUSE_SPREAD)
+        json_object_set_new(object, "from", json_integer(found->from));
+    if (found->hops > 0)
+        json_object_set_new(object, "hops", json_integer(found->hops));
+    struct shown_numbers shown = trace_numbers(trace, found);
+    for (int side = GOOD; shown.kind != SHOWN_NONE && side < SIDES; side++)
+        json_object_set_new(
+            object, keys[shown.kind][side],
+            take_text(print_format_number(found->prints[side], shown.values[side])));
+    if (shown.kind == SHOWN_ELEMENT)
+        json_object_set_new(object, "element", json_integer((json_int_t)shown.element));
+    return object;
+}
+
+static json_t *differences_json(const value_trace *trace, const GArray *differences,
+                                const rankset *shown)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < differences->len; i++)
+        if (rankset_contains(shown, difference_at(differences, i)->rank))
+            json_array_append_new(list, difference_json(trace, difference_at(differences, i)));
+    return list;
+}
+
+static json_t *range_json(const value_trace *trace)
+{
+    if (!trace->range.first)
+        return NULL;
+    return json_pack("{so sI sI so}", "ranks", report_json_ranks(trace->unlogged), "first",
+                     (json_int_t)trace->range.first, "last", (json_int_t)trace->range.last,
+                     "option", take_text(trace_range_option(trace)));
+}
+
+json_t *value_trace_json(const value_trace *trace, const rankset *shown)
+{
+    struct record_fingerprinting total = prints_total(trace->jobs[BAD], NULL);
+    const uint64_t *passed = trace->passed_over;
+    return json_pack(
+        "{sb so* sI sf so so so so so so* s{sI sI sI} sI sI}", "differs", trace->differs, "summary",
+        take_text(trace_summary(trace)), "compared", (json_int_t)trace->compared, "tolerance",
+        trace->tolerance, "origins", differences_json(trace, trace->origins, shown), "spread",
+        differences_json(trace, trace->spread, shown), "same_ranks", report_json_ranks(trace->same),
+        "parted_ranks", report_json_ranks(trace->parted), "unlogged_ranks",
+        report_json_ranks(trace->unlogged), "range", range_json(trace), "passed_over", "rounding",
+        (json_int_t)passed[LIKE_ROUNDING], "clock", (json_int_t)passed[LIKE_CLOCK], "ignored",
+        (json_int_t)passed[LIKE_IGNORED], "unreadable", (json_int_t)total.unreadable, "unfollowed",
+        (json_int_t)total.unfollowed);
+}
+
+json_t *json_part_values(const report *found)
+{
+    if (!prints_exist(found->job))
+        return NULL;
+    g_autoptr(rankset) full = rankset_new();
+    g_autoptr(rankset) receivers = rankset_new();
+    g_autoptr(GArray) origins = non_finite_find(found->job, receivers);
+    struct record_fingerprinting total = prints_total(found->job, full);
+    json_t *list = json_array();
+    for (guint i = 0; i < origins->len; i++) {
+        const struct non_finite *origin = &g_array_index(origins, struct non_finite, i);
+        json_t *object = print_json(found->job, origin->rank, origin->print);
+        json_object_set_new(object, "kind", json_string(origin->is_nan ? "nan" : "infinity"));
+        json_object_set_new(object, "reason", take_text(non_finite_reason(found->job, origin)));
+        json_array_append_new(list, object);
+    }
+    return json_pack("{sI sI sI so so so}", "calls", (json_int_t)total.calls, "unreadable",
+                     (json_int_t)total.unreadable, "unfollowed", (json_int_t)total.unfollowed,
+                     "full_ranks", report_json_ranks(full), "non_finite", list,
+                     "non_finite_receivers", report_json_ranks(receivers));
+}

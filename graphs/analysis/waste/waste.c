@@ -1,0 +1,231 @@
+#include "graphs/analysis/waste/waste.h"
+
+#include <math.h>
+
+#include "graphs/model/pair.h"
+#include "graphs/model/plumbing.h"
+#include "graphs/report/sites.h"
+
+#define Z 1.96 /* standard deviations that hold 95% */
+/* An odd rank lies this far above the median rank, by both measures. */
+#define LEAST_ODD_GAP 0.1
+#define LEAST_ODD_MARGINS 2
+
+enum { FEWEST_SAMPLES = 30, PARTS_OF_A_SAMPLE = 1000 };
+
+enum column { WASTED, APPROXIMATE, JUDGED, SHARES, SQUARES, COLUMNS };
+
+static const char *const suffixes[COLUMNS] = {"", "_approximate", "_judged", "_shares", "_squares"};
+
+static const struct {
+    const char *metric;
+    const char *key;
+    const char *title;
+} kinds[WASTE_KINDS] = {
+    {"dead_stores", "dead-stores", "Dead stores"},
+    {"silent_stores", "silent-stores", "Silent stores"},
+    {"silent_loads", "silent-loads", "Silent loads"},
+};
+
+struct sums {
+    double of[COLUMNS];
+};
+
+struct ledger {
+    const profile *job;
+    const rankset *shown;
+    waste *found;
+    struct sums whole;
+    struct sums *by_rank;  /* for profile_rank_at(), shown or not */
+    GHashTable *by_site;   /* a first path -> struct sums */
+    GHashTable *by_pair;   /* a pair of paths -> its index in found->pairs */
+    GHashTable *stand_ins; /* a caller and a routine -> the first path that was met there */
+};
+
+const char *waste_kind_key(enum waste_kind kind)
+{
+    return kinds[kind].key;
+}
+
+const char *waste_kind_title(enum waste_kind kind)
+{
+    return kinds[kind].title;
+}
+
+static double ratio(double part, double whole)
+{
+    return whole > 0 ? CLAMP(part / whole, 0, 1) : 0;
+}
+
+static struct waste_estimate estimate(const struct sums *sums, bool is_sampled)
+{
+    const double *of = sums->of;
+    double p = ratio(of[WASTED], of[JUDGED]);
+    double n = of[SQUARES] > 0 ? of[SHARES] * of[SHARES] / (PARTS_OF_A_SAMPLE * of[SQUARES]) : 0;
+    if (of[JUDGED] <= 0 || (is_sampled && n < FEWEST_SAMPLES))
+        return (struct waste_estimate){.samples = n};
+    /* Half of Wilson's interval. */
+    double margin =
+        is_sampled ? Z * sqrt(p * (1 - p) / n + Z * Z / (4 * n * n)) / (1 + Z * Z / n) : 0;
+    return (struct waste_estimate){true, p, ratio(of[APPROXIMATE], of[JUDGED]), margin, n};
+}
+
+/* One path for all instructions of a function that has no lines, or none that the user could
+ * change, such as memset. */
+static profile_path_id stand_in(const struct ledger *ledger, profile_path_id id)
+{
+    const struct profile_path *path = profile_path_at(ledger->job, id);
+    if (!path->frame || (path->frame->file && !plumbing_is_system(path->frame)))
+        return id;
+    void *key = pair_key(path->parent, g_quark_from_string(path->frame->routine));
+    if (!g_hash_table_contains(ledger->stand_ins, key))
+        g_hash_table_insert(ledger->stand_ins, key, GUINT_TO_POINTER(id));
+    return GPOINTER_TO_UINT(g_hash_table_lookup(ledger->stand_ins, key));
+}
+
+static struct sums *site_at(const struct ledger *ledger, profile_path_id first)
+{
+    if (!g_hash_table_contains(ledger->by_site, GUINT_TO_POINTER(first)))
+        g_hash_table_insert(ledger->by_site, GUINT_TO_POINTER(first), g_new0(struct sums, 1));
+    return g_hash_table_lookup(ledger->by_site, GUINT_TO_POINTER(first));
+}
+
+static struct waste_pair *pair_at(const struct ledger *ledger, profile_path_id first,
+                                  profile_path_id second)
+{
+    GArray *pairs = ledger->found->pairs;
+    void *key = pair_key(first, second);
+    if (!g_hash_table_contains(ledger->by_pair, key)) {
+        g_hash_table_insert(ledger->by_pair, key, GUINT_TO_POINTER(pairs->len));
+        g_array_append_vals(pairs, &(struct waste_pair){.first = first, .second = second}, 1);
+    }
+    return &g_array_index(pairs, struct waste_pair,
+                          GPOINTER_TO_UINT(g_hash_table_lookup(ledger->by_pair, key)));
+}
+
+/* A pair's shares are amounts until finish_pairs(). */
+static void add_series(struct ledger *ledger, enum column column,
+                       const struct profile_series *series)
+{
+    for (const struct profile_run *run = series->runs; run < series->runs + series->run_count;
+         run++) {
+        struct sums *of_rank = ledger->by_rank + run_first_index(ledger->job, run);
+        for (int64_t rank = run->first; rank <= run->last; rank++)
+            of_rank++->of[column] += (double)run->value;
+    }
+    double value = (double)series_sum(series, ledger->shown);
+    if (value <= 0)
+        return;
+    profile_path_id first = stand_in(ledger, series->path);
+    ledger->whole.of[column] += value;
+    site_at(ledger, first)->of[column] += value;
+    if (column == WASTED)
+        pair_at(ledger, first, stand_in(ledger, series->second_path))->share += value;
+    else if (column == APPROXIMATE)
+        pair_at(ledger, first, stand_in(ledger, series->second_path))->approximate_share += value;
+}
+
+static int compare_pairs(const void *first, const void *second)
+{
+    const struct waste_pair *a = first, *b = second;
+    return (a->weight < b->weight) - (a->weight > b->weight);
+}
+
+static void finish_pairs(const struct ledger *ledger)
+{
+    GArray *pairs = ledger->found->pairs;
+    const double *whole = ledger->whole.of;
+    if (!ledger->found->whole.is_known)
+        g_array_set_size(pairs, 0);
+    for (guint i = 0; i < pairs->len; i++) {
+        struct waste_pair *pair = &g_array_index(pairs, struct waste_pair, i);
+        pair->weight =
+            ratio(pair->share + pair->approximate_share, whole[WASTED] + whole[APPROXIMATE]);
+        pair->share = ratio(pair->share, whole[WASTED]);
+        pair->approximate_share = ratio(pair->approximate_share, whole[APPROXIMATE]);
+        pair->site = estimate(site_at(ledger, pair->first), ledger->found->is_sampled);
+    }
+    g_array_sort(pairs, compare_pairs);
+}
+
+static int compare_fractions(const void *first, const void *second)
+{
+    const struct waste_estimate *a = first, *b = second;
+    return (a->fraction > b->fraction) - (a->fraction < b->fraction);
+}
+
+static void find_odd_ranks(const struct ledger *ledger)
+{
+    waste *found = ledger->found;
+    g_autoptr(GArray) known = g_array_new(false, false, sizeof(struct waste_estimate));
+    for (size_t i = 0; i < profile_rank_count(ledger->job); i++) {
+        struct waste_estimate own = estimate(&ledger->by_rank[i], found->is_sampled);
+        if (own.is_known)
+            g_array_append_val(known, own);
+    }
+    if (known->len == 0)
+        return;
+    g_array_sort(known, compare_fractions);
+    struct waste_estimate usual = g_array_index(known, struct waste_estimate, (known->len - 1) / 2);
+    struct sums odd = {0};
+    for (size_t i = 0; i < profile_rank_count(ledger->job); i++) {
+        struct waste_estimate own = estimate(&ledger->by_rank[i], found->is_sampled);
+        int32_t rank = profile_rank_at(ledger->job, i)->header.rank;
+        double least_gap = MAX(LEAST_ODD_GAP, LEAST_ODD_MARGINS * hypot(own.margin, usual.margin));
+        if (own.fraction - usual.fraction < least_gap ||
+            (ledger->shown && !rankset_contains(ledger->shown, rank)))
+            continue;
+        rankset_add(found->odd_ranks, rank);
+        for (size_t column = 0; column < COLUMNS; column++)
+            odd.of[column] += ledger->by_rank[i].of[column];
+    }
+    found->odd = estimate(&odd, found->is_sampled);
+    found->usual_fraction = usual.fraction;
+}
+
+waste *waste_new(const profile *job, enum waste_kind kind, const rankset *shown)
+{
+    const struct profile_metric *metrics[COLUMNS];
+    for (size_t column = 0; column < COLUMNS; column++) {
+        g_autofree char *name = g_strconcat(kinds[kind].metric, suffixes[column], NULL);
+        metrics[column] = profile_find_metric(job, name);
+    }
+    if (!metrics[WASTED])
+        return NULL;
+    waste *found = g_new(waste, 1);
+    *found = (waste){.kind = kind,
+                     .weight = metrics[WASTED]->unit == RECORD_UNIT_DURATION ? "time" : "bytes",
+                     .is_sampled = metrics[SHARES] != NULL,
+                     .has_approximate = metrics[APPROXIMATE] != NULL,
+                     .pairs = g_array_new(false, false, sizeof(struct waste_pair)),
+                     .odd_ranks = rankset_new()};
+    g_autofree struct sums *by_rank = g_new0(struct sums, profile_rank_count(job));
+    g_autoptr(GHashTable) by_site = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) by_pair = g_hash_table_new(pair_hash, NULL);
+    g_autoptr(GHashTable) stand_ins = g_hash_table_new(pair_hash, NULL);
+    struct ledger ledger = {job, shown, found, {{0}}, by_rank, by_site, by_pair, stand_ins};
+    for (size_t column = 0; column < COLUMNS; column++)
+        for (size_t i = 0; metrics[column] && i < profile_series_count(metrics[column]); i++)
+            add_series(&ledger, column, profile_series_at(metrics[column], i));
+    found->whole = estimate(&ledger.whole, found->is_sampled);
+    finish_pairs(&ledger);
+    find_odd_ranks(&ledger);
+    return found;
+}
+
+bool waste_owns_metric(const struct profile_metric *metric)
+{
+    for (size_t kind = 0; kind < WASTE_KINDS; kind++)
+        if (g_str_has_prefix(metric->name, kinds[kind].metric))
+            return true;
+    return false;
+}
+
+void waste_free(waste *found)
+{
+    if (!found)
+        return;
+    g_array_unref(found->pairs);
+    rankset_free(found->odd_ranks);
+    g_free(found);
+}

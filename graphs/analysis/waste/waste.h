@@ -1,0 +1,51 @@
+/* Dead stores, silent stores and silent loads, from either engine's metrics. */
+#ifndef ODDRANK_WASTE_WASTE_H
+#define ODDRANK_WASTE_WASTE_H
+
+#include "graphs/model/profile.h"
+
+enum waste_kind { WASTE_DEAD_STORES, WASTE_SILENT_STORES, WASTE_SILENT_LOADS, WASTE_KINDS };
+
+/* "dead-stores" and "Dead stores". */
+const char *waste_kind_key(enum waste_kind kind);
+const char *waste_kind_title(enum waste_kind kind);
+
+/* Whether the metric is one of theirs, which mean nothing one by one. */
+bool waste_owns_metric(const struct profile_metric *metric);
+
+/* Fractions of the accesses that got a verdict. Only `samples` holds unless it `is_known`. */
+struct waste_estimate {
+    bool is_known;
+    double fraction;
+    double approximate; /* apart from `fraction`: floats that are equal within the tolerance */
+    double margin;      /* of `fraction`, at 95% */
+    double samples;     /* their effective number; 0 if every access was seen */
+};
+
+struct waste_pair {
+    profile_path_id first;
+    profile_path_id second;     /* PROFILE_ROOT if the record was full */
+    double share;               /* of all exact waste */
+    double approximate_share;   /* of all approximate waste */
+    double weight;              /* its share of both together */
+    struct waste_estimate site; /* of all accesses at `first` */
+};
+
+typedef struct waste {
+    enum waste_kind kind;
+    const char *weight; /* "time" or "bytes" */
+    bool is_sampled;
+    bool has_approximate;
+    struct waste_estimate whole;
+    GArray *pairs;      /* of struct waste_pair, by falling weight; empty unless `whole` is known */
+    rankset *odd_ranks; /* those that waste more than their peers; often none */
+    struct waste_estimate odd;
+    double usual_fraction; /* the median rank's */
+} waste;
+
+/* Of the `shown` ranks, or of all if that is NULL. NULL if the analysis did not run. */
+waste *waste_new(const profile *job, enum waste_kind kind, const rankset *shown);
+void waste_free(waste *found);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(waste, waste_free)
+
+#endif

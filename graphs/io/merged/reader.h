@@ -1,0 +1,30 @@
+/* Reads a merged profile, rank by rank, and trusts nothing in it. */
+#ifndef ODDRANK_IO_MERGED_READER_H
+#define ODDRANK_IO_MERGED_READER_H
+
+#include <stdio.h>
+
+#include "graphs/io/feed_item.h"
+#include "graphs/model/tree.h"
+
+typedef struct merged_reader merged_reader;
+
+/* Takes a stream that can seek. It adds to `facts`, and to `notes` for the user, as it ends. */
+merged_reader *merged_reader_new(FILE *stream, const char *name, struct feed_facts *facts,
+                                 GPtrArray *notes, GError **error);
+void merged_reader_free(merged_reader *reader);
+
+/* The next rank that is in `only`, which may be NULL. Not to be called after FEED_END. */
+gboolean merged_reader_next(merged_reader *reader, const rankset *only, struct feed_item *item,
+                            GError **error);
+
+/* Moves the call paths of one of its records into `tree`, which is always the same. */
+void merged_reader_name(merged_reader *reader, record *named, path_tree *tree);
+
+/* All ranks that it has come past. */
+const rankset *merged_reader_ranks(const merged_reader *reader);
+
+/* How far it has come, from 0 to 1. */
+double merged_reader_share(const merged_reader *reader);
+
+#endif

@@ -1,0 +1,144 @@
+#include "graphs/io/merged/writer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "graphs/io/merged/binaries.h"
+#include "graphs/io/merged/parts.h"
+
+enum { CHUNK_SIZE = 256 * 1024 };
+
+struct merged_writer {
+    chunk_writer *chunks;
+    GString *sections; /* of the next chunk */
+    GString *rank;
+    const path_tree *tree;
+    GHashTable *name_numbers; /* by the tree's strings, which it keeps once */
+    uint32_t frame_count, path_count, rank_count;
+};
+
+merged_writer *merged_writer_new(FILE *stream, const path_tree *tree)
+{
+    merged_writer *writer = g_new(merged_writer, 1);
+    *writer = (merged_writer){.chunks = chunk_writer_new(stream),
+                              .sections = g_string_new(NULL),
+                              .rank = g_string_new(NULL),
+                              .tree = tree,
+                              .name_numbers = g_hash_table_new(NULL, NULL)};
+    return writer;
+}
+
+void merged_writer_free(merged_writer *writer)
+{
+    if (!writer)
+        return;
+    chunk_writer_close(writer->chunks);
+    g_string_free(writer->sections, TRUE);
+    g_string_free(writer->rank, TRUE);
+    g_hash_table_unref(writer->name_numbers);
+    g_free(writer);
+}
+
+static void end_chunk(merged_writer *writer)
+{
+    chunk_writer_add(writer->chunks, writer->sections);
+    writer->sections = g_string_new(NULL);
+}
+
+static uint32_t number_name(merged_writer *writer, const char *name, GPtrArray *new_names)
+{
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(writer->name_numbers, name));
+    if (name && !number) {
+        number = g_hash_table_size(writer->name_numbers) + 1;
+        g_hash_table_insert(writer->name_numbers, (char *)name, GUINT_TO_POINTER(number));
+        g_ptr_array_add(new_names, (char *)name);
+    }
+    return number;
+}
+
+static struct merged_frame store_frame(merged_writer *writer, const struct profile_frame *frame,
+                                       GPtrArray *new_names)
+{
+    struct merged_frame stored = {.kind = frame->kind,
+                                  .line = frame->line,
+                                  .call_class = frame->call_class,
+                                  .startup = frame->startup};
+    stored.function = number_name(writer, frame->function, new_names);
+    stored.routine = number_name(writer, frame->routine, new_names);
+    stored.file_path = number_name(writer, frame->file_path, new_names);
+    stored.module = number_name(writer, frame->module, new_names);
+    return stored;
+}
+
+/* What the tree has gained since the last rank. False if a path is too deep. */
+static bool put_new_paths(merged_writer *writer)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(struct merged_frame));
+    g_autoptr(GArray) paths = g_array_new(FALSE, FALSE, sizeof(struct merged_path));
+    while (writer->path_count + 1 < path_tree_path_count(writer->tree)) {
+        const struct profile_path *path = path_tree_at(writer->tree, ++writer->path_count);
+        if (path->depth > MERGED_DEPTH_LIMIT)
+            return false;
+        if (path->frame->index == writer->frame_count) {
+            struct merged_frame frame = store_frame(writer, path->frame, names);
+            g_array_append_val(frames, frame);
+            writer->frame_count++;
+        }
+        struct merged_path stored = {path->parent, path->frame->index + 1};
+        g_array_append_val(paths, stored);
+    }
+    g_ptr_array_add(names, NULL);
+    section_put_texts(writer->sections, MERGED_NAMES, (const char *const *)names->pdata);
+    section_put(writer->sections, MERGED_FRAMES, frames->data, frames->len,
+                sizeof(struct merged_frame));
+    section_put(writer->sections, MERGED_PATHS, paths->data, paths->len,
+                sizeof(struct merged_path));
+    return true;
+}
+
+gboolean merged_writer_add(merged_writer *writer, const struct feed_item *item, GError **error)
+{
+    const record *named = item->stored;
+    struct merged_state state = {item->rank, named ? named->rank.liveness : 0,
+                                 named && named->flaws};
+    g_string_truncate(writer->rank, 0);
+    section_put(writer->rank, MERGED_STATE, &state, 1, sizeof state);
+    if (named)
+        parts_write(writer->rank, named);
+    else
+        section_put_texts(writer->rank, MERGED_FAILURE, (const char *const[]){item->cause, NULL});
+    bool fits = put_new_paths(writer);
+    section_put(writer->sections, MERGED_RANK, writer->rank->str, writer->rank->len, 1);
+    if (!fits || writer->sections->len > MERGED_CHUNK_LIMIT)
+        return graphs_fail(error, GRAPHS_ERROR_LIMIT,
+                           "rank %d has over 1 GiB, or a call path of over %u frames; leave it "
+                           "out with --ranks",
+                           item->rank, MERGED_DEPTH_LIMIT);
+    writer->rank_count++;
+    if (writer->sections->len >= CHUNK_SIZE)
+        end_chunk(writer);
+    return TRUE;
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+void merged_writer_end(merged_writer *writer, const struct feed_facts *facts)
+{
+    if (facts->binaries)
+        binaries_write(facts->binaries, writer->chunks);
+    guint note_count;
+    g_autofree void **notes = g_hash_table_get_keys_as_array(facts->notes, &note_count);
+    qsort(notes, note_count, sizeof *notes, by_text);
+    section_put_texts(writer->sections, MERGED_NOTES, (const char *const *)notes);
+    size_t range_count;
+    const struct rank_range *ranges = rankset_ranges(facts->cover, &range_count);
+    section_put(writer->sections, MERGED_COVER, ranges, range_count, sizeof *ranges);
+    struct merged_end end = {writer->rank_count, (facts->timed_out ? MERGED_TIMED_OUT : 0) |
+                                                     (facts->was_stopped ? MERGED_WAS_STOPPED : 0)};
+    section_put(writer->sections, MERGED_END, &end, 1, sizeof end);
+    end_chunk(writer);
+}

@@ -1,0 +1,50 @@
+/* Finds a record's published entries, by type or by reference. */
+#ifndef ODDRANK_IO_RECORD_ENTRIES_H
+#define ODDRANK_IO_RECORD_ENTRIES_H
+
+#include "graphs/io/record/file.h"
+
+enum { ENTRY_TYPE_COUNT = RECORD_SECTION_TYPES };
+
+struct entry {
+    record_ref offset;
+    uint32_t size;
+};
+
+struct entries {
+    const struct record_file *file;
+    GArray *of_type[ENTRY_TYPE_COUNT]; /* struct entry, in the file's order */
+    uint32_t *by_offset; /* the type and number of what starts at each aligned place */
+    size_t broken_references;
+};
+
+/* Fails if the chain of sections is broken. Clear the entries even then. */
+gboolean entries_index(struct entries *entries, const struct record_file *file, GError **error);
+void entries_clear(struct entries *entries);
+
+size_t entries_count(const struct entries *entries, enum record_section_type type);
+struct entry entries_at(const struct entries *entries, enum record_section_type type, size_t index);
+
+/* Copies an entry into a struct of `size` bytes, whatever size the writer gave it. */
+void entries_copy(const struct entries *entries, enum record_section_type type, size_t index,
+                  void *copy, size_t size);
+
+/* A new array of all entries of a type. */
+void *entries_copy_all(const struct entries *entries, enum record_section_type type, size_t size,
+                       size_t *count);
+
+/* The index plus 1 of the entry referred to. 0 for none, and for a broken reference. */
+uint32_t entries_follow(struct entries *entries, enum record_section_type type,
+                        record_ref reference);
+
+/* A new string of the text's bytes, or NULL if there is none. */
+char *entries_text(const struct entries *entries, uint32_t number);
+
+/* Nanoseconds: of a span, and from the rank's start to a moment (0 stays 0). */
+int64_t entries_duration(const struct entries *entries, int64_t ticks);
+uint64_t entries_moment(const struct entries *entries, record_ticks ticks);
+
+/* Ends the string within its array, and makes it valid UTF-8. */
+void mend_string(char *string, size_t size);
+
+#endif

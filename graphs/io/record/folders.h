@@ -1,0 +1,32 @@
+/* Finds jobs and records: OUTPUT/JOB/rank-N.rec. */
+#ifndef ODDRANK_IO_RECORD_FOLDERS_H
+#define ODDRANK_IO_RECORD_FOLDERS_H
+
+#include "graphs/base/rankset.h"
+#include "plugin/record/format.h"
+
+/* The ranks that have a file directly in `folder`; perhaps none. */
+rankset *folder_list_ranks(const char *folder, GError **error);
+
+/* The caller frees the path. */
+char *folder_record_path(const char *folder, int rank);
+
+/* The file whose presence orders a job's ranks to end; see plugin/timeout.c. The caller frees the
+ * path. */
+char *folder_timeout_path(const char *folder);
+
+/* Its text, if the ranks were all stopped. Their records do not show that once they are woken. */
+#define FOLDER_ALL_STOPPED "stopped\n"
+
+struct folder_job {
+    char *folder;
+    /* Of one of its records, as stored. If none is sound, all is 0 but for start_unix_ns, which
+     * is when the folder last changed. */
+    struct record_header header;
+};
+
+/* The jobs in an output folder, as an array of struct folder_job from the earliest start to the
+ * latest; perhaps none. g_array_unref() frees it all. */
+GArray *folder_list_jobs(const char *folder, GError **error);
+
+#endif

@@ -1,0 +1,47 @@
+/* One rank's record, checked and unpacked, with its frames not yet named.
+ * A reference has become a number: an index plus 1 into the array of its kind, or 0 for none. */
+#ifndef ODDRANK_IO_RECORD_RECORD_H
+#define ODDRANK_IO_RECORD_RECORD_H
+
+#include <glib.h>
+
+#include "graphs/io/record/evidence.h"
+
+enum { RECORD_DEPTH_LIMIT = 4096, RECORD_METRIC_LIMIT = 4096 };
+
+struct record_value {
+    uint32_t metric;
+    uint32_t path; /* never 0 until it is translated */
+    uint32_t second_path;
+    int64_t value; /* times are in nanoseconds */
+};
+
+typedef struct record {
+    struct profile_rank rank; /* its call paths are frame numbers */
+    size_t text_count;
+    char **texts; /* any bytes */
+    GStringChunk *text_store;
+    size_t module_count;
+    struct record_module *modules; /* `path` is never 0 */
+    size_t frame_count;
+    struct record_frame *frames; /* of known kinds and in no loop; calls and marks have a text */
+    size_t metric_count;
+    struct record_metric *metrics; /* of known units and ways to combine */
+    size_t value_count;
+    struct record_value *values;
+    size_t flaws; /* references that led nowhere, and were replaced or left out */
+} record;
+
+/* Works on a record that is being written. Any thread may call it. */
+record *record_read(const char *path, GError **error);
+
+/* Replaces every reference to a call path, of values and of evidence. */
+void record_translate_paths(record *stored, path_translator *translate, void *context);
+
+/* Mends its name, and replaces a unit or a way to combine that is unknown. */
+void record_mend_metric(struct record_metric *metric);
+
+void record_free(record *stored);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(record, record_free)
+
+#endif

@@ -1,0 +1,260 @@
+#include "graphs/io/record_feed.h"
+
+#include <string.h>
+
+#include "graphs/base/error.h"
+#include "graphs/base/inputs.h"
+#include "graphs/base/pipeline.h"
+#include "graphs/io/merged/binaries.h"
+#include "graphs/io/record/folders.h"
+#include "graphs/io/record/sharing.h"
+#include "graphs/io/stacks.h"
+
+/* Threads take records in batches, since waking one costs as much as reading a record. */
+enum { BATCH_SIZE = 8, BATCHES_PER_CORE = 2 };
+
+/* Each has its own saved names, and perhaps its own copies of binaries. */
+struct folder {
+    char *path;
+    int32_t last_rank;
+    namer *names; /* from its first rank to its last */
+    stacks *stacks;
+};
+
+struct file {
+    int32_t rank;
+    guint folder;
+    char *path;
+};
+
+struct batch {
+    const struct file *files;
+    size_t count, taken;
+    struct feed_item items[BATCH_SIZE];
+};
+
+struct record_feed {
+    struct feed_facts *facts;
+    GPtrArray *notes;
+    GPtrArray *folders;
+    GHashTable *folder_numbers; /* by path; an index plus 1 */
+    struct folder *last_named;
+    GArray *files;
+    guint requested, taken;
+    pipeline *reading;
+    struct batch *batch;
+};
+
+static void read_file(const struct file *file, struct feed_item *item)
+{
+    *item = (struct feed_item){.rank = file->rank, .folder = file->folder};
+    item->stored = record_read(file->path, &item->failure);
+    if (item->stored && item->stored->rank.header.rank != file->rank) {
+        g_set_error(&item->failure, GRAPHS_ERROR, GRAPHS_ERROR_DAMAGED,
+                    "%s: holds the record of rank %d; give it its name back", file->path,
+                    item->stored->rank.header.rank);
+        g_clear_pointer(&item->stored, record_free);
+    }
+    if (item->stored)
+        return;
+    const char *slash = strrchr(file->path, '/');
+    item->cause = item->failure->message;
+    if (slash && g_str_has_prefix(item->cause, file->path))
+        item->cause += slash + 1 - file->path;
+}
+
+static void read_batch(void *data)
+{
+    struct batch *batch = data;
+    for (size_t i = 0; i < batch->count; i++)
+        read_file(&batch->files[i], &batch->items[i]);
+}
+
+static void free_batch(void *data)
+{
+    struct batch *batch = data;
+    for (; batch && batch->taken < batch->count; batch->taken++)
+        feed_item_clear(&batch->items[batch->taken]);
+    g_free(batch);
+}
+
+static void stop_naming(struct folder *folder)
+{
+    g_clear_pointer(&folder->stacks, stacks_free);
+    g_clear_pointer(&folder->names, namer_free);
+}
+
+static void free_folder(void *data)
+{
+    struct folder *folder = data;
+    stop_naming(folder);
+    g_free(folder->path);
+    g_free(folder);
+}
+
+static void clear_file(void *file)
+{
+    g_free(((struct file *)file)->path);
+}
+
+record_feed *record_feed_new(struct feed_facts *facts, GPtrArray *notes)
+{
+    record_feed *records = g_new(record_feed, 1);
+    *records = (record_feed){.facts = facts,
+                             .notes = notes,
+                             .folders = g_ptr_array_new_with_free_func(free_folder),
+                             .folder_numbers = g_hash_table_new(g_str_hash, g_str_equal),
+                             .files = g_array_new(FALSE, FALSE, sizeof(struct file)),
+                             .reading = pipeline_new(read_batch, free_batch)};
+    g_array_set_clear_func(records->files, clear_file);
+    return records;
+}
+
+void record_feed_free(record_feed *records)
+{
+    if (!records)
+        return;
+    pipeline_free(records->reading);
+    free_batch(records->batch);
+    g_array_unref(records->files);
+    g_hash_table_unref(records->folder_numbers);
+    g_ptr_array_unref(records->folders);
+    g_free(records);
+}
+
+/* ---- Choosing ---- */
+
+static void read_timeout(struct feed_facts *facts, const char *folder)
+{
+    g_autofree char *order = folder_timeout_path(folder);
+    g_autofree char *reason = NULL;
+    inputs_note(order);
+    if (!g_file_test(order, G_FILE_TEST_IS_REGULAR))
+        return;
+    facts->timed_out = true;
+    facts->was_stopped |=
+        g_file_get_contents(order, &reason, NULL, NULL) && g_str_equal(reason, FOLDER_ALL_STOPPED);
+}
+
+static guint find_folder(record_feed *records, const char *path)
+{
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(records->folder_numbers, path));
+    if (!number) {
+        struct folder *folder = g_new0(struct folder, 1);
+        folder->path = g_strdup(path);
+        g_ptr_array_add(records->folders, folder);
+        number = records->folders->len;
+        g_hash_table_insert(records->folder_numbers, folder->path, GUINT_TO_POINTER(number));
+        g_autofree char *names = g_build_filename(path, NAME_TABLE_FILE, NULL);
+        inputs_note(names);
+        read_timeout(records->facts, path);
+    }
+    return number - 1;
+}
+
+void record_feed_add(record_feed *records, const record_source *source)
+{
+    guint index = find_folder(records, source->folder);
+    struct folder *folder = records->folders->pdata[index];
+    for (guint i = 0; i < source->ranks->len; i++) {
+        struct file file = {g_array_index(source->ranks, int, i), index,
+                            g_strdup(source->paths->pdata[i])};
+        inputs_note(file.path);
+        g_array_append_val(records->files, file);
+        folder->last_rank = MAX(folder->last_rank, file.rank);
+    }
+}
+
+static int by_rank(const void *a, const void *b)
+{
+    return ((const struct file *)a)->rank - ((const struct file *)b)->rank;
+}
+
+void record_feed_describe(record_feed *records, GChecksum *sum)
+{
+    for (guint i = 0; i < records->files->len; i++) {
+        const struct file *file = &g_array_index(records->files, struct file, i);
+        g_checksum_update(sum, (const guchar *)&file->rank, sizeof file->rank);
+        g_checksum_update(sum, (const guchar *)file->path, -1);
+    }
+}
+
+void record_feed_take_share(record_feed *records, size_t index, size_t count)
+{
+    GArray *files = records->files;
+    g_array_sort(files, by_rank);
+    guint first = (guint)(files->len * index / count);
+    g_array_set_size(files, (guint)(files->len * (index + 1) / count));
+    if (first)
+        g_array_remove_range(files, 0, first);
+}
+
+/* ---- Reading ---- */
+
+static void read_ahead(record_feed *records)
+{
+    if (records->requested == 0)
+        g_array_sort(records->files, by_rank);
+    guint most = BATCHES_PER_CORE * g_get_num_processors() + 1;
+    while (records->requested < records->files->len && pipeline_length(records->reading) < most) {
+        struct batch *batch = g_new0(struct batch, 1);
+        batch->files = &g_array_index(records->files, struct file, records->requested);
+        batch->count = MIN(BATCH_SIZE, records->files->len - records->requested);
+        records->requested += batch->count;
+        pipeline_push(records->reading, batch);
+    }
+}
+
+void record_feed_next(record_feed *records, struct feed_item *item)
+{
+    if (!records->batch || records->batch->taken == records->batch->count) {
+        free_batch(records->batch);
+        read_ahead(records);
+        records->batch = pipeline_take(records->reading);
+    }
+    struct batch *batch = records->batch;
+    *item = batch ? batch->items[batch->taken++] : (struct feed_item){.rank = FEED_END};
+    records->taken += batch != NULL;
+}
+
+double record_feed_share(const record_feed *records)
+{
+    return records->files->len ? (double)records->taken / records->files->len : 1;
+}
+
+/* ---- Naming ---- */
+
+/* The namer's notes start with a file in the folder, or end in advice on what to copy there. */
+static char *drop_folder(const char *note, const char *folder)
+{
+    g_autofree char *table = g_build_filename(folder, NAME_TABLE_FILE, NULL);
+    if (g_str_has_prefix(note, table))
+        note += strlen(table) - strlen(NAME_TABLE_FILE);
+    const char *advice = strstr(note, NAMER_ADVICE);
+    return advice ? g_strndup(note, (size_t)(advice - note)) : g_strdup(note);
+}
+
+void record_feed_name(record_feed *records, struct feed_item *item, path_tree *tree)
+{
+    if (records->last_named && records->last_named->last_rank < item->rank)
+        stop_naming(records->last_named);
+    struct folder *folder = records->last_named = records->folders->pdata[item->folder];
+    guint known = records->notes->len;
+    if (!folder->names) {
+        folder->names = namer_new(folder->path, records->notes);
+        folder->stacks = stacks_new(tree, folder->names);
+    }
+    sharing_place_globals(item->stored, folder->names);
+    stacks_name_record(folder->stacks, item->stored);
+    if (records->facts->wants_binaries && item->stored->rank.functions)
+        binaries_collect(records->facts->binaries, item->stored->rank.functions, folder->path,
+                         records->notes);
+    for (guint i = known; i < records->notes->len; i++)
+        g_hash_table_add(records->facts->notes,
+                         drop_folder(records->notes->pdata[i], folder->path));
+}
+
+name_table *record_feed_take_names(record_feed *records)
+{
+    return records->last_named ? namer_take_table(records->last_named->names) : NULL;
+}

@@ -1,0 +1,291 @@
+/* Ranks mostly share their stacks, so they are merged by address first, which costs one look-up
+ * for each frame. Only a stack that is new, and that something refers to, is then named. */
+#include "graphs/io/stacks.h"
+
+#include <inttypes.h>
+
+#include "graphs/model/pair.h"
+#include "graphs/model/plumbing.h"
+
+struct stack {
+    struct stack *caller;
+    struct stack *call; /* the MPI call that is made from here, in the record `call_seen_in` */
+    size_t call_seen_in;
+    struct stack *wrapped_call;   /* of oddrank's own code, the call that it carries out */
+    enum profile_frame_kind kind; /* PROFILE_FRAME_FUNCTION for any code */
+    void *object;                 /* a struct namer_module or NULL, or else a kept text */
+    uint64_t detail;              /* the address to look up, or the call's class */
+    profile_path_id path;         /* PROFILE_ROOT until it is named */
+    bool is_ours;                 /* oddrank's own code */
+    bool is_entry; /* stands for a whole function, whatever is inlined at its start */
+};
+
+struct stacks {
+    path_tree *tree;
+    namer *names;
+    GStringChunk *texts;
+    GHashTable *known; /* a set of struct stack */
+
+    /* The current record, and by its numbers what was found so far. */
+    const record *stored;
+    size_t record_number;
+    GPtrArray *by_frame;
+    GPtrArray *by_module;
+    GPtrArray *by_text;
+};
+
+static guint hash_stack(const void *data)
+{
+    const struct stack *stack = data;
+    uint64_t mixed =
+        (uintptr_t)stack->caller * 8191 + (uintptr_t)stack->object * 31 + stack->detail;
+    return pair_hash(GSIZE_TO_POINTER(mixed));
+}
+
+static gboolean equal_stacks(const void *a, const void *b)
+{
+    const struct stack *left = a, *right = b;
+    return left->caller == right->caller && left->detail == right->detail &&
+           left->object == right->object && left->kind == right->kind &&
+           left->is_entry == right->is_entry && left->wrapped_call == right->wrapped_call;
+}
+
+stacks *stacks_new(path_tree *tree, namer *names)
+{
+    stacks *all = g_new(stacks, 1);
+    *all = (stacks){.tree = tree,
+                    .names = names,
+                    .texts = g_string_chunk_new(4096),
+                    .known = g_hash_table_new_full(hash_stack, equal_stacks, g_free, NULL),
+                    .by_frame = g_ptr_array_new(),
+                    .by_module = g_ptr_array_new(),
+                    .by_text = g_ptr_array_new()};
+    return all;
+}
+
+void stacks_free(stacks *all)
+{
+    if (!all)
+        return;
+    g_string_chunk_free(all->texts);
+    g_hash_table_unref(all->known);
+    g_ptr_array_unref(all->by_frame);
+    g_ptr_array_unref(all->by_module);
+    g_ptr_array_unref(all->by_text);
+    g_free(all);
+}
+
+/* ---- Merging by address ---- */
+
+static void reset(GPtrArray *by_number, size_t count)
+{
+    g_ptr_array_set_size(by_number, 0);
+    g_ptr_array_set_size(by_number, (int)count + 1);
+}
+
+static void *find_module(stacks *all, uint32_t number)
+{
+    void **found = &all->by_module->pdata[number];
+    if (number && !*found) {
+        const struct record_module *module = &all->stored->modules[number - 1];
+        *found = namer_add_module(all->names, module, all->stored->texts[module->path - 1]);
+    }
+    return *found;
+}
+
+static void *find_text(stacks *all, uint32_t number)
+{
+    void **found = &all->by_text->pdata[number];
+    if (!*found) {
+        g_autofree char *valid = g_utf8_make_valid(all->stored->texts[number - 1], -1);
+        *found = g_string_chunk_insert_const(all->texts, valid);
+    }
+    return *found;
+}
+
+static struct stack describe_frame(stacks *all, const struct record_frame *frame)
+{
+    switch (frame->kind) {
+    case RECORD_FRAME_CALL:
+        return (struct stack){.kind = PROFILE_FRAME_CALL,
+                              .object = find_text(all, frame->object),
+                              .detail = frame->call_class};
+    case RECORD_FRAME_MARK:
+        return (struct stack){.kind = PROFILE_FRAME_MARK, .object = find_text(all, frame->object)};
+    case RECORD_FRAME_CUT:
+        return (struct stack){.kind = PROFILE_FRAME_CUT};
+    default:
+        return (struct stack){.kind = PROFILE_FRAME_FUNCTION,
+                              .object = find_module(all, frame->object),
+                              .detail = frame->address - (frame->kind == RECORD_FRAME_RETURN),
+                              .is_entry = frame->kind == RECORD_FRAME_ENTRY};
+    }
+}
+
+static bool is_ours(const struct stack *stack)
+{
+    return stack->kind == PROFILE_FRAME_FUNCTION && stack->object &&
+           plumbing_module_is_ours(((const struct namer_module *)stack->object)->name);
+}
+
+static struct stack *find_stack(stacks *all, uint32_t number)
+{
+    if (!number || all->by_frame->pdata[number])
+        return all->by_frame->pdata[number];
+    const struct record_frame *frame = &all->stored->frames[number - 1];
+    struct stack wanted = describe_frame(all, frame);
+    wanted.caller = find_stack(all, frame->parent);
+    if (wanted.caller && wanted.caller->call_seen_in == all->record_number && is_ours(&wanted))
+        wanted.wrapped_call = wanted.caller->call;
+    struct stack *stack = g_hash_table_lookup(all->known, &wanted);
+    if (!stack) {
+        stack = g_new(struct stack, 1);
+        *stack = wanted;
+        stack->is_ours = is_ours(stack);
+        g_hash_table_add(all->known, stack);
+    }
+    return all->by_frame->pdata[number] = stack;
+}
+
+/* Lets a stack that was interrupted inside a wrapper find its call, without the wrapper's name.
+ * Only its own record counts, so that a rank's paths are the same whichever others are read. */
+static void link_call(const stacks *all, struct stack *call)
+{
+    struct stack *maker = call->caller;
+    while (maker && maker->is_ours)
+        maker = maker->caller;
+    if (maker && maker->call_seen_in != all->record_number) {
+        maker->call = call;
+        maker->call_seen_in = all->record_number;
+    }
+}
+
+static void begin_record(stacks *all, const record *stored)
+{
+    all->stored = stored;
+    all->record_number++;
+    reset(all->by_frame, stored->frame_count);
+    reset(all->by_module, stored->module_count);
+    reset(all->by_text, stored->text_count);
+    for (uint32_t i = 0; i < stored->frame_count; i++)
+        if (stored->frames[i].kind == RECORD_FRAME_CALL)
+            link_call(all, find_stack(all, i + 1));
+}
+
+/* ---- Naming ---- */
+
+static profile_path_id name_stack(stacks *all, struct stack *stack);
+
+static profile_path_id extend(stacks *all, profile_path_id parent, struct profile_frame frame)
+{
+    frame.startup = plumbing_is_startup(&frame, path_tree_at(all->tree, parent)->frame);
+    return path_tree_extend(all->tree, parent, frame);
+}
+
+/* The stack's callers, and then the first `count` places of its own address. */
+static profile_path_id name_places(stacks *all, struct stack *stack, const GArray *places,
+                                   size_t count)
+{
+    const struct namer_module *module = stack->object;
+    profile_path_id path = name_stack(all, stack->caller);
+    for (size_t i = 0; i < count; i++) {
+        const struct source_place *place = &g_array_index(places, struct source_place, i);
+        path = extend(all, path,
+                      (struct profile_frame){.kind = PROFILE_FRAME_FUNCTION,
+                                             .function = place->function,
+                                             .file_path = place->file_path,
+                                             .line = place->line,
+                                             .module = module->name});
+    }
+    return path;
+}
+
+static char *format_offset(const struct namer_module *module, uint64_t address)
+{
+    return module ? g_strdup_printf("%s+0x%" PRIx64, module->name, address)
+                  : g_strdup("[generated code]");
+}
+
+/* Below an MPI call, only a callback of the module that made the call is the program's. */
+static bool is_inside_mpi(const stacks *all, profile_path_id callers,
+                          const struct namer_module *module)
+{
+    const struct profile_path *path = path_tree_at(all->tree, callers);
+    if (!path->frame || path->frame->kind != PROFILE_FRAME_CALL)
+        return false;
+    const struct profile_frame *maker = path_tree_at(all->tree, path->parent)->frame;
+    return !module || !maker || g_strcmp0(maker->module, module->name) != 0;
+}
+
+static profile_path_id name_code(stacks *all, struct stack *stack)
+{
+    struct namer_module *module = stack->object;
+    if (stack->is_ours)
+        return name_stack(all, stack->wrapped_call ? stack->wrapped_call : stack->caller);
+    profile_path_id callers = name_stack(all, stack->caller);
+    if (is_inside_mpi(all, callers, module))
+        return callers;
+    const GArray *places = module ? namer_describe(all->names, module, stack->detail) : NULL;
+    if (places && places->len)
+        return name_places(all, stack, places, stack->is_entry ? 1 : places->len);
+    g_autofree char *name = format_offset(module, stack->detail);
+    g_autofree char *routine =
+        format_offset(module, module ? namer_function_start(all->names, module, stack->detail) : 0);
+    return extend(all, callers,
+                  (struct profile_frame){.kind = PROFILE_FRAME_UNNAMED,
+                                         .function = name,
+                                         .routine = routine,
+                                         .module = module ? module->name : NULL});
+}
+
+/* The path of a call's or a mark's callers, without the innermost ones that only pass it on. */
+static profile_path_id name_callers(stacks *all, struct stack *stack,
+                                    const struct profile_frame *target)
+{
+    for (; stack && stack->kind == PROFILE_FRAME_FUNCTION && stack->object; stack = stack->caller) {
+        if (plumbing_module_forwards(stack->object, target))
+            continue;
+        const GArray *places = namer_describe(all->names, stack->object, stack->detail);
+        if (places->len == 0)
+            break;
+        size_t count = places->len;
+        while (count && plumbing_function_forwards(
+                            g_array_index(places, struct source_place, count - 1).function, target))
+            count--;
+        if (count)
+            return name_places(all, stack, places, count);
+    }
+    return name_stack(all, stack);
+}
+
+static profile_path_id name_new_stack(stacks *all, struct stack *stack)
+{
+    if (stack->kind == PROFILE_FRAME_FUNCTION)
+        return name_code(all, stack);
+    struct profile_frame frame = {
+        .kind = stack->kind, .function = stack->object, .call_class = stack->detail};
+    if (stack->kind != PROFILE_FRAME_CUT)
+        return extend(all, name_callers(all, stack->caller, &frame), frame);
+    frame.function = "[unknown callers]";
+    return extend(all, name_stack(all, stack->caller), frame);
+}
+
+static profile_path_id name_stack(stacks *all, struct stack *stack)
+{
+    if (!stack)
+        return PROFILE_ROOT;
+    if (stack->path == PROFILE_ROOT)
+        stack->path = name_new_stack(all, stack);
+    return stack->path;
+}
+
+static uint32_t translate(void *all, uint32_t frame_number)
+{
+    return name_stack(all, find_stack(all, frame_number));
+}
+
+void stacks_name_record(stacks *all, record *stored)
+{
+    begin_record(all, stored);
+    record_translate_paths(stored, translate, all);
+}

@@ -1,0 +1,181 @@
+#include "graphs/model/metrics.h"
+
+#include <stdlib.h>
+
+#include "graphs/model/pair.h"
+
+struct series {
+    struct profile_series public;
+    size_t room;
+    /* Kept out of `runs`, where reading it back would miss the cache for every value. */
+    struct profile_run last_run;
+    struct profile_run open; /* the latest rank, which may get more values */
+    struct series *follower; /* the one that got a value after this one, last time */
+};
+
+struct metric {
+    struct profile_metric public;
+    GHashTable *by_paths; /* a pair of paths -> struct series */
+    GPtrArray *ordered;   /* those that have runs, once finished */
+    struct series *latest;
+};
+
+static void free_series(void *series)
+{
+    g_free(((struct series *)series)->public.runs);
+    g_free(series);
+}
+
+struct profile_metric *metric_new(struct profile_metric declaration)
+{
+    struct metric *metric = g_new(struct metric, 1);
+    declaration.name = g_strdup(declaration.name);
+    *metric =
+        (struct metric){declaration, g_hash_table_new_full(pair_hash, NULL, NULL, free_series),
+                        g_ptr_array_new(), NULL};
+    return &metric->public;
+}
+
+void metric_free(struct profile_metric *public)
+{
+    struct metric *metric = (struct metric *)public;
+    if (!metric)
+        return;
+    g_free((char *)public->name);
+    g_hash_table_unref(metric->by_paths);
+    g_ptr_array_unref(metric->ordered);
+    g_free(metric);
+}
+
+static void close_run(const struct metric *metric, struct series *series)
+{
+    struct profile_series *closed = &series->public;
+    if (series->open.value == 0 && metric->public.across_paths == RECORD_COMBINE_SUM)
+        return;
+    struct profile_run *last = &series->last_run;
+    if (closed->run_count && last->last + 1 == series->open.first &&
+        last->value == series->open.value) {
+        last->last++;
+    } else {
+        *last = series->open;
+        closed->run_count++;
+    }
+    if (!closed->runs || closed->run_count > series->room) {
+        series->room = 2 * series->room + 1;
+        closed->runs = g_renew(struct profile_run, closed->runs, series->room);
+    }
+    closed->runs[closed->run_count - 1] = *last;
+}
+
+/* Ranks mostly list their paths in the same order, which saves the look-up. */
+static struct series *find_series(const struct metric *metric, profile_path_id path,
+                                  profile_path_id second_path)
+{
+    struct series *guess = metric->latest ? metric->latest->follower : NULL;
+    if (guess && guess->public.path == path && guess->public.second_path == second_path)
+        return guess;
+    return g_hash_table_lookup(metric->by_paths, pair_key(path, second_path));
+}
+
+void metric_add(struct profile_metric *public, profile_path_id path, profile_path_id second_path,
+                int32_t rank, int64_t value)
+{
+    struct metric *metric = (struct metric *)public;
+    struct series *series = find_series(metric, path, second_path);
+    if (!series) {
+        series = g_new(struct series, 1);
+        *series = (struct series){.public = {.path = path, .second_path = second_path}};
+        g_hash_table_insert(metric->by_paths, pair_key(path, second_path), series);
+    } else if (series->open.first == rank) {
+        value = profile_combine(public->across_paths, series->open.value, value);
+    } else {
+        close_run(metric, series);
+    }
+    series->open = (struct profile_run){rank, rank, value};
+    if (metric->latest)
+        metric->latest->follower = series;
+    metric->latest = series;
+}
+
+static gboolean finish_series(void *key G_GNUC_UNUSED, void *value, void *data)
+{
+    struct metric *metric = data;
+    struct series *series = value;
+    close_run(metric, series);
+    bool is_empty = series->public.run_count == 0;
+    if (!is_empty)
+        g_ptr_array_add(metric->ordered, series);
+    return is_empty;
+}
+
+static int by_paths(const void *a, const void *b)
+{
+    const struct profile_series *left = *(void *const *)a, *right = *(void *const *)b;
+    if (left->path != right->path)
+        return left->path < right->path ? -1 : 1;
+    return (left->second_path > right->second_path) - (left->second_path < right->second_path);
+}
+
+void metric_finish(struct profile_metric *public)
+{
+    struct metric *metric = (struct metric *)public;
+    g_hash_table_foreach_remove(metric->by_paths, finish_series, metric);
+    g_ptr_array_sort(metric->ordered, by_paths);
+}
+
+size_t profile_series_count(const struct profile_metric *metric)
+{
+    return ((const struct metric *)metric)->ordered->len;
+}
+
+const struct profile_series *profile_series_at(const struct profile_metric *metric, size_t index)
+{
+    return ((const struct metric *)metric)->ordered->pdata[index];
+}
+
+const struct profile_series *profile_find_series(const struct profile_metric *metric,
+                                                 profile_path_id path, profile_path_id second_path)
+{
+    return g_hash_table_lookup(((const struct metric *)metric)->by_paths,
+                               pair_key(path, second_path));
+}
+
+static int place_rank(const void *key, const void *element)
+{
+    const int32_t *rank = key;
+    const struct profile_run *run = element;
+    return (*rank > run->last) - (*rank < run->first);
+}
+
+int64_t profile_series_value(const struct profile_series *series, int32_t rank)
+{
+    const struct profile_run *run =
+        series ? bsearch(&rank, series->runs, series->run_count, sizeof *run, place_rank) : NULL;
+    return run ? run->value : 0;
+}
+
+static int64_t saturate(__int128 value)
+{
+    return (int64_t)CLAMP(value, INT64_MIN, INT64_MAX);
+}
+
+int64_t profile_series_total(const struct profile_metric *metric,
+                             const struct profile_series *series)
+{
+    int64_t total = 0;
+    for (size_t i = 0; series && i < series->run_count; i++) {
+        const struct profile_run *run = &series->runs[i];
+        int64_t value = run->value;
+        if (metric->across_ranks == RECORD_COMBINE_SUM)
+            value = saturate((__int128)value * (run->last - run->first + 1));
+        total = i == 0 ? value : profile_combine(metric->across_ranks, total, value);
+    }
+    return total;
+}
+
+int64_t profile_combine(enum record_combine how, int64_t a, int64_t b)
+{
+    if (how == RECORD_COMBINE_SUM)
+        return saturate((__int128)a + b);
+    return how == RECORD_COMBINE_MINIMUM ? MIN(a, b) : MAX(a, b);
+}

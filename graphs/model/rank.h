@@ -1,0 +1,119 @@
+/* One rank's evidence: what its threads were doing, with whom, and how it ended.
+ *
+ * Fields mean what plugin/record/format.h says, with these changes throughout:
+ * - a reference to a call path is a profile_path_id, PROFILE_ROOT if there is none;
+ * - a reference to a thread is its index in `threads` plus 1, or 0;
+ * - a record_ticks is nanoseconds since header.start_unix_ns, and still 0 for "not yet";
+ * - strings in fixed arrays end in a NUL and are valid UTF-8.
+ * Ranks, tags and enumerations are as the record had them: check one before indexing with it.
+ */
+#ifndef ODDRANK_MODEL_RANK_H
+#define ODDRANK_MODEL_RANK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "plugin/record/format.h"
+
+struct profile_thread {
+    uint32_t state;
+    int32_t tid;
+    uint64_t call_count;
+    uint64_t progress;
+    uint64_t failed_polls;
+    record_ticks polling_since;
+    record_ticks polled_at;
+    size_t recent_count;
+    struct record_call *recent; /* oldest first; the last is the current call if its end is 0 */
+};
+
+struct profile_communicator {
+    uint32_t kind;
+    bool freed;
+    uint64_t id;
+    uint64_t parent;
+    int32_t rank;
+    int32_t size;
+    int32_t first_member;
+    int32_t remote_size;
+    int32_t remote_first_member;
+    uint32_t made_at;
+    const char *name; /* may be empty */
+    uint64_t entered;
+    size_t recent_count;
+    struct record_collective *recent; /* oldest first; the last is collective number `entered` */
+    size_t checkpoint_count;
+    struct record_checkpoint *checkpoints; /* by rising position */
+};
+
+/* A reference to a function or a module is its index plus 1, or 0. One to a text is its index. */
+struct profile_functions {
+    size_t count;
+    struct record_function *entries;
+    size_t fact_count;
+    struct record_fact *facts; /* of known kinds, each with a function */
+    size_t module_count;
+    struct record_module *modules;
+    char **texts; /* any bytes */
+};
+
+/* What ODDRANK_VALUES recorded; `state.capacity` is 0 without it. Only profile_load_whole() keeps
+ * the log, its numbers and the stretches. `more_numbers` is an index in `numbers` plus 1, or 0. */
+struct profile_fingerprints {
+    struct record_fingerprinting state;
+    size_t non_finite_count;
+    struct record_fingerprint *non_finite;
+    size_t log_count;
+    struct record_fingerprint *log;
+    size_t numbers_count;
+    struct record_numbers *numbers;
+    size_t stretch_count;
+    struct record_stretch *stretches;
+};
+
+enum profile_liveness { PROFILE_ALIVE = 1, PROFILE_STOPPED, PROFILE_DEAD };
+
+/* A new field needs a row in graphs/io/merged/parts.c, or merged profiles lose it. */
+struct profile_rank {
+    struct record_header header; /* its `command` and `mpi_library` are 0: see below */
+    const char *file;            /* the record, or the merged profile */
+    const char *command;         /* may be empty */
+    const char *mpi_library;     /* may be empty */
+    /* The writer held its lock, so it was alive when read. False proves nothing for a snapshot,
+     * a copy, or a record that another host writes. */
+    bool locked;
+    enum profile_liveness liveness; /* when it was merged; 0 in a record */
+    char **builds; /* the name and then the build of each module that made a call, then NULL */
+
+    size_t thread_count;
+    struct profile_thread *threads;
+    size_t communicator_count;
+    struct profile_communicator *communicators;
+    size_t request_count;
+    struct record_request *requests;
+    size_t peer_count;
+    struct record_peer *peers;
+    size_t sighting_count;
+    struct record_sighting *sightings;
+    size_t task_count;
+    struct record_task *tasks;
+    char **settings; /* "NAME=VALUE", then NULL */
+    size_t footprint_count;
+    struct record_footprint *footprints; /* their block_bits and page_bits are below 63 */
+    struct profile_functions *functions; /* NULL without a function profile */
+    struct profile_fingerprints fingerprints;
+    size_t sharer_count;
+    struct record_sharer *sharers;
+    size_t exchange_count;
+    struct record_exchange *exchanges;
+    size_t conflict_count;
+    struct record_conflict *conflicts; /* a global's offset counts from its variable's start */
+};
+
+/* Of a rank with no ending: at that time, or else when it was merged. */
+enum profile_liveness profile_rank_liveness(const struct profile_rank *rank, uint64_t now_unix_ns);
+
+/* NULL if the rank ran without that variable. */
+const char *profile_rank_setting(const struct profile_rank *rank, const char *name);
+
+#endif

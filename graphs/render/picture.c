@@ -1,0 +1,281 @@
+#include "graphs/render/picture.h"
+
+#include "graphs/base/text.h"
+#include "graphs/cstg/names.h"
+#include "graphs/render/layout.h"
+#include "graphs/render/short_name.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define GREEN "#1a7f37"
+#define RED "#cf222e"
+#define ORANGE "#d9600a"
+#define GRAY "#a0a6ad"
+#define DARK_GRAY "#57606a"
+
+enum { LONGEST_DETAIL = 40, LONGEST_CAPTION = 90, MOST_RANGES = 4 };
+
+static void append_text(GString *dot, const char *text, size_t most)
+{
+    g_autofree char *printable = text_printable(text);
+    g_autofree char *abridged = text_abridged(printable, most);
+    g_autofree char *escaped = layout_escape(abridged);
+    /* Graphviz refuses an empty label. */
+    g_string_append(dot, *g_strstrip(abridged) ? escaped : "&nbsp;");
+}
+
+static void append_value(GString *dot, const cstg *graph, int64_t value, bool with_sign)
+{
+    g_string_append(dot, value < 0 ? "−" : with_sign && value > 0 ? "+" : "");
+    uint64_t size = cstg_magnitude(value);
+    enum record_unit unit = graph->metric.unit;
+    if (unit == RECORD_UNIT_DURATION || unit == RECORD_UNIT_MOMENT) {
+        static const char *const units[] = {"ns", "µs", "ms", "s"};
+        double scaled = (double)size;
+        size_t step = 0;
+        for (; scaled >= 999.5 && step + 1 < G_N_ELEMENTS(units); step++)
+            scaled /= 1000;
+        g_string_append_printf(dot, scaled < 999.5 ? "%.3g %s" : "%.0f %s", scaled, units[step]);
+    } else {
+        g_string_append_printf(dot, "%" PRIu64 "%s", size, unit == RECORD_UNIT_BYTES ? " B" : "");
+    }
+}
+
+/* Cuts what follows the function off `text`, and returns it: a place, an offset, a tag or NULL. */
+static char *cut_detail(char *text, const struct cstg_node *node)
+{
+    /* A diff may have added primes to the name of a site. */
+    g_autofree char *unprimed = g_strdup(text);
+    for (size_t end = strlen(unprimed); end > 0 && unprimed[end - 1] == '\'';)
+        unprimed[--end] = '\0';
+    struct node_site site;
+    if (node_name_split_site(unprimed, &site)) {
+        text[site.function_length] = '\0';
+        return node->second_line ? g_strdup_printf("%s → %u", site.file, node->second_line)
+                                 : g_strdup(site.file);
+    }
+    char *tag = strstr(text, ")+");
+    while (tag && tag - text >= 9 && g_str_has_prefix(tag - 9, "operator("))
+        tag = strstr(tag + 1, ")+");
+    if (!tag || node_name_is_unnamed(text))
+        return NULL;
+    char *detail = g_strdup(tag + 1);
+    tag[1] = '\0';
+    return detail;
+}
+
+static void append_node(GString *dot, const struct cstg_node *node)
+{
+    g_autofree char *text = node_name_to_text(node->name);
+    g_autofree char *detail = NULL;
+    g_autofree char *name = NULL;
+    if (g_str_has_suffix(text, NODE_MARK_SUFFIX)) {
+        name = g_strndup(text, strlen(text) - strlen(NODE_MARK_SUFFIX));
+        detail = g_strdup("mark");
+    } else {
+        detail = cut_detail(text, node);
+        name = node_name_is_unnamed(text) ? g_strdup(text) : short_name(text);
+    }
+    g_string_append_printf(dot, "n%u [label=<", node->index);
+    append_text(dot, name, 48);
+    if (detail) {
+        g_string_append(dot, "<br/><font point-size=\"9\" color=\"" DARK_GRAY "\">");
+        append_text(dot, detail, LONGEST_DETAIL);
+        g_string_append(dot, "</font>");
+    }
+    g_string_append(dot, ">");
+    if (node->side == CSTG_ONLY_FIRST)
+        g_string_append(dot, " color=\"" GREEN "\" fillcolor=\"#dafbe1\" penwidth=2");
+    else if (node->side == CSTG_ONLY_SECOND)
+        g_string_append(dot, " color=\"" RED "\" fillcolor=\"#ffebe9\" penwidth=2");
+    else if (g_str_has_prefix(name, "MPI_"))
+        g_string_append(dot, " fillcolor=\"#ddf4ff\"");
+    g_string_append(dot, "];\n");
+}
+
+static void append_odd_ranks(GString *dot, const cstg *graph, const struct chosen_edge *choice)
+{
+    const odd_ranks *odd = choice->odd;
+    g_autofree char *ranks = rankset_describe(odd->ranks, MOST_RANGES);
+    g_string_append_printf(dot, "<br/><b>%s", ranks);
+    if (graph->is_diff) {
+        g_string_append(dot, " only</b>");
+        return;
+    }
+    g_string_append(dot, ": ");
+    append_value(dot, graph, odd->least, false);
+    if (odd->most != odd->least) {
+        g_string_append(dot, " to ");
+        append_value(dot, graph, odd->most, false);
+    }
+    g_string_append(dot, "</b><br/>others: ");
+    append_value(dot, graph, odd->usual, false);
+    if (choice->edge->polls.has_total)
+        g_string_append(dot, "<br/>(without polls)");
+}
+
+static void append_edge_label(GString *dot, const cstg *graph, const struct chosen_edge *choice)
+{
+    const struct cstg_edge *edge = choice->edge;
+    if (graph->is_diff && edge->weight.total != 0) {
+        g_string_append(dot, "<b>");
+        append_value(dot, graph, edge->weight.total, true);
+        g_string_append(dot, "</b>");
+        if (edge->first_weight != 0 && edge->second_weight != 0) {
+            g_string_append(dot, "<br/>");
+            append_value(dot, graph, edge->first_weight, false);
+            g_string_append(dot, " vs ");
+            append_value(dot, graph, edge->second_weight, false);
+        }
+    } else if (graph->is_diff) {
+        g_string_append(dot, "= ");
+        append_value(dot, graph, edge->first_weight, false);
+    } else {
+        append_value(dot, graph, edge->weight.total, false);
+    }
+    if (choice->odd)
+        append_odd_ranks(dot, graph, choice);
+}
+
+static bool is_dashed(const cstg *graph, const struct chosen_edge *choice)
+{
+    const struct cstg_edge *edge = choice->edge;
+    if (graph->is_diff)
+        return choice->interest == EDGE_POLLING;
+    return edge->polls.has_total && edge->polls.total == edge->weight.total;
+}
+
+static void append_edge(GString *dot, const cstg *graph, const struct chosen_edge *choice,
+                        uint64_t heaviest)
+{
+    const struct cstg_edge *edge = choice->edge;
+    const char *color = choice->odd ? ORANGE : NULL;
+    if (graph->is_diff && edge->weight.total != 0)
+        color = edge->weight.total > 0 ? GREEN : RED;
+    int tenths = (color ? 15 : 8) + (int)(40 * cstg_log_share(edge->weight.total, heaviest));
+    g_string_append_printf(dot, "n%u -> n%u [penwidth=%d.%d", edge->caller->index,
+                           edge->callee->index, tenths / 10, tenths % 10);
+    if (color)
+        g_string_append_printf(dot, " color=\"%s\" fontcolor=\"%s\"", color, color);
+    if (is_dashed(graph, choice))
+        g_string_append(dot, " style=dashed");
+    /* The table keeps the text off its line. */
+    g_string_append(dot,
+                    " label=<<table border=\"0\" cellspacing=\"0\" cellpadding=\"5\"><tr><td>");
+    append_edge_label(dot, graph, choice);
+    g_string_append(dot, "</td></tr></table>>];\n");
+}
+
+char *picture_describe_pruning(const cstg *graph, const selection *chosen)
+{
+    size_t all = chosen->edges->len, notable = chosen->notable_count;
+    if (chosen->shown_count == all && chosen->omitted_lone_nodes == 0)
+        return NULL;
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "showing %zu of %zu edges", chosen->shown_count, all);
+    const char *kind = graph->is_diff ? "that differ" : "with odd ranks";
+    if (notable > chosen->shown_notable_count)
+        g_string_append_printf(text, ", with %zu of the %zu %s", chosen->shown_notable_count,
+                               notable, kind);
+    else if (notable > 0)
+        g_string_append_printf(text, ", with all %zu %s", notable, kind);
+    else if (chosen->shown_count < all)
+        g_string_append(text, ", the heaviest paths");
+    if (chosen->omitted_lone_nodes > 0)
+        g_string_append_printf(text, ", without %zu lone nodes", chosen->omitted_lone_nodes);
+    return g_string_free(text, FALSE);
+}
+
+static void append_key(GString *dot, const char *color, const char *key, const char *meaning,
+                       const char *caption)
+{
+    g_string_append_printf(dot,
+                           "<tr><td align=\"right\"><font color=\"%s\"><b>%s</b></font>&nbsp;</td>"
+                           "<td align=\"left\">%s",
+                           color, key, meaning);
+    if (caption)
+        append_text(dot, caption, LONGEST_CAPTION);
+    g_string_append(dot, "</td></tr>\n");
+}
+
+static void append_weight_key(GString *dot, const cstg *graph)
+{
+    g_autoptr(GString) meaning = g_string_new(graph->is_diff ? "the difference in " : NULL);
+    const char *metric = graph->metric.name ? graph->metric.name : "stacks";
+    g_string_append_printf(meaning, "%s along the edge",
+                           g_str_equal(metric, "calls") ? "MPI calls and marks" : metric);
+    if (graph->ranks) {
+        g_autofree char *ranks = rankset_describe(graph->ranks, MOST_RANGES);
+        g_string_append_printf(meaning, ", on %s", ranks);
+    }
+    append_key(dot, DARK_GRAY, "Number, width", "", meaning->str);
+}
+
+static void append_legend(GString *dot, const cstg *graph, const selection *chosen,
+                          const struct picture_captions *captions)
+{
+    bool has_dashes = false, has_orange = false, has_moved = false;
+    for (guint i = 0; i < chosen->edges->len; i++) {
+        const struct chosen_edge *choice = &g_array_index(chosen->edges, struct chosen_edge, i);
+        if (!choice->is_shown)
+            continue;
+        has_dashes |= is_dashed(graph, choice);
+        has_orange |= choice->odd && (!graph->is_diff || choice->edge->weight.total == 0);
+        has_moved |= choice->edge->caller->second_line != 0;
+    }
+    g_string_append(dot, "label=<<table border=\"0\" cellspacing=\"0\" cellpadding=\"2\">\n"
+                         "<tr><td colspan=\"2\"><font point-size=\"16\"><b>");
+    append_text(dot, captions->title, LONGEST_CAPTION);
+    g_string_append(dot, "</b></font></td></tr>\n");
+    append_weight_key(dot, graph);
+    if (graph->is_diff) {
+        append_key(dot, GREEN, "Green", "more, or only, in ", captions->first);
+        append_key(dot, RED, "Red", "more, or only, in ", captions->second);
+        append_key(dot, GRAY, "Gray", chosen->notable_count ? "equal" : "equal: no edge differs",
+                   NULL);
+    }
+    if (has_orange)
+        append_key(dot, ORANGE, "Orange", "a few ranks differ from the rest", NULL);
+    if (has_dashes)
+        append_key(dot, DARK_GRAY, "Dashed", "polling alone, which varies with timing", NULL);
+    if (has_moved)
+        append_key(dot, DARK_GRAY, "Line → line", "the same call, moved by an edit", NULL);
+    g_autofree char *pruning = picture_describe_pruning(graph, chosen);
+    if (pruning) {
+        g_autofree char *meaning = g_strconcat(pruning, "; the .dot file is whole", NULL);
+        append_key(dot, DARK_GRAY, "Pruned", meaning, NULL);
+    }
+    g_string_append(dot, "<tr><td colspan=\"2\" height=\"10\"></td></tr></table>>;\n");
+}
+
+char *picture_dot(const cstg *graph, const selection *chosen,
+                  const struct picture_captions *captions)
+{
+    /* PDF readers and cairo refuse pages of more than 200 inches. */
+    GString *dot = g_string_new(
+        "digraph trace {\n"
+        "graph [fontname=Helvetica fontsize=11 labelloc=t pad=0.3 nodesep=0.3 ranksep=0.35"
+        " size=\"150,150\"];\n"
+        "node [fontname=Helvetica fontsize=12 shape=box style=\"rounded,filled\" height=0.3"
+        " margin=\"0.1,0.05\" color=\"" DARK_GRAY "\" fillcolor=\"#f6f8fa\"];\n"
+        "edge [fontname=Helvetica fontsize=10 arrowsize=0.7 color=\"" GRAY "\""
+        " fontcolor=\"" DARK_GRAY "\"];\n");
+    append_legend(dot, graph, chosen, captions);
+    for (guint i = 0; i < graph->nodes->len; i++)
+        if (chosen->shows_node[i])
+            append_node(dot, graph->nodes->pdata[i]);
+    if (graph->nodes->len == 0)
+        g_string_append(dot, "nothing [label=\"No stack was counted.\" shape=none style=solid];\n");
+
+    const struct chosen_edge *choices = (const void *)chosen->edges->data;
+    uint64_t heaviest = 0;
+    for (guint i = 0; i < chosen->edges->len; i++)
+        if (choices[i].is_shown)
+            heaviest = MAX(heaviest, cstg_magnitude(choices[i].edge->weight.total));
+    for (guint i = 0; i < chosen->edges->len; i++)
+        if (choices[i].is_shown)
+            append_edge(dot, graph, &choices[i], heaviest);
+    g_string_append(dot, "}\n");
+    return g_string_free(dot, FALSE);
+}

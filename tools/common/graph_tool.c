@@ -1,0 +1,239 @@
+#include "config.h"
+
+#include "tools/common/graph_tool.h"
+
+#include "graphs/base/error.h"
+#include "graphs/base/inputs.h"
+#include "graphs/base/text.h"
+#include "graphs/cstg/combine.h"
+#include "graphs/cstg/read.h"
+#include "tools/common/formats_option.h"
+
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+
+enum { EXIT_ERROR = 2 };
+
+static struct {
+    char *formats;
+    char *ranks;
+    char *nodes;
+    int most_edges;
+    int layout_seconds;
+    gboolean version;
+} given = {.most_edges = 80, .layout_seconds = 30};
+
+/* Text is taken as a file name, which GLib passes on whatever the locale. */
+static const GOptionEntry common_options[] = {
+    {"formats", 'T', 0, G_OPTION_ARG_FILENAME, &given.formats,
+     "Write these of dot, gexf, pdf, ps, svg and png", "LIST"},
+    {"ranks", 0, 0, G_OPTION_ARG_FILENAME, &given.ranks, "Count only these ranks, such as 0-3,8",
+     "LIST"},
+    {"nodes", 0, 0, G_OPTION_ARG_FILENAME, &given.nodes,
+     "A node for each function, or for each call site", "functions|sites"},
+    {"max-edges", 0, 0, G_OPTION_ARG_INT, &given.most_edges, "Prune pictures to N edges (80)", "N"},
+    {"layout-timeout", 0, 0, G_OPTION_ARG_INT, &given.layout_seconds,
+     "Give up on pictures after this long (30)", "SECONDS"},
+    {"version", 0, 0, G_OPTION_ARG_NONE, &given.version, "Show the version", NULL},
+    {0},
+};
+
+void graph_tool_say(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *printable = text_printable(message);
+    fprintf(stderr, "%s: %s\n", g_get_prgname(), printable);
+}
+
+static gboolean parse_command_line(char ***arguments, const struct graph_tool_usage *usage,
+                                   GError **error)
+{
+    g_autoptr(GOptionContext) context = g_option_context_new(usage->operands);
+    g_autofree char *closing =
+        g_strdup_printf("Without -T, it writes %s. See also: man %s", usage->formats, usage->name);
+    g_option_context_set_summary(context, usage->summary);
+    g_option_context_set_description(context, closing);
+    if (usage->options)
+        g_option_context_add_main_entries(context, usage->options, NULL);
+    g_option_context_add_main_entries(context, common_options, NULL);
+    if (g_option_context_parse_strv(context, arguments, error))
+        return TRUE;
+    g_autofree char *cause = (*error)->message;
+    (*error)->message = g_strdup_printf("%s; see %s --help", cause, usage->name);
+    return FALSE;
+}
+
+static gboolean take_operands(graph_tool *tool, char **arguments,
+                              const struct graph_tool_usage *usage, GError **error)
+{
+    g_autoptr(GPtrArray) operands = g_ptr_array_new();
+    bool after_dashes = false;
+    for (char **argument = arguments + 1; *argument; argument++) {
+        if (!after_dashes && g_str_equal(*argument, "--"))
+            after_dashes = true;
+        else
+            g_ptr_array_add(operands, *argument);
+    }
+    tool->operand_count = (int)operands->len;
+    tool->operands = (char **)g_ptr_array_free(g_steal_pointer(&operands), FALSE);
+    if (tool->operand_count < usage->least_operands || tool->operand_count > usage->most_operands)
+        return graphs_fail(error, GRAPHS_ERROR_USAGE, "usage: %s [OPTION...] %s; see %s --help",
+                           usage->name, usage->operands, usage->name);
+    return TRUE;
+}
+
+static gboolean take_options(graph_tool *tool, char **formats, GError **error)
+{
+    if (!*formats)
+        return graphs_fail(error, GRAPHS_ERROR_USAGE, "-T needs a list such as dot,svg");
+    for (char **format = formats; *format; format++)
+        if (!graph_files_knows_format(g_strstrip(*format)))
+            return graphs_fail(error, GRAPHS_ERROR_USAGE,
+                               "-T: no format \"%s\"; there are dot, gexf, pdf, ps, svg and png",
+                               *format);
+    if (given.nodes && !(tool->node_kind = cstg_word_index(cstg_nodes_words, given.nodes)))
+        return graphs_fail(error, GRAPHS_ERROR_USAGE,
+                           "--nodes takes functions or sites, not \"%s\"", given.nodes);
+    if (given.most_edges < 1 || given.layout_seconds < 1)
+        return graphs_fail(error, GRAPHS_ERROR_USAGE, "%s must be at least 1",
+                           given.most_edges < 1 ? "--max-edges" : "--layout-timeout");
+    tool->files.formats = (const char *const *)formats;
+    tool->files.most_edges = (size_t)given.most_edges;
+    tool->files.layout_seconds = (unsigned)given.layout_seconds;
+    return !given.ranks || (tool->ranks = rankset_parse(given.ranks, error));
+}
+
+static gboolean run_job(graph_tool *tool, graph_tool_job *job, GError **error)
+{
+    g_autoptr(cstg) graph = job(tool, error);
+    if (!graph)
+        return FALSE;
+    const char *prefix = tool->files.prefix;
+    if (!*prefix || g_str_has_suffix(prefix, "/"))
+        return graphs_fail(error, GRAPHS_ERROR_USAGE,
+                           "the prefix \"%s\" names no file; try \"%sgraph\"", prefix, prefix);
+    g_autofree char *pruning = NULL;
+    if (!graph_files_write(graph, &tool->files, &pruning, error))
+        return FALSE;
+    if (pruning)
+        graph_tool_say("the picture is pruned, %s; --max-edges sets its size", pruning);
+    return TRUE;
+}
+
+static gboolean run(char **argv, const struct graph_tool_usage *usage, graph_tool_job *job,
+                    GError **error)
+{
+    g_auto(GStrv) arguments = g_strdupv(argv);
+    formats_option_spell_out(arguments);
+    if (!parse_command_line(&arguments, usage, error))
+        return FALSE;
+    if (given.version) {
+        printf("%s (%s) %s\n", usage->name, PACKAGE_NAME, PACKAGE_VERSION);
+        return TRUE;
+    }
+    g_auto(GStrv) formats = g_strsplit(given.formats ? given.formats : usage->formats, ",", -1);
+    graph_tool tool = {0};
+    gboolean is_done = take_operands(&tool, arguments, usage, error) &&
+                       take_options(&tool, formats, error) && run_job(&tool, job, error);
+    g_free(tool.operands);
+    rankset_free(tool.ranks);
+    return is_done;
+}
+
+int graph_tool_main(char **argv, const struct graph_tool_usage *usage, graph_tool_job *job)
+{
+    setlocale(LC_CTYPE, "");
+    g_set_prgname(usage->name);
+    signal(SIGCHLD, SIG_DFL);
+    g_autoptr(GError) error = NULL;
+    if (run(argv, usage, job, &error))
+        return 0;
+    graph_tool_say("%s", error->message);
+    return EXIT_ERROR;
+}
+
+static cstg *view_nodes(const graph_tool *tool, cstg *graph, const char *origin, GError **error)
+{
+    if (!graph || !tool->node_kind || graph->node_kind == tool->node_kind)
+        return graph;
+    g_autoptr(cstg) original = graph;
+    if (tool->node_kind == CSTG_NODES_FUNCTIONS)
+        return cstg_fold_sites(original, origin, error);
+    if (original->node_kind != CSTG_NODES_FUNCTIONS)
+        return g_steal_pointer(&original);
+    g_set_error(error, GRAPHS_ERROR, GRAPHS_ERROR_USAGE,
+                "%s: has functions and no sites; make it with tracerSum --nodes sites", origin);
+    return NULL;
+}
+
+cstg *graph_tool_view(const graph_tool *tool, cstg *graph, const char *origin, GError **error)
+{
+    if (graph && tool->ranks) {
+        g_autoptr(cstg) whole = graph;
+        graph = cstg_narrow(whole, tool->ranks, origin, error);
+    }
+    return view_nodes(tool, graph, origin, error);
+}
+
+/* What a graph tells apart. */
+struct detail {
+    enum cstg_nodes node_kind;
+    rankset *ranks;
+};
+
+static bool keeps_detail(const graph_tool *tool, const cstg *sum, const struct detail *detail)
+{
+    g_autoptr(rankset) lost =
+        detail->ranks && sum->ranks ? rankset_difference(detail->ranks, sum->ranks) : NULL;
+    bool is_folded =
+        sum->node_kind != detail->node_kind &&
+        (tool->node_kind == CSTG_NODES_FUNCTIONS || detail->node_kind == CSTG_NODES_SITES);
+    return !is_folded && (!detail->ranks || (lost && rankset_count(lost) == 0));
+}
+
+/* Fills `detail` from the input that is the file `output`, if that is not NULL. */
+static cstg *add_files(const graph_tool *tool, char *const *paths, int count, const char *output,
+                       struct detail *detail, GError **error)
+{
+    g_autoptr(cstg) sum = cstg_new();
+    bool had_ranks = false;
+    for (int i = 0; i < count; i++) {
+        cstg *stored = cstg_read_dot(paths[i], error);
+        if (stored && output && inputs_are_same_file(paths[i], output)) {
+            rankset_free(detail->ranks);
+            *detail = (struct detail){stored->node_kind,
+                                      stored->ranks ? rankset_copy(stored->ranks) : NULL};
+        }
+        g_autoptr(cstg) part = view_nodes(tool, stored, paths[i], error);
+        if (!part || !cstg_add(sum, part, paths[i], error))
+            return NULL;
+        had_ranks |= part->ranks != NULL;
+    }
+    const char *origin = count == 1 ? paths[0] : "the sum";
+    if (!cstg_finish(sum, origin, error))
+        return NULL;
+    if (had_ranks && !sum->ranks)
+        graph_tool_say("some inputs do not tell ranks apart, so the sum does not either");
+    /* Ranks are chosen last, since a file may hold none of them. */
+    return graph_tool_view(tool, g_steal_pointer(&sum), origin, error);
+}
+
+cstg *graph_tool_read(const graph_tool *tool, char *path, GError **error)
+{
+    return add_files(tool, &path, 1, NULL, NULL, error);
+}
+
+cstg *graph_tool_sum(const graph_tool *tool, char *const *paths, int count, GError **error)
+{
+    g_autofree char *output = g_strconcat(tool->files.prefix, ".dot", NULL);
+    struct detail detail = {0};
+    cstg *sum = add_files(tool, paths, count, output, &detail, error);
+    if (sum && keeps_detail(tool, sum, &detail))
+        inputs_allow_update(output);
+    rankset_free(detail.ranks);
+    return sum;
+}

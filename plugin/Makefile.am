@@ -18,7 +18,9 @@ oddrank.pc: oddrank.pc.in Makefile
 CLEANFILES = oddrank.pc
 EXTRA_DIST = oddrank.pc.in
 
-noinst_LTLIBRARIES = libchoices.la libjob.la libsecrets.la libplugin.la
+# A library for each layer, lowest first.
+layers = libsupport.la librecord.la libstack.la libruntime.la libsample.la libvalues.la libwatch.la
+noinst_LTLIBRARIES = libchoices.la libjob.la libsecrets.la $(layers) libplugin.la
 
 # What the offline tools need too, to check a setting or the machine.
 libchoices_la_LIBADD = -ldl
@@ -29,75 +31,121 @@ libchoices_la_SOURCES = \
 	watch/kind.c watch/kind.h
 
 # `oddrank exact` names its jobs as the recorder does.
-libjob_la_SOURCES = job.c job.h job_folder.c job_folder.h support/files.c support/files.h
+libjob_la_SOURCES = \
+	record/job.c record/job.h \
+	record/job_folder.c record/job_folder.h \
+	support/files.c support/files.h
 
 # Readers use it too, on records that were written without it.
 libsecrets_la_SOURCES = record/secrets.c record/secrets.h
 
-libplugin_la_LIBADD = libchoices.la libjob.la libsecrets.la -ldl -lrt -lpthread
-libplugin_la_SOURCES = \
-	actions.c actions.h \
-	alone.c \
-	api.c \
-	bus_errors.c bus_errors.h \
-	endings.c endings.h \
-	faults.c faults.h \
-	heartbeat.c heartbeat.h \
-	last_word.c last_word.h \
-	links.c links.h \
-	memory_use.c memory_use.h \
-	options.c options.h \
-	progress.c progress.h \
-	runtime.c runtime.h \
-	segments.c segments.h \
-	settings.c settings.h \
-	siblings.c siblings.h \
-	sightings.c sightings.h \
-	signal_stacks.c signal_stacks.h \
-	signals.c signals.h \
-	sites.c sites.h \
-	snapshots.c snapshots.h \
-	tasks.c tasks.h \
-	thread_starts.c thread_starts.h \
-	threads.c threads.h \
-	timeout.c timeout.h \
-	traffic.c traffic.h \
-	watchdog.c watchdog.h \
-	record/copies.c record/copies.h \
-	record/format.h \
-	record/format_exact.h \
-	record/format_values.h \
-	record/format_sharing.h \
-	record/paths.c record/paths.h \
-	record/process.h \
-	record/region.c record/region.h \
-	record/storage.c record/storage.h \
-	record/tallies.c record/tallies.h \
-	sample/accounts.c sample/accounts.h \
-	sample/sampled.c sample/sampled.h \
-	sample/sampler.c sample/sampler.h \
-	sample/source.c sample/source.h \
-	stack/capture.c stack/capture.h \
-	stack/mappings.c stack/mappings.h \
-	stack/memo.c stack/memo.h \
-	stack/modules.c stack/modules.h \
-	stack/rule_cache.c stack/rule_cache.h \
-	stack/rules.c stack/rules.h \
-	stack/walk.c stack/walk.h \
-	support/arch.h support/basics.h \
+libplugin_la_LIBADD = $(layers) libchoices.la libjob.la libsecrets.la -ldl -lrt -lpthread
+libplugin_la_SOURCES = api.c collectors.c
+
+libsupport_la_SOURCES = \
+	support/arch.h \
+	support/basics.h \
 	support/descriptors.c support/descriptors.h \
 	support/dynamic.c support/dynamic.h \
 	support/loader.c support/loader.h \
 	support/map.c support/map.h \
 	support/masks.h \
 	support/next.c support/next.h \
+	support/peek.h \
 	support/side_stack.c support/side_stack.h \
 	support/switch.c support/switch.h \
-	support/valgrind.c support/valgrind.h \
+	support/valgrind.c support/valgrind.h
+
+librecord_la_SOURCES = \
+	record/copies.c record/copies.h \
+	record/format.h \
+	record/format_exact.h \
+	record/format_sharing.h \
+	record/format_values.h \
+	record/paths.c record/paths.h \
+	record/process.h \
+	record/region.c record/region.h \
+	record/storage.c record/storage.h \
+	record/tallies.c record/tallies.h
+
+libstack_la_SOURCES = \
+	stack/capture.c stack/capture.h \
+	stack/mappings.c stack/mappings.h \
+	stack/memo.c stack/memo.h \
+	stack/modules.c stack/modules.h \
+	stack/rule_cache.c stack/rule_cache.h \
+	stack/rules.c stack/rules.h \
+	stack/walk.c stack/walk.h
+
+libruntime_la_SOURCES = \
+	runtime/actions.c runtime/actions.h \
+	runtime/alone.c \
+	runtime/bus_errors.c runtime/bus_errors.h \
+	runtime/collector.h \
+	runtime/endings.c runtime/endings.h \
+	runtime/faults.c runtime/faults.h \
+	runtime/heartbeat.c runtime/heartbeat.h \
+	runtime/links.c runtime/links.h \
+	runtime/memory_use.c runtime/memory_use.h \
+	runtime/options.c runtime/options.h \
+	runtime/progress.c runtime/progress.h \
+	runtime/runtime.c runtime/runtime.h \
+	runtime/segments.c runtime/segments.h \
+	runtime/settings.c runtime/settings.h \
+	runtime/siblings.c runtime/siblings.h \
+	runtime/sightings.c runtime/sightings.h \
+	runtime/signal_stacks.c runtime/signal_stacks.h \
+	runtime/signals.c runtime/signals.h \
+	runtime/sites.c runtime/sites.h \
+	runtime/snapshots.c runtime/snapshots.h \
+	runtime/supervisor.c runtime/supervisor.h \
+	runtime/tasks.c runtime/tasks.h \
+	runtime/thread_starts.c runtime/thread_starts.h \
+	runtime/threads.c runtime/threads.h \
+	runtime/timeout.c runtime/timeout.h \
+	runtime/traffic.c runtime/traffic.h \
+	runtime/watchdog.c runtime/watchdog.h
+
+libsample_la_SOURCES = \
+	sample/accounts.c sample/accounts.h \
+	sample/sampled.c sample/sampled.h \
+	sample/sampler.c sample/sampler.h \
+	sample/source.c sample/source.h
+
+libvalues_la_SOURCES = \
 	values/digest.c values/digest.h \
-	values/kernel.h values/kernel_wide.c \
+	values/kernel.h \
+	values/kernel_wide.c \
 	values/log.c values/log.h \
 	values/processor.h
 
-include $(srcdir)/watch/watch.am
-include $(srcdir)/sharing/sharing.am
+libwatch_la_SOURCES = \
+	watch/handover.c watch/handover.h \
+	watch/watch.c watch/watch.h
+
+if WATCH
+libwatch_la_SOURCES += \
+	watch/handover_libc.c \
+	watch/sharing/allocations.c watch/sharing/allocations.h \
+	watch/sharing/atomics.c watch/sharing/atomics.h \
+	watch/sharing/blocks.c watch/sharing/blocks.h \
+	watch/sharing/board.c watch/sharing/board.h \
+	watch/sharing/data.c watch/sharing/data.h \
+	watch/sharing/findings.c watch/sharing/findings.h \
+	watch/sharing/imports.c watch/sharing/imports.h \
+	watch/sharing/line_watch.c watch/sharing/line_watch.h \
+	watch/sharing/sharing.c \
+	watch/sharing/touch.h \
+	watch/waste/reservoir.c watch/waste/reservoir.h \
+	watch/waste/verdicts.c watch/waste/verdicts.h \
+	watch/waste/waste.c \
+	watch/watchpoints.c watch/watchpoints.h \
+	watch/x86/access.h \
+	watch/x86/culprit.c watch/x86/culprit.h \
+	watch/x86/instruction.c watch/x86/instruction.h \
+	watch/x86/integers.c \
+	watch/x86/lookahead.c watch/x86/lookahead.h \
+	watch/x86/machine.c watch/x86/machine.h \
+	watch/x86/shadow.c watch/x86/shadow.h \
+	watch/x86/vectors.c
+endif

@@ -1,5 +1,5 @@
 /* What oddrank.h and oddrank.f90 look up at run time. */
-#include "plugin/sites.h"
+#include "plugin/runtime/sites.h"
 
 EXPORTED void oddrank_record_mark(const char *tag, size_t length);
 EXPORTED void oddrank_set_paused(int paused);

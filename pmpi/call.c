@@ -1,7 +1,7 @@
 #include "pmpi/call.h"
 
-#include "plugin/progress.h"
-#include "plugin/runtime.h"
+#include "plugin/runtime/progress.h"
+#include "plugin/runtime/runtime.h"
 #include "pmpi/buffers.h"
 #include "pmpi/errors.h"
 #include "pmpi/evidence.h"

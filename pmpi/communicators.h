@@ -3,8 +3,8 @@
 #ifndef ODDRANK_PMPI_COMMUNICATORS_H
 #define ODDRANK_PMPI_COMMUNICATORS_H
 
-#include "plugin/links.h"
-#include "plugin/segments.h"
+#include "plugin/runtime/links.h"
+#include "plugin/runtime/segments.h"
 #include "pmpi/call.h"
 #include "pmpi/library.h"
 

@@ -1,7 +1,7 @@
 /* MPI_Pcontrol, with the levels that the MPI standard suggests. */
-#include "plugin/runtime.h"
-#include "plugin/sites.h"
-#include "plugin/traffic.h"
+#include "plugin/runtime/runtime.h"
+#include "plugin/runtime/sites.h"
+#include "plugin/runtime/traffic.h"
 #include "pmpi/target.h"
 
 enum { LEVEL_OFF, LEVEL_ON, LEVEL_FLUSH };

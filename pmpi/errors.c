@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "plugin/endings.h"
-#include "plugin/runtime.h"
+#include "plugin/runtime/endings.h"
+#include "plugin/runtime/runtime.h"
 #include "plugin/support/next.h"
 #include "pmpi/call.h"
 #include "pmpi/library.h"

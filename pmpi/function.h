@@ -2,7 +2,7 @@
 #ifndef ODDRANK_PMPI_FUNCTION_H
 #define ODDRANK_PMPI_FUNCTION_H
 
-#include "plugin/sites.h"
+#include "plugin/runtime/sites.h"
 #include "pmpi/target.h"
 
 enum role {

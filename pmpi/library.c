@@ -1,6 +1,6 @@
 #include "pmpi/library.h"
 
-#include "plugin/runtime.h"
+#include "plugin/runtime/runtime.h"
 #include "plugin/support/files.h"
 #include "plugin/values/log.h"
 #include "pmpi/target.h"

@@ -5,7 +5,7 @@
 #include <mpi.h>
 #include <pthread.h>
 
-#include "plugin/threads.h"
+#include "plugin/runtime/threads.h"
 
 /* A function that only this family's own binary interface has, and the standard one does not. */
 #ifdef OPEN_MPI

@@ -1,7 +1,7 @@
 #include "pmpi/lifetime.h"
 
-#include "plugin/endings.h"
-#include "plugin/runtime.h"
+#include "plugin/runtime/endings.h"
+#include "plugin/runtime/runtime.h"
 #include "pmpi/communicators.h"
 #include "pmpi/errors.h"
 

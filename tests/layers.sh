@@ -32,5 +32,5 @@ awk -v in_process="${in_process//$'\n'/}" -v offline="${offline//$'\n'/}" '
         }
     }
     END { exit failed }' <<<"$includes" || status=1
-cut -d' ' -f2,3 <<<"$includes" | tsort >/dev/null || status=1
+cut -d' ' -f2,3 <<<"$includes" | tsort 2>&1 >/dev/null | sed -E 's/.*contains a loop:/These include each other:/; s/^tsort:/   /' || status=1
 exit $status

@@ -23,8 +23,9 @@ oddrank_SOURCES += \
 	run/watch.c run/watch.h
 dist_man1_MANS += man/oddrank.1 man/oddrank-doctor.1 man/oddrank-run.1
 
-BUILT_SOURCES = configured.h
-configured.h: Makefile
+BUILT_SOURCES = common/configured.h
+common/configured.h: Makefile
+	@$(MKDIR_P) common
 	$(AM_V_GEN)printf '#define %s "%s"\n' BINDIR '$(bindir)' LIBDIR '$(libdir)' \
 	    PKGLIBEXECDIR '$(pkglibexecdir)' MPI_FAMILY '$(MPI_FAMILY)' >$@
 
@@ -71,7 +72,7 @@ $(graph_manuals): %.1: man/%.man man/graph_tool.man
 	$(AM_V_GEN)cat $^ >$@
 
 man1_MANS = $(graph_manuals)
-CLEANFILES = configured.h $(graph_manuals)
+CLEANFILES = common/configured.h $(graph_manuals)
 EXTRA_DIST = $(graph_manuals:%.1=man/%.man) man/graph_tool.man
 
 include $(srcdir)/site/site.am

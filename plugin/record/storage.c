@@ -9,8 +9,8 @@
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
-#include "plugin/job_folder.h"
 #include "plugin/record/copies.h"
+#include "plugin/record/job_folder.h"
 #include "plugin/support/descriptors.h"
 #include "plugin/support/files.h"
 

@@ -2,8 +2,8 @@
 
 #include <sched.h>
 
-#include "plugin/tasks.h"
-#include "plugin/threads.h"
+#include "plugin/runtime/tasks.h"
+#include "plugin/runtime/threads.h"
 
 /* Bounds the watchdog's work on each heartbeat, however many threads there are. */
 enum { THREADS_PER_UPDATE = 8, OWN_ENTRY_LIMIT = 256 };

@@ -1,6 +1,6 @@
 #include "plugin/sample/sampled.h"
 
-#include "plugin/tasks.h"
+#include "plugin/runtime/tasks.h"
 
 static struct sampled_thread *threads[SAMPLED_LIMIT];
 static int newcomers[SAMPLED_LIMIT];

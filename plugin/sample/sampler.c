@@ -3,19 +3,20 @@
 #include <errno.h>
 
 #include "plugin/record/tallies.h"
+#include "plugin/runtime/collector.h"
+#include "plugin/runtime/settings.h"
+#include "plugin/runtime/signals.h"
+#include "plugin/runtime/sites.h"
+#include "plugin/runtime/tasks.h"
+#include "plugin/runtime/watchdog.h"
 #include "plugin/sample/accounts.h"
-#include "plugin/settings.h"
-#include "plugin/signals.h"
-#include "plugin/sites.h"
 #include "plugin/support/files.h"
 #include "plugin/support/side_stack.h"
-#include "plugin/tasks.h"
-#include "plugin/watchdog.h"
 
 /* After unwinding, a thread runs this many times as long before it is unwound again. */
 enum { REST_FACTOR = 9 };
 
-static struct sample_event chosen = {.is_off = true};
+static struct sample_event chosen;
 static sample_client *client_of_samples;
 static struct tallies samples;
 static bool uses_timers;
@@ -85,14 +86,27 @@ static bool on_signal(const siginfo_t *info, ucontext_t *context)
     return sample.periods;
 }
 
-void sampler_start(const struct sample_event *event, sample_client *client)
+struct sample_event *sampler_event(void)
 {
+    static bool is_read;
+    const char *text = option_text("ODDRANK_SAMPLE");
+    if (!EXCHANGE(is_read, true) && !sample_event_parse(&chosen, text))
+        warn_user("ODDRANK_SAMPLE=%s is ignored: %s", text, chosen.problem);
+    return &chosen;
+}
+
+void sampler_set_client(sample_client *client)
+{
+    client_of_samples = client;
+}
+
+static void start(const struct options *options)
+{
+    (void)options;
     static const struct record_metric metric = {
         0, RECORD_UNIT_COUNT, RECORD_COMBINE_SUM, RECORD_COMBINE_SUM, true, "samples"};
-    if (event->is_off)
+    if (sampler_event()->is_off)
         return;
-    chosen = *event;
-    client_of_samples = client;
     tallies_declare(&samples, &metric, 1);
     signals_listen(on_signal);
 }
@@ -146,8 +160,11 @@ static void has_gone(struct sampled_thread *thread)
     thread->skipped_periods = 0;
 }
 
-void sampler_avoid_descriptors(void)
+/* The program could close descriptors that the watchdog shares with it. */
+static void choose_sources(bool has_own_descriptors)
 {
+    if (has_own_descriptors)
+        return;
     if (!chosen.is_off && !chosen.is_clock) {
         warn_user("the event of ODDRANK_SAMPLE needs close_range or unshare, which are forbidden "
                   "here, so the CPU clock is sampled");
@@ -171,20 +188,21 @@ static bool provide_source(struct sampled_thread *thread)
     return false;
 }
 
-void sampler_release_threads(void)
+static void close_sources(void)
 {
     struct sampled_thread *thread;
     for (size_t i = 0; (thread = sampled_at(i)); i++)
         sample_source_close(&thread->source);
 }
 
-bool sampler_find_threads(void)
+/* Gives a source to each thread that the signal may reach. */
+static bool provide_sources(void)
 {
     sampled_refresh(accounts_open, has_gone);
     if (!chosen.is_off && !signals_claim()) {
         warn_user("signal 33 is not the C library's here, so sampling stops");
         chosen.is_off = true;
-        sampler_release_threads();
+        close_sources();
     }
     struct sampled_thread *thread;
     bool is_due_again = false;
@@ -193,3 +211,9 @@ bool sampler_find_threads(void)
             is_due_again |= provide_source(thread);
     return is_due_again;
 }
+
+const struct collector sample_collector = {.start = start,
+                                           .enter_watchdog = choose_sources,
+                                           .leave_watchdog = close_sources,
+                                           .attend_threads = provide_sources,
+                                           .update = accounts_update};

@@ -17,22 +17,12 @@ struct sample {
 /* Runs in the signal handler, on the thread's side stack. */
 typedef void sample_client(const struct sample *sample);
 
-/* Declares the metric and takes the signal. `client` may be NULL. */
-void sampler_start(const struct sample_event *event, sample_client *client);
+/* These two are for collectors that start before the sampler. The event is that of ODDRANK_SAMPLE,
+ * and may be replaced. */
+struct sample_event *sampler_event(void);
+void sampler_set_client(sample_client *client);
 
 /* The path at which a signal interrupted this thread; 0 if it cannot be taken. */
 record_ref sampler_path(struct sampled_thread *thread, const struct registers *registers);
-
-/* The rest is for the watchdog. */
-
-/* Gives a source to each thread that the signal may reach. True if one blocks it just now, so
- * that this is due again soon. */
-bool sampler_find_threads(void);
-
-/* For a watchdog whose descriptors the program could close. */
-void sampler_avoid_descriptors(void);
-
-/* Before the watchdog ends. */
-void sampler_release_threads(void);
 
 #endif

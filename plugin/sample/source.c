@@ -4,9 +4,9 @@
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 
-#include "plugin/signals.h"
+#include "plugin/runtime/signals.h"
+#include "plugin/runtime/tasks.h"
 #include "plugin/support/files.h"
-#include "plugin/tasks.h"
 
 enum { TIMER_COOKIE = 0x6f646472, MOST_PRECISE = 2, MOST_CREDIT = 2048, QUEUE_SHARE = 16 };
 

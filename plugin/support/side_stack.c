@@ -102,6 +102,16 @@ bool side_stack_is_owned_by(int tid)
     return false;
 }
 
+bool side_stack_has_other_users(void)
+{
+    for (size_t i = 0; i < SIDE_STACK_LIMIT; i++) {
+        enum state state = LOAD(slots[i].state);
+        if (state == STATE_RESERVED || (state == STATE_OWNED && slots[i].memory != side_stack))
+            return true;
+    }
+    return false;
+}
+
 void side_stack_call(void (*function)(void *argument), void *argument)
 {
     uintptr_t height = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)side_stack;

@@ -21,6 +21,9 @@ void side_stack_own(int number);
 
 bool side_stack_is_owned_by(int tid);
 
+/* Whether a thread other than this one has a side stack, or is about to. */
+bool side_stack_has_other_users(void);
+
 /* The program's signals wait meanwhile. A thread without a side stack stays on its own.
  * Safe in signal handlers. */
 void side_stack_call(void (*function)(void *argument), void *argument);

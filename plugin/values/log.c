@@ -2,7 +2,10 @@
 
 #include <string.h>
 
+#include "plugin/runtime/collector.h"
+#include "plugin/support/files.h"
 #include "plugin/support/map.h"
+#include "plugin/values/setting.h"
 
 /* Stretches grow with the distance from the range's start, so their count grows as its logarithm.
  */
@@ -26,16 +29,22 @@ static struct region_table prints = TABLE(RECORD_FINGERPRINTS, record_fingerprin
 static struct region_table kept_numbers = TABLE(RECORD_NUMBERS, record_numbers, REGION_BULK);
 static struct region_table stretches = TABLE(RECORD_STRETCHES, record_stretch, REGION_BULK);
 
-void log_start(const struct values_setting *setting, uint32_t record_limit)
+static void start(const struct options *options)
 {
-    fingerprinting = setting->is_on ? region_add(&states) : NULL;
+    struct values_setting setting;
+    const char *text = option_text("ODDRANK_VALUES");
+    if (!values_setting_parse(text, &setting))
+        warn_user("ODDRANK_VALUES=%s is ignored: it takes " VALUES_CHOICES, text);
+    fingerprinting = setting.is_on ? region_add(&states) : NULL;
     if (!fingerprinting)
         return;
-    room = record_limit / LOG_SHARE;
-    fingerprinting->first_call = setting->first_call;
-    fingerprinting->last_call = setting->last_call;
+    room = options->size_limit / LOG_SHARE;
+    fingerprinting->first_call = setting.first_call;
+    fingerprinting->last_call = setting.last_call;
     region_publish(fingerprinting, room / sizeof(struct record_fingerprint));
 }
+
+const struct collector values_collector = {.start = start};
 
 /* Unlike region_publish(), it does not make those who copy the record start again. */
 static void append(void *entry, const void *contents, size_t size)

@@ -3,13 +3,9 @@
 #define ODDRANK_VALUES_LOG_H
 
 #include "plugin/record/region.h"
-#include "plugin/values/setting.h"
 
 /* NULL unless ODDRANK_VALUES is on; nothing else here may be used then. */
 extern struct record_fingerprinting *fingerprinting __attribute__((visibility("hidden")));
-
-/* The log takes up to a quarter of a record of that size. */
-void log_start(const struct values_setting *setting, uint32_t record_limit);
 
 /* Counts a call, whose number is then fingerprinting->calls. Returns its stretch, or NULL. */
 struct record_stretch *log_begin_call(void);

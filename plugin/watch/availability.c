@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <sys/ioctl.h>
 
-#include "plugin/watch/peek.h"
+#include "plugin/support/peek.h"
 
 #ifdef HAVE_WATCH
 

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "plugin/watch/peek.h"
+#include "plugin/support/peek.h"
 
 /* A claim is one word, with what became of the address above it, so that a thread that tells never
  * marks the claim that a signal handler has just put in its place. */

@@ -10,10 +10,10 @@
 #include <stdlib.h>
 #include <sys/socket.h>
 
+#include "plugin/runtime/traffic.h"
 #include "plugin/support/next.h"
-#include "plugin/traffic.h"
+#include "plugin/support/peek.h"
 #include "plugin/watch/handover.h"
-#include "plugin/watch/peek.h"
 
 #undef fread_unlocked
 #undef fwrite_unlocked

@@ -1,7 +1,8 @@
-/* All that the rest of the recorder knows of watching. */
+/* What ODDRANK_WATCH asks for. Its collector starts before those that watch. */
 #ifndef ODDRANK_WATCH_WATCH_H
 #define ODDRANK_WATCH_WATCH_H
 
+#include "plugin/runtime/collector.h"
 #include "plugin/sample/sampler.h"
 #include "plugin/watch/kind.h"
 
@@ -10,8 +11,7 @@ struct watch_settings {
     double tolerance; /* a fraction */
 };
 
-/* Returns the client to give the samples to; NULL if nothing is watched, with a warning if that was
- * not the wish. It may replace `event` by one that serves. Call it before sampler_start. */
-sample_client *watch_start(const struct watch_settings *settings, struct sample_event *event);
+/* The kind is WATCH_NOTHING if this machine cannot watch. */
+extern struct watch_settings watch_settings;
 
 #endif

@@ -4,7 +4,7 @@
 #include <sys/resource.h>
 #include <sys/select.h>
 
-#include "plugin/signals.h"
+#include "plugin/runtime/signals.h"
 #include "plugin/support/basics.h"
 #include "plugin/support/files.h"
 #include "plugin/watch/availability.h"

@@ -6,7 +6,7 @@ load ../common
 agrees() {
     local steps checked exact
     compile model.c "$@" -fno-math-errno -I"$SOURCE_DIR" -I"$BUILD_DIR" \
-        "$BUILD_DIR"/plugin/watch/.libs/{instruction,integers,machine,shadow,vectors}.o -lm -ldl
+        "$BUILD_DIR"/plugin/watch/x86/.libs/{instruction,integers,machine,shadow,vectors}.o -lm -ldl
     run -0 timeout 100 "$BATS_FILE_TMPDIR/model"
     read -r _ steps _ checked _ exact _ <<<"$output"
     ((steps > 100000 && checked > steps * 95 / 100 && exact > steps * 85 / 100))

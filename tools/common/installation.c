@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "graphs/base/error.h"
-#include "tools/configured.h"
+#include "tools/common/configured.h"
 
 /* The way from the configured folder of programs to another configured path. */
 static char *way_from_programs(const char *path)

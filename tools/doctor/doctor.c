@@ -8,7 +8,7 @@
 #include "plugin/watch/availability.h"
 #include "tools/common/command.h"
 #include "tools/common/installation.h"
-#include "tools/configured.h"
+#include "tools/common/configured.h"
 #include "tools/doctor/perf.h"
 #include "tools/doctor/probe.h"
 #include "tools/run/jobs.h"

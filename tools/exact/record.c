@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "graphs/base/error.h"
-#include "plugin/job_folder.h"
+#include "plugin/record/job_folder.h"
 #include "plugin/support/files.h"
 
 static bool make_record(const struct job_folder *folder)

@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-#include "plugin/job.h"
+#include "plugin/record/job.h"
 
 /* Makes FOLDER/JOB/rank-N.rec as a new, empty file, and returns its absolute path. */
 char *exact_record_claim(const char *folder, struct job_place place, GError **error);

@@ -67,11 +67,15 @@ static void open_amid_samples(void)
     SHOW(ends[1]);
 }
 
+WORKER(earlier, 1)
 WORKER(afterwards, 50)
 
 /* Whether or not this user may, the answer is the same. */
 static void act_alone(void)
 {
+    pthread_join(start_thread(earlier), NULL);
+    /* The kernel lists a thread for a moment after it was joined. */
+    usleep(100000);
     uid_t user = getuid();
     gid_t group = getgid();
     SHOW(setuid(user) + seteuid(user) + setreuid(user, user) + setresuid(user, user, user));

@@ -1,8 +1,8 @@
 /* Samples its own page faults with the recorder's source, and checks the address of each. */
 #include <sys/mman.h>
 
+#include "plugin/runtime/signals.h"
 #include "plugin/sample/source.h"
-#include "plugin/signals.h"
 #undef COUNT_OF
 #include "work.h"
 

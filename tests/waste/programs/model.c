@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "plugin/watch/machine.h"
+#include "plugin/watch/x86/machine.h"
 
 enum { TRAP_FLAG = 0x100, RUN_LENGTH = 40, COUNT = 61 };
 

@@ -1,0 +1,15 @@
+#include "config.h"
+
+#include "plugin/runtime/collector.h"
+
+extern const struct collector values_collector, watch_collector, waste_collector, sharing_collector,
+    sample_collector;
+
+/* Those that work on samples come before the sampler. */
+const struct collector *const collectors[] = {
+    &values_collector, &watch_collector,
+#ifdef HAVE_WATCH
+    &waste_collector,  &sharing_collector,
+#endif
+    &sample_collector, NULL,
+};

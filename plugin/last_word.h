@@ -1,9 +1,0 @@
-/* Once a rank asks its launcher to abort the job, an `oddrank run` inside that launcher is killed
- * with the ranks. So the rank first lets it print the verdict. */
-#ifndef ODDRANK_PLUGIN_LAST_WORD_H
-#define ODDRANK_PLUGIN_LAST_WORD_H
-
-/* Returns at once without such an `oddrank run`, and otherwise within seconds. */
-void last_word_allow(void);
-
-#endif

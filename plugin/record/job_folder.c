@@ -1,0 +1,76 @@
+#include "plugin/record/job_folder.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "plugin/support/files.h"
+
+enum { SAME_NAME_LIMIT = 100000 };
+
+static bool fail_as_taken(void)
+{
+    errno = EEXIST;
+    return false;
+}
+
+/* The first to append has the folder. All who do are on one host, so this holds on NFS too. */
+static bool is_other_launch(const struct job_folder *folder, const struct job_badge *badge)
+{
+    char path[sizeof folder->record];
+    snprintf(path, sizeof path, "%s/.host-%016" PRIx64, folder->path, badge->key);
+    int descriptor = file_open(path, O_RDWR | O_CREAT | O_APPEND);
+    if (descriptor < 0)
+        return false;
+    uint64_t first = badge->value;
+    off_t size = lseek(descriptor, 0, SEEK_END);
+    if (size == 0 && file_may_reach(PIPE_BUF))
+        file_write(descriptor, &first, sizeof first);
+    bool is_read = pread(descriptor, &first, sizeof first, 0) == sizeof first;
+    file_close(descriptor);
+    return is_read && first != badge->value;
+}
+
+static bool enter(const struct job_folder *folder, const struct job_badge *badge,
+                  job_record_maker *make_record)
+{
+    bool is_new = mkdir(folder->path, file_permissions()) == 0;
+    struct stat status, record;
+    if ((!is_new && errno != EEXIST) || lstat(folder->path, &status) != 0)
+        return false;
+    if (!S_ISDIR(status.st_mode) || (badge && is_other_launch(folder, badge)))
+        return fail_as_taken();
+    if (!make_record(folder))
+        return errno == EACCES && !is_new && status.st_uid != geteuid() && fail_as_taken();
+    /* A file system may map owners, so only a file of ours shows who we are there. */
+    if (is_new || lstat(folder->record, &record) != 0 || record.st_uid == status.st_uid)
+        return true;
+    unlink(folder->record);
+    return fail_as_taken();
+}
+
+bool job_folder_claim(struct job_folder *folder, const char *output, const char *job,
+                      struct job_place place, job_record_maker *make_record)
+{
+    struct job_badge badge;
+    bool has_badge = job_find_badge(&badge, place.size);
+    for (int number = 1; number <= SAME_NAME_LIMIT; number++) {
+        snprintf(folder->name, sizeof folder->name, number == 1 ? "%s" : "%s.%d", job, number);
+        snprintf(folder->path, sizeof folder->path, "%.*s/%s", PATH_MAX, output, folder->name);
+        snprintf(folder->record, sizeof folder->record, "%.*s/%s/rank-%d.rec", PATH_MAX, output,
+                 folder->name, place.rank);
+        if (enter(folder, has_badge ? &badge : NULL, make_record))
+            return true;
+        if (errno != EEXIST)
+            break;
+    }
+    return false;
+}
+
+bool job_folder_is_link(const struct job_folder *folder)
+{
+    struct stat status;
+    return lstat(folder->path, &status) == 0 && S_ISLNK(status.st_mode);
+}

@@ -1,0 +1,26 @@
+/* A rank's place in an output folder: OUTPUT/JOB/rank-N.rec. */
+#ifndef ODDRANK_RECORD_JOB_FOLDER_H
+#define ODDRANK_RECORD_JOB_FOLDER_H
+
+#include <limits.h>
+
+#include "plugin/record/job.h"
+
+struct job_folder {
+    char name[64];
+    char path[PATH_MAX + 256];
+    char record[PATH_MAX + 512];
+};
+
+/* Makes the record's file, and fails with EEXIST if there is one. */
+typedef bool job_record_maker(const struct job_folder *folder);
+
+/* Takes the first of JOB, JOB.2, JOB.3 and so on that is no link, is not another user's or another
+ * launch's, and has no record of this rank. False sets errno. */
+bool job_folder_claim(struct job_folder *folder, const char *output, const char *job,
+                      struct job_place place, job_record_maker *make_record);
+
+/* Whether a symbolic link has its name. Safe in signal handlers. */
+bool job_folder_is_link(const struct job_folder *folder);
+
+#endif

@@ -1,0 +1,32 @@
+/* A collector adds its own metrics or sections to the record. plugin/collectors.c lists them. */
+#ifndef ODDRANK_RUNTIME_COLLECTOR_H
+#define ODDRANK_RUNTIME_COLLECTOR_H
+
+#include "plugin/runtime/options.h"
+
+/* Any callback may be NULL. */
+struct collector {
+    /* Once the record exists. It reads its own settings, and does nothing if they turn it off. */
+    void (*start)(const struct options *options);
+
+    /* The rest runs in the watchdog, which may end and start again. */
+    void (*enter_watchdog)(bool has_own_descriptors);
+    void (*leave_watchdog)(void);
+
+    /* After a thread has started or asked for it, and now and then. True if it is due again soon.
+     */
+    bool (*attend_threads)(void);
+
+    /* About once a second, and a last time at exit. */
+    void (*update)(bool is_last);
+};
+
+/* In the order of their start; it ends in NULL. */
+extern const struct collector *const collectors[];
+
+#define COLLECTORS_CALL(callback, ...)                                                             \
+    for (const struct collector *const *each = collectors; *each; each++)                          \
+        if ((*each)->callback)                                                                     \
+    (*each)->callback(__VA_ARGS__)
+
+#endif

@@ -1,0 +1,10 @@
+/* The header's clock, and its sign of life. */
+#ifndef ODDRANK_RUNTIME_HEARTBEAT_H
+#define ODDRANK_RUNTIME_HEARTBEAT_H
+
+void heartbeat_start(void);
+
+/* Notes the time and the progress so far, and refines the clock's rate. Safe in signal handlers. */
+void heartbeat_take(void);
+
+#endif

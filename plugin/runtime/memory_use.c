@@ -1,0 +1,84 @@
+#include "plugin/runtime/memory_use.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "plugin/record/region.h"
+#include "plugin/support/files.h"
+
+enum { KB = 1024 };
+
+static const struct hierarchy {
+    const char *line; /* in /proc/self/cgroup */
+    const char *root;
+    const char *limit_file;
+    const char *used_keys[2]; /* in memory.stat: what cannot be reclaimed, unlike file caches */
+} hierarchies[] = {
+    {":memory:", "/sys/fs/cgroup/memory", "memory.limit_in_bytes", {"total_rss ", "total_shmem "}},
+    {"0::", "/sys/fs/cgroup", "memory.max", {"anon ", "shmem "}},
+};
+
+static const struct hierarchy *limiting; /* NULL if the host's memory is the limit */
+static char statistics_path[PATH_MAX + 32];
+
+/* The number that follows the first `key`, or 0. */
+static uint64_t number_after(const char *text, const char *key)
+{
+    const char *found = strstr(text, key);
+    return found ? strtoull(found + strlen(key), NULL, 10) : 0;
+}
+
+static uint64_t number_in_file(const char *path, const char *key)
+{
+    char text[256];
+    file_read_start(path, text, sizeof text);
+    return number_after(text, key);
+}
+
+static void search_groups(const struct hierarchy *hierarchy, const char *group)
+{
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s%.*s/", hierarchy->root, (int)strcspn(group, "\n"), group);
+    for (char *slash; (slash = strrchr(folder + strlen(hierarchy->root), '/'));) {
+        *slash = '\0';
+        char path[sizeof statistics_path];
+        snprintf(path, sizeof path, "%s/%s", folder, hierarchy->limit_file);
+        uint64_t limit = number_in_file(path, "");
+        if (limit && limit < record_header->memory_limit_bytes) {
+            record_header->memory_limit_bytes = limit;
+            limiting = hierarchy;
+            snprintf(statistics_path, sizeof statistics_path, "%s/memory.stat", folder);
+        }
+    }
+}
+
+void memory_use_start(void)
+{
+    limiting = NULL;
+    record_header->memory_limit_bytes = number_in_file("/proc/meminfo", "MemTotal:") * KB;
+    char groups[4096];
+    file_read_start("/proc/self/cgroup", groups, sizeof groups);
+    for (size_t i = 0; i < COUNT_OF(hierarchies); i++) {
+        const char *line = strstr(groups, hierarchies[i].line);
+        if (line)
+            search_groups(&hierarchies[i], line + strlen(hierarchies[i].line));
+    }
+}
+
+static uint64_t used_bytes(void)
+{
+    if (!limiting)
+        return record_header->memory_limit_bytes -
+               number_in_file("/proc/meminfo", "MemAvailable:") * KB;
+    char text[4096];
+    file_read_start(statistics_path, text, sizeof text);
+    return number_after(text, limiting->used_keys[0]) + number_after(text, limiting->used_keys[1]);
+}
+
+void memory_use_note(void)
+{
+    STORE(record_header->resident_bytes, number_in_file("/proc/self/statm", " ") * getpagesize());
+    STORE(record_header->memory_used_bytes, used_bytes());
+}

@@ -1,0 +1,62 @@
+#include "plugin/runtime/segments.h"
+
+#include "plugin/support/peek.h"
+
+enum { SEGMENT_LIMIT = 16, PIECE_LIMIT = 8, PIECE_SIZE = 4096 };
+
+static struct segment {
+    uintptr_t start;
+    size_t size; /* 0 if unused */
+} segments[SEGMENT_LIMIT];
+
+struct segment *segment_add(const void *start, size_t size)
+{
+    for (struct segment *segment = segments; size && segment < segments + SEGMENT_LIMIT; segment++)
+        if (!segment->size) {
+            STORE(segment->start, (uintptr_t)start);
+            STORE(segment->size, size);
+            return segment;
+        }
+    return NULL;
+}
+
+void segment_remove(struct segment *segment)
+{
+    if (segment)
+        STORE(segment->size, 0);
+}
+
+/* To touch a page first would decide in which memory it lies. */
+static bool is_resident(uintptr_t address)
+{
+    unsigned char state = 0;
+    return mincore((void *)(address - address % (uintptr_t)getpagesize()), 1, &state) == 0 &&
+           state & 1;
+}
+
+/* Of a large one, a few pieces from the first to the last. It may be freed meanwhile. */
+static uint64_t hash_segment(uint64_t hash, uintptr_t start, size_t size)
+{
+    static char piece[PIECE_SIZE];
+    uintptr_t end = start + size, first = start / PIECE_SIZE;
+    size_t span = (end - 1) / PIECE_SIZE - first, gaps = MINIMUM(span, PIECE_LIMIT - 1);
+    for (size_t i = 0; i <= gaps; i++) {
+        uintptr_t at = i ? (first + i * span / gaps) * PIECE_SIZE : start;
+        size_t length = MINIMUM(end - at, PIECE_SIZE - at % PIECE_SIZE);
+        if (is_resident(at) && peek(piece, at, length))
+            hash = hash_add_bytes(hash, piece, length);
+    }
+    return hash;
+}
+
+bool segments_have_changed(void)
+{
+    static uint64_t previous;
+    uint64_t hash = 0;
+    for (struct segment *segment = segments; segment < segments + SEGMENT_LIMIT; segment++) {
+        size_t size = LOAD(segment->size);
+        if (size)
+            hash = hash_segment(hash, LOAD(segment->start), size);
+    }
+    return EXCHANGE(previous, hash) != hash;
+}

@@ -1,0 +1,22 @@
+/* What the headers of the job's other ranks say. For the watchdog. */
+#ifndef ODDRANK_RUNTIME_SIBLINGS_H
+#define ODDRANK_RUNTIME_SIBLINGS_H
+
+#include <stdbool.h>
+
+#include "plugin/record/format.h"
+
+bool sibling_read(int rank, struct record_header *header);
+
+bool sibling_has_left(const struct record_header *header);
+
+uint64_t sibling_longest_silence_ns(const struct record_header *header);
+
+/* It has not left, and by our clock its heartbeat is recent. */
+bool sibling_is_present(const struct record_header *header);
+
+/* Whether a rank without links of its own seems to make progress. Of a large job, each call looks
+ * at a part. */
+bool siblings_have_worked(uint64_t timeout_ns);
+
+#endif

@@ -1,0 +1,12 @@
+/* Takes the stacks of threads outside MPI while the rank makes no progress. No call of theirs is
+ * cut short: a blocked thread is unwound from outside, and a running one is signalled by a timer
+ * that only advances in user code. */
+#ifndef ODDRANK_RUNTIME_SIGHTINGS_H
+#define ODDRANK_RUNTIME_SIGHTINGS_H
+
+#include <stdint.h>
+
+/* For the watchdog, after each heartbeat. */
+void sightings_tick(uint64_t idle_ns);
+
+#endif

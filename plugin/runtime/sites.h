@@ -1,0 +1,60 @@
+/* A site is a call path that ends in a recorded function or a mark, with one thread's metrics. */
+#ifndef ODDRANK_RUNTIME_SITES_H
+#define ODDRANK_RUNTIME_SITES_H
+
+#include "plugin/runtime/threads.h"
+
+enum site_metric {
+    SITE_CALLS,
+    SITE_BYTES,
+    SITE_TIME,
+    SITE_FAILED_POLLS,
+    SITE_FIRST_SEEN,
+    SITE_METRIC_COUNT
+};
+
+struct callee {
+    const char *name;
+    uint32_t call_class;
+    record_ref text; /* 0 until the first call */
+};
+
+struct site {
+    record_ref path; /* 0 if the record had no room at all */
+    int64_t *values; /* by enum site_metric */
+};
+
+/* While set, nothing is counted. The evidence for a diagnosis is kept all the same. */
+extern bool sites_paused;
+
+void sites_start(void);
+
+/* The slow way to a site, which also teaches the memo. Keeps errno. */
+const struct memo_result *site_walk_to(struct thread *thread, struct callee *callee,
+                                       const struct registers *caller);
+
+static inline struct site site_count(struct thread *thread, const struct memo_result *found)
+{
+    struct site site = {found->path, found->values};
+    if (UNLIKELY(LOAD(sites_paused)))
+        site.values = thread->spare_values;
+    else if (UNLIKELY(found->lost))
+        FETCH_ADD(record_header->lost.calls, 1);
+    if (UNLIKELY(site.values[SITE_CALLS]++ == 0))
+        site.values[SITE_FIRST_SEEN] = (int64_t)arch_ticks();
+    return site;
+}
+
+/* Counts one call. */
+static inline struct site site_enter(struct thread *thread, struct callee *callee,
+                                     const struct registers *caller)
+{
+    const struct memo_result *found = memo_find(&thread->memo, (uintptr_t)callee, caller);
+    return site_count(thread, LIKELY(found) ? found : site_walk_to(thread, callee, caller));
+}
+
+/* Counts one mark, and returns its path. Keeps errno. */
+record_ref site_mark(struct thread *thread, const char *tag, size_t length,
+                     const struct registers *caller);
+
+#endif

@@ -1,0 +1,93 @@
+#include "plugin/runtime/tasks.h"
+
+#include <dirent.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "plugin/support/descriptors.h"
+#include "plugin/support/files.h"
+#include "plugin/support/valgrind.h"
+
+/* opendir would use the heap, whose lock a hung program may hold. */
+void tasks_visit(void (*visit)(int tid))
+{
+    int folder = file_open("/proc/self/task", O_RDONLY | O_DIRECTORY);
+    if (folder < 0)
+        return;
+    _Alignas(struct dirent64) char entries[4096];
+    long size;
+    while ((size = syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0) {
+        for (long at = 0; at < size;) {
+            const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
+            int tid = (int)strtol(entry->d_name, NULL, 10);
+            if (tid > 0 && tid != current_tid() && !descriptors_is_helper(tid))
+                visit(tid);
+            at += entry->d_reclen;
+        }
+    }
+    file_close(folder);
+}
+
+static void read_file(int tid, const char *name, char *text, size_t size)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/self/task/%d/%s", tid, name);
+    file_read_start(path, text, size);
+}
+
+bool task_is_blocked(int tid, struct registers *registers)
+{
+    char line[256]; /* "running", or numbers that end in sp and ip */
+    read_file(tid, "syscall", line, sizeof line);
+    *registers = (struct registers){0};
+    for (const char *space = strchr(line, ' '); space; space = strchr(space + 1, ' ')) {
+        registers->sp = registers->ip;
+        registers->ip = strtoul(space, NULL, 16);
+    }
+    return registers->sp != 0 && !is_under_valgrind;
+}
+
+bool task_blocks_signal(int tid, int number)
+{
+    char status[8192];
+    read_file(tid, "status", status, sizeof status);
+    const char *line = strstr(status, "\nSigBlk:");
+    return !line || strtoull(strchr(line, ':') + 1, NULL, 16) >> (number - 1) & 1;
+}
+
+void task_read_name(int tid, char *name, size_t size)
+{
+    read_file(tid, "comm", name, size);
+    name[strcspn(name, "\n")] = '\0';
+}
+
+clockid_t task_clock(int tid, enum task_time time)
+{
+    enum { OF_THREAD = 4 };
+    return (clockid_t)(~(unsigned)tid << 3 | OF_THREAD | time);
+}
+
+bool task_exists(int tid)
+{
+    return clock_getres(task_clock(tid, TASK_EXACT_TIME), NULL) == 0;
+}
+
+uint64_t task_time_ns(int tid, enum task_time time)
+{
+    return clock_ns(task_clock(tid, time));
+}
+
+uint64_t task_runnable_ns(int tid)
+{
+    char line[128]; /* time on a core, time waiting for one, turns */
+    read_file(tid, "schedstat", line, sizeof line);
+    return strtoull(line + strcspn(line, " "), NULL, 10);
+}
+
+uint64_t task_involuntary_switches(int tid)
+{
+    char status[8192];
+    read_file(tid, "status", status, sizeof status);
+    const char *line = strstr(status, "\nnonvoluntary_ctxt_switches:");
+    return line ? strtoull(strchr(line, ':') + 1, NULL, 10) : 0;
+}

@@ -1,0 +1,191 @@
+#include "plugin/runtime/traffic.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+
+#include "plugin/record/region.h"
+#include "plugin/support/files.h"
+
+enum {
+    KIB = 1024,
+    TRICKLE_PER_SECOND = 16 * KIB,
+    STEP = 64 * KIB, /* so much more than a trickle is progress */
+    SMALL_FILE = 64 * KIB,
+    SMALL_WRITE = KIB,       /* a log line or a status */
+    SMALL_MESSAGE = 64,      /* libraries wake their threads with less */
+    EDGE_PAGES = 8 * KIB,    /* a write dirties up to two pages that it does not fill */
+    WRITEBACK_SECONDS = 5,   /* the kernel cleans a mapped record at most this often */
+    DESCRIPTOR_LIMIT = 4096, /* higher ones show only in the counters of the process */
+};
+
+struct counters {
+    uint64_t read, written, writes; /* by system calls */
+    uint64_t fetched, dirtied;      /* from and for storage, through a mapping too */
+};
+
+bool traffic_is_measured;
+
+static uint64_t noted, discount;
+static uint64_t streamed[DESCRIPTOR_LIMIT];
+
+static struct measurement {
+    struct counters counters;
+    uint64_t resident, resident_growth;
+    uint64_t record_allowance;
+    uint64_t backlog; /* what a trickle has not yet carried away */
+    bool knows_offsets;
+} last;
+
+static uint64_t excess(uint64_t amount, uint64_t allowance)
+{
+    return amount > allowance ? amount - allowance : 0;
+}
+
+void traffic_note_message(ssize_t size, int flags)
+{
+    if (size >= SMALL_MESSAGE && !(flags & MSG_PEEK))
+        FETCH_ADD(noted, (uint64_t)size);
+}
+
+void traffic_note_stream(ssize_t size, int descriptor)
+{
+    if (size >= SMALL_MESSAGE && (unsigned)descriptor < DESCRIPTOR_LIMIT)
+        FETCH_ADD(streamed[descriptor], (uint64_t)size);
+}
+
+void traffic_note_at(ssize_t size, off64_t offset)
+{
+    static off64_t previous;
+    if (size > 0 && offset > SMALL_FILE - size && EXCHANGE(previous, offset) != offset)
+        FETCH_ADD(noted, (uint64_t)size);
+}
+
+void traffic_discount(uint64_t size)
+{
+    FETCH_ADD(discount, size);
+}
+
+static uint64_t number_after(const char *text, const char *label)
+{
+    const char *line = strstr(text, label);
+    return line ? strtoull(line + strlen(label), NULL, 10) : 0;
+}
+
+/* Of all threads but the watchdog, and of children that were waited for. */
+static struct counters read_counters(void)
+{
+    char all[512], own[512];
+    file_read_start("/proc/self/io", all, sizeof all);
+    file_read_start("/proc/thread-self/io", own, sizeof own);
+#define OF_OTHERS(label) excess(number_after(all, label), number_after(own, label))
+    return (struct counters){OF_OTHERS("rchar:"), OF_OTHERS("wchar:"), OF_OTHERS("syscw:"),
+                             OF_OTHERS("\nread_bytes:"), OF_OTHERS("\nwrite_bytes:")};
+}
+
+static struct counters take_counters(void)
+{
+    struct counters before = last.counters, now = last.counters = read_counters();
+#define GROWTH(field) excess(now.field, before.field)
+    return (struct counters){GROWTH(read), GROWTH(written), GROWTH(writes), GROWTH(fetched),
+                             GROWTH(dirtied)};
+}
+
+/* Takes as much of `amount` out of the allowance as that holds, and returns the rest. */
+static uint64_t beyond(uint64_t amount, uint64_t *allowance)
+{
+    uint64_t allowed = MINIMUM(amount, LOAD(*allowance));
+    FETCH_ADD(*allowance, -allowed);
+    return amount - allowed;
+}
+
+/* Stores to mapped files, other than the record. */
+static uint64_t measure_stores(const struct counters *grown, uint64_t elapsed_ms)
+{
+    uint64_t size = LOAD(record_header->used);
+    last.record_allowance =
+        MINIMUM(size, last.record_allowance + size * elapsed_ms / 1000 / WRITEBACK_SECONDS);
+    return beyond(excess(grown->dirtied, grown->written + grown->writes * EDGE_PAGES),
+                  &last.record_allowance);
+}
+
+/* Mapped files that lie in memory. Taking a stack maps pages too, but only in a burst. */
+static uint64_t measure_paging(const char *status)
+{
+    uint64_t resident =
+        (number_after(status, "\nRssFile:") + number_after(status, "\nRssShmem:")) * KIB;
+    uint64_t before = last.resident_growth;
+    last.resident_growth = last.resident ? excess(resident, last.resident) : 0;
+    last.resident = resident;
+    return MINIMUM(before, last.resident_growth);
+}
+
+/* The name decides, since stat() would wait for a file system that hangs. */
+static uint64_t measure_descriptor(int descriptor)
+{
+    static uint64_t offsets[DESCRIPTOR_LIMIT];
+    uint64_t moved = LOAD(streamed[descriptor]) ? EXCHANGE(streamed[descriptor], 0) : 0;
+    char path[64], text[64] = "";
+    snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
+    if (readlink(path, text, sizeof text - 1) < 0 || strstr(text, "/proc/") == text)
+        return 0;
+    if (strstr(text, "socket:") == text || strstr(text, "pipe:") == text)
+        return moved;
+    snprintf(path, sizeof path, "/proc/self/fdinfo/%d", descriptor);
+    file_read_start(path, text, sizeof text);
+    uint64_t before = offsets[descriptor], offset = number_after(text, "pos:");
+    offsets[descriptor] = offset;
+    if (offset <= SMALL_FILE)
+        return 0;
+    return offset >= before ? offset - before : offset;
+}
+
+/* Bytes alone do not tell reading a large file from reading a small one again and again. */
+static uint64_t measure_descriptors(const char *status)
+{
+    uint64_t count = MINIMUM(number_after(status, "\nFDSize:"), DESCRIPTOR_LIMIT), moved = 0;
+    for (int descriptor = 0; descriptor < (int)count; descriptor++)
+        moved += measure_descriptor(descriptor);
+    return EXCHANGE(last.knows_offsets, true) ? moved : 0;
+}
+
+bool traffic_has_flowed(uint64_t elapsed_ns)
+{
+    if (!traffic_is_measured) {
+        last = (struct measurement){read_counters(), .record_allowance = RECORD_SIZE_LIMIT};
+        STORE(noted, 0);
+        STORE(discount, 0);
+        STORE(traffic_is_measured, true);
+        return false;
+    }
+    char status[4096];
+    file_read_start("/proc/self/status", status, sizeof status);
+    uint64_t elapsed_ms = elapsed_ns / NS_PER_MS, trickle = TRICKLE_PER_SECOND * elapsed_ms / 1000;
+    struct counters grown = take_counters();
+    uint64_t written = beyond(grown.written, &discount);
+
+    /* Each sees some kinds of traffic, and several may see the same. */
+    uint64_t measures[] = {
+        EXCHANGE(noted, 0),     excess(written, grown.writes * SMALL_WRITE),
+        grown.fetched,          measure_stores(&grown, elapsed_ms),
+        measure_paging(status), grown.read + written > trickle ? measure_descriptors(status) : 0};
+    /* An offset also moves by a seek. */
+    uint64_t *by_descriptors = &measures[COUNT_OF(measures) - 1];
+    *by_descriptors = MINIMUM(*by_descriptors, grown.read + written);
+    uint64_t most = 0;
+    for (size_t i = 0; i < COUNT_OF(measures); i++)
+        most += excess(measures[i], most);
+
+    last.backlog = excess(last.backlog + most, trickle);
+    if (last.backlog < STEP)
+        return false;
+    last.backlog = 0;
+    return true;
+}
+
+void traffic_stop(void)
+{
+    if (traffic_is_measured)
+        STORE(traffic_is_measured, false);
+}

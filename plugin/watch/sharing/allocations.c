@@ -1,0 +1,161 @@
+#include "plugin/watch/sharing/allocations.h"
+
+#include <errno.h>
+#include <malloc.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "plugin/runtime/threads.h"
+#include "plugin/stack/memo.h"
+#include "plugin/watch/sharing/blocks.h"
+#include "plugin/watch/sharing/imports.h"
+
+enum { TRACER_LIMIT = 64 };
+
+/* A program may allocate on endless paths, and must leave room for its samples. */
+enum { WHOLE_PATHS_UNTIL_BYTES = 2 << 20, SHORT_PATH_FRAMES = 4 };
+
+/* What it takes to find a path. Threads get them in turn, so only a crowd has to share. */
+static struct tracer {
+    bool is_busy;
+    uint64_t user;
+    struct walk walk;
+    struct memo memo;
+} * tracers[TRACER_LIMIT];
+
+static bool is_stopped;
+
+static record_ref walk_to_caller(struct tracer *tracer, const struct registers *caller)
+{
+    walk_stack(&tracer->walk, caller, WALK_FROM_CALL);
+    if (LOAD(record_header->used) > WHOLE_PATHS_UNTIL_BYTES &&
+        tracer->walk.depth > SHORT_PATH_FRAMES) {
+        tracer->walk.depth = SHORT_PATH_FRAMES;
+        tracer->walk.complete = false;
+    }
+    record_ref path = walk_to_path(&tracer->walk, REGION_SAMPLES);
+    memo_add(&tracer->memo, 0, caller, &tracer->walk, (struct memo_result){.path = path});
+    return path;
+}
+
+static struct tracer *take_tracer(void)
+{
+    static uint64_t users;
+    static _Thread_local struct {
+        uint64_t user;
+        unsigned place;
+    } own __attribute__((tls_model("initial-exec")));
+    if (!own.user) {
+        own.user = FETCH_ADD(users, 1) + 1;
+        own.place = (unsigned)own.user;
+    }
+    for (unsigned tried = 0; tried < TRACER_LIMIT; tried++, own.place++) {
+        struct tracer **place = &tracers[own.place % TRACER_LIMIT], *tracer = LOAD(*place);
+        if (!tracer) {
+            struct tracer *made = pages_new(sizeof *made);
+            if (!made)
+                return NULL;
+            if (COMPARE_SWAP(*place, tracer, made))
+                tracer = made;
+            else
+                pages_free(made, sizeof *made);
+        }
+        if (EXCHANGE(tracer->is_busy, true))
+            continue;
+        if (tracer->user != own.user)
+            tracer->walk.stack_start = tracer->walk.stack_end = 0;
+        tracer->user = own.user;
+        return tracer;
+    }
+    return NULL;
+}
+
+static record_ref path_of(const struct registers *caller)
+{
+    struct tracer *tracer = take_tracer();
+    if (!tracer)
+        return 0;
+    const struct memo_result *known = memo_find(&tracer->memo, 0, caller);
+    record_ref path = known ? known->path : walk_to_caller(tracer, caller);
+    STORE(tracer->is_busy, false);
+    return path;
+}
+
+/* What an MPI call allocates belongs to that call, without the library's own frames. */
+static void *note(void *start, size_t size, struct registers caller)
+{
+    static THREAD_LOCAL volatile bool is_noting;
+    if (!start || is_noting || is_stopped)
+        return start;
+    is_noting = true;
+    int saved_errno = errno;
+    const struct thread *thread = current_thread;
+    record_ref path = thread && caller.sp < thread->call_sp ? thread->call_path : path_of(&caller);
+    if (path)
+        blocks_add((struct block){(uintptr_t)start, size, path});
+    errno = saved_errno;
+    is_noting = false;
+    return start;
+}
+
+static void *noting_malloc(size_t size)
+{
+    return note(malloc(size), size, CALLER_REGISTERS());
+}
+
+static void *noting_calloc(size_t count, size_t size)
+{
+    return note(calloc(count, size), count * size, CALLER_REGISTERS());
+}
+
+static void *noting_aligned_alloc(size_t alignment, size_t size)
+{
+    return note(aligned_alloc(alignment, size), size, CALLER_REGISTERS());
+}
+
+static void *noting_memalign(size_t alignment, size_t size)
+{
+    return note(memalign(alignment, size), size, CALLER_REGISTERS());
+}
+
+static int noting_posix_memalign(void **start, size_t alignment, size_t size)
+{
+    int failure = posix_memalign(start, alignment, size);
+    note(failure ? NULL : *start, size, CALLER_REGISTERS());
+    return failure;
+}
+
+static void *noting_realloc(void *start, size_t size)
+{
+    struct block former;
+    bool was_known = blocks_remove((uintptr_t)start, &former);
+    void *moved = realloc(start, size);
+    if (!moved && size && was_known)
+        blocks_add(former);
+    return note(moved, size, CALLER_REGISTERS());
+}
+
+static void noting_free(void *start)
+{
+    blocks_remove((uintptr_t)start, &(struct block){0});
+    free(start);
+}
+
+/* The record is the parent's. */
+static void stop_in_child(void)
+{
+    is_stopped = true;
+}
+
+void allocations_start(void)
+{
+#define NOTING(name)                                                                               \
+    {                                                                                              \
+#name, (void *)(name), (void *)noting_##name                                               \
+    }
+    const struct redirection redirections[] = {
+        NOTING(free),          NOTING(realloc),  NOTING(malloc),        NOTING(calloc),
+        NOTING(aligned_alloc), NOTING(memalign), NOTING(posix_memalign)};
+    pthread_atfork(NULL, NULL, stop_in_child);
+    imports_redirect(redirections, COUNT_OF(redirections));
+}

@@ -1,0 +1,426 @@
+/* Finds dead stores, silent stores and silent loads. docs/waste.md has the method. */
+#include <pthread.h>
+#include <string.h>
+
+#include "plugin/runtime/signals.h"
+#include "plugin/sample/accounts.h"
+#include "plugin/support/files.h"
+#include "plugin/support/peek.h"
+#include "plugin/watch/handover.h"
+#include "plugin/watch/waste/reservoir.h"
+#include "plugin/watch/x86/culprit.h"
+
+/* PICKS bytes are judged for each sample. Other work may hold a register for a while, so all are
+ * tried again after RETRY_SAMPLES. */
+enum { PICKS = 8, RETRY_SAMPLES = 256, STORES_BETWEEN_LOADS = 16, PATIENCE_SAMPLES = 100 };
+
+/* Where samples take longer than this, some are left out at random, and the rest count for more. */
+enum { SAMPLE_BUDGET_NS = 90000, COST_MEMORY = 32 };
+
+_Static_assert(SAMPLED_LIMIT *WATCHPOINT_LIMIT <= CLAIM_LIMIT, "each watch needs a claim");
+
+/* Never freed: a new thread takes over the state of one that has exited. */
+struct watcher {
+    int tid;
+    uint64_t sample_count;
+    double cost_ns; /* of the latest samples */
+    struct reservoir reservoir;
+    struct lookahead look;
+};
+
+/* A byte of a sampled access. */
+struct pick {
+    const struct access *access;
+    uintptr_t address;
+    struct weight weight;
+};
+
+struct trap {
+    struct sampled_thread *thread;
+    struct watcher *watcher;
+    ucontext_t *context;
+    const siginfo_t *info; /* NULL in a sample, which may have overtaken a trap's signal */
+};
+
+static struct watcher *watchers[SAMPLED_LIMIT];
+static enum watch_kind kind;
+static bool is_by_clock;
+static unsigned sampled_direction; /* ACCESS_LOADS or ACCESS_STORES */
+static unsigned deciding_directions;
+
+#define SAY_ONCE(text)                                                                             \
+    do {                                                                                           \
+        static bool is_said;                                                                       \
+        if (!EXCHANGE(is_said, true))                                                              \
+            file_write(STDERR_FILENO, "oddrank: " text "\n", sizeof "oddrank: " text);             \
+    } while (0)
+
+/* ---- Watches, and their traps ---- */
+
+/* The processor cannot watch for loads alone. */
+static bool arm(struct watch *watch)
+{
+    unsigned awaited = watch->state == WATCH_EXPECTING ? sampled_direction : deciding_directions;
+    return watchpoint_arm(&watch->point, watch->address, 1, awaited & ACCESS_LOADS);
+}
+
+/* The first access has happened. The next call at its frame's depth writes the guarded slot. */
+static bool begin_waiting(struct watch *watch)
+{
+    struct element *element = &watch->element;
+    watch->state = WATCH_WAITING;
+    watch->traps_to_ignore = STORES_BETWEEN_LOADS;
+    if (kind != WATCH_DEAD_STORES) {
+        uint8_t now[ACCESS_WORD];
+        if (!peek(now, element->address, element->size))
+            return false;
+        /* An instruction that loads may store too. */
+        bool is_foreseen = kind == WATCH_SILENT_LOADS && watch->first.flags & ACCESS_HAS_VALUE;
+        if (!is_foreseen)
+            memcpy(element->value, now, sizeof now);
+        memcpy(watch->latest, now, sizeof now);
+    }
+    return arm(watch) &&
+           (!watch->partner ||
+            watchpoint_arm(&watch->partner->point, watch->return_slot, ACCESS_WORD, false));
+}
+
+static bool on_expected_trap(const struct trap *trap, struct watch *watch)
+{
+    if (watch->traps_to_ignore) {
+        watch->traps_to_ignore--;
+        return arm(watch);
+    }
+    const struct access *first = &watch->first;
+    uintptr_t ip = arch_registers(trap->context).ip;
+    bool is_within = first->flags & ACCESS_REPEATS && ip == first->instruction;
+    if (!is_within && ip != first->instruction + first->length)
+        return false;
+    /* The rest of the element is yet to be stored. */
+    const struct element foreseen = watch->element;
+    bool is_waiting = begin_waiting(watch);
+    if (is_within && first->flags & ACCESS_HAS_VALUE)
+        watch->element = foreseen;
+    return is_waiting;
+}
+
+/* Frames that came later may have left the guarded slot alone. */
+static bool has_frame(const struct walk *walk, uintptr_t return_slot)
+{
+    for (size_t i = 0; i < walk->depth; i++)
+        if (walk->frames[i].sp == return_slot + ARCH_CALL_PUSHES)
+            return true;
+    return false;
+}
+
+static void conclude(const struct trap *trap, const struct watch *watch, enum verdict verdict,
+                     uintptr_t instruction)
+{
+    bool is_mpi = culprit_is_mpi(trap->context);
+    record_ref second = 0;
+    if ((verdict != VERDICT_USEFUL || watch->return_slot) &&
+        !(second = culprit_path(trap->thread, trap->context, instruction)))
+        return;
+    if (!watch->return_slot || (is_mpi ? arch_registers(trap->context).sp < watch->address
+                                       : has_frame(&trap->thread->walk, watch->return_slot)))
+        verdict_add(verdict, watch->path, second, watch->weight);
+}
+
+/* Whether the watch goes on. */
+static bool on_second_trap(const struct trap *trap, struct watch *watch)
+{
+    struct lookahead *look = &trap->watcher->look;
+    struct access second = {0};
+    bool is_found = culprit_find(look, trap->context, watch->address, &second);
+    if (kind == WATCH_DEAD_STORES) {
+        /* Of what cannot be told, nearly all are loads. */
+        bool is_dead =
+            is_found && !(second.flags & ACCESS_LOADS) && !handover_is_in_stream(watch->address);
+        if (is_found || trap->info)
+            conclude(trap, watch, is_dead ? VERDICT_WASTED : VERDICT_USEFUL,
+                     is_found ? second.instruction : look->machine.ip);
+        return false;
+    }
+    uint8_t now[ACCESS_WORD];
+    const struct element *element = &watch->element;
+    if (!is_found || culprit_is_mpi(trap->context) ||
+        shadow_read(&look->memory, element->address, now, element->size) != SHADOW_KNOWN)
+        return false;
+    if (second.flags & deciding_directions) {
+        bool loaded_before_storing = kind == WATCH_SILENT_LOADS && second.flags & ACCESS_STORES;
+        conclude(trap, watch,
+                 verdict_on_values(element, &second, loaded_before_storing ? watch->latest : now),
+                 second.instruction);
+        return false;
+    }
+    memcpy(watch->latest, now, sizeof now);
+    return watch->traps_to_ignore-- && arm(watch);
+}
+
+static bool attend(const struct trap *trap, struct watch *watch)
+{
+    enum handover handover = handover_of(watch->claim);
+    if (handover == HANDOVER_READ && watch->state == WATCH_WAITING)
+        verdict_add(VERDICT_USEFUL, watch->path, 0, watch->weight);
+    if (handover != HANDOVER_NONE)
+        return false;
+    enum watchpoint_state state = watchpoint_check(&watch->point);
+    if (state != WATCHPOINT_TRIGGERED)
+        return state == WATCHPOINT_WAITING;
+    if (watch->state == WATCH_GUARDING)
+        return false;
+    return watch->state == WATCH_EXPECTING ? on_expected_trap(trap, watch)
+                                           : on_second_trap(trap, watch);
+}
+
+/* One access may trigger several watchpoints. */
+static void attend_all(const struct trap *trap)
+{
+    struct watch *watches = trap->watcher->reservoir.watches;
+    for (int guards = 1; guards >= 0; guards--)
+        for (struct watch *watch = watches; watch < watches + WATCHPOINT_LIMIT; watch++)
+            if ((watch->state == WATCH_GUARDING) == guards && watch->point.is_armed &&
+                !attend(trap, watch))
+                reservoir_release(watch);
+}
+
+static bool on_signal(const siginfo_t *info, ucontext_t *context)
+{
+    struct sampled_thread *thread = info->si_code == POLL_HUP ? sampled_self() : NULL;
+    struct trap trap = {thread, thread ? watchers[thread->index] : NULL, context, info};
+    for (size_t i = 0; trap.watcher && trap.watcher->tid == thread->tid && i < WATCHPOINT_LIMIT;
+         i++) {
+        if (watchpoint_has_sent(&trap.watcher->reservoir.watches[i].point, info)) {
+            attend_all(&trap);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* ---- Samples ---- */
+
+static unsigned traps_before(const struct lookahead *look, const struct pick *pick)
+{
+    unsigned count = 0;
+    const struct access *counted = NULL;
+    for (const struct access *access = look->accesses; access->step < pick->access->step;
+         access++) {
+        if (access->flags & (sampled_direction | ACCESS_STORES) &&
+            access_covers(access, pick->address) && (!counted || counted->step != access->step)) {
+            counted = access;
+            count++;
+        }
+    }
+    return count;
+}
+
+static void start_watching(struct watcher *watcher, struct pick pick)
+{
+    struct lookahead *look = &watcher->look;
+    struct reservoir *reservoir = &watcher->reservoir;
+    /* Each earlier access costs a trap. A watch that is dear for its weight is set less often, and
+     * counts for more. */
+    unsigned earlier = traps_before(look, &pick);
+    double chance = is_by_clock ? 2 * pick.weight.own / pick.weight.sample / (earlier + 1) : 1;
+    if (reservoir_random(reservoir) >= chance)
+        return;
+    pick.weight.own /= MINIMUM(chance, 1);
+    uintptr_t return_slot = lookahead_return_slot(look, pick.access, pick.address);
+    record_ref path = lookahead_path(look, pick.access);
+    struct watch *watch = path ? reservoir_take(reservoir, pick.weight, return_slot) : NULL;
+    if (!watch)
+        return;
+    watch->address = pick.address;
+    watch->return_slot = return_slot;
+    watch->first = *pick.access;
+    watch->path = path;
+    watch->element = element_of(pick.access, pick.address);
+    watch->traps_to_ignore = earlier;
+    handover_claim(watch->claim, pick.address);
+    if (look->has_happened ? begin_waiting(watch) : arm(watch))
+        return;
+    reservoir_release(watch);
+    if (!watch->point.id && !(reservoir->usable = (size_t)(watch - reservoir->watches)))
+        SAY_ONCE("a thread has no watchpoint, so some of its waste is missed; raise `ulimit -n`, "
+                 "or end the debugger or profiler that holds the debug registers");
+}
+
+static bool has_returned(const struct pick *pick, const struct access *later)
+{
+    return later->flags & ACCESS_RETURNS && pick->address < later->address &&
+           pick->address >= pick->access->sp - RED_ZONE;
+}
+
+/* False if it takes a watchpoint to tell. */
+static bool judge_ahead(struct lookahead *look, const struct pick *pick)
+{
+    const struct access *first = pick->access, *second = first + 1;
+    const struct access *end = look->accesses + look->count;
+    for (; second < end; second++) {
+        if (second->flags & deciding_directions && access_covers(second, pick->address))
+            break;
+        if (has_returned(pick, second))
+            return true;
+    }
+    if (second == end)
+        return false;
+    enum verdict verdict = second->flags & ACCESS_LOADS ? VERDICT_USEFUL : VERDICT_WASTED;
+    if (kind != WATCH_DEAD_STORES) {
+        if (!(first->flags & second->flags & ACCESS_HAS_VALUE))
+            return false;
+        struct element element = element_of(first, pick->address);
+        uint8_t later[ACCESS_WORD] = {0};
+        for (size_t i = 0; i < element.size; i++)
+            if (access_covers(second, element.address + i))
+                later[i] = second->value[element.address + i - second->address];
+        verdict = verdict_on_values(&element, second, later);
+    }
+    verdict_add(verdict, lookahead_path(look, first),
+                verdict == VERDICT_USEFUL ? 0 : lookahead_path(look, second), pick->weight);
+    return true;
+}
+
+static size_t sampled_size(const struct lookahead *look, const struct access *access)
+{
+    return access->flags & sampled_direction && lookahead_may_watch(look, access) ? access->size
+                                                                                  : 0;
+}
+
+/* Picks one byte from each of PICKS equal parts of the sampled bytes. One of those that the look
+ * ahead cannot judge is watched for them all. */
+static void judge_sample(struct watcher *watcher, double periods)
+{
+    struct lookahead *look = &watcher->look;
+    size_t total = 0, passed = 0;
+    for (size_t i = 0; i < look->sampled_count; i++)
+        total += sampled_size(look, &look->accesses[i]);
+    /* A clock sample's time is that of all its instructions, however few of them access memory. */
+    size_t steps = is_by_clock && total ? look->sampled_steps : 1;
+    double weight = periods * (double)total / (double)(ACCESS_WORD * steps);
+    const struct access *access = look->accesses;
+    struct pick watched = {.weight.sample = weight};
+    for (int part = 0; total && part < PICKS; part++) {
+        double place = (part + reservoir_random(&watcher->reservoir)) / PICKS;
+        size_t byte = MINIMUM((size_t)(place * (double)total), total - 1);
+        while (byte >= passed + sampled_size(look, access))
+            passed += sampled_size(look, access++);
+        struct pick pick = {access, access->address + byte - passed, {weight / PICKS, weight}};
+        if (judge_ahead(look, &pick))
+            continue;
+        watched.weight.own += pick.weight.own;
+        if (reservoir_random(&watcher->reservoir) * watched.weight.own < pick.weight.own)
+            watched = (struct pick){pick.access, pick.address, watched.weight};
+    }
+    if (watched.access)
+        start_watching(watcher, watched);
+}
+
+static void close_watchpoints(struct watcher *watcher)
+{
+    for (size_t i = 0; i < WATCHPOINT_LIMIT; i++)
+        watchpoint_close(&watcher->reservoir.watches[i].point);
+}
+
+static struct watcher *watcher_for(const struct sampled_thread *thread)
+{
+    struct watcher **watcher = &watchers[thread->index];
+    if (!*watcher && !(*watcher = pages_new(sizeof **watcher)))
+        return NULL;
+    if ((*watcher)->tid != thread->tid) {
+        close_watchpoints(*watcher);
+        (*watcher)->tid = thread->tid;
+        (*watcher)->sample_count = 0;
+        (*watcher)->reservoir = (struct reservoir){.random = hash_add(0, arch_ticks())};
+        for (size_t i = 0; i < WATCHPOINT_LIMIT; i++)
+            (*watcher)->reservoir.watches[i].claim = (size_t)thread->index * WATCHPOINT_LIMIT + i;
+    }
+    return *watcher;
+}
+
+static void check_event(const struct sample *sample, const struct watcher *watcher)
+{
+    static bool has_had_address;
+    has_had_address |= sample->access.address != 0;
+    if (!has_had_address && watcher->sample_count == PATIENCE_SAMPLES)
+        SAY_ONCE("the event of ODDRANK_SAMPLE tells no addresses, so no waste is found; name one "
+                 "that counts loads or stores, or unset it");
+}
+
+static void on_sample(const struct sample *sample)
+{
+    struct watcher *watcher = watcher_for(sample->thread);
+    if (!watcher)
+        return;
+    if (watcher->sample_count++ % RETRY_SAMPLES == 0)
+        watcher->reservoir.usable = WATCHPOINT_LIMIT;
+    bool is_users = sample->path && !sample->is_in_mpi &&
+                    accounts_activity(&sample->thread->walk) == RECORD_IN_PROGRAM;
+    attend_all(&(struct trap){sample->thread, watcher, sample->context, NULL});
+    /* What was foreseen has not come to pass. */
+    for (size_t i = 0; i < WATCHPOINT_LIMIT; i++)
+        if (watcher->reservoir.watches[i].state == WATCH_EXPECTING)
+            reservoir_release(&watcher->reservoir.watches[i]);
+    if (!is_by_clock)
+        check_event(sample, watcher);
+    /* Without a register only close pairs would be judged. */
+    if (!is_users || !watcher->reservoir.usable)
+        return;
+    double chance = SAMPLE_BUDGET_NS / (watcher->cost_ns + 1);
+    if (reservoir_random(&watcher->reservoir) >= chance)
+        return;
+    uint64_t start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    (is_by_clock ? lookahead_run : lookahead_take_reported)(&watcher->look, sample);
+    judge_sample(watcher, sample->periods / MINIMUM(chance, 1));
+    uint64_t cost_ns = MINIMUM(clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns, NS_PER_MS);
+    watcher->cost_ns += ((double)cost_ns - watcher->cost_ns) / COST_MEMORY;
+}
+
+/* The descriptors are the parent's watchpoints: the child must not switch them off. */
+static void stop_in_child(void)
+{
+    handover_interest = 0;
+    for (size_t i = 0; i < SAMPLED_LIMIT; i++)
+        if (watchers[i])
+            close_watchpoints(watchers[i]);
+}
+
+/* Whether the event's samples tell an instruction and its address. */
+static bool reports_accesses(const struct sample_event *event)
+{
+    struct perf_event_attr attributes = event->attributes;
+    if (attributes.type == PERF_TYPE_SOFTWARE)
+        return attributes.config == PERF_COUNT_SW_PAGE_FAULTS;
+    attributes.size = PERF_ATTR_SIZE_VER5;
+    attributes.disabled = attributes.exclude_kernel = attributes.exclude_hv = 1;
+    attributes.precise_ip = 2;
+    attributes.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_ADDR;
+    int descriptor =
+        (int)syscall(SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    return descriptor >= 0 && file_close(descriptor);
+}
+
+static void start(const struct options *options)
+{
+    (void)options;
+    kind = watch_settings.kind;
+    if (kind == WATCH_NOTHING || kind == WATCH_SHARING)
+        return;
+    struct sample_event *event = sampler_event();
+    if (!event->is_clock && !reports_accesses(event)) {
+        warn_user("this machine has no precise addresses for the event of ODDRANK_SAMPLE, so the "
+                  "CPU clock is sampled, and waste is weighted by time");
+        sample_event_parse(event, NULL);
+    }
+    const unsigned both = ACCESS_LOADS | ACCESS_STORES;
+    is_by_clock = event->is_clock;
+    sampled_direction = kind == WATCH_SILENT_LOADS ? ACCESS_LOADS : ACCESS_STORES;
+    deciding_directions = kind == WATCH_DEAD_STORES ? both : sampled_direction;
+    verdicts_start(&watch_settings, event);
+    handover_start(HANDOVER_GONE | (kind == WATCH_DEAD_STORES ? HANDOVER_READ : HANDOVER_FILLED));
+    pthread_atfork(NULL, NULL, stop_in_child);
+    signals_listen(on_signal);
+    sampler_set_client(on_sample);
+}
+
+const struct collector waste_collector = {.start = start};

@@ -1,0 +1,37 @@
+/* A load or a store of the program's. */
+#ifndef ODDRANK_WATCH_X86_ACCESS_H
+#define ODDRANK_WATCH_X86_ACCESS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { ACCESS_VALUE_LIMIT = 32, ACCESS_WORD = 8 };
+
+enum access_flag {
+    ACCESS_LOADS = 1U << 0,
+    ACCESS_STORES = 1U << 1,
+    ACCESS_HAS_VALUE = 1U << 2,
+    ACCESS_IS_PLUMBING = 1U << 3, /* of calls, jumps and saved registers: not the user's to fix */
+    ACCESS_RETURNS = 1U << 4,     /* reads a return address, so the stack below it is gone */
+    ACCESS_REPEATS = 1U << 5,     /* a piece of what an instruction with `rep` touches */
+};
+
+struct access {
+    uintptr_t address;
+    uintptr_t instruction;
+    uintptr_t sp;
+    uint16_t step;       /* of the look ahead; the accesses of one instruction share it */
+    uint16_t activation; /* the look ahead's number for the function call that it is part of */
+    uint8_t size;
+    uint8_t length;     /* of the instruction */
+    uint8_t float_size; /* 4 or 8 if it is taken to hold floats, else 0 */
+    uint8_t flags;
+    uint8_t value[ACCESS_VALUE_LIMIT];
+};
+
+static inline bool access_covers(const struct access *access, uintptr_t address)
+{
+    return address - access->address < access->size;
+}
+
+#endif

@@ -1,0 +1,349 @@
+/* The SSE and AVX instructions on which jumps and addresses commonly depend. */
+#include <emmintrin.h>
+#include <string.h>
+
+#include "plugin/support/basics.h"
+#include "plugin/watch/x86/machine.h"
+
+// clang-format off
+enum operation {
+    NONE,
+    /* These have one source. */
+    MOVE, MOVE_CLEARING, MOVE_SCALAR, MOVE_LOW, MOVE_HIGH, DUPLICATE, BROADCAST, SIGNS, TO_INTEGER,
+    SHUFFLE_WORDS, EXTRACT_LANE,
+    /* These have two. */
+    COMPARE, FROM_INTEGER, CONVERT, UNPACK_LOW, UNPACK_HIGH, HIGH_TO_LOW, SHUFFLE, INSERT_LANE,
+    AND, AND_NOT, OR, XOR, PLUS, MINUS, EQUAL, GREATER, LEAST,
+    ADD, SUBTRACT, MULTIPLY, DIVIDE, SMALLER, LARGER, ROOT, PREDICATE,
+    /* These have three. */
+    FUSE_132, FUSE_213, FUSE_231,
+};
+
+enum { SCALAR = 1, NEGATES_PRODUCT = 2, NEGATES_ADDEND = 4 };
+
+static const struct model {
+    uint8_t operation;
+    uint8_t width; /* of an element */
+    uint8_t form;
+} models[ZYDIS_MNEMONIC_MAX_VALUE + 1] = {
+#define ONE(name, ...) [ZYDIS_MNEMONIC_##name] = {__VA_ARGS__},
+#define BOTH(name, operation, width) ONE(name, operation, width, 0) ONE(V##name, operation, width, 0)
+#define LOW(name, operation, width) ONE(name, operation, width, SCALAR) ONE(V##name, operation, width, SCALAR)
+#define PACKED(name, operation) BOTH(name##PS, operation, 4) BOTH(name##PD, operation, 8)
+#define FLOATS(name, operation) PACKED(name, operation) LOW(name##SS, operation, 4) LOW(name##SD, operation, 8)
+#define INTEGERS(name, operation) BOTH(name##B, operation, 1) BOTH(name##W, operation, 2) BOTH(name##D, operation, 4) BOTH(name##Q, operation, 8)
+#define FUSED_IN(name, operation, form) ONE(name##PS, operation, 4, form) ONE(name##PD, operation, 8, form) ONE(name##SS, operation, 4, (form) | SCALAR) ONE(name##SD, operation, 8, (form) | SCALAR)
+#define FUSED(name, form) FUSED_IN(name##132, FUSE_132, form) FUSED_IN(name##213, FUSE_213, form) FUSED_IN(name##231, FUSE_231, form)
+    PACKED(MOVA, MOVE) PACKED(MOVU, MOVE) PACKED(MOVNT, MOVE) BOTH(MOVDQA, MOVE, 8)
+    BOTH(MOVDQU, MOVE, 8) BOTH(MOVNTDQ, MOVE, 8) BOTH(LDDQU, MOVE, 8)
+    BOTH(MOVD, MOVE_CLEARING, 4) BOTH(MOVQ, MOVE_CLEARING, 8)
+    BOTH(MOVSS, MOVE_SCALAR, 4) BOTH(MOVSD, MOVE_SCALAR, 8)
+    BOTH(MOVLPS, MOVE_LOW, 8) BOTH(MOVLPD, MOVE_LOW, 8)
+    BOTH(MOVHPS, MOVE_HIGH, 8) BOTH(MOVHPD, MOVE_HIGH, 8)
+    BOTH(MOVDDUP, DUPLICATE, 8) ONE(VBROADCASTSS, BROADCAST, 4, 0) ONE(VBROADCASTSD, BROADCAST, 8, 0)
+    ONE(VPBROADCASTB, BROADCAST, 1, 0) ONE(VPBROADCASTD, BROADCAST, 4, 0)
+    ONE(VPBROADCASTQ, BROADCAST, 8, 0)
+    BOTH(PMOVMSKB, SIGNS, 1) PACKED(MOVMSK, SIGNS)
+    BOTH(CVTTSS2SI, TO_INTEGER, 4) BOTH(CVTTSD2SI, TO_INTEGER, 8)
+    BOTH(PSHUFD, SHUFFLE_WORDS, 4) PACKED(SHUF, SHUFFLE)
+    ONE(VEXTRACTF128, EXTRACT_LANE, 8, 0) ONE(VEXTRACTI128, EXTRACT_LANE, 8, 0)
+    ONE(VINSERTF128, INSERT_LANE, 8, 0) ONE(VINSERTI128, INSERT_LANE, 8, 0)
+    LOW(COMISS, COMPARE, 4) LOW(UCOMISS, COMPARE, 4) LOW(COMISD, COMPARE, 8) LOW(UCOMISD, COMPARE, 8)
+    LOW(CVTSI2SS, FROM_INTEGER, 4) LOW(CVTSI2SD, FROM_INTEGER, 8)
+    LOW(CVTSD2SS, CONVERT, 4) LOW(CVTSS2SD, CONVERT, 8)
+    PACKED(UNPCKL, UNPACK_LOW) PACKED(UNPCKH, UNPACK_HIGH) BOTH(MOVLHPS, UNPACK_LOW, 8)
+    BOTH(PUNPCKLBW, UNPACK_LOW, 1) BOTH(PUNPCKLWD, UNPACK_LOW, 2) BOTH(PUNPCKLDQ, UNPACK_LOW, 4)
+    BOTH(PUNPCKLQDQ, UNPACK_LOW, 8) BOTH(PUNPCKHDQ, UNPACK_HIGH, 4) BOTH(PUNPCKHQDQ, UNPACK_HIGH, 8)
+    BOTH(MOVHLPS, HIGH_TO_LOW, 8)
+    PACKED(AND, AND) PACKED(ANDN, AND_NOT) PACKED(OR, OR) PACKED(XOR, XOR)
+    BOTH(PAND, AND, 8) BOTH(PANDN, AND_NOT, 8) BOTH(POR, OR, 8) BOTH(PXOR, XOR, 8)
+    INTEGERS(PADD, PLUS) INTEGERS(PSUB, MINUS) INTEGERS(PCMPEQ, EQUAL) INTEGERS(PCMPGT, GREATER)
+    BOTH(PMINUB, LEAST, 1)
+    FLOATS(ADD, ADD) FLOATS(SUB, SUBTRACT) FLOATS(MUL, MULTIPLY) FLOATS(DIV, DIVIDE)
+    FLOATS(MIN, SMALLER) FLOATS(MAX, LARGER) FLOATS(SQRT, ROOT) FLOATS(CMP, PREDICATE)
+    FUSED(VFMADD, 0) FUSED(VFMSUB, NEGATES_ADDEND) FUSED(VFNMADD, NEGATES_PRODUCT)
+    FUSED(VFNMSUB, NEGATES_PRODUCT | NEGATES_ADDEND)
+};
+// clang-format on
+
+struct work {
+    struct machine *machine;
+    struct model model;
+    const struct operand *target;
+    const struct operand *left; /* the target again, if the instruction has no other */
+    const struct operand *right;
+    unsigned immediate;
+    unsigned size; /* of the result */
+    union vector a, b, result;
+};
+
+static uint64_t element(const union vector *vector, size_t index, size_t width)
+{
+    uint64_t bits;
+    memcpy(&bits, vector->u8 + index * width, sizeof bits);
+    return low_bytes(bits, (unsigned)width);
+}
+
+/* Fill a result from its start: this spills over into what follows. */
+static void set_element(union vector *vector, size_t index, size_t width, uint64_t bits)
+{
+    memcpy(vector->u8 + index * width, &bits, sizeof bits);
+}
+
+/* A double holds a float exactly, and rounding twice does no harm in these operations. */
+static double real(const union vector *vector, size_t index, size_t width)
+{
+    return width == sizeof(float) ? vector->f32[index] : vector->f64[index];
+}
+
+static void set_real(struct work *work, size_t index, double value)
+{
+    /* Which NaN comes out depends on the order of the operands. */
+    work->machine->is_tainted |= value != value || !work->machine->has_usual_rounding;
+    if (work->model.width == sizeof(float))
+        work->result.f32[index] = (float)value;
+    else
+        work->result.f64[index] = value;
+}
+
+static void read_part(struct work *work, const struct operand *operand, unsigned size,
+                      union vector *value)
+{
+    struct operand part = *operand;
+    if (part.type == OPERAND_VECTOR)
+        part.size = (uint8_t)size;
+    machine_read(work->machine, &part, value);
+}
+
+/* A scalar result leaves the rest of its lane as in `rest`. */
+static void write_result(struct work *work, const struct operand *rest)
+{
+    struct machine *machine = work->machine;
+    struct operand target = *work->target;
+    if (target.type == OPERAND_VECTOR) {
+        target.size = (uint8_t)work->size;
+        if (machine->instruction->traits & INSTRUCTION_IS_VEX) {
+            unsigned from = rest ? rest->base : target.base;
+            memmove(machine->vectors[target.base], machine->vectors[from], LANE_SIZE);
+            memset(machine->vectors[target.base] + LANE_SIZE, 0, LANE_SIZE);
+            machine->unknown_vectors[target.base] = (uint16_t)machine->unknown_vectors[from];
+        }
+    }
+    machine_write(machine, &target, &work->result);
+}
+
+static void move_part(struct work *work)
+{
+    const enum operation operation = work->model.operation;
+    const bool is_store = work->target->type == OPERAND_MEMORY;
+    read_part(work, work->right, operation == MOVE_HIGH ? LANE_SIZE : work->model.width, &work->b);
+    work->result.u64[0] = element(&work->b, operation == MOVE_HIGH && is_store, work->model.width);
+    bool merges = operation == MOVE_LOW ||
+                  (operation == MOVE_SCALAR && !is_store && work->right->type == OPERAND_VECTOR);
+    if (operation == MOVE_HIGH && !is_store) {
+        work->result.u64[1] = work->result.u64[0];
+        read_part(work, work->left, sizeof(uint64_t), &work->a);
+        work->result.u64[0] = work->a.u64[0];
+    }
+    work->size = merges ? work->model.width : LANE_SIZE;
+    write_result(work, merges ? work->left : NULL);
+}
+
+static void to_integer(struct work *work)
+{
+    read_part(work, work->right, work->model.width, &work->b);
+    double value = real(&work->b, 0, work->model.width);
+    bool fits = __builtin_fabs(value) < (work->target->size == 8 ? 0x1p63 : 0x1p31);
+    work->machine->is_tainted |= !fits;
+    machine_set(work->machine, work->target, fits ? (uint64_t)(int64_t)value : 0);
+}
+
+static void run_with_one_source(struct work *work)
+{
+    const size_t width = work->model.width, lane = work->immediate % 2;
+    const enum operation operation = work->model.operation;
+    unsigned size = operation == BROADCAST                            ? work->model.width
+                    : operation == SIGNS || operation == EXTRACT_LANE ? work->right->size
+                                                                      : work->size;
+    read_part(work, work->right, size, &work->b);
+    if (operation == MOVE)
+        work->result = work->b;
+    else if (operation == SIGNS)
+        for (size_t i = 0; i < size / width; i++)
+            work->result.u64[0] |= (uint64_t)(work->b.u8[(i + 1) * width - 1] >> 7) << i;
+    else
+        for (size_t i = 0; i < work->size / width; i++) {
+            size_t from = operation == DUPLICATE   ? i / 2 * 2
+                          : operation == BROADCAST ? 0
+                          : operation == EXTRACT_LANE
+                              ? i + 2 * lane
+                              : i / 4 * 4 + (work->immediate >> i % 4 * 2) % 4;
+            set_element(&work->result, i, width, element(&work->b, from, width));
+        }
+    write_result(work, NULL);
+}
+
+static bool holds(unsigned predicate, double a, double b)
+{
+    enum { BELOW = 1, SAME = 2, ABOVE = 4, UNORDERED = 8 };
+    static const uint8_t cases[] = {SAME, BELOW, BELOW | SAME, UNORDERED};
+    unsigned found = a < b ? BELOW : a == b ? SAME : a > b ? ABOVE : UNORDERED;
+    /* Bit 2 negates, and bit 3 turns the answer for unordered operands. */
+    unsigned wanted = cases[predicate % 4] ^ (predicate & 4 ? 15 : 0) ^ (predicate & UNORDERED);
+    return found & wanted;
+}
+
+/* Reached only for an instruction that the program is about to run. */
+__attribute__((target("fma"))) static double fuse(const struct work *work, size_t index,
+                                                  const union vector *old)
+{
+    const size_t width = work->model.width;
+    const enum operation order = work->model.operation;
+    double x = real(order == FUSE_231 ? &work->a : old, index, width);
+    double y = real(order == FUSE_213 ? &work->a : &work->b, index, width);
+    double z = real(order == FUSE_132   ? &work->a
+                    : order == FUSE_213 ? &work->b
+                                        : old,
+                    index, width);
+    x = work->model.form & NEGATES_PRODUCT ? -x : x;
+    z = work->model.form & NEGATES_ADDEND ? -z : z;
+    return width == sizeof(float)
+               ? _mm_cvtss_f32(__builtin_ia32_vfmaddss3(_mm_set_ss((float)x), _mm_set_ss((float)y),
+                                                        _mm_set_ss((float)z)))
+               : _mm_cvtsd_f64(
+                     __builtin_ia32_vfmaddsd3(_mm_set_sd(x), _mm_set_sd(y), _mm_set_sd(z)));
+}
+
+static double real_result(const struct work *work, size_t index)
+{
+    const size_t width = work->model.width;
+    double a = real(&work->a, index, width), b = real(&work->b, index, width);
+    int64_t integer;
+    // clang-format off
+    switch (work->model.operation) {
+    case ADD: return a + b;
+    case SUBTRACT: return a - b;
+    case MULTIPLY: return a * b;
+    case DIVIDE: return a / b;
+    case SMALLER: return a < b ? a : b;
+    case LARGER: return a > b ? a : b;
+    case ROOT: return _mm_cvtsd_f64(_mm_sqrt_pd(_mm_set_sd(b)));
+    case CONVERT: return real(&work->b, 0, sizeof(float) + sizeof(double) - width);
+    default:
+        integer = sign_extended(work->b.u64[0], work->right->size);
+        return width == sizeof(float) ? (double)(float)integer : (double)integer;
+    }
+    // clang-format on
+}
+
+static uint64_t bits_result(const struct work *work, size_t index)
+{
+    const size_t width = work->model.width, per_lane = LANE_SIZE / width;
+    const size_t place = index % per_lane, lane = index - place;
+    const union vector *in_turn = place % 2 ? &work->b : &work->a;
+    const unsigned choice = work->immediate;
+    uint64_t a = element(&work->a, index, width), b = element(&work->b, index, width);
+    // clang-format off
+    switch (work->model.operation) {
+    case AND: return a & b;
+    case AND_NOT: return ~a & b;
+    case OR: return a | b;
+    case XOR: return a ^ b;
+    case PLUS: return a + b;
+    case MINUS: return a - b;
+    case EQUAL: return -(uint64_t)(a == b);
+    case GREATER: return -(uint64_t)(sign_extended(a, work->model.width) > sign_extended(b, work->model.width));
+    case LEAST: return MINIMUM(a, b);
+    case PREDICATE: return -(uint64_t)holds(choice, real(&work->a, index, width), real(&work->b, index, width));
+    case UNPACK_LOW: return element(in_turn, lane + place / 2, width);
+    case UNPACK_HIGH: return element(in_turn, lane + (per_lane + place) / 2, width);
+    case HIGH_TO_LOW: return place ? a : work->b.u64[1];
+    case INSERT_LANE: return index / 2 == choice % 2 ? work->b.u64[place] : a;
+    default:
+        return element(2 * place < per_lane ? &work->a : &work->b,
+                       lane + (width == 8 ? (choice >> index) % 2 : (choice >> 2 * place) % 4), width);
+    }
+    // clang-format on
+}
+
+static void run_with_more_sources(struct work *work)
+{
+    struct machine *machine = work->machine;
+    const enum operation operation = work->model.operation;
+    const size_t width = work->model.width;
+    const bool converts = operation == FROM_INTEGER || operation == CONVERT;
+    union vector old;
+    if (work->model.form & SCALAR)
+        work->size = work->model.width;
+    if (operation >= FUSE_132)
+        read_part(work, work->target, work->size, &old);
+    if (!converts && operation != ROOT)
+        read_part(work, work->left, work->size, &work->a);
+    read_part(work, work->right, converts ? work->right->size : work->size, &work->b);
+    if (operation == XOR && work->right->type == OPERAND_VECTOR &&
+        work->left->base == work->right->base)
+        machine->is_tainted = false;
+    if (operation == COMPARE) {
+        double a = real(&work->a, 0, width), b = real(&work->b, 0, width);
+        machine->is_tainted |= !machine->has_usual_rounding;
+        machine_set_flags(machine, ALL_FLAGS,
+                          a < b    ? CARRY
+                          : a == b ? ZERO
+                          : a > b  ? 0
+                                   : CARRY | ZERO | PARITY);
+        return;
+    }
+    for (size_t i = 0; i < work->size / width; i++) {
+        if (operation >= FUSE_132)
+            set_real(work, i, fuse(work, i, &old));
+        else if (converts || (operation >= ADD && operation != PREDICATE))
+            set_real(work, i, real_result(work, i));
+        else
+            set_element(&work->result, i, width, bits_result(work, i));
+    }
+    write_result(work, work->model.form & SCALAR && operation < FUSE_132 ? work->left : NULL);
+}
+
+static bool is_wide(const struct instruction *instruction)
+{
+    for (size_t i = 0; i < instruction->operand_count; i++)
+        if (instruction->operands[i].size == VECTOR_SIZE)
+            return true;
+    return false;
+}
+
+bool vectors_run(struct machine *machine, const struct instruction *instruction)
+{
+    const struct model model = models[instruction->mnemonic];
+    const struct operand *operands = instruction->operands;
+    size_t count = instruction->operand_count;
+    if (model.operation == NONE || instruction->traits & INSTRUCTION_IS_EVEX ||
+        (model.operation >= FUSE_132 && !__builtin_cpu_supports("fma")))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (operands[i].type == OPERAND_OTHER) /* MMX shares the names */
+            return false;
+    /* An initializer would clear the vectors with `rep`, which is slow under a watchpoint. */
+    struct work work;
+    work.machine = machine;
+    work.model = model;
+    work.target = operands;
+    work.immediate = 0;
+    memset(&work.a, 0, VECTOR_SIZE);
+    memset(&work.b, 0, VECTOR_SIZE);
+    memset(&work.result, 0, VECTOR_SIZE);
+    if (operands[count - 1].type == OPERAND_IMMEDIATE)
+        work.immediate = (uint8_t)operands[--count].value;
+    work.left = &operands[count - 2];
+    work.right = &operands[count - 1];
+    work.size = is_wide(instruction) && model.operation != EXTRACT_LANE ? VECTOR_SIZE : LANE_SIZE;
+    if (model.operation >= MOVE_CLEARING && model.operation <= MOVE_HIGH)
+        move_part(&work);
+    else if (model.operation == TO_INTEGER)
+        to_integer(&work);
+    else if (model.operation < COMPARE)
+        run_with_one_source(&work);
+    else
+        run_with_more_sources(&work);
+    return true;
+}

@@ -52,3 +52,16 @@ rm -rf out
 timeout 120 qemu-aarch64 -E LD_PRELOAD="$PWD/pmpi/.libs/liboddrank.so" -E ODDRANK_DIR=out ./heat
 qemu-aarch64 tools/oddrank export --format folded --metric calls -o heat.folded out
 grep 'main;.*fetch_halo;MPI_' heat.folded
+
+# Moving a handler's frame, and changing stacks, are written for each processor.
+for scenario in stacks:{handlers,much,jump,mark} faults:{survive,leave,overflow} signals:actions; do
+    program=${scenario%:*}
+    [[ -x $program ]] || $host-gcc --sysroot="$root" -O1 -D_GNU_SOURCE -D_FORTIFY_SOURCE=2 -pthread -Wl,-z,now \
+        -I"$top" -I"$root/usr/include/$host/mpich" -o "$program" "$top/tests/harmless/programs/$program.c" -lm
+    rm -rf out
+    # shellcheck disable=SC2016 # The inner shell expands them.
+    diff <(timeout 60 qemu-aarch64 "./$program" "${scenario#*:}"; echo $?) \
+        <(timeout 60 sh -c 'exec qemu-aarch64 -E ODDRANK_COMMAND_PID=$$ -E ODDRANK_DIR=out -E LD_PRELOAD="$0" "$@"' \
+            "$PWD/pmpi/.libs/liboddrank.so" "./$program" "${scenario#*:}"; echo $?)
+    ls out/*/rank-0.rec
+done

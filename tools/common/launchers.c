@@ -18,26 +18,6 @@ bool launcher_is_known(const char *command)
     return g_strv_contains(names, name);
 }
 
-static int number_in(const char *variable)
-{
-    const char *text = g_getenv(variable);
-    return text ? (int)strtol(text, NULL, 10) : -1;
-}
-
-struct launcher_place launcher_find_place(void)
-{
-    /* A batch script has SLURM_PROCID too, but no step. */
-    static const char *const variables[][2] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-                                               {"PMI_RANK", "PMI_SIZE"},
-                                               {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++) {
-        struct launcher_place place = {number_in(variables[i][0]), number_in(variables[i][1])};
-        if (place.rank >= 0 && place.rank < place.size)
-            return place;
-    }
-    return (struct launcher_place){0, 0};
-}
-
 /* MPICH's mpiexec and srun forward the whole environment; only Open MPI needs help. */
 gboolean launcher_forward_settings(const char *recorder, GError **error)
 {

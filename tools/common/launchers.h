@@ -7,13 +7,6 @@
 
 bool launcher_is_known(const char *command);
 
-struct launcher_place {
-    int rank;
-    int size; /* 0 if no launcher started this process */
-};
-
-struct launcher_place launcher_find_place(void);
-
 /* Changes the environment so that any launcher started from it gives the recorder and the present
  * ODDRANK_ variables to all its ranks. */
 gboolean launcher_forward_settings(const char *recorder, GError **error);

@@ -41,7 +41,7 @@ gboolean run_jobs_init(struct run_jobs *jobs, const char *folder, uint64_t timeo
     *jobs =
         (struct run_jobs){.folder = g_strdup(folder),
                           .id = g_strdup_printf("%08x%08x", g_random_int(), g_random_int()),
-                          .place = launcher_find_place(),
+                          .place = job_guess_place(),
                           .timeout_ns = timeout_ns,
                           .found = g_ptr_array_new_with_free_func(free_job),
                           .settled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};

@@ -3,7 +3,7 @@
 #define ODDRANK_TOOLS_RUN_JOBS_H
 
 #include "graphs/analysis/diagnosis/verdict.h"
-#include "tools/common/launchers.h"
+#include "plugin/record/job.h"
 #include "tools/run/watch.h"
 
 struct run_job {
@@ -22,11 +22,11 @@ struct run_job {
 
 struct run_jobs {
     char *folder;
-    char *id; /* ODDRANK_RUN */
-    struct launcher_place place;
-    uint64_t timeout_ns; /* 0 for none */
-    GPtrArray *found;    /* of struct run_job, earliest first */
-    GHashTable *settled; /* the names of folders whose owner is known */
+    char *id;               /* ODDRANK_RUN */
+    struct job_place place; /* ours, inside a launcher */
+    uint64_t timeout_ns;    /* 0 for none */
+    GPtrArray *found;       /* of struct run_job, earliest first */
+    GHashTable *settled;    /* the names of folders whose owner is known */
 };
 
 /* ODDRANK_DIR, or its default. */

@@ -7,6 +7,7 @@
 #include "plugin/watch/kind.h"
 #include "tools/common/command.h"
 #include "tools/common/installation.h"
+#include "tools/common/launchers.h"
 #include "tools/common/preload.h"
 #include "tools/common/share_option.h"
 #include "tools/run/supervise.h"
@@ -157,8 +158,7 @@ int command_run(char ***arguments, GError **error)
         !check_sampling(error) || !check_values(error))
         return EXIT_ERROR;
     /* Another `oddrank run`, further out, watches this folder and will speak. */
-    if (outer_folder && g_strcmp0(outer_folder, g_getenv("ODDRANK_DIR")) == 0 &&
-        launcher_find_place().size)
+    if (outer_folder && g_strcmp0(outer_folder, g_getenv("ODDRANK_DIR")) == 0 && job_is_launched())
         child_exec(*arguments);
 
     g_auto(run_job_list) jobs = {0};

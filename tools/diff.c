@@ -67,7 +67,7 @@ static void print_comparison(const comparison *compared)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     if (given.json)
-        report_json_append(text, comparison_json(compared));
+        render_json_append(text, comparison_json(compared));
     else
         comparison_write_text(compared, text, report_wants_colour(STDOUT_FILENO), given.full);
     fputs(text->str, stdout);

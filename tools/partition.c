@@ -74,7 +74,7 @@ int command_partition(char ***arguments, GError **error)
     g_autoptr(page) out = page_new(text, report_wants_colour(STDOUT_FILENO),
                                    given.full ? PAGE_ENDLESS_ROOM : PAGE_USUAL_ROOM);
     if (given.json)
-        report_json_append(text, partitions_json(table, partitions, budget));
+        render_json_append(text, partitions_json(table, partitions, budget));
     else
         partitions_write(out, table, partitions, budget);
     fputs(text->str, stdout);

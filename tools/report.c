@@ -76,7 +76,7 @@ static void print_report(const report *found)
     if (given.json) {
         for (const char *const *note = profile_notes(found->job); *note; note++)
             command_say("%s", *note);
-        report_json_append(text, report_json(found));
+        render_json_append(text, report_json(found));
     } else {
         report_append_text(text, found, report_wants_colour(STDOUT_FILENO), given.full);
     }
@@ -96,7 +96,7 @@ static gboolean print_function(const profile *job, const rankset *only, GError *
     g_autoptr(page) out = page_new(text, report_wants_colour(STDOUT_FILENO),
                                    given.full ? PAGE_ENDLESS_ROOM : PAGE_USUAL_ROOM);
     if (given.json)
-        report_json_append(text, function_json(table, row));
+        render_json_append(text, function_json(table, row));
     else
         function_write(out, table, row);
     fputs(text->str, stdout);

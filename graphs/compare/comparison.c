@@ -3,11 +3,11 @@
 #include "graphs/analysis/changes/blame.h"
 #include "graphs/analysis/changes/changes.h"
 #include "graphs/analysis/changes/sentences.h"
-#include "graphs/analysis/diagnosis/phrases.h"
 #include "graphs/analysis/settings/settings.h"
 #include "graphs/analysis/values/prints.h"
 #include "graphs/analysis/values/trace_words.h"
 #include "graphs/compare/usage.h"
+#include "graphs/render/words.h"
 
 #define DATA_NOT_COMPARED "The data in the messages was not compared: %s."
 
@@ -42,8 +42,8 @@ static const struct change *first_of_scope(const comparison *compared, enum chan
 static char *tell_of_ranks(const comparison *compared, const struct change *change,
                            const rankset *ranks)
 {
-    g_autofree char *subject = phrase_ranks(ranks);
-    subject[0] = g_ascii_toupper(subject[0]);
+    g_autofree char *subject = words_ranks(ranks);
+    words_capital(subject);
     return sentence_change(compared, change, subject);
 }
 
@@ -98,7 +98,7 @@ static void summarise(comparison *compared, const rankset *leaders)
     }
     g_string_append(text, cause ? cause : "");
     if (compared->length != 1) {
-        g_autofree char *length = sentence_length(compared->length);
+        g_autofree char *length = words_length(compared->length);
         g_string_append_printf(text, " The bad run was %s, going by its calls.", length);
     }
     if (!compared->differs)
@@ -111,7 +111,7 @@ static void note_unread(comparison *compared, enum side side)
     const profile *job = compared->sites->jobs[side];
     g_autoptr(rankset) unread = rankset_copy(profile_missing_ranks(job));
     rankset_add_all(unread, profile_damaged_ranks(job));
-    g_autofree char *ranks = phrase_ranks(unread);
+    g_autofree char *ranks = words_ranks(unread);
     if (rankset_count(unread))
         add_note(compared,
                  g_strdup_printf("Left out, for a missing or damaged record in the %s run: %s.",

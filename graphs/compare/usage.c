@@ -1,6 +1,5 @@
 #include "graphs/compare/usage.h"
 
-#include "graphs/analysis/diagnosis/phrases.h"
 #include "graphs/analysis/footprint/footprint.h"
 #include "graphs/compare/builds.h"
 #include "graphs/render/words.h"
@@ -254,7 +253,7 @@ static GPtrArray *compare_subject(comparison *compared, enum subject subject)
         }
     }
     if (obstacle) {
-        g_autofree char *ranks = phrase_ranks(left_out);
+        g_autofree char *ranks = words_ranks(left_out);
         g_autofree char *note =
             g_strdup_printf("%s were not compared on %s, as %s.",
                             subject == FOOTPRINT ? "Footprints" : "Functions", ranks, obstacle);
@@ -317,7 +316,7 @@ char *usage_summary(const usage_changes *changes)
                                    subject == FOOTPRINT ? "footprint" : "function");
         } else if (list) {
             const struct usage_change *change = list->pdata[0];
-            g_autofree char *ranks = phrase_ranks(change->ranks);
+            g_autofree char *ranks = words_ranks(change->ranks);
             g_autofree char *values = describe_values(change, subject, true);
             g_autofree char *name = change->frame ? describe_function(change) : NULL;
             if (name)
@@ -371,7 +370,7 @@ static json_t *list_json(const usage_changes *changes, enum subject subject)
         json_array_append_new(array,
                               json_pack("{ss* so si so so}", "function",
                                         change->frame ? change->frame->routine : NULL, "ranks",
-                                        report_json_ranks(change->ranks), "rank", change->rank,
+                                        render_json_ranks(change->ranks), "rank", change->rank,
                                         "good", values_json(change->values[GOOD], subject), "bad",
                                         values_json(change->values[BAD], subject)));
     }

@@ -27,21 +27,21 @@ static json_t *change_json(const comparison *compared, const struct change *chan
                                          [SCOPE_TIMING] = "timing"};
     const struct site *site = change->site;
     return json_pack("{ss ss so so* so so* sb so}", "change", kinds[change->kind], "scope",
-                     scopes[change->scope], "ranks", report_json_ranks(change->ranks), "good",
+                     scopes[change->scope], "ranks", render_json_ranks(change->ranks), "good",
                      change->good < 0 ? NULL : number(change->good), "bad", number(change->bad),
                      "expected", change->scope == SCOPE_ODD ? number(change->expected) : NULL,
                      "alike", change->alike, "stack",
-                     report_json_stack(compared->sites->jobs[site->shown_side], site->shown_path));
+                     render_json_stack(compared->sites->jobs[site->shown_side], site->shown_path));
 }
 
 static json_t *run_json(const comparison *compared, enum side side)
 {
     const profile *job = compared->sites->jobs[side];
-    return json_pack("{so si ss so so}", "folder", report_json_text(profile_folder(job)), "ranks",
+    return json_pack("{so si ss so so}", "folder", render_json_text(profile_folder(job)), "ranks",
                      profile_world_size(job), "outcome",
                      outcome_name(compared->verdicts[side]->outcome), "missing",
-                     report_json_ranks(profile_missing_ranks(job)), "damaged",
-                     report_json_ranks(profile_damaged_ranks(job)));
+                     render_json_ranks(profile_missing_ranks(job)), "damaged",
+                     render_json_ranks(profile_damaged_ranks(job)));
 }
 
 static json_t *settings_json(const comparison *compared)
@@ -50,7 +50,7 @@ static json_t *settings_json(const comparison *compared)
     for (guint i = 0; i < compared->settings->len; i++) {
         const struct setting_change *change = compared->settings->pdata[i];
         json_array_append_new(list, json_pack("{ss so ss* ss*}", "name", change->name, "ranks",
-                                              report_json_ranks(change->ranks), "good",
+                                              render_json_ranks(change->ranks), "good",
                                               change->values[GOOD], "bad", change->values[BAD]));
     }
     return list;
@@ -66,10 +66,10 @@ static json_t *speed_json(const comparison *compared)
         json_array_append_new(
             list,
             json_pack("{ss so si sI sI ss* so*}", "part", report_json_account_key(change->part),
-                      "ranks", report_json_ranks(change->ranks), "rank", change->rank, "good",
+                      "ranks", render_json_ranks(change->ranks), "rank", change->rank, "good",
                       (json_int_t)change->values[GOOD], "bad", (json_int_t)change->values[BAD],
                       "function", frame ? frame->routine : NULL, "stack",
-                      frame ? report_json_stack(job, change->path) : NULL));
+                      frame ? render_json_stack(job, change->path) : NULL));
     }
     return list;
 }
@@ -109,13 +109,13 @@ json_t *comparison_json(const comparison *compared)
                               change_json(compared, change));
     }
     for (guint i = 0; i < compared->notes->len; i++)
-        json_array_append_new(notes, report_json_text(compared->notes->pdata[i]));
+        json_array_append_new(notes, render_json_text(compared->notes->pdata[i]));
     return json_pack(
         "{si sb so so so so so so so so so so so so* so* so* so* so}", "schema", REPORT_JSON_SCHEMA,
-        "differs", compared->differs, "summary", report_json_text(compared->summary), "settings",
+        "differs", compared->differs, "summary", render_json_text(compared->summary), "settings",
         settings_json(compared), "good", run_json(compared, GOOD), "bad", run_json(compared, BAD),
         "length", number(compared->length), "suspects", suspects, "followers",
-        report_json_ranks(compared->followers), "paths", paths, "observations", observations,
+        render_json_ranks(compared->followers), "paths", paths, "observations", observations,
         "speed", speed_json(compared), "waste", waste_json(compared), "sharing",
         sharing_json(compared), "footprint", usage_footprint_json(compared->usage), "functions",
         usage_functions_json(compared->usage), "values",

@@ -1,5 +1,4 @@
 #include "graphs/analysis/changes/sentences.h"
-#include "graphs/analysis/diagnosis/phrases.h"
 #include "graphs/analysis/settings/settings.h"
 #include "graphs/analysis/sharing/advice.h"
 #include "graphs/analysis/values/values_write.h"
@@ -61,10 +60,10 @@ static void write_cause(page *out, const comparison *compared)
         rankset_add(others, g_array_index(compared->suspects, struct suspect, i).rank);
     if (rankset_count(others))
         page_paragraph(out, 2, STYLE_PLAIN, "Further suspects: %s.",
-                       page_keep(out, phrase_ranks(others)));
+                       page_keep(out, words_ranks(others)));
     if (rankset_count(compared->followers))
         page_paragraph(out, 2, STYLE_PLAIN, "Followed, with only other receives or waits: %s.",
-                       page_keep(out, phrase_ranks(compared->followers)));
+                       page_keep(out, words_ranks(compared->followers)));
 }
 
 static void write_rest(page *out, size_t count, size_t limit)
@@ -126,8 +125,8 @@ static void write_waste(page *out, const comparison *compared)
             continue;
         page_gap(out);
         page_paragraph(out, 0, STYLE_PLAIN, "%s: %s, was %s%s.", waste_kind_title(kind),
-                       page_keep(out, words_estimate(&bad->whole)),
-                       page_keep(out, words_estimate(&good->whole)),
+                       page_keep(out, waste_describe_estimate(&bad->whole)),
+                       page_keep(out, waste_describe_estimate(&good->whole)),
                        g_str_equal(good->weight, bad->weight)
                            ? ""
                            : page_format(out, " (by %s, was by %s)", bad->weight, good->weight));

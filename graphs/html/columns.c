@@ -48,7 +48,7 @@ static int64_t host_number(GHashTable *numbers, json_t *hosts, const char *host)
 {
     if (!g_hash_table_contains(numbers, host)) {
         g_hash_table_insert(numbers, (void *)host, GSIZE_TO_POINTER(json_array_size(hosts)));
-        json_array_append_new(hosts, report_json_text(host));
+        json_array_append_new(hosts, render_json_text(host));
     }
     return (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(numbers, host));
 }

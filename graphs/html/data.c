@@ -21,13 +21,13 @@ static json_t *wait_node_json(const report *found, html_paths *paths, const GArr
         if (wait_map_leads(node, &nodes[to]))
             json_array_append_new(targets, json_integer(to));
     g_autofree char *doing = node->wait    ? g_strdup(node->wait->call)
-                             : node->place ? words_state(node->place)
+                             : node->place ? place_describe(node->place)
                                            : g_strdup(node->is_in_cycle ? "in MPI" : "no record");
     profile_path_id path = node->wait    ? node->wait->path
                            : node->place ? node->place->path
                                          : PROFILE_ROOT;
-    return json_pack("{so so si so sb sb}", "ranks", report_json_ranks(node->ranks), "doing",
-                     report_json_text(doing), "stack", html_paths_add(paths, found->job, path),
+    return json_pack("{so so si so sb sb}", "ranks", render_json_ranks(node->ranks), "doing",
+                     render_json_text(doing), "stack", html_paths_add(paths, found->job, path),
                      "targets", targets, "any", node->wait && node->wait->is_for_any, "in_cycle",
                      node->is_in_cycle);
 }
@@ -49,11 +49,11 @@ static json_t *run_json(const report *found, html_paths *paths, bool with_source
     html_paths_replace_stacks(paths, told);
     return json_pack(
         "{so so so so so sI so so so so*}", "report", told, "headline",
-        report_json_text(found->verdict->headline), "command", report_json_text(first->command),
-        "mpi_library", report_json_text(first->mpi_library), "job",
-        report_json_text(first->header.job), "start_ms",
+        render_json_text(found->verdict->headline), "command", render_json_text(first->command),
+        "mpi_library", render_json_text(first->mpi_library), "job",
+        render_json_text(first->header.job), "start_ms",
         (json_int_t)(first->header.start_unix_ns / 1000000), "shown",
-        report_json_ranks(found->shown), "wait_map", wait_map_json(found, paths), "columns",
+        render_json_ranks(found->shown), "wait_map", wait_map_json(found, paths), "columns",
         html_columns(found), "functions", html_functions(found->functions, with_source));
 }
 

@@ -201,7 +201,7 @@ static json_t *table_json(const report *found, html_paths *paths, const struct t
         json_array_append_new(totals, total);
         json_array_append_new(columns, entry->has_column ? column_json(runs) : json_null());
     }
-    return json_pack("{so ss sb so so so so}", "name", report_json_text(table->metric->name),
+    return json_pack("{so ss sb so so so so}", "name", render_json_text(table->metric->name),
                      "unit", cstg_unit_words[table->metric->unit], "timing",
                      table->metric->depends_on_timing, "paths", numbers, "totals", totals,
                      "columns", columns, "pool", pool_json(job, pool));

@@ -22,7 +22,7 @@ int html_paths_add(html_paths *paths, const profile *job, profile_path_id path);
 /* The path that stands for all callees of `path` that the page has no room for. */
 int html_paths_add_small_callees(html_paths *paths, const profile *job, profile_path_id path);
 
-/* Puts a number in place of each stack or site of report_json_stack() within `told`. */
+/* Puts a number in place of each stack or site of render_json_stack() within `told`. */
 void html_paths_replace_stacks(html_paths *paths, json_t *told);
 
 /* An object with "functions", "frames", "parents", "path_frames" and "sources". */

@@ -1,17 +1,155 @@
 #include "graphs/render/words.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
-#include "graphs/analysis/accounts/accounts.h"
 #include "graphs/base/text.h"
 #include "graphs/model/plumbing.h"
 #include "graphs/render/short_name.h"
-#include "graphs/report/sites.h"
 
 #define HOUR_NS 3.6e12
 
-enum { LONGEST_TEXT = 40 };
+enum { LONGEST_TEXT = 40, RANGES_SHOWN = 6 };
+
+char *words_ranks(const rankset *ranks)
+{
+    return rankset_describe(ranks, RANGES_SHOWN);
+}
+
+char *words_duration(uint64_t ns)
+{
+    double seconds = (double)ns / SECOND_NS;
+    if (seconds >= 600)
+        return g_strdup_printf("%.0f min", seconds / 60);
+    return g_strdup_printf("%.*f s", seconds < 9.95 ? 1 : 0, seconds);
+}
+
+static char *scaled(double value, const char *const *units)
+{
+    for (; ABS(value) >= 999.5 && units[1]; units++)
+        value /= 1000;
+    return g_strdup_printf(ABS(value) < 999.5 ? "%.3g %s" : "%.0f %s", value, *units);
+}
+
+char *words_amount(enum record_unit unit, int64_t value)
+{
+    if (unit == RECORD_UNIT_BYTES)
+        return scaled((double)value, (const char *const[]){"B", "kB", "MB", "GB", "TB", NULL});
+    bool is_time = unit == RECORD_UNIT_DURATION || unit == RECORD_UNIT_MOMENT;
+    if (is_time && (double)value >= 2 * HOUR_NS)
+        return g_strdup_printf("%.1f h", (double)value / HOUR_NS);
+    if (is_time)
+        return scaled((double)value, (const char *const[]){"ns", "us", "ms", "s", NULL});
+    GString *digits = g_string_new(NULL);
+    g_string_printf(digits, "%" PRId64, value);
+    for (gssize at = (gssize)digits->len - 3; at > (value < 0); at -= 3)
+        g_string_insert_c(digits, at, ',');
+    return g_string_free(digits, false);
+}
+
+char *words_count(uint64_t count, const char *thing)
+{
+    g_autofree char *amount = words_amount(RECORD_UNIT_COUNT, (int64_t)count);
+    return g_strconcat(amount, " ", thing, words_plural(count), NULL);
+}
+
+char *words_memory(uint64_t bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    size_t unit = (g_bit_storage(bytes) - 1) / 10;
+    double size = (double)bytes / (double)(UINT64_C(1) << 10 * unit);
+    int decimals = size < 100 && size != (double)(uint64_t)size;
+    return g_strdup_printf("%.*f %s", decimals, size, units[unit]);
+}
+
+char *words_share(uint64_t part, uint64_t whole)
+{
+    return whole ? g_strdup_printf("%.1f%%", 100 * (double)part / (double)whole) : g_strdup("-");
+}
+
+char *words_length(double ratio)
+{
+    if (ratio >= 1.5)
+        return g_strdup_printf("%.*f times as long", fabs(ratio - round(ratio)) < 0.05 ? 0 : 1,
+                               ratio);
+    return g_strdup_printf("%.3g%% %s", fabs(ratio - 1) * 100, ratio > 1 ? "longer" : "shorter");
+}
+
+char *words_tag(int32_t tag)
+{
+    return tag == RECORD_ANY ? g_strdup("any tag") : g_strdup_printf("tag %" PRId32, tag);
+}
+
+char *words_communicator(const profile *job, const struct profile_communicator *view)
+{
+    if (!view)
+        return g_strdup("an unknown communicator");
+    const char *kind = view->kind == RECORD_WINDOW ? "window"
+                       : view->kind == RECORD_FILE ? "file"
+                                                   : "communicator";
+    if (g_str_has_prefix(view->name, "MPI_COMM_"))
+        return g_strdup(view->name);
+    if (*view->name)
+        return g_strdup_printf("the %s \"%s\"", kind, view->name);
+    g_autofree char *site = words_in_own_code(job, view->made_at);
+    return *site ? g_strdup_printf("the %s made%s", kind, site)
+                 : g_strdup_printf("an unnamed %s", kind);
+}
+
+GPtrArray *words_frames(const profile *job, profile_path_id path)
+{
+    const struct profile_path *step = profile_path_at(job, path);
+    GPtrArray *frames = g_ptr_array_new();
+    g_ptr_array_set_size(frames, (int)step->depth);
+    for (; step->frame; step = profile_path_at(job, step->parent))
+        frames->pdata[step->depth - 1] = (void *)step->frame;
+    guint start = 0;
+    while (start + 1 < frames->len && ((struct profile_frame *)frames->pdata[start])->startup)
+        start++;
+    return start ? g_ptr_array_remove_range(frames, 0, start) : frames;
+}
+
+const char *words_callee(const profile *job, profile_path_id path)
+{
+    return path == PROFILE_ROOT ? "an unknown call" : profile_path_at(job, path)->frame->function;
+}
+
+static bool is_of_system(const struct profile_frame *frame)
+{
+    static const char *const prefixes[] = {
+        "libc.so",  "libc-",  "libm.so", "libpthread", "libstdc++", "libgcc_s", "libgfortran",
+        "ld-linux", "[vdso]", "libmpi.", "libmpich.",  "libopen-",  "mca_",     "liboddrank"};
+    for (size_t i = 0; frame->module && i < G_N_ELEMENTS(prefixes); i++)
+        if (g_str_has_prefix(frame->module, prefixes[i]))
+            return true;
+    return frame->kind != PROFILE_FRAME_FUNCTION && frame->kind != PROFILE_FRAME_UNNAMED;
+}
+
+char *words_own_code(const profile *job, profile_path_id path)
+{
+    while (path != PROFILE_ROOT && is_of_system(profile_path_at(job, path)->frame))
+        path = profile_path_at(job, path)->parent;
+    if (path == PROFILE_ROOT)
+        return NULL;
+    const struct profile_frame *frame = profile_path_at(job, path)->frame;
+    g_autofree char *name = short_name(frame->function);
+    if (frame->file && frame->line)
+        return g_strdup_printf("%s (%s:%" PRIu32 ")", name, frame->file, frame->line);
+    return g_steal_pointer(&name);
+}
+
+char *words_in_own_code(const profile *job, profile_path_id path)
+{
+    g_autofree char *site = words_own_code(job, path);
+    return site ? g_strconcat(" in ", site, NULL) : g_strdup("");
+}
+
+char *words_call(const profile *job, profile_path_id path)
+{
+    g_autofree char *site = words_in_own_code(job, path);
+    return g_strconcat(words_callee(job, path), site, NULL);
+}
 
 static char *abridged(const char *text)
 {
@@ -67,36 +205,9 @@ char *words_site(const profile *job, profile_path_id path)
 {
     const struct profile_frame *frame = profile_path_at(job, path)->frame;
     g_autofree char *function = words_routine(frame);
-    g_autofree char *place = site_keeps_caller(frame) ? words_caller_phrase(job, path) : NULL;
+    bool is_point = frame->kind == PROFILE_FRAME_CALL || frame->kind == PROFILE_FRAME_MARK;
+    g_autofree char *place = is_point ? words_caller_phrase(job, path) : NULL;
     return g_strchomp(g_strconcat(function, " ", place, NULL));
-}
-
-char *words_state(const struct place *place)
-{
-    return g_strconcat(place->state, place->is_last_call ? ", after this call" : "", NULL);
-}
-
-static char *scaled(double value, const char *const *units)
-{
-    for (; ABS(value) >= 999.5 && units[1]; units++)
-        value /= 1000;
-    return g_strdup_printf(ABS(value) < 999.5 ? "%.3g %s" : "%.0f %s", value, *units);
-}
-
-char *words_amount(enum record_unit unit, int64_t value)
-{
-    if (unit == RECORD_UNIT_BYTES)
-        return scaled((double)value, (const char *const[]){"B", "kB", "MB", "GB", "TB", NULL});
-    bool is_time = unit == RECORD_UNIT_DURATION || unit == RECORD_UNIT_MOMENT;
-    if (is_time && (double)value >= 2 * HOUR_NS)
-        return g_strdup_printf("%.1f h", (double)value / HOUR_NS);
-    if (is_time)
-        return scaled((double)value, (const char *const[]){"ns", "us", "ms", "s", NULL});
-    GString *digits = g_string_new(NULL);
-    g_string_printf(digits, "%" PRId64, value);
-    for (gssize at = (gssize)digits->len - 3; at > (value < 0); at -= 3)
-        g_string_insert_c(digits, at, ',');
-    return g_string_free(digits, false);
 }
 
 const char *words_block_function(const struct profile_frame *frame)
@@ -136,57 +247,5 @@ char *words_code_and_callers(const profile *job, profile_path_id id, size_t most
         link = ", ";
         count++;
     }
-    return g_string_free(text, false);
-}
-
-char *words_estimate(const struct waste_estimate *estimate)
-{
-    if (!estimate->is_known)
-        return g_strdup("too few samples");
-    if (estimate->margin == 0)
-        return g_strdup_printf("%.1f%%", 100 * estimate->fraction);
-    int digits = estimate->margin < 0.01;
-    return g_strdup_printf("%.*f%% (+/- %.*f)", digits, 100 * estimate->fraction, digits,
-                           MAX(100 * estimate->margin, 0.1));
-}
-
-char *words_crowding(const struct crowding *crowd, enum crowding_cause cause, const char *ranks)
-{
-    const struct record_header *worst = &crowd->worst->header;
-    GString *text = g_string_new(NULL);
-    g_string_printf(text, "Too few cores for %s: ", ranks);
-    g_autofree char *who =
-        rankset_count(crowd->ranks) == 1 ? g_strdup("it") : g_strdup_printf("rank %d", worst->rank);
-    if (crowd->waiting > 0)
-        g_string_append_printf(text, "%s waited for one %.0f%% of the time", who,
-                               100 * crowd->waiting);
-    else
-        g_string_append_printf(text, "%s lost its core %.0f times a second", who,
-                               crowd->switches_per_second);
-    if (cause == CROWDED_BY_OUTSIDERS) {
-        g_string_append_printf(
-            text,
-            ", although the job has enough. Look for other processes on %s, or for a CPU quota.",
-            worst->host);
-        return g_string_free(text, false);
-    }
-    g_autofree char *cores = account_format_cores(crowd->task);
-    g_string_append_printf(text,
-                           cause == CROWDED_BY_THREADS
-                               ? ", as its %zu busy threads share core%s %s of %s. "
-                               : ", as %zu busy threads of several ranks share core%s %s of %s. ",
-                           crowd->threads, words_plural(crowd->cores), cores, worst->host);
-    if (cause == CROWDED_BY_RANKS)
-        g_string_append(text, "Start fewer ranks or threads on each host, or bind the ranks to "
-                              "cores of their own (mpirun --bind-to core, srun --cpu-bind=cores).");
-    else if (crowding_rank_cores(crowd->worst) >= crowd->threads)
-        g_string_append(
-            text,
-            "Spread them over the rank's other cores (OMP_PLACES=cores OMP_PROC_BIND=spread).");
-    else
-        g_string_append_printf(text,
-                               "Give each rank %zu cores (mpirun --map-by slot:PE=%zu, srun -c "
-                               "%zu), or lower OMP_NUM_THREADS.",
-                               crowd->threads, crowd->threads, crowd->threads);
     return g_string_free(text, false);
 }

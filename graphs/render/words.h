@@ -1,10 +1,76 @@
-/* How a report names frames, ranks and amounts. The caller frees each text. */
+/* How reports and verdicts name ranks, amounts, frames and places. The caller frees each text. */
 #ifndef ODDRANK_RENDER_WORDS_H
 #define ODDRANK_RENDER_WORDS_H
 
-#include "graphs/analysis/accounts/crowding.h"
-#include "graphs/analysis/diagnosis/verdict.h"
-#include "graphs/analysis/waste/waste.h"
+#include "graphs/model/profile.h"
+
+#define SECOND_NS UINT64_C(1000000000)
+
+/* ---- Ranks and amounts ---- */
+
+/* "rank 5" or "ranks 0-3,8", cut short if they are scattered. */
+char *words_ranks(const rankset *ranks);
+
+/* `one` or `many`, as agrees with the ranks. Not to be freed. */
+static inline const char *words_verb(const rankset *ranks, const char *one, const char *many)
+{
+    return rankset_count(ranks) == 1 ? one : many;
+}
+
+/* Gives `text` a capital, in place, and returns it. */
+static inline char *words_capital(char *text)
+{
+    text[0] = g_ascii_toupper(text[0]);
+    return text;
+}
+
+/* "1,200", "80 B", "1.5 MB", "12 ms". */
+char *words_amount(enum record_unit unit, int64_t value);
+
+static inline const char *words_plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+/* "1 buffer", "1,200 buffers". */
+char *words_count(uint64_t count, const char *thing);
+
+/* "256 KiB", as memories are measured. */
+char *words_memory(uint64_t bytes);
+
+/* "12.5%", or "-" for a part of nothing. */
+char *words_share(uint64_t part, uint64_t whole);
+
+/* How long a wait took, roughly: "0.4 s", "60 s", "12 min". */
+char *words_duration(uint64_t ns);
+
+/* "2 times as long", "0.1% shorter". */
+char *words_length(double ratio);
+
+/* ---- MPI ---- */
+
+/* "tag 7" or "any tag". */
+char *words_tag(int32_t tag);
+
+/* "MPI_COMM_WORLD", or "the communicator made in split (grid.c:12)". `view` may be NULL. */
+char *words_communicator(const profile *job, const struct profile_communicator *view);
+
+/* ---- Frames and places ---- */
+
+/* The frames that a stack shows: the outermost first, without the C library's start-up. */
+GPtrArray *words_frames(const profile *job, profile_path_id path);
+
+/* The function that a path ends in, or "an unknown call". Not to be freed. */
+const char *words_callee(const profile *job, profile_path_id path);
+
+/* The innermost place in the program's own code: "find_cell (mesh.c:212)", or NULL. */
+char *words_own_code(const profile *job, profile_path_id path);
+
+/* " in find_cell (mesh.c:212)", or nothing. */
+char *words_in_own_code(const profile *job, profile_path_id path);
+
+/* "MPI_Allreduce in relax (heat.c:81)", for a path that ends in an MPI call. */
+char *words_call(const profile *job, profile_path_id path);
 
 /* "Grid::fill", "MPI_Send", "mark remesh" or "libfoo.so+0x1a40". */
 char *words_function(const struct profile_frame *frame);
@@ -32,23 +98,6 @@ char *words_code_and_callers(const profile *job, profile_path_id path, size_t mo
 static inline char *words_code(const profile *job, profile_path_id path)
 {
     return words_code_and_callers(job, path, 0);
-}
-
-/* "25% (+/- 4)", or "too few samples". */
-char *words_estimate(const struct waste_estimate *estimate);
-
-/* Sentences that say what happened to `ranks`, and what to change. */
-char *words_crowding(const struct crowding *crowd, enum crowding_cause cause, const char *ranks);
-
-/* "blocked", or "outside MPI, after this call". */
-char *words_state(const struct place *place);
-
-/* "1,200", "80 B", "1.5 MB", "12 ms". */
-char *words_amount(enum record_unit unit, int64_t value);
-
-static inline const char *words_plural(size_t count)
-{
-    return count == 1 ? "" : "s";
 }
 
 #endif

@@ -1,42 +1,14 @@
 #include "graphs/report/json_parts.h"
 
-json_t *report_json_text(const char *text)
-{
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return json_string(valid);
-}
-
-json_t *report_json_ranks(const rankset *ranks)
-{
-    g_autofree char *text = rankset_format(ranks);
-    return json_string(text);
-}
-
-static json_t *frame_json(const struct profile_frame *frame)
-{
-    return json_pack("{ss ss* so* ss*}", "function", frame->function, "file", frame->file, "line",
-                     frame->file && frame->line ? json_integer(frame->line) : NULL, "module",
-                     frame->file ? NULL : frame->module);
-}
-
-json_t *report_json_stack(const profile *job, profile_path_id path)
-{
-    g_autoptr(GPtrArray) frames = stack_frames(job, path);
-    json_t *stack = json_array();
-    for (guint i = 0; i < frames->len; i++)
-        json_array_append_new(stack, frame_json(frames->pdata[i]));
-    return stack;
-}
-
 json_t *json_part_site(const profile *job, profile_path_id path)
 {
     const struct profile_path *end = profile_path_at(job, path);
     const struct profile_frame *caller = profile_path_at(job, end->parent)->frame;
     json_t *site = json_array();
     if (caller && site_keeps_caller(end->frame))
-        json_array_append_new(site, frame_json(caller));
+        json_array_append_new(site, render_json_frame(caller));
     if (end->frame)
-        json_array_append_new(site, frame_json(end->frame));
+        json_array_append_new(site, render_json_frame(end->frame));
     return site;
 }
 
@@ -45,7 +17,7 @@ json_t *json_part_place(json_t *object, const profile *job, const struct place *
     json_object_set_new(object, "state", json_string(place->state));
     if (place->is_last_call)
         json_object_set_new(object, "last_call_only", json_true());
-    json_object_set_new(object, "stack", report_json_stack(job, place->path));
+    json_object_set_new(object, "stack", render_json_stack(job, place->path));
     return object;
 }
 
@@ -55,7 +27,7 @@ json_t *report_json_suspect(const profile *job, const struct suspect *suspect)
     return json_pack(
         "{si ss* so* so so}", "rank", suspect->rank, "host", record ? record->header.host : NULL,
         "pid", record ? json_integer(record->header.pid) : NULL, "reason",
-        report_json_text(suspect->reason), "stack", report_json_stack(job, suspect->path));
+        render_json_text(suspect->reason), "stack", render_json_stack(job, suspect->path));
 }
 
 static json_t *suspects_json(const report *found)
@@ -73,7 +45,7 @@ static json_t *groups_json(const report *found)
     json_t *list = json_array();
     for (guint i = 0; i < found->groups->len; i++) {
         const struct stack_group *group = found->groups->pdata[i];
-        json_t *object = json_pack("{so}", "ranks", report_json_ranks(group->ranks));
+        json_t *object = json_pack("{so}", "ranks", render_json_ranks(group->ranks));
         json_array_append_new(list, json_part_place(object, found->job, &group->place));
     }
     return list;
@@ -86,10 +58,10 @@ static json_t *waits_json(const report *found)
     for (guint i = 0; i < waits->len; i++) {
         const struct wait_group *wait = &g_array_index(waits, struct wait_group, i);
         json_array_append_new(list,
-                              json_pack("{so so sb so so}", "ranks", report_json_ranks(wait->ranks),
-                                        "for", report_json_ranks(wait->targets), "any",
-                                        wait->is_for_any, "call", report_json_text(wait->call),
-                                        "stack", report_json_stack(found->job, wait->path)));
+                              json_pack("{so so sb so so}", "ranks", render_json_ranks(wait->ranks),
+                                        "for", render_json_ranks(wait->targets), "any",
+                                        wait->is_for_any, "call", render_json_text(wait->call),
+                                        "stack", render_json_stack(found->job, wait->path)));
     }
     return list;
 }
@@ -107,15 +79,15 @@ static json_t *notes_json(const report *found)
 {
     json_t *list = json_array();
     for (guint i = 0; i < found->verdict->notes->len; i++)
-        json_array_append_new(list, report_json_text(found->verdict->notes->pdata[i]));
+        json_array_append_new(list, render_json_text(found->verdict->notes->pdata[i]));
     for (const char *const *note = profile_notes(found->job); *note; note++)
-        json_array_append_new(list, report_json_text(*note));
+        json_array_append_new(list, render_json_text(*note));
     return list;
 }
 
 json_t *json_part_ranks(const rankset *ranks)
 {
-    return rankset_count(ranks) ? report_json_ranks(ranks) : NULL;
+    return rankset_count(ranks) ? render_json_ranks(ranks) : NULL;
 }
 
 static json_t *missing_json(const report *found)
@@ -133,7 +105,7 @@ static json_t *snapshots_json(const report *found)
     const blind_spots *spots = found->blind_spots;
     if (rankset_count(spots->snapshots) == 0)
         return NULL;
-    return json_pack("{so sI sI}", "ranks", report_json_ranks(spots->snapshots), "least_age_ns",
+    return json_pack("{so sI sI}", "ranks", render_json_ranks(spots->snapshots), "least_age_ns",
                      (json_int_t)spots->least_age_ns, "most_age_ns",
                      (json_int_t)spots->most_age_ns);
 }
@@ -143,7 +115,7 @@ static json_t *lost_json(const report *found)
     const blind_spots *spots = found->blind_spots;
     if (rankset_count(spots->lossy) == 0)
         return NULL;
-    return json_pack("{so sI sI sI sI}", "ranks", report_json_ranks(spots->lossy), "calls",
+    return json_pack("{so sI sI sI sI}", "ranks", render_json_ranks(spots->lossy), "calls",
                      (json_int_t)spots->lost_calls, "requests", (json_int_t)spots->lost_requests,
                      "communicators", (json_int_t)spots->lost_communicators, "messages",
                      (json_int_t)spots->lost_messages);
@@ -185,31 +157,11 @@ json_t *report_json(const report *found)
     json_t *whole =
         json_pack("{si si ss so}", "schema", REPORT_JSON_SCHEMA, "ranks",
                   profile_world_size(found->job), "outcome", outcome_name(found->verdict->outcome),
-                  "summary", report_json_text(found->verdict->summary));
+                  "summary", render_json_text(found->verdict->summary));
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         json_t *part = parts[i].build(found);
         if (part)
             json_object_set_new(whole, parts[i].key, part);
     }
     return whole;
-}
-
-/* Jansson leaves DEL as it is. */
-static int append_piece(const char *piece, size_t size, void *text)
-{
-    for (size_t i = 0; i < size; i++) {
-        if (piece[i] == '\177')
-            g_string_append(text, "\\u007F");
-        else
-            g_string_append_c((GString *)text, piece[i]);
-    }
-    return 0;
-}
-
-void report_json_append(GString *text, json_t *value)
-{
-    json_dump_callback(value, append_piece, text,
-                       JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(10));
-    g_string_append_c(text, '\n');
-    json_decref(value);
 }

@@ -5,7 +5,7 @@ static json_t *call_json(const profile *job, const struct rank_view *view,
 {
     g_autofree char *arguments = rank_view_arguments(job, view, call->path, &call->arguments);
     return json_pack("{so so sI so* so*}", "site", json_part_site(job, call->path), "arguments",
-                     report_json_text(arguments), "start_ns", (json_int_t)call->start, "end_ns",
+                     render_json_text(arguments), "start_ns", (json_int_t)call->start, "end_ns",
                      call->end ? json_integer((json_int_t)call->end) : NULL, "failed_poll",
                      call->failed_poll ? json_true() : NULL);
 }

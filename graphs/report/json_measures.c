@@ -58,7 +58,7 @@ json_t *json_part_classes(const report *found)
         const struct rank_class *class = found->classes->pdata[i];
         if (rankset_count(class->ranks))
             json_array_append_new(list,
-                                  json_pack("{so sI}", "ranks", report_json_ranks(class->ranks),
+                                  json_pack("{so sI}", "ranks", render_json_ranks(class->ranks),
                                             "path_count", (json_int_t) class->path_count));
     }
     return list;
@@ -70,8 +70,8 @@ json_t *json_part_outliers(const report *found)
     for (guint i = 0; list && i < found->outliers->len; i++) {
         const struct outlier *outlier = &g_array_index(found->outliers, struct outlier, i);
         json_array_append_new(
-            list, json_pack("{so so so sI sI sI}", "ranks", report_json_ranks(outlier->ranks),
-                            "metric", report_json_text(outlier->metric->name), "site",
+            list, json_pack("{so so so sI sI sI}", "ranks", render_json_ranks(outlier->ranks),
+                            "metric", render_json_text(outlier->metric->name), "site",
                             json_part_site(found->job, outlier->site->path), "least",
                             (json_int_t)outlier->least, "most", (json_int_t)outlier->most, "usual",
                             (json_int_t)outlier->usual));

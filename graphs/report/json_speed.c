@@ -1,5 +1,4 @@
 /* The parts about samples, threads' time and waste. */
-#include "graphs/analysis/diagnosis/phrases.h"
 #include "graphs/render/words.h"
 #include "graphs/report/json_parts.h"
 
@@ -23,12 +22,12 @@ static json_t *slow_ranks_json(const report *found)
         const struct slow_ranks *slow = &g_array_index(found->samples->slow, struct slow_ranks, i);
         json_array_append_new(
             list,
-            json_pack("{so si sI sI ss sI so so}", "ranks", report_json_ranks(slow->ranks),
+            json_pack("{so si sI sI ss sI so so}", "ranks", render_json_ranks(slow->ranks),
                       "slowest", slow->slowest, "computing", (json_int_t)slow->work,
                       "usual_computing", (json_int_t)found->samples->usual_work, "function",
                       profile_path_at(found->job, slow->path)->frame->routine, "self",
                       (json_int_t)slow->at_site, "usual_self", whole_number(slow->usual_at_site),
-                      "stack", report_json_stack(found->job, slow->path)));
+                      "stack", render_json_stack(found->job, slow->path)));
     }
     return list;
 }
@@ -99,10 +98,10 @@ json_t *json_part_crowding(const report *found)
         const struct crowding *crowd = &found->crowding[cause];
         if (!crowd->worst)
             continue;
-        g_autofree char *ranks = phrase_ranks(crowd->ranks);
-        g_autofree char *warning = words_crowding(crowd, cause, ranks);
+        g_autofree char *ranks = words_ranks(crowd->ranks);
+        g_autofree char *warning = crowding_describe(crowd, cause, ranks);
         json_array_append_new(list, json_pack("{ss so sf ss}", "cause", causes[cause], "ranks",
-                                              report_json_ranks(crowd->ranks), "waiting",
+                                              render_json_ranks(crowd->ranks), "waiting",
                                               crowd->waiting, "warning", warning));
     }
     return unless_empty(list);
@@ -125,7 +124,7 @@ static json_t *waste_json(const profile *job, const waste *wasted)
         json_object_set_new(object, "approximate_fraction", json_real(wasted->whole.approximate));
     if (rankset_count(wasted->odd_ranks)) {
         json_t *odd = report_json_estimate(&wasted->odd);
-        json_object_set_new(odd, "ranks", report_json_ranks(wasted->odd_ranks));
+        json_object_set_new(odd, "ranks", render_json_ranks(wasted->odd_ranks));
         json_object_set_new(odd, "usual_fraction", json_real(wasted->usual_fraction));
         json_object_set_new(object, "odd_ranks", odd);
     }
@@ -135,8 +134,8 @@ static json_t *waste_json(const profile *job, const waste *wasted)
             pairs, json_pack("{sf so* so so so}", "share", pair->share, "approximate_share",
                              wasted->has_approximate ? json_real(pair->approximate_share) : NULL,
                              "site", report_json_estimate(&pair->site), "first",
-                             report_json_stack(job, pair->first), "second",
-                             report_json_stack(job, pair->second)));
+                             render_json_stack(job, pair->first), "second",
+                             render_json_stack(job, pair->second)));
     }
     json_object_set_new(object, "pairs", pairs);
     return object;

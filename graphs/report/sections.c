@@ -43,7 +43,7 @@ const char *section_range(page *out, enum record_unit unit, int64_t least, int64
 
 void section_stack(page *out, int indent, const profile *job, profile_path_id path, size_t usual)
 {
-    g_autoptr(GPtrArray) frames = stack_frames(job, path);
+    g_autoptr(GPtrArray) frames = words_frames(job, path);
     size_t limit = MAX(page_limit(out, usual), FEWEST_FRAMES);
     size_t hidden = frames->len > limit ? frames->len - limit + 1 : 0;
     for (size_t i = frames->len; i-- > 0;) {

@@ -142,7 +142,7 @@ static void use(const profile *loaded)
     g_autoptr(report) found = report_new(loaded, verdict, UINT64_MAX / 2, NULL, NULL);
     g_autoptr(GString) text = g_string_new(NULL);
     report_append_text(text, found, false, true);
-    report_json_append(text, report_json(found));
+    render_json_append(text, report_json(found));
     g_autoptr(profile) sound = profile_load_whole("whole", NULL, NULL);
     g_autoptr(comparison) compared =
         comparison_new(sound, loaded, NULL, &(struct value_options){0}, UINT64_MAX / 2);

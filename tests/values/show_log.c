@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "graphs/analysis/diagnosis/phrases.h"
 #include "graphs/analysis/values/prints.h"
+#include "graphs/render/words.h"
 
 int main(int count, char **arguments)
 {
@@ -14,7 +14,7 @@ int main(int count, char **arguments)
             const struct record_fingerprint *print = &rank->fingerprints.log[j];
             printf("%d %s %" PRIu64 " %" PRIx64 " %" PRIu32 " %s\n", rank->header.rank,
                    print_is_received(print) ? "received" : "given", print->bytes, print->hash,
-                   print->number_count, phrase_function(job, print->path));
+                   print->number_count, words_callee(job, print->path));
         }
     }
     return !job;

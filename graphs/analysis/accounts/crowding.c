@@ -1,5 +1,8 @@
 #include "graphs/analysis/accounts/crowding.h"
 
+#include "graphs/analysis/accounts/accounts.h"
+#include "graphs/render/words.h"
+
 #include <string.h>
 
 #define BUSY_SHARE 0.05 /* of the rank's life */
@@ -183,4 +186,45 @@ void crowding_clear(struct crowding found[CROWDING_CAUSES])
 {
     for (size_t cause = 0; cause < CROWDING_CAUSES; cause++)
         rankset_free(found[cause].ranks);
+}
+
+char *crowding_describe(const struct crowding *crowd, enum crowding_cause cause, const char *ranks)
+{
+    const struct record_header *worst = &crowd->worst->header;
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "Too few cores for %s: ", ranks);
+    g_autofree char *who =
+        rankset_count(crowd->ranks) == 1 ? g_strdup("it") : g_strdup_printf("rank %d", worst->rank);
+    if (crowd->waiting > 0)
+        g_string_append_printf(text, "%s waited for one %.0f%% of the time", who,
+                               100 * crowd->waiting);
+    else
+        g_string_append_printf(text, "%s lost its core %.0f times a second", who,
+                               crowd->switches_per_second);
+    if (cause == CROWDED_BY_OUTSIDERS) {
+        g_string_append_printf(
+            text,
+            ", although the job has enough. Look for other processes on %s, or for a CPU quota.",
+            worst->host);
+        return g_string_free(text, false);
+    }
+    g_autofree char *cores = account_format_cores(crowd->task);
+    g_string_append_printf(text,
+                           cause == CROWDED_BY_THREADS
+                               ? ", as its %zu busy threads share core%s %s of %s. "
+                               : ", as %zu busy threads of several ranks share core%s %s of %s. ",
+                           crowd->threads, words_plural(crowd->cores), cores, worst->host);
+    if (cause == CROWDED_BY_RANKS)
+        g_string_append(text, "Start fewer ranks or threads on each host, or bind the ranks to "
+                              "cores of their own (mpirun --bind-to core, srun --cpu-bind=cores).");
+    else if (crowding_rank_cores(crowd->worst) >= crowd->threads)
+        g_string_append(
+            text,
+            "Spread them over the rank's other cores (OMP_PLACES=cores OMP_PROC_BIND=spread).");
+    else
+        g_string_append_printf(text,
+                               "Give each rank %zu cores (mpirun --map-by slot:PE=%zu, srun -c "
+                               "%zu), or lower OMP_NUM_THREADS.",
+                               crowd->threads, crowd->threads, crowd->threads);
+    return g_string_free(text, false);
 }

@@ -29,4 +29,7 @@ void crowding_clear(struct crowding found[CROWDING_CAUSES]);
 /* How many processors the rank's threads may use between them; 0 if unknown. */
 size_t crowding_rank_cores(const struct profile_rank *rank);
 
+/* Sentences that say what happened to `ranks`, and what to change. */
+char *crowding_describe(const struct crowding *crowd, enum crowding_cause cause, const char *ranks);
+
 #endif

@@ -103,9 +103,9 @@ void section_accounts(page *out, const report *found)
     page_heading(out, "Time by thread");
     for (size_t cause = 0; cause < CROWDING_CAUSES; cause++)
         if (found->crowding[cause].worst)
-            page_paragraph(
-                out, 2, STYLE_SUSPECT, "%s",
-                page_keep(out, words_crowding(&found->crowding[cause], cause,
+            page_paragraph(out, 2, STYLE_SUSPECT, "%s",
+                           page_keep(out, crowding_describe(
+                                              &found->crowding[cause], cause,
                                               section_ranks(out, found->crowding[cause].ranks))));
     page_row(out, STYLE_FAINT,
              "Ranks\tThreads\tWall\tComputing\tMPI\tOpenMP wait\tKernel\tBlocked\tNo core%s",

@@ -2,14 +2,12 @@
 
 #include <math.h>
 
-#include "graphs/analysis/diagnosis/phrases.h"
 #include "graphs/render/words.h"
 
 char *sentence_site(const comparison *compared, const struct change *change)
 {
     const struct site *site = change->site;
-    g_autofree char *text =
-        phrase_call_site(compared->sites->jobs[site->shown_side], site->shown_path);
+    g_autofree char *text = words_call(compared->sites->jobs[site->shown_side], site->shown_path);
     return g_strconcat(site->call->kind == PROFILE_FRAME_MARK ? "the mark " : "", text, NULL);
 }
 
@@ -105,18 +103,10 @@ char *sentence_speed_values(const struct speed_change *change)
 
 char *sentence_speed(const comparison *compared, const struct speed_change *change)
 {
-    g_autofree char *subject = phrase_ranks(change->ranks);
+    g_autofree char *subject = words_ranks(change->ranks);
     g_autofree char *place = sentence_speed_place(compared, change);
     g_autofree char *values = sentence_speed_values(change);
-    subject[0] = g_ascii_toupper(subject[0]);
+    words_capital(subject);
     return g_strdup_printf("%s spent %s time %s: %s.", subject,
                            change->side == BAD ? "more" : "less", place, values);
-}
-
-char *sentence_length(double length)
-{
-    if (length >= 1.5)
-        return g_strdup_printf("%.*f times as long", fabs(length - round(length)) < 0.05 ? 0 : 1,
-                               length);
-    return g_strdup_printf("%.3g%% %s", fabs(length - 1) * 100, length > 1 ? "longer" : "shorter");
 }

@@ -23,7 +23,4 @@ char *sentence_speed_values(const struct speed_change *change);
 /* "Rank 5 spent more time in relax (heat.c:60): 4 s, was 2 s." */
 char *sentence_speed(const comparison *compared, const struct speed_change *change);
 
-/* "2 times as long", "0.1% shorter". */
-char *sentence_length(double length);
-
 #endif

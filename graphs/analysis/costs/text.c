@@ -1,4 +1,4 @@
-#include "graphs/analysis/diagnosis/phrases.h"
+#include "graphs/render/words.h"
 #include "graphs/report/sections.h"
 
 enum { SITES_SHOWN = 6, FINISHED_SITES_SHOWN = 12 };
@@ -29,7 +29,7 @@ static void add_site(page *out, const profile *job, const struct site_cost *cost
 {
     profile_path_id path = cost->site->path;
     const char *site =
-        page_keep(out, page_is_endless(out) ? phrase_site(job, path) : words_caller(job, path));
+        page_keep(out, page_is_endless(out) ? words_own_code(job, path) : words_caller(job, path));
     page_row(out, STYLE_PLAIN, "%s\t%s\t%zu\t%s\t%s\t%s\t%s\t%s\t%s",
              section_function(out, cost->site->frame), site ? site : "", cost->rank_count,
              section_amount(out, RECORD_UNIT_COUNT, cost->calls),

@@ -234,8 +234,8 @@ static void conclude_pattern(struct inquiry *inquiry, const GArray *candidates)
     g_autoptr(rankset) ranks = rankset_new();
     for (guint i = 0; i < candidates->len; i++)
         rankset_add(ranks, g_array_index(candidates, struct candidate, i).standing->rank);
-    g_autofree char *named = phrase_ranks(ranks);
-    g_autofree char *call = phrase_call_site(inquiry->job, first->standing->call->path);
+    g_autofree char *named = words_ranks(ranks);
+    g_autofree char *call = words_call(inquiry->job, first->standing->call->path);
     g_autofree char *sending = g_strdup_printf(
         "Each sends %" PRIu64 " bytes before it receives, which works only while MPI buffers the "
         "message",
@@ -288,9 +288,9 @@ static char *describe_supply(const struct inquiry *inquiry, const struct candida
 {
     const struct record_traffic *sent = messages_last_unreceived(waiter->peer, waiter->standing);
     if (sent && waiter->edge->supply == SUPPLY_OTHER) {
-        g_autofree char *call = phrase_call_site(inquiry->job, sent->last_path);
+        g_autofree char *call = words_call(inquiry->job, sent->last_path);
         g_autofree char *communicator =
-            phrase_communicator(inquiry->job, members_view(waiter->peer, sent->last_communicator));
+            words_communicator(inquiry->job, members_view(waiter->peer, sent->last_communicator));
         bool is_elsewhere = sent->last_communicator != waiter->edge->arguments->communicator;
         return g_strdup_printf("sent it tag %" PRId32 "%s%s instead, by %s", sent->last_tag,
                                is_elsewhere ? " on " : "", is_elsewhere ? communicator : "", call);
@@ -311,10 +311,10 @@ static char *describe_supply(const struct inquiry *inquiry, const struct candida
 static char *describe_wait(const struct inquiry *inquiry, const struct candidate *waiter)
 {
     const struct record_arguments *arguments = waiter->edge->arguments;
-    g_autofree char *call = phrase_call_site(inquiry->job, waiter->standing->call->path);
+    g_autofree char *call = words_call(inquiry->job, waiter->standing->call->path);
     g_autofree char *communicator =
-        phrase_communicator(inquiry->job, members_view(waiter->standing, arguments->communicator));
-    g_autofree char *tag = phrase_tag(arguments->receive_tag);
+        words_communicator(inquiry->job, members_view(waiter->standing, arguments->communicator));
+    g_autofree char *tag = words_tag(arguments->receive_tag);
     if (waiter->edge->kind == EDGE_COLLECTIVE)
         return g_strdup_printf("waits in %s, collective #%" PRIu64 " on %s, for ranks that in turn "
                                "wait for it",
@@ -343,7 +343,7 @@ static void accuse(struct inquiry *inquiry, const struct candidate *candidate)
 {
     const struct standing *standing = candidate->standing;
     g_autofree char *wait = describe_wait(inquiry, candidate);
-    g_autofree char *skipped = phrase_call_site(inquiry->job, candidate->skipped);
+    g_autofree char *skipped = words_call(inquiry->job, candidate->skipped);
     if (candidate->skipped)
         inquiry_accuse(inquiry, standing->rank, standing->call->path,
                        "Rank %" PRId32 " seems to have left out %s. It now %s.", standing->rank,
@@ -365,7 +365,7 @@ static void accuse_other_end(struct inquiry *inquiry, const struct candidate *wa
     }
     const struct record_traffic *sent = messages_last_unreceived(peer, waiter->standing);
     g_autofree char *supply = describe_supply(inquiry, waiter);
-    g_autofree char *tag = phrase_tag(waiter->edge->arguments->receive_tag);
+    g_autofree char *tag = words_tag(waiter->edge->arguments->receive_tag);
     inquiry_accuse(inquiry, peer->rank, sent ? sent->last_path : standing_place(peer).path,
                    "Rank %" PRId32 " keeps rank %" PRId32 " waiting for %s, and %s.", peer->rank,
                    waiter->standing->rank, tag, supply);
@@ -414,11 +414,11 @@ char *deadlock_describe_polling(const struct inquiry *inquiry, const GArray *kno
     if (!count)
         return NULL;
     const struct standing *first = inquiry_find(inquiry, rankset_ranges(pollers, &ranges)->first);
-    g_autofree char *named = phrase_ranks(pollers);
-    g_autofree char *call = phrase_call_site(inquiry->job, first->call->path);
+    g_autofree char *named = words_ranks(pollers);
+    g_autofree char *call = words_call(inquiry->job, first->call->path);
     g_autofree char *which =
         count > 1 ? g_strdup_printf(", rank %" PRId32, first->rank) : g_strdup("");
-    named[0] = g_ascii_toupper(named[0]);
+    words_capital(named);
     return g_strdup_printf(
         "%s polled without success%s in %s. A loop that polls may do work of its "
         "own and end by itself, so this is no proof of a deadlock.",

@@ -23,7 +23,7 @@ static void draw_node(GString *dot, const report *found, guint number, const str
     if (path != PROFILE_ROOT)
         box_add_frame(dot, profile_path_at(found->job, path)->frame);
     box_add_remark(dot, node->wait    ? g_strdup(node->wait->call)
-                        : node->place ? words_state(node->place)
+                        : node->place ? place_describe(node->place)
                                       : g_strdup(node->is_in_cycle ? "in MPI" : "no record"));
     box_end(dot);
 }

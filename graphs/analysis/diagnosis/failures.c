@@ -66,7 +66,7 @@ static void conclude_for_many(struct inquiry *inquiry, const GPtrArray *failures
         spans_hosts |= standing_has_failed(standing) &&
                        g_strcmp0(standing->record->header.host, first->record->header.host) != 0;
     }
-    g_autofree char *ranks = phrase_ranks(alike);
+    g_autofree char *ranks = words_ranks(alike);
     g_autofree char *ending = phrase_ending(inquiry->job, first);
     if (rankset_count(alike) > 1)
         inquiry_conclude(inquiry, "Each of %s %s; rank %" PRId32 " was the first.", ranks, ending,
@@ -126,7 +126,7 @@ static void conclude_for_host(struct inquiry *inquiry, const GPtrArray *vanished
     for (guint i = 0; i < vanished->len; i++)
         if (!rankset_contains(ranks, ((const struct standing *)vanished->pdata[i])->rank))
             return;
-    g_autofree char *named = phrase_ranks(ranks);
+    g_autofree char *named = words_ranks(ranks);
     if (vanished->len > 1 && vanished->len == rankset_count(ranks) &&
         !is_near_memory_limit(&first->record->header))
         inquiry_conclude(inquiry,

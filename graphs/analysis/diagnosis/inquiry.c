@@ -21,7 +21,7 @@ static char *sentence(const char *format, va_list arguments) G_GNUC_PRINTF(1, 0)
 static char *sentence(const char *format, va_list arguments)
 {
     char *text = g_strdup_vprintf(format, arguments);
-    text[0] = g_ascii_toupper(text[0]);
+    words_capital(text);
     return text;
 }
 

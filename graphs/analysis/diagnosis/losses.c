@@ -18,7 +18,7 @@ static enum need need_of(const profile *job, const struct profile_communicator *
 {
     static const char *const from_all[] = {"MPI_Allreduce", "MPI_Allgather", "MPI_Alltoall", NULL};
     static const char *const to_root[] = {"MPI_Reduce", "MPI_Gather", NULL};
-    const char *function = phrase_function(job, call->path);
+    const char *function = words_callee(job, call->path);
     bool is_root = call->arguments.destination == view->rank;
     if (g_str_equal(function, "MPI_Barrier"))
         return NEED_ALL;
@@ -99,8 +99,8 @@ void losses_accuse_early_leaver(struct inquiry *inquiry, const GArray *mismatche
     if (!earliest.call)
         return;
     int32_t rank = earliest.leaver->standing->rank;
-    g_autofree char *call = phrase_call_site(inquiry->job, earliest.call->path);
-    g_autofree char *communicator = phrase_communicator(inquiry->job, earliest.leaver->view);
+    g_autofree char *call = words_call(inquiry->job, earliest.call->path);
+    g_autofree char *communicator = words_communicator(inquiry->job, earliest.leaver->view);
     inquiry_accuse(inquiry, rank, earliest.call->path,
                    "Rank %" PRId32 " returned from %s, collective #%" PRIu64 " on %s, which rank "
                    "%" PRId32 " has not entered. That call or an earlier one failed or was lost "
@@ -149,8 +149,8 @@ void losses_accuse_message(struct inquiry *inquiry, const GArray *graph)
         /* Receives come before sends. */
         const struct edge *edge = waits_edge(waits_node(graph, i), 0);
         const struct standing *sender = &inquiry->standings[edge->to];
-        g_autofree char *call = phrase_call_site(inquiry->job, waiter->call->path);
-        g_autofree char *tag = phrase_tag(edge->arguments->receive_tag);
+        g_autofree char *call = words_call(inquiry->job, waiter->call->path);
+        g_autofree char *tag = words_tag(edge->arguments->receive_tag);
         inquiry_accuse(inquiry, waiter->rank, waiter->call->path,
                        "Rank %" PRId32 " waits in %s for %s from rank %" PRId32
                        ", which has sent it%s. A message seems to be lost inside MPI or the "
@@ -175,7 +175,7 @@ static bool has_sent_larger(const profile *job, const struct profile_communicato
 {
     for (uint64_t back = 0; back < view->recent_count && view->entered - back > since; back++) {
         const struct record_collective *call = members_collective(view, view->entered - back);
-        bool sends = call->root == view->rank || !is_from_root(phrase_function(job, call->path));
+        bool sends = call->root == view->rank || !is_from_root(words_callee(job, call->path));
         if (sends && call->agreed_bytes > bytes && call->agreed_bytes != RECORD_SIZES_DIFFER)
             return true;
     }
@@ -208,8 +208,8 @@ void losses_accuse_out_of_turn(struct inquiry *inquiry, const struct standing *f
     }
     if (!ahead)
         return;
-    g_autofree char *call = phrase_call_site(inquiry->job, own->path);
-    g_autofree char *communicator = phrase_communicator(inquiry->job, view);
+    g_autofree char *call = words_call(inquiry->job, own->path);
+    g_autofree char *communicator = words_communicator(inquiry->job, view);
     inquiry_accuse(inquiry, ahead->standing->rank, standing_place(ahead->standing).path,
                    "Rank %" PRId32 " may be out of step inside MPI: rank %" PRId32
                    " was handed too much data in %s, collective #%" PRIu64 " on %s, and only rank "

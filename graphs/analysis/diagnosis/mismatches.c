@@ -52,7 +52,7 @@ static void compare_histories(const struct profile_communicator *a,
 static bool are_alike(const profile *job, const struct record_collective *a,
                       const struct record_collective *b)
 {
-    return a && b && phrase_function(job, a->path) == phrase_function(job, b->path) &&
+    return a && b && words_callee(job, a->path) == words_callee(job, b->path) &&
            a->root == b->root && a->operation == b->operation && a->agreed_bytes == b->agreed_bytes;
 }
 
@@ -207,8 +207,8 @@ static char *describe_call(const profile *job, const struct record_collective *c
         "no operation", "MPI_SUM",    "MPI_MAX",    "MPI_MIN",     "MPI_PROD",
         "MPI_LAND",     "MPI_BAND",   "MPI_LOR",    "MPI_BOR",     "MPI_LXOR",
         "MPI_BXOR",     "MPI_MAXLOC", "MPI_MINLOC", "MPI_REPLACE", "an operation of its own"};
-    GString *text = g_string_new(phrase_function(job, call->path));
-    if (phrase_function(job, call->path) == phrase_function(job, other->path)) {
+    GString *text = g_string_new(words_callee(job, call->path));
+    if (words_callee(job, call->path) == words_callee(job, other->path)) {
         if (call->root != other->root)
             g_string_append_printf(text, " with root %" PRId32, call->root);
         else if (call->operation != other->operation)
@@ -217,10 +217,8 @@ static char *describe_call(const profile *job, const struct record_collective *c
         else
             g_string_append_printf(text, " with %" PRIu64 " bytes", call->agreed_bytes);
     }
-    g_autofree char *site = phrase_site(job, call->path);
-    if (site)
-        g_string_append_printf(text, " in %s", site);
-    return g_string_free(text, false);
+    g_autofree char *site = words_in_own_code(job, call->path);
+    return g_string_free(g_string_append(text, site), false);
 }
 
 char *mismatch_describe(const struct inquiry *inquiry, const struct mismatch *mismatch,
@@ -230,8 +228,8 @@ char *mismatch_describe(const struct inquiry *inquiry, const struct mismatch *mi
     const struct record_collective *own = members_collective(odd->view, mismatch->position);
     const struct record_collective *usual =
         members_collective(mismatch->usual->view, mismatch->position);
-    g_autofree char *others = phrase_ranks(mismatch->usual_ranks);
-    g_autofree char *communicator = phrase_communicator(job, odd->view);
+    g_autofree char *others = words_ranks(mismatch->usual_ranks);
+    g_autofree char *communicator = words_communicator(job, odd->view);
     if (mismatch->last_agreed + 1 < mismatch->position || !own || !usual)
         return g_strdup_printf("Rank %" PRId32
                                " made another call than %s somewhere from collective "

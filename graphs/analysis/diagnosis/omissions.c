@@ -131,8 +131,8 @@ static size_t count_ranks(const struct profile_series *series)
 static void accuse(struct inquiry *inquiry, const struct omission *omission)
 {
     int32_t rank = omission->standing->rank;
-    g_autofree char *call = phrase_call_site(inquiry->job, omission->path);
-    g_autofree char *follower = phrase_call_site(inquiry->job, omission->follower);
+    g_autofree char *call = words_call(inquiry->job, omission->path);
+    g_autofree char *follower = words_call(inquiry->job, omission->follower);
     inquiry_accuse(inquiry, rank, omission->path,
                    "Rank %" PRId32 " seems to have left out one %s. On %zu other ranks, that call "
                    "comes before each %s.",
@@ -251,14 +251,14 @@ void omissions_accuse_shortcut(struct inquiry *inquiry, const habits *learnt)
     if (!best.member)
         return;
     int32_t rank = best.member->standing->rank;
-    g_autofree char *call = phrase_call_site(inquiry->job, best.shortcut.skipped);
-    g_autofree char *communicator = phrase_communicator(inquiry->job, best.member->view);
-    g_autofree char *later = best.later ? phrase_call_site(inquiry->job, best.later->path) : NULL;
+    g_autofree char *call = words_call(inquiry->job, best.shortcut.skipped);
+    g_autofree char *communicator = words_communicator(inquiry->job, best.member->view);
+    g_autofree char *later = best.later ? words_call(inquiry->job, best.later->path) : NULL;
     g_autofree char *sign =
         later ? g_strdup_printf("has entered %s, which rank %" PRId32 " called afterwards", later,
                                 best.witness->rank)
               : g_strdup_printf("went on from the %s that otherwise comes just before",
-                                phrase_function(inquiry->job, best.shortcut.after));
+                                words_callee(inquiry->job, best.shortcut.after));
     inquiry_accuse(inquiry, rank, standing_place(best.member->standing).path,
                    "Rank %" PRId32 " seems to have left out %s, collective #%" PRIu64
                    " on %s: it %s.",

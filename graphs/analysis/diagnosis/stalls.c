@@ -119,7 +119,7 @@ static void accuse_rank(struct inquiry *inquiry, const GArray *graph, const stru
 {
     const struct standing *standing = &inquiry->standings[stall->node];
     g_autofree char *activity = phrase_activity(inquiry->job, standing);
-    g_autofree char *duration = phrase_duration(stalls_round(inquiry->verdict, stall->waited_ns));
+    g_autofree char *duration = words_duration(stalls_round(inquiry->verdict, stall->waited_ns));
     size_t waiters = count_waiters(inquiry, graph, stall->knot);
     const char *verb = !inquiry->verdict->has_live_ranks ? "had" : waiters == 1 ? "has" : "have";
     /* It may be slow, and yet make progress with others. */
@@ -141,7 +141,7 @@ static void accuse_unrecorded(struct inquiry *inquiry)
 {
     g_autoptr(rankset) absent = rankset_copy(profile_missing_ranks(inquiry->job));
     rankset_add_all(absent, profile_damaged_ranks(inquiry->job));
-    g_autofree char *named = phrase_ranks(absent);
+    g_autofree char *named = words_ranks(absent);
     size_t count;
     const struct rank_range *ranges = rankset_ranges(absent, &count);
     if (rankset_count(absent) > 1)
@@ -189,9 +189,9 @@ static void accuse_in_collective(struct inquiry *inquiry, const GArray *graph,
     if (!within->len)
         return;
     const struct standing *first = within->pdata[0];
-    g_autofree char *call = phrase_call_site(inquiry->job, first->call->path);
+    g_autofree char *call = words_call(inquiry->job, first->call->path);
     g_autofree char *name =
-        phrase_communicator(inquiry->job, members_view(first, node->communicator));
+        words_communicator(inquiry->job, members_view(first, node->communicator));
     if (!past->len) {
         inquiry_conclude(inquiry,
                          "All members entered %s, collective #%" PRIu64 " on %s, and none "
@@ -205,7 +205,7 @@ static void accuse_in_collective(struct inquiry *inquiry, const GArray *graph,
     const GPtrArray *many = are_few_past ? within : past;
     for (guint i = 0; i < many->len; i++)
         rankset_add(rest, ((const struct standing *)many->pdata[i])->rank);
-    g_autofree char *others = phrase_ranks(rest);
+    g_autofree char *others = words_ranks(rest);
     for (guint i = 0; i < MIN(few->len, SUSPECT_LIMIT); i++) {
         const struct standing *standing = few->pdata[i];
         inquiry_accuse(inquiry, standing->rank, standing_place(standing).path,
@@ -213,7 +213,7 @@ static void accuse_in_collective(struct inquiry *inquiry, const GArray *graph,
                        "entered and %s %s.",
                        standing->rank, are_few_past ? "has returned from" : "is still in", call,
                        node->position, name, others,
-                       are_few_past ? "cannot finish" : phrase_verb(rest, "has left", "have left"));
+                       are_few_past ? "cannot finish" : words_verb(rest, "has left", "have left"));
     }
     inquiry_note(inquiry, "Some member's part in that collective seems to be lost inside MPI or "
                           "the network; the records do not prove whose.");

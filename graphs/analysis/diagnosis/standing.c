@@ -201,3 +201,8 @@ struct place standing_place(const struct standing *standing)
         place = (struct place){last->path, place.state, true};
     return place;
 }
+
+char *place_describe(const struct place *place)
+{
+    return g_strconcat(place->state, place->is_last_call ? ", after this call" : "", NULL);
+}

@@ -3,8 +3,7 @@
 #define ODDRANK_DIAGNOSIS_STANDING_H
 
 #include "graphs/analysis/diagnosis/verdict.h"
-
-#define SECOND_NS UINT64_C(1000000000)
+#include "graphs/render/words.h"
 
 /* A wait this long is more than the ordinary jitter of a job. */
 #define STALL_NS (SECOND_NS * 9 / 10)

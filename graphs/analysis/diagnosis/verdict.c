@@ -161,7 +161,7 @@ static void conclude_finished(struct inquiry *inquiry, const struct findings *fi
         if (inquiry->standings[i].record->header.ending.code != 0)
             rankset_add(unhappy, inquiry->standings[i].rank);
     note_mismatches(inquiry, findings->mismatches, !rankset_count(unhappy));
-    g_autofree char *named = phrase_ranks(unhappy);
+    g_autofree char *named = words_ranks(unhappy);
     g_autofree char *subject = name_all_ranks(inquiry);
     if (rankset_count(unhappy)) {
         inquiry_conclude(inquiry, "%s finished, but %s exited with a status other than 0.", subject,
@@ -235,7 +235,7 @@ static const char *killing_signal(const struct inquiry *inquiry)
 static char *write_headline(const struct inquiry *inquiry, const struct findings *findings)
 {
     const struct verdict *verdict = inquiry->verdict;
-    g_autofree char *idle = phrase_duration(verdict->idle_ns);
+    g_autofree char *idle = words_duration(verdict->idle_ns);
     bool has_stalled = verdict->idle_ns >= STALL_NS;
     const struct standing *failed = findings->failures->len ? findings->failures->pdata[0] : NULL;
     if (failed) {
@@ -250,7 +250,7 @@ static char *write_headline(const struct inquiry *inquiry, const struct findings
         for (size_t i = 0; i < inquiry->count; i++)
             longest = MAX(longest, inquiry->standings[i].seen_unix_ns -
                                        inquiry->standings[i].record->header.start_unix_ns);
-        g_autofree char *duration = phrase_duration(longest);
+        g_autofree char *duration = words_duration(longest);
         return g_strdup_printf("after %s", duration);
     }
     /* The signal that the others then got is the launcher's. */
@@ -296,7 +296,7 @@ static void note_doubts(struct inquiry *inquiry, const struct findings *findings
         if (lost->requests || lost->communicators)
             rankset_add(lossy, inquiry->standings[i].rank);
     }
-    g_autofree char *named = phrase_ranks(lossy);
+    g_autofree char *named = words_ranks(lossy);
     if (rankset_count(lossy) && verdict->outcome != OUTCOME_FINISHED)
         inquiry_note(inquiry,
                      "The records of %s had no room for some requests or communicators, so "

@@ -3,7 +3,7 @@
 #ifndef ODDRANK_DIAGNOSIS_VERDICT_H
 #define ODDRANK_DIAGNOSIS_VERDICT_H
 
-#include "graphs/model/profile.h"
+#include "graphs/analysis/finding.h"
 
 enum outcome {
     OUTCOME_FINISHED,
@@ -16,12 +16,6 @@ enum outcome {
 
 /* "finished", "running" and so on. */
 const char *outcome_name(enum outcome outcome);
-
-struct suspect {
-    int32_t rank;         /* it may have no record */
-    char *reason;         /* "Rank 5 has been outside MPI for 60 s, running in find_cell." */
-    profile_path_id path; /* the stack that goes with the reason; PROFILE_ROOT if there is none */
-};
 
 /* Ranks that wait in the same way at the same place. */
 struct wait_group {
@@ -39,6 +33,9 @@ struct place {
     const char *state;    /* "in MPI", "running", "blocked", "crashed", "finished", ... */
     bool is_last_call;    /* `path` is only the last call that it returned from */
 };
+
+/* "blocked", or "outside MPI, after this call". */
+char *place_describe(const struct place *place);
 
 struct verdict {
     enum outcome outcome;

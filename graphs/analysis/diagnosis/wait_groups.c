@@ -126,14 +126,14 @@ static char *describe_call(const struct inquiry *inquiry, const struct waiter *w
                            size_t count)
 {
     const struct edge *edge = waiters->edge;
-    const char *function = phrase_function(inquiry->job, waiters->path);
+    const char *function = words_callee(inquiry->job, waiters->path);
     GString *text = g_string_new(function);
     if (edge && edge->arguments->position) {
         g_autofree char *communicator =
-            phrase_communicator(inquiry->job, members_view(&inquiry->standings[waiters->index],
-                                                           edge->arguments->communicator));
+            words_communicator(inquiry->job, members_view(&inquiry->standings[waiters->index],
+                                                          edge->arguments->communicator));
         if (edge->path != waiters->path)
-            g_string_append_printf(text, " for %s", phrase_function(inquiry->job, edge->path));
+            g_string_append_printf(text, " for %s", words_callee(inquiry->job, edge->path));
         g_string_append_printf(text, " #%" PRIu64 " on %s", edge->arguments->position,
                                communicator);
     } else if (edge && (edge->kind == EDGE_SEND || edge->kind == EDGE_RECEIVE)) {
@@ -143,7 +143,7 @@ static char *describe_call(const struct inquiry *inquiry, const struct waiter *w
             has_one_tag &= tag_of(waiters[i].edge) == tag_of(edge);
             has_one_size &= waiters[i].edge->arguments->bytes == edge->arguments->bytes;
         }
-        g_autofree char *tag = has_one_tag ? phrase_tag(tag_of(edge)) : g_strdup("several tags");
+        g_autofree char *tag = has_one_tag ? words_tag(tag_of(edge)) : g_strdup("several tags");
         g_string_append_printf(text, " (%s, %s", edge->kind == EDGE_SEND ? "send" : "receive", tag);
         if (has_one_size)
             g_string_append_printf(text, ", %" PRIu64 " bytes", edge->arguments->bytes);

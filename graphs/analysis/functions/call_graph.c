@@ -1,8 +1,8 @@
 #include <inttypes.h>
 
+#include "graphs/analysis/functions/cells.h"
 #include "graphs/analysis/functions/drawings.h"
 #include "graphs/analysis/functions/flow.h"
-#include "graphs/analysis/functions/wording.h"
 #include "graphs/base/error.h"
 #include "graphs/base/outputs.h"
 #include "graphs/model/plumbing.h"
@@ -114,7 +114,7 @@ static void write_node(const struct graph *graph, const struct node *node, GStri
                                 ? g_strdup(g_array_index(places, struct source_place, 0).function)
                                 : g_strdup_printf("%s+0x%" PRIx64, graph->module, node->address);
     g_string_append_printf(dot, "f%zu [label=\"", node->number);
-    wording_append_label(dot, name);
+    cell_append_label(dot, name);
     if (node->symbol)
         g_string_append(dot, "\", shape=ellipse];\n");
     else if (node->row)

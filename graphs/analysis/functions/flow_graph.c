@@ -1,8 +1,8 @@
 #include <inttypes.h>
 
+#include "graphs/analysis/functions/cells.h"
 #include "graphs/analysis/functions/drawings.h"
 #include "graphs/analysis/functions/flow.h"
-#include "graphs/analysis/functions/wording.h"
 #include "graphs/base/outputs.h"
 #include "graphs/symbols/demangle.h"
 
@@ -101,7 +101,7 @@ static void append_callee(const struct graph *graph, const struct step *step, GS
 
 static void write_line(const struct graph *graph, const char *text)
 {
-    wording_append_label(graph->dot, text);
+    cell_append_label(graph->dot, text);
     g_string_append(graph->dot, "\\l");
 }
 
@@ -162,7 +162,7 @@ static void write_graph(struct graph *graph)
     take_arcs(graph);
     add_other_exits(graph);
     g_string_append(graph->dot, "digraph flow {\ngraph [labelloc=t, label=\"");
-    wording_append_label(graph->dot, graph->row->frame->routine);
+    cell_append_label(graph->dot, graph->row->frame->routine);
     g_string_append(graph->dot, "\"];\nnode [shape=box, fontname=monospace];\n");
     for (guint first = 0, end = 1; first < graph->steps->len; first = end++) {
         while (end < graph->steps->len &&

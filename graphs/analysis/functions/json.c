@@ -1,9 +1,9 @@
 #include <inttypes.h>
 
+#include "graphs/analysis/functions/cells.h"
 #include "graphs/analysis/functions/partitions.h"
 #include "graphs/analysis/functions/source.h"
 #include "graphs/analysis/functions/views.h"
-#include "graphs/analysis/functions/wording.h"
 #include "graphs/report/json_parts.h"
 
 static void set_number(json_t *object, const char *key, uint64_t number)
@@ -22,7 +22,7 @@ static json_t *name_json(const struct function_row *row)
 
 static json_t *needs_json(function_counts *counts)
 {
-    g_autoptr(GArray) list = function_counts_list(counts, wording_name_order);
+    g_autoptr(GArray) list = function_counts_list(counts, cell_name_order);
     json_t *object = json_object();
     for (guint i = 0; i < list->len; i++) {
         const struct function_count *need = &g_array_index(list, struct function_count, i);
@@ -92,7 +92,7 @@ static void add_bucket(json_t *histogram, uint64_t start, uint64_t count)
 static json_t *range_json(const struct function_range *range)
 {
     g_autofree char *start = g_strdup_printf("0x%" PRIx64, range->start);
-    json_t *object = json_pack("{ss ss* ss}", "memory", wording_memory(range->memory), "module",
+    json_t *object = json_pack("{ss ss* ss}", "memory", cell_memory(range->memory), "module",
                                range->module, "start", start);
     set_number(object, "bytes", range->end - range->start);
     set_number(object, "touched_bytes", range->touched_bytes);
@@ -104,9 +104,9 @@ static void add_details(json_t *object, const function_table *table,
 {
     json_t *strides = json_array(), *reuses = json_array(), *ranges = json_array();
     for (size_t i = 0; i < RECORD_STRIDE_BUCKETS; i++)
-        add_bucket(strides, wording_stride_start(i), usage->work.strides[i]);
+        add_bucket(strides, cell_stride_start(i), usage->work.strides[i]);
     for (size_t i = 0; i < RECORD_FIRST_TOUCH; i++)
-        add_bucket(reuses, wording_reuse_start(table, i), usage->work.reuses[i]);
+        add_bucket(reuses, cell_reuse_start(table, i), usage->work.reuses[i]);
     for (guint i = 0; usage->ranges && i < usage->ranges->len; i++)
         json_array_append_new(ranges,
                               range_json(&g_array_index(usage->ranges, struct function_range, i)));

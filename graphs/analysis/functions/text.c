@@ -1,7 +1,7 @@
 /* The table of functions, and that of partitions. */
+#include "graphs/analysis/functions/cells.h"
 #include "graphs/analysis/functions/partitions.h"
 #include "graphs/analysis/functions/views.h"
-#include "graphs/analysis/functions/wording.h"
 #include "graphs/report/sections.h"
 
 enum { FUNCTIONS_SHOWN = 12, PARTITIONS_SHOWN = 10, CALLERS_SHOWN = 3, NEEDS_SHOWN = 4 };
@@ -11,13 +11,12 @@ static const char *figures(page *out, const function_table *table,
 {
     const struct record_work *work = &usage->work;
     return page_format(out, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s",
-                       wording_share(out, work->instructions, table->instructions),
-                       wording_count(out, work->calls), wording_size(out, usage->code_bytes),
-                       wording_size(out, usage->stack_bytes),
-                       wording_size(out, usage->heap_peak_bytes),
-                       wording_size(out, usage->data_bytes),
-                       wording_share(out, work->branches, work->instructions),
-                       wording_share(out, work->vector_instructions, work->instructions));
+                       cell_share(out, work->instructions, table->instructions),
+                       cell_count(out, work->calls), cell_size(out, usage->code_bytes),
+                       cell_size(out, usage->stack_bytes), cell_size(out, usage->heap_peak_bytes),
+                       cell_size(out, usage->data_bytes),
+                       cell_share(out, work->branches, work->instructions),
+                       cell_share(out, work->vector_instructions, work->instructions));
 }
 
 static int by_instructions_with_callees(const void *a, const void *b)
@@ -45,7 +44,7 @@ static void write_rows(page *out, const function_table *table, bool with_callees
         const struct function_row *row = rows->pdata[i];
         page_row(out, STYLE_PLAIN, "%s\t%s",
                  figures(out, table, with_callees ? &row->with_callees : &row->alone),
-                 wording_name(out, row));
+                 cell_name(out, row));
     }
     page_table(out, 2, "rrrrrrrrl");
     if (!with_callees)
@@ -57,8 +56,8 @@ void section_functions(page *out, const report *found)
     const function_table *table = found->functions;
     if (!table)
         return;
-    page_heading(out, "Function profile (%s instructions%s)",
-                 wording_count(out, table->instructions), wording_scope(out, table));
+    page_heading(out, "Function profile (%s instructions%s)", cell_count(out, table->instructions),
+                 cell_scope(out, table));
     write_rows(out, table, false);
     page_gap(out);
     write_rows(out, table, true);
@@ -72,7 +71,7 @@ static const char *callers_of(page *out, const struct function_subtree *subtree)
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < MIN(chain->len, page_limit(out, CALLERS_SHOWN)); i++)
         g_string_append_printf(text, "%s%s", i ? ", " : ", from ",
-                               wording_name(out, chain->pdata[chain->len - 1 - i]));
+                               cell_name(out, chain->pdata[chain->len - 1 - i]));
     return page_keep(out, g_string_free(text, FALSE));
 }
 
@@ -83,22 +82,22 @@ static void write_partition(page *out, const function_table *table,
     const struct record_work *work = &usage->work;
     page_gap(out);
     page_paragraph(out, 2, STYLE_HEADING, "%s %s%s",
-                   wording_share(out, work->instructions, table->instructions),
-                   wording_name(out, subtree->function), callers_of(out, subtree));
-    page_paragraph(
-        out, 4, STYLE_PLAIN, "%s: code %s, stack %s, data %s. %s call%s, %s branches, %s vector.",
-        wording_size(out, partition_bytes(subtree)), wording_size(out, usage->code_bytes),
-        wording_size(out, usage->stack_bytes), wording_size(out, usage->data_bytes),
-        wording_count(out, work->calls), words_plural(work->calls),
-        wording_share(out, work->branches, work->instructions),
-        wording_share(out, work->vector_instructions, work->instructions));
+                   cell_share(out, work->instructions, table->instructions),
+                   cell_name(out, subtree->function), callers_of(out, subtree));
+    page_paragraph(out, 4, STYLE_PLAIN,
+                   "%s: code %s, stack %s, data %s. %s call%s, %s branches, %s vector.",
+                   cell_size(out, partition_bytes(subtree)), cell_size(out, usage->code_bytes),
+                   cell_size(out, usage->stack_bytes), cell_size(out, usage->data_bytes),
+                   cell_count(out, work->calls), words_plural(work->calls),
+                   cell_share(out, work->branches, work->instructions),
+                   cell_share(out, work->vector_instructions, work->instructions));
     size_t limit = page_limit(out, NEEDS_SHOWN);
     if (usage->system_calls)
         page_paragraph(out, 4, STYLE_SUSPECT, "Needs system calls: %s.",
-                       wording_needs(out, usage->system_calls, limit));
+                       cell_needs(out, usage->system_calls, limit));
     if (usage->libraries)
         page_paragraph(out, 4, STYLE_SUSPECT, "Needs libraries: %s.",
-                       wording_needs(out, usage->libraries, limit));
+                       cell_needs(out, usage->libraries, limit));
 }
 
 void partitions_write(page *out, const function_table *table, const GPtrArray *partitions,
@@ -109,8 +108,8 @@ void partitions_write(page *out, const function_table *table, const GPtrArray *p
         covered += ((struct function_subtree *)partitions->pdata[i])->usage.work.instructions;
     page_paragraph(out, 0, STYLE_HEADING, "%u call subtree%s %s, with %s of the %s instructions%s.",
                    partitions->len, partitions->len == 1 ? " fits" : "s fit",
-                   wording_size(out, budget), wording_share(out, covered, table->instructions),
-                   wording_count(out, table->instructions), wording_scope(out, table));
+                   cell_size(out, budget), cell_share(out, covered, table->instructions),
+                   cell_count(out, table->instructions), cell_scope(out, table));
     size_t limit = page_limit(out, PARTITIONS_SHOWN);
     for (guint i = 0; i < MIN(partitions->len, limit); i++)
         write_partition(out, table, partitions->pdata[i]);

@@ -1,9 +1,9 @@
 /* One function in full. */
 #include <inttypes.h>
 
+#include "graphs/analysis/functions/cells.h"
 #include "graphs/analysis/functions/source.h"
 #include "graphs/analysis/functions/views.h"
-#include "graphs/analysis/functions/wording.h"
 #include "graphs/report/sections.h"
 
 enum { NEEDS_SHOWN = 12, NEIGHBOURS_SHOWN = 8, RANGES_SHOWN = 24, BAR_WIDTH = 20, TAB_WIDTH = 8 };
@@ -24,18 +24,18 @@ static void write_figures(page *out, const function_table *table, const struct f
         const char *(*word)(page *out, uint64_t value);
         enum whole whole;
     } figures[] = {
-        {"Instructions", AT(work.instructions), wording_count, OF_RUN},
-        {"Branches", AT(work.branches), wording_count, OF_INSTRUCTIONS},
-        {"Vector instructions", AT(work.vector_instructions), wording_count, OF_INSTRUCTIONS},
-        {"Loads", AT(work.loads), wording_count, NONE},
-        {"Stores", AT(work.stores), wording_count, NONE},
-        {"Code", AT(code_bytes), wording_size, NONE},
-        {"Code that ran", AT(code_ran_bytes), wording_size, OF_CODE},
-        {"Deepest stack", AT(stack_bytes), wording_size, NONE},
-        {"Heap requested", AT(work.heap_bytes), wording_size, NONE},
-        {"Heap at its peak", AT(heap_peak_bytes), wording_size, NONE},
-        {"Data touched", AT(data_bytes), wording_size, NONE},
-        {"System calls", AT(work.system_calls), wording_count, NONE},
+        {"Instructions", AT(work.instructions), cell_count, OF_RUN},
+        {"Branches", AT(work.branches), cell_count, OF_INSTRUCTIONS},
+        {"Vector instructions", AT(work.vector_instructions), cell_count, OF_INSTRUCTIONS},
+        {"Loads", AT(work.loads), cell_count, NONE},
+        {"Stores", AT(work.stores), cell_count, NONE},
+        {"Code", AT(code_bytes), cell_size, NONE},
+        {"Code that ran", AT(code_ran_bytes), cell_size, OF_CODE},
+        {"Deepest stack", AT(stack_bytes), cell_size, NONE},
+        {"Heap requested", AT(work.heap_bytes), cell_size, NONE},
+        {"Heap at its peak", AT(heap_peak_bytes), cell_size, NONE},
+        {"Data touched", AT(data_bytes), cell_size, NONE},
+        {"System calls", AT(work.system_calls), cell_count, NONE},
     };
     page_row(out, STYLE_FAINT, "\tAlone\t\tWith callees");
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
@@ -46,7 +46,7 @@ static void write_figures(page *out, const function_table *table, const struct f
                                        usage->code_bytes};
             uint64_t value = figure_at(usage, figures[i].offset), whole = wholes[figures[i].whole];
             cells[side] = page_format(out, "%s\t%s", figures[i].word(out, value),
-                                      whole ? wording_share(out, value, whole) : "");
+                                      whole ? cell_share(out, value, whole) : "");
         }
         page_row(out, STYLE_PLAIN, "%s\t%s\t%s", figures[i].title, cells[0], cells[1]);
     }
@@ -57,7 +57,7 @@ static void write_need(page *out, const char *title, function_counts *counts)
 {
     if (counts)
         page_paragraph(out, 2, STYLE_PLAIN, "%s: %s.", title,
-                       wording_needs(out, counts, page_limit(out, NEEDS_SHOWN)));
+                       cell_needs(out, counts, page_limit(out, NEEDS_SHOWN)));
 }
 
 static void write_needs(page *out, const struct function_row *row)
@@ -80,8 +80,8 @@ static void write_neighbours(page *out, const char *title, function_counts *coun
     page_heading(out, "%s", title);
     for (guint i = 0; i < MIN(list->len, limit); i++) {
         const struct function_count *calls = &g_array_index(list, struct function_count, i);
-        page_row(out, STYLE_PLAIN, "%s\t%s", wording_count(out, calls->count),
-                 wording_name(out, calls->thing));
+        page_row(out, STYLE_PLAIN, "%s\t%s", cell_count(out, calls->count),
+                 cell_name(out, calls->thing));
     }
     page_table(out, 2, "rl");
     section_rest(out, list->len, limit, "function");
@@ -105,8 +105,8 @@ static void write_histogram(page *out, const char *const *titles, size_t count,
     for (size_t i = 0; i < count; i++)
         if (with_callees[i])
             page_row(out, STYLE_PLAIN, "%s\t%s\t%s\t%s\t%s", titles[i],
-                     wording_share(out, alone[i], total), bar(out, alone[i], total),
-                     wording_share(out, with_callees[i], total_with_callees),
+                     cell_share(out, alone[i], total), bar(out, alone[i], total),
+                     cell_share(out, with_callees[i], total_with_callees),
                      bar(out, with_callees[i], total_with_callees));
     page_table(out, 2, "lrlrl");
 }
@@ -114,7 +114,7 @@ static void write_histogram(page *out, const char *const *titles, size_t count,
 static const char *bucket_title(page *out, uint64_t start, uint64_t end, bool is_last)
 {
     return page_format(out, is_last ? "%s or more" : "under %s",
-                       wording_size(out, is_last ? start : end));
+                       cell_size(out, is_last ? start : end));
 }
 
 static void write_locality(page *out, const function_table *table, const struct function_row *row)
@@ -122,16 +122,16 @@ static void write_locality(page *out, const function_table *table, const struct 
     const struct record_work *alone = &row->alone.work, *with_callees = &row->with_callees.work;
     const char *strides[RECORD_STRIDE_BUCKETS] = {"0"}, *reuses[RECORD_REUSE_BUCKETS];
     for (size_t i = 1; i < RECORD_STRIDE_BUCKETS; i++)
-        strides[i] = bucket_title(out, wording_stride_start(i), wording_stride_start(i + 1),
+        strides[i] = bucket_title(out, cell_stride_start(i), cell_stride_start(i + 1),
                                   i + 1 == RECORD_STRIDE_BUCKETS);
     for (size_t i = 0; i < RECORD_FIRST_TOUCH; i++)
-        reuses[i] = bucket_title(out, wording_reuse_start(table, i),
-                                 wording_reuse_start(table, i + 1), i + 1 == RECORD_FIRST_TOUCH);
+        reuses[i] = bucket_title(out, cell_reuse_start(table, i), cell_reuse_start(table, i + 1),
+                                 i + 1 == RECORD_FIRST_TOUCH);
     reuses[RECORD_FIRST_TOUCH] = "first touch";
     page_heading(out, "Strides (from an instruction's access to its next)");
     write_histogram(out, strides, G_N_ELEMENTS(strides), alone->strides, with_callees->strides);
     page_heading(out, "Reuse distances (other memory touched before a block of %s is used again)",
-                 wording_size(out, table->block_bytes));
+                 cell_size(out, table->block_bytes));
     write_histogram(out, reuses, G_N_ELEMENTS(reuses), alone->reuses, with_callees->reuses);
 }
 
@@ -147,9 +147,8 @@ static void write_map(page *out, const struct function_row *row, const struct fu
         const struct function_range *range =
             &g_array_index(usage->ranges, struct function_range, i);
         page_row(out, STYLE_PLAIN, "0x%" PRIx64 "\t%s\t%s\t%s %s", range->start,
-                 wording_size(out, range->end - range->start),
-                 wording_size(out, range->touched_bytes), wording_memory(range->memory),
-                 range->module ? range->module : "");
+                 cell_size(out, range->end - range->start), cell_size(out, range->touched_bytes),
+                 cell_memory(range->memory), range->module ? range->module : "");
     }
     page_table(out, 2, "rrrl");
     section_rest(out, usage->ranges->len, limit, "range");
@@ -182,7 +181,7 @@ static void write_source(page *out, const function_table *table, const struct fu
     for (guint i = 0; i < source->lines->len; i++) {
         const struct source_line *line = &g_array_index(source->lines, struct source_line, i);
         page_row(out, STYLE_PLAIN, "%s\t%u\t%s",
-                 line->instructions ? wording_count(out, line->instructions)
+                 line->instructions ? cell_count(out, line->instructions)
                  : line->has_code   ? "never ran"
                                     : "",
                  line->number, without_tabs(out, line->text));
@@ -197,8 +196,8 @@ void function_write(page *out, const function_table *table, const struct functio
                    row->frame->file
                        ? page_format(out, "%s, ", page_keep(out, words_location(row->frame)))
                        : "",
-                   page_keep(out, function_address(row)), wording_count(out, row->alone.work.calls),
-                   words_plural(row->alone.work.calls), wording_scope(out, table));
+                   page_keep(out, function_address(row)), cell_count(out, row->alone.work.calls),
+                   words_plural(row->alone.work.calls), cell_scope(out, table));
     page_gap(out);
     write_figures(out, table, row);
     write_needs(out, row);

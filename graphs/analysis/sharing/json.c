@@ -48,7 +48,7 @@ static json_t *data_json(const profile *job, const struct shared_data *data)
                          frame->module, "first_offset", first, "last_offset", last);
     if (data->memory == RECORD_MEMORY_HEAP)
         return json_pack("{ss so sI sI sI}", "kind", "heap", "allocated",
-                         report_json_stack(job, data->path), "size", (json_int_t)data->size,
+                         render_json_stack(job, data->path), "size", (json_int_t)data->size,
                          "first_offset", first, "last_offset", last);
     return json_pack("{ss}", "kind", data->memory == RECORD_MEMORY_STACK ? "stack" : "unknown");
 }
@@ -61,8 +61,8 @@ static json_t *object_json(const profile *job, const struct shared_object *share
     for (guint i = 0; i < shared->pairs->len; i++) {
         const struct sharing_pair *pair = &g_array_index(shared->pairs, struct sharing_pair, i);
         json_t *entry = share_json(&pair->volume, whole);
-        json_object_set_new(entry, "first", report_json_stack(job, pair->store));
-        json_object_set_new(entry, "second", report_json_stack(job, pair->access));
+        json_object_set_new(entry, "first", render_json_stack(job, pair->store));
+        json_object_set_new(entry, "second", render_json_stack(job, pair->access));
         json_array_append_new(pairs, entry);
     }
     json_object_update_new(object, share_json(&shared->volume, whole));
@@ -70,8 +70,8 @@ static json_t *object_json(const profile *job, const struct shared_object *share
         object,
         json_pack("{so* so sI so so ss so}", "neighbour",
                   shared->has_neighbour ? data_json(job, &shared->neighbour) : NULL, "threads",
-                  report_json_ranks(shared->threads), "sightings", (json_int_t)shared->sightings,
-                  "label", report_json_text(label), "finding", report_json_text(finding), "advice",
+                  render_json_ranks(shared->threads), "sightings", (json_int_t)shared->sightings,
+                  "label", render_json_text(label), "finding", render_json_text(finding), "advice",
                   advice_remedy(job, shared), "pairs", pairs));
     return object;
 }

@@ -35,7 +35,7 @@ static guint draw_chain(struct canvas *canvas, const stack_node *first)
             box_add_remark(canvas->dot, g_strdup_printf("%zu more frames", hidden));
     }
     if (last->group)
-        box_add_remark(canvas->dot, words_state(&last->group->place));
+        box_add_remark(canvas->dot, place_describe(&last->group->place));
     box_end(canvas->dot);
     for (guint i = 0; i < last->children->len; i++) {
         const stack_node *child = last->children->pdata[i];

@@ -1,17 +1,6 @@
 #include "graphs/analysis/stacks/stacks.h"
 
-GPtrArray *stack_frames(const profile *job, profile_path_id path)
-{
-    const struct profile_path *step = profile_path_at(job, path);
-    GPtrArray *frames = g_ptr_array_new();
-    g_ptr_array_set_size(frames, (int)step->depth);
-    for (; step->frame; step = profile_path_at(job, step->parent))
-        frames->pdata[step->depth - 1] = (void *)step->frame;
-    guint start = 0;
-    while (start + 1 < frames->len && ((struct profile_frame *)frames->pdata[start])->startup)
-        start++;
-    return start ? g_ptr_array_remove_range(frames, 0, start) : frames;
-}
+#include "graphs/render/words.h"
 
 static guint hash_place(const void *place)
 {
@@ -95,7 +84,7 @@ stack_node *stack_tree_new(const profile *job, const GPtrArray *groups, size_t m
     stack_node *root = add_node(NULL, NULL);
     for (guint g = 0; g < MIN(groups->len, most); g++) {
         const struct stack_group *group = groups->pdata[g];
-        g_autoptr(GPtrArray) frames = stack_frames(job, group->place.path);
+        g_autoptr(GPtrArray) frames = words_frames(job, group->place.path);
         stack_node *node = join(root, group);
         for (guint f = 0; f < frames->len; f++)
             node = join(find_child(node, frames->pdata[f]), group);

@@ -4,9 +4,6 @@
 
 #include "graphs/analysis/diagnosis/verdict.h"
 
-/* The frames of a path from the outermost inwards, without the C library's start-up. */
-GPtrArray *stack_frames(const profile *job, profile_path_id path);
-
 /* Compares two struct place. */
 gboolean place_equal(const void *first, const void *second);
 

@@ -11,7 +11,7 @@ static void add_chain(page *out, const stack_node *first, const char *branch, co
     const stack_node *last = chain->pdata[chain->len - 1];
     enum style style = last->group && last->has_suspect ? STYLE_SUSPECT : STYLE_PLAIN;
     const char *ranks = section_ranks(out, first->ranks);
-    const char *state = last->group ? page_keep(out, words_state(&last->group->place)) : "";
+    const char *state = last->group ? page_keep(out, place_describe(&last->group->place)) : "";
     size_t frames = chain->len - (last->group != NULL);
     if (frames == 0)
         page_row(out, style, "%s%s\t\t%s: %s", branch,

@@ -1,4 +1,4 @@
-#include "graphs/analysis/diagnosis/phrases.h"
+#include "graphs/render/words.h"
 #include "graphs/report/sections.h"
 
 /* For a suspect, and for a rank that was asked for. */
@@ -24,7 +24,7 @@ static const char *describe_place(page *out, const profile *job, const struct pl
     if (!frame)
         return place->state;
     const char *innermost = page_keep(out, words_function(frame));
-    const char *site = page_keep(out, phrase_site(job, place->path));
+    const char *site = page_keep(out, words_own_code(job, place->path));
     const char *where = !site ? innermost
                         : g_str_has_prefix(site, innermost)
                             ? site
@@ -76,7 +76,7 @@ static void add_call(page *out, const profile *job, const struct rank_view *view
                      const struct record_arguments *arguments, const char *length)
 {
     page_row(out, STYLE_PLAIN, "%.6f s\t%s\t%s\t%s\t%s", (double)start / 1e9,
-             phrase_function(job, path), page_keep(out, words_caller(job, path)), length,
+             words_callee(job, path), page_keep(out, words_caller(job, path)), length,
              page_keep(out, rank_view_arguments(job, view, path, arguments)));
 }
 

@@ -2,8 +2,7 @@
 
 #include <inttypes.h>
 
-#include "graphs/analysis/diagnosis/phrases.h"
-#include "graphs/render/words.h"
+#include "graphs/analysis/diagnosis/standing.h"
 
 static struct place place_of_caller(const struct standing *standing,
                                     const struct profile_thread *thread)
@@ -80,7 +79,7 @@ static void add_peer(GPtrArray *parts, const char *role, int32_t peer, int32_t t
     g_ptr_array_add(parts, peer == RECORD_ANY ? g_strdup_printf("%s any rank", role)
                                               : g_strdup_printf("%s %" PRId32, role, peer));
     if (tag != RECORD_NOBODY)
-        g_ptr_array_add(parts, phrase_tag(tag));
+        g_ptr_array_add(parts, words_tag(tag));
 }
 
 static char *name_communicator(const profile *job, const struct profile_rank *record, uint64_t id)
@@ -89,7 +88,7 @@ static char *name_communicator(const profile *job, const struct profile_rank *re
     for (size_t i = 0; i < record->communicator_count && !known; i++)
         if (record->communicators[i].id == id)
             known = &record->communicators[i];
-    g_autofree char *name = phrase_communicator(job, known);
+    g_autofree char *name = words_communicator(job, known);
     return g_strconcat("on ", name, NULL);
 }
 

@@ -1,7 +1,7 @@
 #include "graphs/analysis/values/non_finite.h"
 
-#include "graphs/analysis/diagnosis/phrases.h"
 #include "graphs/analysis/values/prints.h"
+#include "graphs/render/words.h"
 
 enum { NON_FINITE = RECORD_HAS_NAN | RECORD_HAS_INFINITY };
 

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-#include "graphs/analysis/diagnosis/phrases.h"
 #include "graphs/analysis/values/clocks.h"
 #include "graphs/analysis/values/prints.h"
 #include "graphs/render/short_name.h"
+#include "graphs/render/words.h"
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
@@ -151,7 +151,7 @@ static bool is_same_call(const struct pairing *shared, profile_path_id good, pro
     const profile *const *jobs = shared->sites->jobs;
     if (!shared->sites->builds_differ)
         return shared->sites_by_path[GOOD][good] == shared->sites_by_path[BAD][bad];
-    return g_str_equal(phrase_function(jobs[GOOD], good), phrase_function(jobs[BAD], bad));
+    return g_str_equal(words_callee(jobs[GOOD], good), words_callee(jobs[BAD], bad));
 }
 
 static enum likeness judge(const struct pairs *pairs, const struct pairing *shared, size_t index)

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "graphs/analysis/diagnosis/phrases.h"
+#include "graphs/render/words.h"
 
 const double *print_numbers(const struct profile_rank *rank, const struct record_fingerprint *print)
 {
@@ -29,7 +29,7 @@ char *print_describe(const profile *job, const struct record_fingerprint *print)
     if (print_is_collective(print))
         g_string_append(text, print_is_received(print) ? "result of " : "input to ");
     g_string_append_printf(text, print->role == RECORD_SHOWN ? "value \"%s\"" : "%s",
-                           phrase_function(job, print->path));
+                           words_callee(job, print->path));
     if (print->position)
         g_string_append_printf(text, " #%" PRIu64, print->position);
     if (print_is_collective(print) && print->tag)
@@ -45,7 +45,7 @@ char *print_describe(const profile *job, const struct record_fingerprint *print)
 char *print_describe_site(const profile *job, const struct record_fingerprint *print)
 {
     g_autofree char *what = print_describe(job, print);
-    g_autofree char *site = phrase_site(job, print->path);
+    g_autofree char *site = words_own_code(job, print->path);
     return g_strconcat(what, site ? " in " : NULL, site, NULL);
 }
 

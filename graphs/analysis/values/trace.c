@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "graphs/analysis/diagnosis/phrases.h"
 #include "graphs/analysis/values/prints.h"
+#include "graphs/render/words.h"
 
 enum { HOPS_UNKNOWN = -1, HOPS_FROM_PARTING = -2, HOPS_UNSET = -3 };
 
@@ -100,7 +100,7 @@ static enum cause cause_of_same_inputs(const struct tracing *tracing, const stru
                                        const struct record_fingerprint *received)
 {
     /* Another order would have changed the result for all. */
-    const char *call = phrase_function(tracing->trace->jobs[BAD], received->path);
+    const char *call = words_callee(tracing->trace->jobs[BAD], received->path);
     bool is_alone = inputs->has_same_result && strstr(call, "llreduce");
     return received->flags & RECORD_OF_REDUCTION && received->number_count && !is_alone
                ? CAUSE_REDUCTION

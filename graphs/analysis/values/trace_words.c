@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "graphs/analysis/diagnosis/phrases.h"
+#include "graphs/analysis/finding.h"
 #include "graphs/analysis/values/prints.h"
 #include "graphs/render/words.h"
 
@@ -98,7 +98,7 @@ static void tell_of_other_origins(GString *text, const value_trace *trace)
     for (guint i = 1; i < trace->origins->len; i++)
         if (differences_are_alike(first, difference_at(trace->origins, i)))
             rankset_add(alike, difference_at(trace->origins, i)->rank);
-    g_autofree char *named = phrase_ranks(alike);
+    g_autofree char *named = words_ranks(alike);
     if (rankset_count(alike))
         g_string_append_printf(text, " It began in the same way on %s.", named);
 }
@@ -111,7 +111,7 @@ char *trace_range_option(const value_trace *trace)
 
 static void tell_of_range(GString *text, const value_trace *trace)
 {
-    g_autofree char *named = phrase_ranks(trace->unlogged);
+    g_autofree char *named = words_ranks(trace->unlogged);
     g_autofree char *option = trace_range_option(trace);
     g_string_append_printf(text,
                            "The data of %s differs in calls that the logs lack%s. The checkpoints "
@@ -183,8 +183,8 @@ void trace_accuse(const value_trace *trace, const rankset *shown, GArray *suspec
 
 static void append_count(GString *text, uint64_t count, const char *thing)
 {
-    g_autofree char *amount = words_amount(RECORD_UNIT_COUNT, (int64_t)count);
-    g_string_append_printf(text, "%s %s%s", amount, thing, words_plural(count));
+    g_autofree char *amount = words_count(count, thing);
+    g_string_append(text, amount);
 }
 
 char *prints_describe_gaps(const struct record_fingerprinting *total)
@@ -242,7 +242,7 @@ void trace_add_notes(const value_trace *trace, GPtrArray *notes)
                               : " of data.");
     tell_of_passed_over(text, trace);
     g_ptr_array_add(notes, g_string_free(g_string_append(text, gaps), FALSE));
-    g_autofree char *parted = phrase_ranks(trace->parted);
+    g_autofree char *parted = words_ranks(trace->parted);
     if (rankset_count(trace->parted))
         g_ptr_array_add(notes, g_strdup_printf("The data of %s was compared only until the runs "
                                                "made other calls; it was the same until then.",

@@ -1,14 +1,14 @@
-#include "graphs/analysis/diagnosis/phrases.h"
 #include "graphs/analysis/values/non_finite.h"
 #include "graphs/analysis/values/prints.h"
 #include "graphs/analysis/values/trace_words.h"
 #include "graphs/analysis/values/values_write.h"
+#include "graphs/render/words.h"
 #include "graphs/report/json_parts.h"
 
 /* Frees the text, which may be NULL. */
 static json_t *take_text(char *text)
 {
-    json_t *string = text ? report_json_text(text) : NULL;
+    json_t *string = text ? render_json_text(text) : NULL;
     g_free(text);
     return string;
 }
@@ -20,12 +20,12 @@ static json_t *print_json(const profile *job, int32_t rank, const struct record_
                                                      : "sent";
     bool is_message = print_is_message(print);
     return json_pack("{si ss ss sI sI so* so* sI so so}", "rank", rank, "role", role, "call",
-                     phrase_function(job, print->path), "number", (json_int_t)print->position,
-                     "index", (json_int_t)print->call, "peer",
+                     words_callee(job, print->path), "number", (json_int_t)print->position, "index",
+                     (json_int_t)print->call, "peer",
                      is_message && print->peer >= 0 ? json_integer(print->peer) : NULL, "tag",
                      is_message ? json_integer(print->tag) : NULL, "bytes",
                      (json_int_t)print->bytes, "description", take_text(print_describe(job, print)),
-                     "stack", report_json_stack(job, print->path));
+                     "stack", render_json_stack(job, print->path));
 }
 
 static json_t *difference_json(const value_trace *trace, const struct difference *found)
@@ -65,7 +65,7 @@ static json_t *range_json(const value_trace *trace)
 {
     if (!trace->range.first)
         return NULL;
-    return json_pack("{so sI sI so}", "ranks", report_json_ranks(trace->unlogged), "first",
+    return json_pack("{so sI sI so}", "ranks", render_json_ranks(trace->unlogged), "first",
                      (json_int_t)trace->range.first, "last", (json_int_t)trace->range.last,
                      "option", take_text(trace_range_option(trace)));
 }
@@ -78,9 +78,9 @@ json_t *value_trace_json(const value_trace *trace, const rankset *shown)
         "{sb so* sI sf so so so so so so* s{sI sI sI} sI sI}", "differs", trace->differs, "summary",
         take_text(trace_summary(trace)), "compared", (json_int_t)trace->compared, "tolerance",
         trace->tolerance, "origins", differences_json(trace, trace->origins, shown), "spread",
-        differences_json(trace, trace->spread, shown), "same_ranks", report_json_ranks(trace->same),
-        "parted_ranks", report_json_ranks(trace->parted), "unlogged_ranks",
-        report_json_ranks(trace->unlogged), "range", range_json(trace), "passed_over", "rounding",
+        differences_json(trace, trace->spread, shown), "same_ranks", render_json_ranks(trace->same),
+        "parted_ranks", render_json_ranks(trace->parted), "unlogged_ranks",
+        render_json_ranks(trace->unlogged), "range", range_json(trace), "passed_over", "rounding",
         (json_int_t)passed[LIKE_ROUNDING], "clock", (json_int_t)passed[LIKE_CLOCK], "ignored",
         (json_int_t)passed[LIKE_IGNORED], "unreadable", (json_int_t)total.unreadable, "unfollowed",
         (json_int_t)total.unfollowed);
@@ -104,6 +104,6 @@ json_t *json_part_values(const report *found)
     }
     return json_pack("{sI sI sI so so so}", "calls", (json_int_t)total.calls, "unreadable",
                      (json_int_t)total.unreadable, "unfollowed", (json_int_t)total.unfollowed,
-                     "full_ranks", report_json_ranks(full), "non_finite", list,
-                     "non_finite_receivers", report_json_ranks(receivers));
+                     "full_ranks", render_json_ranks(full), "non_finite", list,
+                     "non_finite_receivers", render_json_ranks(receivers));
 }

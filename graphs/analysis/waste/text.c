@@ -55,8 +55,9 @@ static void write_weight(page *out, const struct wording *wording, const struct 
     if (pair->share == 0)
         detail = ", all of it within the tolerance";
     else if (pair->site.is_known)
-        detail = page_format(out, "; %s of these %s", page_keep(out, words_estimate(&pair->site)),
-                             wording->verdict);
+        detail =
+            page_format(out, "; %s of these %s",
+                        page_keep(out, waste_describe_estimate(&pair->site)), wording->verdict);
     page_paragraph(out, 2, STYLE_PLAIN, "%.0f%% of the waste%s:", 100 * pair->weight, detail);
 }
 
@@ -104,7 +105,7 @@ static void write_waste(page *out, const report *found, const waste *wasted)
         return;
     }
     page_paragraph(out, 2, STYLE_PLAIN, "%s %s, weighted by %s.",
-                   page_keep(out, words_estimate(whole)), wordings[wasted->kind].meaning,
+                   page_keep(out, waste_describe_estimate(whole)), wordings[wasted->kind].meaning,
                    wasted->weight);
     if (whole->approximate >= LEAST_FRACTION_TO_FIX / 2)
         page_paragraph(
@@ -114,7 +115,8 @@ static void write_waste(page *out, const report *found, const waste *wasted)
     if (rankset_count(wasted->odd_ranks))
         page_paragraph(out, 2, STYLE_SUSPECT, "The waste is higher on %s: %s, usually %.0f%%.",
                        section_ranks(out, wasted->odd_ranks),
-                       page_keep(out, words_estimate(&wasted->odd)), 100 * wasted->usual_fraction);
+                       page_keep(out, waste_describe_estimate(&wasted->odd)),
+                       100 * wasted->usual_fraction);
     if (whole->fraction + whole->approximate < LEAST_FRACTION_TO_FIX &&
         !rankset_count(wasted->odd_ranks) && !page_is_endless(out))
         return;

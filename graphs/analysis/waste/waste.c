@@ -229,3 +229,14 @@ void waste_free(waste *found)
     rankset_free(found->odd_ranks);
     g_free(found);
 }
+
+char *waste_describe_estimate(const struct waste_estimate *estimate)
+{
+    if (!estimate->is_known)
+        return g_strdup("too few samples");
+    if (estimate->margin == 0)
+        return g_strdup_printf("%.1f%%", 100 * estimate->fraction);
+    int digits = estimate->margin < 0.01;
+    return g_strdup_printf("%.*f%% (+/- %.*f)", digits, 100 * estimate->fraction, digits,
+                           MAX(100 * estimate->margin, 0.1));
+}

@@ -48,4 +48,7 @@ waste *waste_new(const profile *job, enum waste_kind kind, const rankset *shown)
 void waste_free(waste *found);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(waste, waste_free)
 
+/* "25% (+/- 4)", or "too few samples". */
+char *waste_describe_estimate(const struct waste_estimate *estimate);
+
 #endif

@@ -1,4 +1,4 @@
-#include "graphs/analysis/functions/wording.h"
+#include "graphs/analysis/functions/cells.h"
 
 #include <string.h>
 
@@ -7,7 +7,7 @@
 
 enum { LONGEST_LABEL = 200 };
 
-const char *wording_name(page *out, const struct function_row *row)
+const char *cell_name(page *out, const struct function_row *row)
 {
     struct profile_frame whole = *row->frame;
     whole.function = whole.routine;
@@ -18,45 +18,41 @@ const char *wording_name(page *out, const struct function_row *row)
                        page_keep(out, whole.line ? words_location(&whole) : function_address(row)));
 }
 
-const char *wording_count(page *out, uint64_t count)
+const char *cell_count(page *out, uint64_t count)
 {
     return section_amount(out, RECORD_UNIT_COUNT, (int64_t)count);
 }
 
-const char *wording_size(page *out, uint64_t bytes)
+const char *cell_size(page *out, uint64_t bytes)
 {
-    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-    size_t unit = (g_bit_storage(bytes) - 1) / 10;
-    double size = (double)bytes / (double)(UINT64_C(1) << 10 * unit);
-    int decimals = size < 100 && size != (double)(uint64_t)size;
-    return page_format(out, "%.*f %s", decimals, size, units[unit]);
+    return page_keep(out, words_memory(bytes));
 }
 
-const char *wording_share(page *out, uint64_t part, uint64_t whole)
+const char *cell_share(page *out, uint64_t part, uint64_t whole)
 {
-    return whole ? page_format(out, "%.1f%%", 100 * (double)part / (double)whole) : "-";
+    return page_keep(out, words_share(part, whole));
 }
 
-int wording_name_order(const void *a, const void *b)
+int cell_name_order(const void *a, const void *b)
 {
     return strcmp(a, b);
 }
 
-const char *wording_needs(page *out, function_counts *counts, size_t limit)
+const char *cell_needs(page *out, function_counts *counts, size_t limit)
 {
-    g_autoptr(GArray) list = function_counts_list(counts, wording_name_order);
+    g_autoptr(GArray) list = function_counts_list(counts, cell_name_order);
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < MIN(list->len, limit); i++) {
         const struct function_count *need = &g_array_index(list, struct function_count, i);
         g_string_append_printf(text, "%s%s (%s)", i ? ", " : "", (const char *)need->thing,
-                               wording_count(out, need->count));
+                               cell_count(out, need->count));
     }
     if (list->len > limit)
         g_string_append_printf(text, " and %zu more", list->len - limit);
     return page_keep(out, g_string_free(text, FALSE));
 }
 
-const char *wording_scope(page *out, const function_table *table)
+const char *cell_scope(page *out, const function_table *table)
 {
     return page_format(out, "%s%s",
                        table->rank_count > 1 ? page_format(out, " on %zu ranks", table->rank_count)
@@ -64,23 +60,23 @@ const char *wording_scope(page *out, const function_table *table)
                        table->is_own_code ? ", own code only" : "");
 }
 
-const char *wording_memory(enum record_memory memory)
+const char *cell_memory(enum record_memory memory)
 {
     static const char *const words[] = {"other", "stack", "heap", "static", "mapped"};
     return words[(unsigned)memory < G_N_ELEMENTS(words) ? memory : 0];
 }
 
-uint64_t wording_stride_start(size_t bucket)
+uint64_t cell_stride_start(size_t bucket)
 {
     return bucket ? RECORD_STRIDE_END(bucket - 1) : 0;
 }
 
-uint64_t wording_reuse_start(const function_table *table, size_t bucket)
+uint64_t cell_reuse_start(const function_table *table, size_t bucket)
 {
     return bucket ? RECORD_REUSE_END(bucket - 1) * table->block_bytes : 0;
 }
 
-void wording_append_label(GString *dot, const char *text)
+void cell_append_label(GString *dot, const char *text)
 {
     g_autofree char *printable = text_printable(text);
     g_autofree char *brief = text_abridged(printable, LONGEST_LABEL);

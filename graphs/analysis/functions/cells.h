@@ -1,0 +1,31 @@
+/* The cells that the tables of a function profile share. */
+#ifndef ODDRANK_FUNCTIONS_CELLS_H
+#define ODDRANK_FUNCTIONS_CELLS_H
+
+#include "graphs/analysis/functions/table.h"
+#include "graphs/render/page.h"
+
+/* These texts belong to the page. */
+const char *cell_name(page *out, const struct function_row *row);
+const char *cell_count(page *out, uint64_t count);
+const char *cell_size(page *out, uint64_t bytes); /* "256 KiB", as memories are measured */
+const char *cell_share(page *out, uint64_t part, uint64_t whole);
+
+/* "write (3), read (1)", of at most `limit` system calls or libraries. */
+const char *cell_needs(page *out, function_counts *counts, size_t limit);
+
+/* " on 4 ranks, own code only", or nothing. */
+const char *cell_scope(page *out, const function_table *table);
+
+const char *cell_memory(enum record_memory memory);
+
+/* Where a bucket starts, in bytes. */
+uint64_t cell_stride_start(size_t bucket);
+uint64_t cell_reuse_start(const function_table *table, size_t bucket);
+
+int cell_name_order(const void *a, const void *b);
+
+/* Appends users' text to a quoted label of a DOT file. */
+void cell_append_label(GString *dot, const char *text);
+
+#endif

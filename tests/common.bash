@@ -30,6 +30,74 @@ record() {
     launch "$2" env LD_PRELOAD="$RECORDER" ODDRANK_DIR="$1" "${@:3}"
 }
 
+# fabricate KIND [RANKS [FOLDER]]: report/fabricate.c has the kinds. The folder is KIND by default.
+fabricate() {
+    "$BUILD_DIR/tests/report/fabricate" "$1" "${2:-8}" "${3:-$1}"
+}
+
+# fail TEXT...: `CHECK || fail WHY` ends a test, which `CHECK || ! echo WHY` does only on its last line.
+fail() {
+    printf '%s\n' "$@" >&2
+    return 1
+}
+
+# holds FILTER [FILE]: the file, or else `out`, is one JSON value, and the jq filter gives only true.
+# `jq -e` would pass on an empty file, and looks only at the last result.
+holds() {
+    local json
+    json=$(cat "${2:-out}") || return
+    [[ $(jq -s "length == 1 and ([.[0] | ($1)] | unique == [true])" <<<"$json") == true ]] ||
+        fail "not true: $1" "of: ${json:0:6000}"
+}
+
+# says_in FILE TEXT...: it has each, wherever its lines were broken.
+says_in() {
+    local text flowing
+    flowing=$(tr -s ' \n' ' ' <"$1") || return
+    for text in "${@:2}"; do
+        [[ $text && $flowing == *"$text"* ]] || fail "missing: $text" "in: ${flowing:0:6000}" || return
+    done
+}
+
+# says TEXT...: the same for what the last `run` printed.
+says() {
+    # shellcheck disable=SC2154 # `run` sets it.
+    says_in <(printf '%s\n' "$output") "$@"
+}
+
+# lacks PATTERN FILE: the file has text, and no line of it matches.
+lacks() {
+    local status=0
+    [[ -s $2 ]] || fail "$2 is missing or empty" || return
+    LC_ALL=C grep -E -e "$1" "$2" || status=$?
+    ((status == 1))
+}
+
+# equal ACTUAL EXPECTED
+equal() {
+    diff -u --label expected --label actual <(echo "$2") <(echo "$1") >&2
+}
+
+# lines_are TEXT LINE...
+lines_are() {
+    equal "$1" "$(printf '%s\n' "${@:2}")"
+}
+
+# within VALUE LEAST MOST: of whole numbers.
+within() {
+    [[ $1 =~ ^[0-9]+$ ]] && (($1 >= $2 && $1 <= $3)) && return
+    fail "\"$1\" is not from $2 to $3"
+}
+
+# eventually COMMAND...: it succeeds within 30 s.
+eventually() {
+    local deadline=$((SECONDS + 30))
+    until "$@" >/dev/null 2>&1; do
+        ((SECONDS < deadline)) || { "$@"; return; }
+        sleep 0.1
+    done
+}
+
 # need_built_for_this_mpi FILE NAME
 need_built_for_this_mpi() {
     [[ -e $1 ]] || skip "$2 is not installed"

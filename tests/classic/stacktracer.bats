@@ -196,6 +196,8 @@ END
     local library=$BUILD_DIR/plugin/classic/.libs/libstacktracer.so
     objdump -p "$library" | awk '$1 == "NEEDED" { print $2 }' >needed
     nm -D --defined-only "$library" >exports
+    grep '^libc\.so' needed
+    grep ' stacktracer_' exports
     run -1 grep -vE '^(libc|libdl|libpthread|ld-linux.*)\.so' needed
     run -1 grep -v ' stacktracer_' exports
 }

@@ -90,6 +90,6 @@ suspect_is() {
     run -0 supervised -- "$MPIEXEC" -n 3 ./heat 2
     verdict_is '.outcome == "finished" and .suspects == []'
     run -1 oddrank diff --json good out
-    jq -e '.suspects[0].rank == 2' <<<"$output"
+    holds '.suspects[0].rank == 2' - <<<"$output"
     says fetch_halo
 }

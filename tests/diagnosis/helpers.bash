@@ -15,31 +15,13 @@ supervised() {
 verdict_is() {
     local report
     report=$(oddrank report --json "${@:2}" out) || (($? == 1)) || return
-    jq -e "$1" <<<"$report" >/dev/null || ! jq 'del(.groups)' <<<"$report"
-}
-
-# says TEXT...: the last `run` printed each, wherever its lines were broken.
-says() {
-    local text flowing
-    # shellcheck disable=SC2154 # `run` sets it.
-    flowing=$(tr -s ' \n' ' ' <<<"$output")
-    for text; do
-        [[ $flowing == *"$text"* ]] || ! echo "missing: $text" || return
-    done
+    holds "$1" - <<<"$report"
 }
 
 # count_lines PATTERN: how many lines of the last `run` match.
 count_lines() {
+    # shellcheck disable=SC2154 # `run` sets it.
     grep -cE "$1" <<<"$output" || true
-}
-
-# eventually COMMAND...: it succeeds within 30 s.
-eventually() {
-    local deadline=$((SECONDS + 30))
-    until "$@" >/dev/null 2>&1; do
-        ((SECONDS < deadline)) || { "$@"; return; }
-        sleep 0.1
-    done
 }
 
 # The processes that this test started with TEST_MARK=$PWD, and all that those started.

@@ -29,7 +29,7 @@ setup_file() {
 
 @test "files, sockets, shared windows and the callbacks of MPI_Finalize keep a job alive" {
     for kind in "${KINDS[@]}"; do
-        ended "$kind" 0 || ! echo "$kind: $output"
+        ended "$kind" 0 || fail "$kind: $output"
         says FINISHED
     done
 }

@@ -14,13 +14,13 @@ refuses() {
 @test "the program's status is passed on, and Valgrind's settings do not matter" {
     VALGRIND_OPTS=--leak-check=full VALGRIND_LIB=/nowhere run -7 exact endings
     [ -z "$output" ]
-    holds oddrank-out '.outcome == "finished" and .footprint[0].data_blocks > 0'
+    report_holds oddrank-out '.outcome == "finished" and .footprint[0].data_blocks > 0'
 }
 
 @test "a crash leaves its results and its place, also when a handler raises it again" {
     for how in fault handled; do
         run -139 exact -o $how -a footprint,dead-stores endings $how
-        holds $how '.outcome == "crashed" and .footprint[0].data_blocks > 0 and has("waste") and
+        report_holds $how '.outcome == "crashed" and .footprint[0].data_blocks > 0 and has("waste") and
             ([.suspects[0].stack[].function][-2:] == ["main", "fault"])'
     done
 }
@@ -28,24 +28,24 @@ refuses() {
 @test "an instruction that Valgrind cannot run is named, and a deliberate trap is not" {
     run -132 exact -o out endings avx512
     [[ $output == *'oddrank: Valgrind cannot run the AVX-512 instruction 62 f1'*'endings.c:'* ]]
-    holds out '.outcome == "crashed" and has("footprint")'
+    report_holds out '.outcome == "crashed" and has("footprint")'
     run -132 exact -o out endings trap
     [[ $output != *'cannot run'* ]]
 }
 
 @test "a child, a change of folder and an exec leave the record sound" {
     run -0 exact -o forked -a dead-stores endings fork
-    holds forked '.outcome == "finished" and has("waste")'
+    report_holds forked '.outcome == "finished" and has("waste")'
     run -0 exact -o replaced endings exec
     [[ $output == *'replaces itself with'*'/true, which is not analysed'* ]]
-    holds replaced 'has("footprint")'
+    report_holds replaced 'has("footprint")'
     run -7 exact -o stayed endings failed-exec
     [ -z "$output" ]
 }
 
 @test "a signal from outside shows where the main thread was" {
     run -143 exact -o out endings terminated
-    holds out '.outcome == "killed" and has("footprint") and
+    report_holds out '.outcome == "killed" and has("footprint") and
         any(.groups[0].stack[]; .function == "await_sigterm")'
 }
 
@@ -53,7 +53,7 @@ refuses() {
     run -7 exact -o out --max-threads 4 endings threads
     run -2 exact -o out3 --max-threads 3 endings threads
     [[ $output == 'oddrank: the program wants more than 3 threads at once; raise --max-threads.'* ]]
-    holds out3 '.footprint[0].data_blocks > 0'
+    report_holds out3 '.footprint[0].data_blocks > 0'
 }
 
 @test "a program that Valgrind has no room for is refused" {

@@ -13,7 +13,7 @@ setup_file() {
 # compared GOOD BAD FILTER
 compared() {
     oddrank diff --json "$BATS_FILE_TMPDIR/$1" "$BATS_FILE_TMPDIR/$2" >diff.json
-    jq -e "$3" diff.json >/dev/null || ! cat diff.json
+    holds "$3" diff.json
 }
 
 @test "a diff says which function and which footprint changed" {

@@ -29,7 +29,7 @@ agrees() {
     agrees 6 12 0
     read -r blocks pages code_blocks code_pages <mica/memfootprint_full_int_pin.out
     ((blocks > 2000))
-    holds out ".footprint | length == 1 and (.[0] | .rank == 0 and .data_blocks == $blocks and
+    report_holds out ".footprint | length == 1 and (.[0] | .rank == 0 and .data_blocks == $blocks and
         .data_pages == $pages and .instruction_blocks == $code_blocks and
         .instruction_pages == $code_pages and
         .instructions == $(grep -c '^I' "$BATS_FILE_TMPDIR/trace"))"
@@ -37,7 +37,7 @@ agrees() {
 
 @test "intervals and other sizes agree with lackey's trace" {
     agrees 6 12 1000 --interval 1000
-    holds out ".footprint[0].intervals | length == $(wc -l <mica/memfootprint_phases_int_pin.out)"
+    report_holds out ".footprint[0].intervals | length == $(wc -l <mica/memfootprint_phases_int_pin.out)"
     agrees 0 21 7 --interval 7 --block-size 0 --page-size 21
     agrees 9 4 0 --block-size 9 --page-size 4
 }
@@ -52,7 +52,7 @@ agrees() {
 @test "an MPI job has one folder, finishes, and its larger rank is named" {
     job=$BATS_FILE_TMPDIR/job
     # The message has 4,096 blocks, and rank 1's other array 32,768.
-    holds "$job" '.outcome == "finished" and .ranks == 2 and (.footprint |
+    report_holds "$job" '.outcome == "finished" and .ranks == 2 and (.footprint |
         (.[0] | .data_blocks > 4096 and .data_blocks < 4600 and (has("differs_in") | not)) and
         (.[1] | .data_blocks > 36864 and .data_blocks < 37400 and .differs_in[0] == "data_blocks"))'
     run -0 oddrank report "$job"
@@ -66,6 +66,7 @@ agrees() {
     show_values "$BATS_FILE_TMPDIR/job" >values
     is 262144 dead_stores /main/fill /main/MPI_Recv
     is 262144 dead_stores /main/fill
+    is 262144 silent_stores_judged /main/fill
     is 0 silent_stores /main/fill
     is 0 dead_stores_judged '.*MPI_.*'
 }

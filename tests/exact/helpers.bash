@@ -12,10 +12,10 @@ exact() {
     timeout --kill-after=5 60 oddrank exact "$@"
 }
 
-# holds SOURCE FILTER: the JSON report passes this jq filter.
-holds() {
+# report_holds SOURCE FILTER: the JSON report passes this jq filter.
+report_holds() {
     oddrank report --json "$1" >report.json || (($? == 1))
-    jq -e "$2" report.json >/dev/null || ! head -c 3000 report.json
+    holds "$2" report.json
 }
 
 # sum METRIC FIRST [SECOND]: over the lines of $VALUES whose paths match these expressions.
@@ -24,9 +24,12 @@ sum() {
         '$1 == metric && $3 ~ first && $4 ~ second { sum += $2 } END { print sum + 0 }' "$VALUES"
 }
 
-# is VALUE METRIC FIRST [SECOND]
+# is VALUE METRIC FIRST [SECOND]: a zero counts only for a metric and a path that $VALUES knows.
 is() {
     local found
+    grep -qE "^$2(_judged)? " "$VALUES" || fail "no metric $2" || return
+    awk -v path="^($3)\$" '$3 ~ path || $4 ~ path { seen = 1 } END { exit !seen }' "$VALUES" ||
+        fail "no path matches $3" || return
     found=$(sum "${@:2}")
-    [[ $found == "$1" ]] || ! echo "${*:2}: $found, not $1"
+    [[ $found == "$1" ]] || fail "${*:2}: $found, not $1"
 }

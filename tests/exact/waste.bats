@@ -6,7 +6,8 @@ ALL=dead-stores,silent-stores,silent-loads
 setup_file() {
     compile_plain waste.c -pthread -fstack-protector-all
     cd "$BATS_FILE_TMPDIR" || return
-    exact -o out -a $ALL --tolerance 2 ./waste
+    # The function profile has the paths that ran, also those without a verdict.
+    exact -o out -a $ALL,functions --tolerance 2 ./waste
     export VALUES=$PWD/values
     show_values out >"$VALUES"
 }
@@ -18,13 +19,15 @@ setup_file() {
     is 16000 silent_stores_judged /main/overwritten/set
     is 8000 silent_loads /main/overwritten/get /main/overwritten/get
     is 8000 silent_loads_judged /main/overwritten/get
-    holds "$BATS_FILE_TMPDIR/out" '.waste | keys == ["dead-stores", "silent-loads", "silent-stores"]
+    report_holds "$BATS_FILE_TMPDIR/out" '.waste | keys == ["dead-stores", "silent-loads", "silent-stores"]
         and all(.weight == "bytes" and .margin == 0 and .fraction > 0 and .pairs[0].second != [])'
 }
 
 @test "freed memory, returned frames, pushes, canaries and atomics get no verdict" {
     for kind in dead_stores silent_stores silent_loads; do
-        is 0 ${kind}_judged '/main/(freed/set|returned.*|counted.*)'
+        for path in freed/set 'returned.*' 'counted.*'; do
+            is 0 ${kind}_judged "/main/$path"
+        done
     done
 }
 

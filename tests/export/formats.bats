@@ -132,3 +132,16 @@ annotated() {
     refuses 'page: cannot write' bash -c "ulimit -f 1; oddrank report --html page '$JOB' >/dev/null"
     [[ -z $(find . -name page -o -name '.oddrank-*') ]]
 }
+
+@test "without MPI calls, the default metric is the first that has values" {
+    tar -xJf "$SOURCE_DIR/tests/pinned/jobs.tar.xz"
+    for pair in sharing:samples dead-stores:dead-stores waste:dead-stores functions:instructions; do
+        for format in folded gexf graphml; do
+            JOB=${pair%:*} exported $format --metric "${pair#*:}"
+            mv out chosen
+            JOB=${pair%:*} exported $format
+            grep -q main out
+            diff chosen out
+        done
+    done
+}

@@ -13,7 +13,7 @@ profile() {
 equals() {
     local found
     found=$(jq -c "${@:2}")
-    [[ $found == "$1" ]] || ! echo "${*:2}: $found, not $1"
+    [[ $found == "$1" ]] || fail "${*:2}: $found, not $1"
 }
 
 # figure FUNCTION FILTER EXPECTED: in the function's row of the table.

@@ -12,11 +12,6 @@ attribute() {
         printf(\"%s>%s %s\n\", \$.tail.name, \$.head.name, aget(\$, \"$1\")) }" "$2" | LC_ALL=C sort
 }
 
-# lines_are TEXT LINE...
-lines_are() {
-    diff -u --label expected --label actual <(printf '%s\n' "${@:2}") <(echo "$1") >&2
-}
-
 # words SVG: its texts, one a line.
 words() {
     xmllint --xpath '//*[local-name() = "text"]/text()' "$1"
@@ -34,7 +29,7 @@ shows() {
 # hides SVG PATTERN
 hides() {
     local all
-    all=$(words "$1") && ! grep -E -- "$2" <<<"$all" >&2
+    all=$(words "$1") && [[ $all ]] && ! grep -E -- "$2" <<<"$all" >&2
 }
 
 # refuses MESSAGE COMMAND...: it fails with that message, and changes no file here.
@@ -42,7 +37,7 @@ refuses() {
     local before
     before=$(snapshot)
     run -2 "${@:2}"
-    [[ $output == *"$1"* && ${#lines[@]} == 1 ]] || ! echo "said: $output" >&2 || return
+    [[ $output == *"$1"* && ${#lines[@]} == 1 ]] || fail "said: $output" || return
     lines_are "$(snapshot)" "$before"
 }
 

@@ -23,9 +23,9 @@ source_in_page() {
     local plain=$output
     run -1 oddrank report --html page.html job
     [[ $output == "$plain" ]]
-    data page.html | jq -e '.runs[0].report.suspects[0].rank == 5'
+    holds '.runs[0].report.suspects[0].rank == 5' <(data page.html)
     run -1 oddrank diff --html diff.html job job
-    data diff.html | jq -e '(.runs | length) == 2 and .diff.differs'
+    holds '(.runs | length) == 2 and .diff.differs' <(data diff.html)
 }
 
 @test "source reads the same with CRLF and a BOM, and a doubt goes with a new or missing file" {
@@ -58,11 +58,11 @@ source_in_page() {
 
 @test "--ranks leaves the other ranks' values out" {
     run -1 oddrank report --ranks 1,5 --html page.html job
-    data page.html | jq -e '.runs[0] | .shown == "1,5" and
-        (.metrics[] | select(.name == "calls") | .columns | index("0 10 0*3 9"))'
+    holds '.runs[0] | .shown == "1,5" and
+        (.metrics[] | select(.name == "calls") | .columns | index("0 10 0*3 9"))' <(data page.html)
     "$BUILD_DIR/tests/html/fabricate" threaded 2 small
     run -1 oddrank diff --ranks 5 --html page.html small job
-    data page.html | jq -e '[.runs[].shown] == ["5", "0-1"]'
+    holds '[.runs[].shown] == ["5", "0-1"]' <(data page.html)
 }
 
 @test "a page that cannot be written whole leaves the old one" {

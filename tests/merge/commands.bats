@@ -47,14 +47,16 @@ build_heat() {
 }
 
 @test "the first wrong number is found in profiles, and the page is the same" {
-    mkdir bin && "$MPICC" -g -o bin/example "$SOURCE_DIR/examples/wrong_number.c"
+    mkdir bin
+    "$MPICC" -g -o bin/example "$SOURCE_DIR/examples/wrong_number.c"
     recorded good env ODDRANK_VALUES=on bin/example
     recorded job env ODDRANK_VALUES=on bin/example bad
     agrees oddrank report --html written/page job
     outcome oddrank diff --json good job >from-records
     grep origins from-records
     oddrank merge -o good.profile good
-    rm -r good && mv good.profile good
+    rm -r good
+    mv good.profile good
     agrees oddrank diff --json good job
     diff from-records found
 }
@@ -62,13 +64,15 @@ build_heat() {
 @test "a diff of profiles knows a rebuilt program from a changed run" {
     build_heat
     recorded good bin/heat
-    mkdir kept && mv bin/heat kept
+    mkdir kept
+    mv bin/heat kept
     build_heat -O2
     recorded job bin/heat
     export ODDRANK_SYMBOL_PATH=kept
     agrees oddrank diff --json good job
     oddrank merge -o good.profile good
-    rm -r good kept && mv good.profile good
+    rm -r good kept
+    mv good.profile good
     diff expected <(outcome oddrank diff --json good job)
 }
 
@@ -93,7 +97,8 @@ build_heat() {
     oddrank merge -o again whole job
     cmp again whole
     refuses 'whole: is an input' oddrank merge --no-binaries -o whole whole
-    mkdir lean && oddrank merge --no-binaries -o lean/profile whole
+    mkdir lean
+    oddrank merge --no-binaries -o lean/profile whole
     mv bin moved
     refuses 'copy the build that ran into lean' oddrank export --format callgraph -o it lean/profile
     mv moved/* lean
@@ -131,6 +136,18 @@ build_heat() {
     refuses 'some: holds none of the ranks asked for; it has ranks 4-6' tracerSum --ranks 0 some graph
     oddrank merge -o some some hang/rank-[0-37].rec
     cmp some all
+}
+
+@test "a verdict on some ranks allows that the cause lies with the others" {
+    fabricate crash 8
+    oddrank merge -o bystanders --ranks 0-1 crash
+    run -1 oddrank report bystanders
+    says 'from outside or for a rank that is not here' \
+        'This is 2 records of 8; what became of the job may lie with the others.'
+    fabricate crash 2 whole
+    run -1 oddrank report whole
+    says 'from outside'
+    [[ $output != *'not here'* && $output != *'the others'* ]]
 }
 
 @test "of two copies of a record, the later wins, and then the better named" {

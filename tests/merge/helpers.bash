@@ -2,11 +2,6 @@
 load ../common
 load ../graphs/helpers
 
-# fabricate KIND RANKS [FOLDER]: tests/report/fabricate.c has the kinds.
-fabricate() {
-    "$BUILD_DIR/tests/report/fabricate" "$1" "$2" "${3:-$1}"
-}
-
 # outcome COMMAND...: all that it prints and writes, and its status.
 outcome() {
     local status=0
@@ -23,9 +18,13 @@ outcome() {
 agrees() {
     outcome "$@" >expected || ! cat expected || return
     oddrank merge -o profile job
-    mkdir away && mv job away && mv profile job
+    mkdir away
+    mv job away
+    mv profile job
     [[ ! -e bin ]] || mv bin away
     outcome "$@" >found || true
-    rm job && mv away/* . && rmdir away
+    rm job
+    mv away/* .
+    rmdir away
     diff -u expected found
 }

@@ -7,7 +7,10 @@ LOST=', and would be lost'
 @test "a graph tool spares its inputs, however they are spelled" {
     graph good.dot 'a -> b [label=1]'
     graph bad.dot 'a -> b [label=2]'
-    ln good.dot hard.dot && ln -s bad.dot soft.dot && ln -s . here && cp good.dot good.svg
+    ln good.dot hard.dot
+    ln -s bad.dot soft.dot
+    ln -s . here
+    cp good.dot good.svg
     { stack 1 'app(main+0x1)'; } >text.dot
     refuses "good.dot: is an input$LOST" graphDiff good.dot bad.dot good
     refuses "hard.dot: is the input good.dot$LOST" graphDiff -T dot good.dot bad.dot hard

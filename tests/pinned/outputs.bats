@@ -56,21 +56,21 @@ teardown() {
 @test "fabricated failures" {
     local kind
     for kind in hang crash cycle patchy stripped hostile scattered; do
-        "$BUILD_DIR/tests/report/fabricate" $kind 8 job
+        fabricate $kind 8 job
         pin "fabricated-$kind" report full pictures
     done
 }
 
 @test "fabricated jobs that finish" {
-    "$BUILD_DIR/tests/report/fabricate" healthy 8 job
+    fabricate healthy 8 job
     pin fabricated-healthy report
-    "$BUILD_DIR/tests/report/fabricate" uneven 8 job
+    fabricate uneven 8 job
     pin fabricated-uneven report full rank pictures page
-    "$BUILD_DIR/tests/report/fabricate" healthy 8 good
-    "$BUILD_DIR/tests/report/fabricate" uneven 8 job
+    fabricate healthy 8 good
+    fabricate uneven 8 job
     pin fabricated-uneven-against-healthy diff diff_full diff_page
-    "$BUILD_DIR/tests/report/fabricate" healthy 8 good
-    "$BUILD_DIR/tests/report/fabricate" hang 8 job
+    fabricate healthy 8 good
+    fabricate hang 8 job
     pin fabricated-hang-against-healthy diff
 }
 

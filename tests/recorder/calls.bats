@@ -27,6 +27,8 @@ check_family() {
     cat results.* >bare
     record out 3 "$BATS_FILE_TMPDIR/$1"
     cat results.* | diff bare -
+    # Two empty lists would be equal too.
+    [[ -s expected.0 && $(all_ranks communicator) ]]
     for rank in 0 1 2; do
         equal "$(totals out calls --ranks $rank)" "$(expected $rank 1)"
         equal "$(totals out bytes --ranks $rank)" "$(expected $rank "\$2")"

@@ -48,11 +48,6 @@ has_lines() {
     done
 }
 
-# equal ACTUAL EXPECTED
-equal() {
-    diff -u --label expected --label actual <(echo "$2") <(echo "$1") >&2
-}
-
 # warnings TEXT: how many of its lines are the recorder's.
 warnings() {
     grep -c '^oddrank: ' <<<"$1" || true
@@ -61,16 +56,4 @@ warnings() {
 # header FIELD RECORD, after `compile header.c -I"$SOURCE_DIR"`.
 header() {
     "$BATS_FILE_TMPDIR/header" "$2" | sed -n "s/^$1 //p"
-}
-
-# eventually COMMAND...: retries for 20 seconds.
-eventually() {
-    local deadline=$((SECONDS + 20))
-    until "$@" 2>/dev/null; do
-        if ((SECONDS > deadline)); then
-            "$@"
-            return
-        fi
-        sleep 0.1
-    done
 }

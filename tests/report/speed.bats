@@ -7,11 +7,6 @@ job() {
     "$BUILD_DIR/tests/report/fabricate_speed" "$@"
 }
 
-# says TEXT: `out` does, whatever its line breaks.
-says() {
-    tr -s ' \n' ' ' <out | grep -F -e "$1"
-}
-
 @test "functions have their own samples and their callees', and a recursive one counts once" {
     job 4 slow slow
     report 0 --json slow
@@ -26,10 +21,10 @@ says() {
     for ranks in 2 8; do
         job "$ranks" "slow$ranks" slow
         report 0 "slow$ranks"
-        says 'Rank 1 computed longer than its peers: 8 s, usually 5 s.'
-        says 'in relax (heat.c:61): 7 s, usually 4 s.'
+        says_in out 'Rank 1 computed longer than its peers: 8 s, usually 5 s.'
+        says_in out 'in relax (heat.c:61): 7 s, usually 4 s.'
     done
-    says 'rank 1 samples 700, usually 400 relax'
+    says_in out 'rank 1 samples 700, usually 400 relax'
     tracerSum --metric samples -T dot slow8 graph
     grep '"step" -> "relax".*odd_ranks="1"' graph.dot
     lacks 'oddrank.so|progress|sort.*odd_ranks' graph.dot
@@ -61,7 +56,7 @@ Time by thread
                       1 other   10 s        60%   0%          40%      0%       0%       0%
 END
     report 0 --ranks 2 slow
-    says '101002 heat\x1b[2J 10 s 0% 0% 0% 0% 100% 0% 4-5'
+    says_in out '101002 heat\x1b[2J 10 s 0% 0% 0% 0% 100% 0% 4-5'
     report 0 --json slow
     holds '.thread_times | length == 12 and all(.time_ns | (add - 2 * .wall | fabs) < 10)'
 }
@@ -69,12 +64,12 @@ END
 @test "a wait for cores is put down to a rank's threads, to other ranks or to outsiders" {
     job 8 bound bound
     report 0 bound
-    says 'Too few cores for ranks 0-7: rank 0 waited for one 48% of the time, as its 2 busy threads'
-    says 'share core 0 of n0. Give each rank 2 cores'
+    says_in out 'Too few cores for ranks 0-7: rank 0 waited for one 48% of the time, as its 2 busy threads'
+    says_in out 'share core 0 of n0. Give each rank 2 cores'
     job 8 stacked stacked
     report 0 stacked
-    says 'Too few cores for ranks 0-1'
-    says '4 busy threads of several ranks share cores 0-1 of n0'
+    says_in out 'Too few cores for ranks 0-1'
+    says_in out '4 busy threads of several ranks share cores 0-1 of n0'
     job 8 noisy noisy
     report 0 --json noisy
     holds '[.crowding[] | [.cause, .ranks]] == [["outside", "1"]]'
@@ -84,7 +79,7 @@ END
     job 2000 big slow stacked watched wasteful
     report 0 big
     (($(wc -l <out) <= 50 && $(wc -L <out) <= 100))
-    says 'Rank 1 computed longer' && says 'Too few cores' && says 'higher on rank 1'
+    says_in out 'Rank 1 computed longer' 'Too few cores' 'higher on rank 1'
 }
 
 @test "a diff shows settings first, then who got slower where, and neither is a finding" {
@@ -98,9 +93,9 @@ Changed settings
   UCX_TLS          unset, was rc
   cores per rank   1, was 2
 END
-    says 'NO FINDING'
-    says 'Rank 1 spent more time in relax (heat.c:61): 7 s, was'
-    says 'Ranks 0-3 spent more time waiting for a core: 4 s'
+    says_in out 'NO FINDING'
+    says_in out 'Rank 1 spent more time in relax (heat.c:61): 7 s, was'
+    says_in out 'Ranks 0-3 spent more time waiting for a core: 4 s'
     oddrank diff --json good bad >out
     holds '[.speed[] | select(.function) | [.function, .ranks, .bad]] == [["relax", "1", 7e9]]'
     holds '.settings[2] == {name: "UCX_TLS", ranks: "0-3", good: "rc"}'
@@ -116,11 +111,11 @@ END
         .weight == "time" and [.pairs[] | [.share, .first[-1].function, .second[-1].function]] ==
         [[0.75, "memset", "fill"], [0.25, "swap", "MPI_Recv"]]'
     report 0 dead
-    says '25% (+/- 4) of stores are overwritten before anything reads them, weighted by time.'
-    says 'stored in memset, from clear (grid.c:9), step (heat.c:70)'
-    says 'Clear or copy only'
-    says 'MPI fills this buffer'
-    says 'only another thread reads'
+    says_in out '25% (+/- 4) of stores are overwritten before anything reads them, weighted by time.'
+    says_in out 'stored in memset, from clear (grid.c:9), step (heat.c:70)'
+    says_in out 'Clear or copy only'
+    says_in out 'MPI fills this buffer'
+    says_in out 'only another thread reads'
     job 1 exact watched exact
     report 0 --json exact
     holds '.waste["dead-stores"] | [.fraction, .margin, .weight] == [0.25, 0, "bytes"]'
@@ -129,13 +124,13 @@ END
 @test "too few samples give no number, and a watch that did not run gives a note" {
     job 2 brief watched brief ODDRANK_WATCH=dead-stores
     report 0 brief
-    says 'too few samples'
+    says_in out 'too few samples'
     lacks 'did not run|of the waste' out
     report 0 --json brief
     holds '.waste["dead-stores"] | .too_few_samples and (has("fraction") | not)'
     job 2 refused ODDRANK_WATCH=dead-stores
     report 0 refused
-    says 'ranks 0-1: --watch was asked for and did not run'
+    says_in out 'ranks 0-1: --watch was asked for and did not run'
     job 2 off ODDRANK_WATCH=off
     report 0 off
     lacks 'did not run' out
@@ -145,10 +140,10 @@ END
     job 4 before watched wasteful
     job 4 after watched fixed
     report 0 before
-    says 'The waste is higher on rank 1: 75% (+/- 4), usually 25%.'
+    says_in out 'The waste is higher on rank 1: 75% (+/- 4), usually 25%.'
     lacks 'dead_stores' out
     oddrank diff before after >out
-    says 'Dead stores: 0.0% (+/- 0.1), was 38% (+/- 2).'
+    says_in out 'Dead stores: 0.0% (+/- 0.1), was 38% (+/- 2).'
     tracerSum --metric dead_stores -T dot before before
     tracerSum --metric dead-stores -T dot after after
     grep '"clear" -> "memset" \[label=300\]' before.dot
@@ -157,20 +152,21 @@ END
 }
 
 @test "a real slow rank is named, and a stripped function is one function" {
-    compile lopsided.c -fopenmp
+    compile lopsided.c -fopenmp -I"$SOURCE_DIR"
     cp "$BATS_FILE_TMPDIR/lopsided" app
     start=$(nm app | awk '$3 == "relax" { sub(/^0*/, "", $1); print $1 }')
     export OMP_NUM_THREADS=2
     record even 2 ./app -1
-    record uneven 2 ./app 1
+    user_ns=$(record uneven 2 ./app 1)
     report 0 --json uneven
     holds '[.samples.slow_ranks[] | [.ranks, .function]] == [["1", "relax"]]'
-    holds 'any(.thread_times[]; .rank == 1 and .time_ns.computing > 1e9 and .time_ns.blocked > 0)'
+    holds "any(.thread_times[]; .rank == 1 and .time_ns.computing > $user_ns * 5 / 6 and .time_ns.blocked > 0)"
+    holds "120 * .samples.period_ns / $user_ns | . > 0.7 and . < 1.4"
     oddrank diff --json even uneven >out
     holds '[.speed[] | select(.function) | [.ranks, .function]] == [["1", "relax"]]'
     strip app
     "$BUILD_DIR/tests/records/show_profile" --save uneven >/dev/null
     rm app
     report 0 --json uneven
-    holds ".samples.self[\"app+0x$start\"] >= 100"
+    holds ".samples.self[\"app+0x$start\"] >= 130"
 }

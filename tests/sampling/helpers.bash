@@ -42,13 +42,6 @@ shown() {
     "$BATS_FILE_TMPDIR/show" out/*/rank-0.rec | sed -n "s/^$* //p"
 }
 
-# within VALUE LEAST MOST
-within() {
-    [[ $1 =~ ^[0-9]+$ ]] && (($1 >= $2 && $1 <= $3)) && return
-    echo "\"$1\" is not from $2 to $3" >&2
-    return 1
-}
-
 need_perf() {
     "$BATS_FILE_TMPDIR/without_perf" || skip 'perf is forbidden here'
 }

@@ -24,10 +24,11 @@ is_refused() {
 }
 
 @test "the launcher's own settings are left out, so two runs have the same" {
-    record out 2 "$BATS_FILE_TMPDIR/ring"
+    record out 2 OMP_NUM_THREADS=1 "$BATS_FILE_TMPDIR/ring"
     shown setting >first
+    grep -x OMP_NUM_THREADS=1 first
     rm -r out
-    record out 2 "$BATS_FILE_TMPDIR/ring"
+    record out 2 OMP_NUM_THREADS=1 "$BATS_FILE_TMPDIR/ring"
     equal "$(shown setting)" "$(cat first)"
 }
 

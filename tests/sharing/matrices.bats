@@ -41,6 +41,27 @@ Messages between ranks
 END
 }
 
+# advised VARIANT TEXT...
+advised() {
+    rm -rf job
+    make_job 2 "$1"
+    report 0 job
+    says_in out "${@:2}"
+}
+
+@test "an update is a write although only its load is seen, and a lock gets its own advice" {
+    advised update 'Threads 0-1 write the same bytes of a heap block allocated in main (a.c:7) at a.c:3.' \
+        'give each thread a copy, and combine the copies at the end'
+    advised handover 'Threads 0-1 write and read the same bytes' 'pass the data on less often'
+    advised lock 'at a.c:3. It holds a lock. Take that less often'
+    lacks Padding out
+}
+
+@test "finding nothing in a brief run is not taken for proof" {
+    advised brief 'None was seen in 60 ms of CPU time, but the threads ran too briefly to tell; raise --sample.'
+    advised long 'None was seen in 1 s of CPU time.'
+}
+
 @test "the JSON has every matrix, with the threads in the order of their ids" {
     make_job 3
     report 0 --json job
@@ -89,7 +110,7 @@ END
     make_job 3
     cp -r job good
     oddrank diff good job >out
-    tr -s ' \n' ' ' <out | grep -F 'threads: 40.0% of the CPU time, 75% of it false; was 40.0%'
+    says_in out 'threads: 40.0% of the CPU time, 75% of it false; was 40.0%'
     oddrank diff --json good job >out
     holds '.sharing.bad == {judged_ns: 1e9, volume_ns: 4e8, false_fraction: 0.75, write_fraction: 0.75}'
 }

@@ -23,9 +23,8 @@ watch() {
         STRETCH=$stretch timeout --kill-after=5 600 \
             oddrank run --watch sharing --sample 1000 -o job -- "${@:2}" </dev/null 3>&-
         oddrank report --json job >whole
-        jq -e --argjson threads "$1" \
-            '.sharing | all((.threads | length) >= $threads and .judged_ns >= 5e7 * ([$threads, 4] | min))' \
-            whole && break
+        holds ".sharing | length > 0 and
+            all((.threads | length) >= $1 and .judged_ns >= 5e7 * ([$1, 4] | min))" whole && break
     done
     jq '.sharing[-1]' whole >out
     jq -c '{judged_ns, volume_ns, false_fraction, write_fraction, objects: [.objects[:3][] | del(.pairs)]}' out
@@ -50,7 +49,7 @@ line_of() {
     holds '.sharing[0].objects[0] | [.kind, .name, .first_offset, .last_offset, .threads] == ["global", "counts", 0, 24, "0-3"]'
     holds ".sharing[0].objects[0].pairs[0] | [.first[-1].line, .second[-1].line] == [$line, $line]"
     report 0 job
-    tr -s ' \n' ' ' <out | grep -F "Threads 0-3 write different elements of \`counts\` in one cache line at scenes.c:$line. Padding"
+    says_in out "Threads 0-3 write different elements of \`counts\` in one cache line at scenes.c:$line. Padding"
     tracerSum -T dot --metric false-sharing job graph
     grep -w adjacent graph.dot
 }
@@ -141,6 +140,19 @@ END
     report 0 --json job
     holds '.sharing | [.[].rank] == [0, 1] and .[0].volume_ns < .[1].volume_ns / 10 and .[1].objects[0].name == "counts"'
     holds '.traffic == [{rank: 1, to: [0], messages: [3], bytes: [120]}]'
+}
+
+@test "a thread that a library of MPI's started gets no number, and another library's does" {
+    for library in fabric-like other; do
+        cc -g -D_GNU_SOURCE -shared -fPIC -pthread -o lib$library.so "$BATS_TEST_DIRNAME/programs/progress.c"
+        cc -g -O1 -D_GNU_SOURCE -pthread -o $library "$BATS_TEST_DIRNAME/programs/scenes.c" \
+            -Wl,--no-as-needed "$PWD/lib$library.so"
+    done
+    watch 2 ./other alone
+    holds '[.threads[].name] == ["other", "progress"]'
+    watch 1 ./fabric-like alone
+    holds '[.threads[].name] == ["fabric-like"]'
+    holds '.samples.self.make_progress > 0' whole
 }
 
 @test "an event gives way to the clock, with one message" {

@@ -17,7 +17,7 @@ load helpers
     "$MPIFC" -g -o flux "$SOURCE_DIR/plugin/oddrank.f90" "$BATS_TEST_DIRNAME/programs/flux.f90"
     launch 1 ./flux
     both 2 ./flux
-    holds 1 '.values | (.origins | map([.rank, .role, .call, .number, .element, .good, .bad]))
+    tool_holds 1 '.values | (.origins | map([.rank, .role, .call, .number, .element, .good, .bad]))
         == [[1, "shown", "cells", 3, 1, "4", "7"]] and .origins[0].stack[-2].file == "flux.f90"
         and (.spread | map([.rank, .call, .good, .bad])) == [[0, "MPI_Allreduce", "8", "11"]]' \
         diff good bad

@@ -7,15 +7,15 @@ both() {
     record bad "$@" bad
 }
 
-# holds STATUS FILTER COMMAND...: the command exits so, and jq finds the filter true of its JSON.
-holds() {
+# tool_holds STATUS FILTER COMMAND...: the command exits so, and jq finds the filter true of its JSON.
+tool_holds() {
     run "-$1" --separate-stderr oddrank "$3" --json "${@:4}"
     # shellcheck disable=SC2154 # bats sets it.
-    jq -e "$2" <<<"$output"
+    holds "$2" - <<<"$output"
 }
 
-# says TEXT COMMAND...: however its lines are broken.
-says() {
+# tool_says TEXT COMMAND...: however its lines are broken.
+tool_says() {
     run oddrank "${@:2}"
-    [[ $(tr -s ' \n' ' ' <<<"$output") == *"$1"* ]]
+    says "$1"
 }

@@ -8,9 +8,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "graphs/base/alignment.h"
 #include "graphs/compare/builds.h"
 
-enum { MOST_PAIRS = 1 << 20 }; /* weighed at once; longer lists are taken in pieces */
+enum { MOST_PAIRS = 1 << 20 }; /* that are tried for the calls that a compiler has split */
 
 struct leaf {
     enum side side;
@@ -123,8 +124,9 @@ static bool are_related(const struct leaf *a, const struct leaf *b)
     return found == a->functions->len;
 }
 
-static double pair_score(const struct leaf *a, const struct leaf *b)
+static double pair_score(const void *first, const void *second)
 {
+    const struct leaf *a = first, *b = second;
     double calls = likeness(a->calls, b->calls);
     double size = likeness(a->bytes * b->calls, b->bytes * a->calls);
     double share = likeness(a->share, b->share);
@@ -155,36 +157,12 @@ static int compare_first_use(const void *a, const void *b)
     return (left->first_seen > right->first_seen) - (left->first_seen < right->first_seen);
 }
 
-/* The heaviest common subsequence. */
-static void align(struct leaf **good, size_t good_count, struct leaf **bad, size_t bad_count)
+static void pair_up(void *first, void *second)
 {
-    size_t width = bad_count + 1;
-    if (good_count * bad_count > MOST_PAIRS) {
-        size_t i = good_count / 2, j = bad_count / 2;
-        align(good, i, bad, j);
-        align(good + i, good_count - i, bad + j, bad_count - j);
-        return;
-    }
-    g_autofree double *best = g_new0(double, (good_count + 1) * width);
-    for (size_t i = 1; i <= good_count; i++) {
-        for (size_t j = 1; j <= bad_count; j++) {
-            double *cell = &best[i * width + j];
-            double paired = *(cell - width - 1) + pair_score(good[i - 1], bad[j - 1]);
-            *cell = MAX(MAX(cell[-1], *(cell - width)), paired);
-        }
-    }
-    for (size_t i = good_count, j = bad_count; i > 0 && j > 0;) {
-        const double *cell = &best[i * width + j];
-        if (*cell == cell[-1]) {
-            j--;
-        } else if (*cell == *(cell - width)) {
-            i--;
-        } else {
-            good[--i]->partner = bad[--j];
-            bad[j]->partner = good[i];
-            good[i]->surplus = good[i]->calls - bad[j]->calls;
-        }
-    }
+    struct leaf *good = first, *bad = second;
+    good->partner = bad;
+    bad->partner = good;
+    good->surplus = good->calls - bad->calls;
 }
 
 /* ---- The rounds ---- */
@@ -231,7 +209,7 @@ static void pair_leaves(const GPtrArray *leaves, const char *(*key_of)(const str
         for (guint i = 0; i < group->len; i++)
             g_ptr_array_add(((struct leaf *)group->pdata[i])->side == GOOD ? good : bad,
                             group->pdata[i]);
-        align((struct leaf **)good->pdata, good->len, (struct leaf **)bad->pdata, bad->len);
+        alignment_find(good, bad, pair_score, pair_up);
     }
 }
 

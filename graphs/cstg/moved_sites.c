@@ -3,14 +3,12 @@
  * their lines do: one site that differs is more likely another branch of the same build. */
 #include "graphs/cstg/moved_sites.h"
 
+#include "graphs/base/alignment.h"
 #include "graphs/cstg/names.h"
 
 #include <string.h>
 
-enum {
-    LEAST_GAIN = 2,
-    MOST_PAIRS = 1 << 22, /* in one function; beyond it, sites go by their lines */
-};
+enum { LEAST_GAIN = 2 };
 
 struct site {
     const struct cstg_node *node;
@@ -93,41 +91,34 @@ static int compare_lines(const void *a, const void *b)
 }
 
 /* Every pair outweighs all distances, which only choose between equally many pairs. */
-static int64_t pair_score(const struct site *a, const struct site *b)
+static double pair_score(const void *first, const void *second)
 {
-    int64_t distance = (int64_t)cstg_magnitude((int64_t)a->line - b->line);
-    return call_alike(a, b) ? ((int64_t)1 << 44) - distance : 0;
+    const struct site *a = first, *b = second;
+    return call_alike(a, b) ? 0x1p42 - ABS((double)a->line - b->line) : 0;
 }
 
-/* A longest common subsequence. Returns how many more pairs it has than equal lines give. */
+static void pair_up(void *old, void *new)
+{
+    ((struct site *)new)->partner = old;
+}
+
+/* Returns how many more pairs there are than equal lines give. */
 static int pair_sites(const struct function *function)
 {
     GPtrArray *old = function->sites[0], *new = function->sites[1];
-    size_t width = (size_t) new->len + 1, cells = (old->len + 1) * width;
-    if (cells > MOST_PAIRS)
+    /* Aligning in pieces could part sites that their lines pair well. */
+    if ((size_t)old->len * new->len > ALIGNMENT_MOST_PAIRS)
         return 0;
     g_ptr_array_sort(old, compare_lines);
     g_ptr_array_sort(new, compare_lines);
-    g_autofree int64_t *best = g_new0(int64_t, cells);
+    alignment_find(old, new, pair_score, pair_up);
     int gain = 0;
-    for (size_t i = 1; i <= old->len; i++) {
-        for (size_t j = 1; j <= new->len; j++) {
-            const struct site *a = old->pdata[i - 1], *b = new->pdata[j - 1];
-            int64_t score = pair_score(a, b), *cell = &best[i * width + j];
-            gain -= score && a->line == b->line;
-            *cell = MAX(MAX(cell[-1], *(cell - width)), *(cell - width - 1) + score);
-        }
-    }
-    for (size_t i = old->len, j = new->len; i > 0 && j > 0;) {
-        const int64_t *cell = &best[i * width + j];
-        if (*cell == cell[-1]) {
-            j--;
-        } else if (*cell == *(cell - width)) {
-            i--;
-        } else {
-            ((struct site *)new->pdata[--j])->partner = old->pdata[--i];
-            gain++;
-        }
+    for (guint j = 0; j < new->len; j++) {
+        const struct site *site = new->pdata[j];
+        gain += site->partner != NULL;
+        for (guint i = 0; i < old->len; i++)
+            gain -= ((struct site *)old->pdata[i])->line == site->line &&
+                    call_alike(old->pdata[i], site);
     }
     return gain;
 }

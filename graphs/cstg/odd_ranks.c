@@ -1,6 +1,6 @@
 #include "graphs/cstg/odd_ranks.h"
 
-#include "graphs/base/noise.h"
+#include "graphs/base/statistics.h"
 
 void odd_ranks_free(odd_ranks *odd)
 {
@@ -10,96 +10,49 @@ void odd_ranks_free(odd_ranks *odd)
     g_free(odd);
 }
 
-static int64_t run_length(const struct profile_run *run)
+static void add_ranks(odd_ranks *odd, int32_t first, int32_t last, int64_t value)
 {
-    return (int64_t)run->last - run->first + 1;
-}
-
-/* The value of most ranks, if there is such a value: a majority vote, by whole runs. */
-static int64_t vote(const struct profile_run *runs, size_t count, int64_t rank_count)
-{
-    int64_t leader = 0, lead = rank_count;
-    for (size_t i = 0; i < count; i++)
-        lead -= run_length(&runs[i]);
-    for (size_t i = 0; i < count; i++) {
-        lead += runs[i].value == leader ? run_length(&runs[i]) : -run_length(&runs[i]);
-        if (lead < 0) {
-            leader = runs[i].value;
-            lead = -lead;
-        }
-    }
-    return leader;
-}
-
-static void note_value(odd_ranks *odd, int64_t value)
-{
+    rankset_add_range(odd->ranks, first, last);
     odd->least = MIN(odd->least, value);
     odd->most = MAX(odd->most, value);
 }
 
-static odd_ranks *find_in(const cstg *graph, const struct tally *steady, int64_t rank_count)
+/* Ranks in no run have 0. */
+static int64_t usual_value(const struct profile_run *runs, size_t count, int64_t rank_count)
+{
+    g_auto(distribution) values = {0};
+    for (size_t i = 0; i < count; i++)
+        distribution_add(&values, runs[i].value, (int64_t)runs[i].last - runs[i].first + 1);
+    distribution_add(&values, 0, rank_count - values.ranks);
+    return (int64_t)distribution_median(&values, MIDDLE_LOWER);
+}
+
+static void add_absent_ranks(odd_ranks *odd, const cstg *graph, const rankset *present)
+{
+    g_autoptr(rankset) absent = rankset_difference(graph->ranks, present);
+    size_t count;
+    const struct rank_range *ranges = rankset_ranges(absent, &count);
+    for (size_t i = 0; i < count; i++)
+        add_ranks(odd, ranges[i].first, ranges[i].last, 0);
+}
+
+static odd_ranks *find_in(const cstg *graph, const struct tally *values, bool are_samples)
 {
     size_t count;
-    const struct profile_run *runs = tally_runs(steady, &count);
-    int64_t usual = graph->is_diff ? 0 : vote(runs, count, rank_count);
-    int64_t differing = usual == 0 ? 0 : rank_count;
-    for (size_t i = 0; i < count; i++)
-        differing += run_length(&runs[i]) * ((runs[i].value != usual) - (usual != 0));
-    if (differing <= 0 || differing > MAX(1, rank_count / 4))
-        return NULL;
-
+    const struct profile_run *runs = tally_runs(values, &count);
+    int64_t rank_count = (int64_t)rankset_count(graph->ranks);
+    int64_t usual = graph->is_diff ? 0 : usual_value(runs, count, rank_count);
     odd_ranks *odd = g_new(odd_ranks, 1);
     *odd = (odd_ranks){rankset_new(), INT64_MAX, INT64_MIN, usual};
     g_autoptr(rankset) present = rankset_new();
-    for (size_t i = 0; i < count; i++) {
-        rankset_add_range(present, runs[i].first, runs[i].last);
-        if (runs[i].value != usual) {
-            rankset_add_range(odd->ranks, runs[i].first, runs[i].last);
-            note_value(odd, runs[i].value);
-        }
+    for (const struct profile_run *run = runs; count--; run++) {
+        rankset_add_range(present, run->first, run->last);
+        if (are_samples ? samples_exceed((double)run->value, (double)usual) : run->value != usual)
+            add_ranks(odd, run->first, run->last, run->value);
     }
-    if (usual != 0 && (int64_t)rankset_count(present) < rank_count) {
-        g_autoptr(rankset) absent = rankset_difference(graph->ranks, present);
-        rankset_add_all(odd->ranks, absent);
-        note_value(odd, 0);
-    }
-    return odd;
-}
-
-static int by_falling_value(const void *first, const void *second)
-{
-    const struct profile_run *a = first, *b = second;
-    return (a->value < b->value) - (a->value > b->value);
-}
-
-/* The lower median; ranks in no run have 0. */
-static int64_t median(const struct profile_run *runs, size_t count, int64_t rank_count)
-{
-    g_autoptr(GArray) sorted = g_array_new(FALSE, FALSE, sizeof *runs);
-    g_array_sort(g_array_append_vals(sorted, runs, count), by_falling_value);
-    int64_t passed = 0;
-    for (size_t i = 0; i < count; i++) {
-        const struct profile_run *run = &g_array_index(sorted, struct profile_run, i);
-        if ((passed += run_length(run)) > rank_count / 2)
-            return run->value;
-    }
-    return 0;
-}
-
-static odd_ranks *find_in_samples(const struct tally *weight, int64_t rank_count)
-{
-    size_t count;
-    const struct profile_run *runs = tally_runs(weight, &count);
-    odd_ranks *odd = g_new(odd_ranks, 1);
-    *odd = (odd_ranks){rankset_new(), INT64_MAX, INT64_MIN, median(runs, count, rank_count)};
-    for (size_t i = 0; i < count; i++) {
-        if (noise_is_exceeded((double)runs[i].value, (double)odd->usual)) {
-            rankset_add_range(odd->ranks, runs[i].first, runs[i].last);
-            note_value(odd, runs[i].value);
-        }
-    }
-    int64_t differing = (int64_t)rankset_count(odd->ranks);
-    if (differing == 0 || differing > MAX(1, rank_count / 4))
+    if (!are_samples && usual != 0)
+        add_absent_ranks(odd, graph, present);
+    if (!ranks_are_few((int64_t)rankset_count(odd->ranks), rank_count))
         g_clear_pointer(&odd, odd_ranks_free);
     return odd;
 }
@@ -108,7 +61,7 @@ odd_ranks *odd_ranks_find(const cstg *graph, const struct cstg_edge *edge)
 {
     int64_t rank_count = graph->ranks ? (int64_t)rankset_count(graph->ranks) : 0;
     if (rank_count >= 3 && !graph->is_diff && g_strcmp0(graph->metric.name, "samples") == 0)
-        return find_in_samples(&edge->weight, rank_count);
+        return find_in(graph, &edge->weight, true);
     if (rank_count < (graph->is_diff ? 2 : 3) || graph->metric.depends_on_timing)
         return NULL;
     /* Polling can be taken out of a sum only. */
@@ -117,7 +70,7 @@ odd_ranks *odd_ranks_find(const cstg *graph, const struct cstg_edge *edge)
     struct tally steady = {0};
     odd_ranks *odd = NULL;
     if (tally_subtract(&steady, &edge->weight, &edge->polls))
-        odd = find_in(graph, &steady, rank_count);
+        odd = find_in(graph, &steady, false);
     tally_clear(&steady);
     return odd;
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "graphs/base/statistics.h"
 #include "graphs/cstg/cstg.h"
 #include "graphs/html/columns.h"
 #include "graphs/report/json.h"
@@ -109,10 +110,10 @@ static void lift_small_paths(const profile *job, GArray *entries, size_t most)
     }
     for (profile_path_id id = (profile_path_id)count - 1; id > PROFILE_ROOT; id--)
         values_add(&weights[profile_path_at(job, id)->parent], weights[id]);
-    g_autofree int64_t *sorted = g_new(int64_t, count);
-    memcpy(sorted, weights, count * sizeof *sorted);
-    values_median(sorted, count);
-    int64_t too_small = sorted[count - most - 1];
+    g_auto(distribution) sorted = {0};
+    for (size_t i = 0; i < count; i++)
+        distribution_add(&sorted, weights[i], 1);
+    int64_t too_small = (int64_t)distribution_at(&sorted, (int64_t)(count - most - 1));
     for (guint i = 0; i < entries->len; i++) {
         profile_path_id *shown = &g_array_index(entries, struct entry, i).shown;
         while (*shown != PROFILE_ROOT && weights[*shown] <= too_small)

@@ -1,7 +1,5 @@
 #include "graphs/report/sites.h"
 
-#include <stdlib.h>
-
 struct site_key {
     const void *what;
     const void *where;
@@ -102,16 +100,4 @@ int64_t series_sum(const struct profile_series *series, const rankset *ranks)
             if (!ranks || rankset_contains(ranks, (int)rank))
                 values_add(&sum, series->runs[r].value);
     return sum;
-}
-
-static int compare_values(const void *first, const void *second)
-{
-    int64_t a = *(const int64_t *)first, b = *(const int64_t *)second;
-    return (a > b) - (a < b);
-}
-
-int64_t values_median(int64_t *values, size_t count)
-{
-    qsort(values, count, sizeof *values, compare_values);
-    return values[count / 2];
 }

@@ -38,7 +38,4 @@ static inline void values_add(int64_t *sum, int64_t value)
     *sum = profile_combine(RECORD_COMBINE_SUM, *sum, value);
 }
 
-/* The upper median of at least one value. Sorts them. */
-int64_t values_median(int64_t *values, size_t count);
-
 #endif

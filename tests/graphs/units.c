@@ -5,7 +5,9 @@
 
 #include <cmocka.h>
 
+#include "graphs/base/alignment.h"
 #include "graphs/base/error.h"
+#include "graphs/base/statistics.h"
 #include "graphs/cstg/odd_ranks.h"
 #include "graphs/render/layout.h"
 #include "graphs/render/short_name.h"
@@ -108,6 +110,72 @@ static void odd_ranks_are_those_outside_a_large_majority(void **state G_GNUC_UNU
     assert_in_range(marked, 50, 950);
 }
 
+static void medians_agree_with_counting(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int count = 1; count <= RANKS; count++) {
+        int64_t all[RANKS];
+        g_auto(distribution) values = {0};
+        for (int i = 0; i < count; i++) {
+            all[i] = INT64_MAX - g_rand_int_range(random, 0, 6);
+            distribution_add(&values, all[i], 1);
+        }
+        for (enum middle middle = MIDDLE_LOWER; middle <= MIDDLE_UPPER; middle++) {
+            int64_t median = (int64_t)distribution_median(&values, middle);
+            int below = 0, equal = 0, place = middle == MIDDLE_LOWER ? (count - 1) / 2 : count / 2;
+            for (int i = 0; i < count; i++) {
+                below += all[i] < median;
+                equal += all[i] == median;
+            }
+            assert_in_range(place, below, below + equal - 1);
+            assert_int_equal(distribution_find(&values, median)->ranks, equal);
+        }
+    }
+}
+
+static void an_odd_value_clears_every_bar(void **state G_GNUC_UNUSED)
+{
+    static const struct {
+        struct norm norm;
+        int last_normal;
+    } cases[] = {
+        {{.usual = 100}, 100},
+        {{.usual = 100, .scatter = 7}, 107},
+        {{.usual = 100, .scatter = 7, .least_gap = 20}, 119},
+        {{.usual = 100, .least_gap = 20, .least_share = 0.5}, 149},
+        {{.usual = 100, .least_share = 0.5, .is_random = true}, 164},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        assert_false(norm_is_odd(&cases[i].norm, cases[i].last_normal));
+        assert_true(norm_is_odd(&cases[i].norm, cases[i].last_normal + 1));
+        assert_true(norm_is_odd(&cases[i].norm, 0));
+    }
+    assert_false(samples_exceed(0, 100));
+}
+
+static double score_letters(const void *a, const void *b)
+{
+    return *(const char *)a != *(const char *)b ? 0 : *(const char *)a == '!' ? 10 : 1;
+}
+
+static void strike_letters(void *a, void *b)
+{
+    *(char *)a = *(char *)b = '.';
+}
+
+static void alignment_keeps_order_and_takes_the_heaviest(void **state G_GNUC_UNUSED)
+{
+    char words[2][8] = {"ab!cxd", "!abcd"};
+    g_autoptr(GPtrArray) first = g_ptr_array_new();
+    g_autoptr(GPtrArray) second = g_ptr_array_new();
+    for (int side = 0; side < 2; side++)
+        for (char *letter = words[side]; *letter; letter++)
+            g_ptr_array_add(side ? second : first, letter);
+    alignment_find(first, second, score_letters, strike_letters);
+    assert_string_equal(words[0], "ab..x.");
+    assert_string_equal(words[1], ".ab..");
+}
+
 static void a_failure_of_graphviz_is_an_error(void **state G_GNUC_UNUSED)
 {
     const char *const formats[] = {"svg", NULL};
@@ -123,6 +191,9 @@ int main(void)
         cmocka_unit_test(shortens_names),
         cmocka_unit_test(tallies_agree_with_arrays),
         cmocka_unit_test(odd_ranks_are_those_outside_a_large_majority),
+        cmocka_unit_test(medians_agree_with_counting),
+        cmocka_unit_test(an_odd_value_clears_every_bar),
+        cmocka_unit_test(alignment_keeps_order_and_takes_the_heaviest),
         cmocka_unit_test(a_failure_of_graphviz_is_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,9 +1,9 @@
 #include "graphs/analysis/changes/expectation.h"
 
-#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
+
+#include "graphs/base/statistics.h"
 
 /* A rank with no equals is odd if its ratio is this far from the median, and also this many times
  * as far as is usual. */
@@ -15,65 +15,27 @@ enum { RARITY = 3 };
 static const double NEAR = 0.02; /* a skipped step, not another role */
 static const double FAR = 2;     /* more than the remainder of a division */
 
-struct tally {
-    double value;
-    size_t ranks;
-};
-
-static int compare_values(const void *a, const void *b)
+static distribution distribution_of(struct column column)
 {
-    double left = *(const double *)a, right = *(const double *)b;
-    return (left > right) - (left < right);
+    distribution values = {0};
+    for (size_t i = 0; i < column.count; i++)
+        distribution_add(&values, column.values[i], 1);
+    return values;
 }
 
-/* The distinct values in rising order, as struct tally. */
-static GArray *tally_values(struct column column)
+static size_t distinct_count(distribution *values)
 {
-    GArray *runs = g_array_new(FALSE, FALSE, sizeof(struct tally));
-    for (size_t i = 0; i < column.count; i++) {
-        if (i == 0 || column.values[i] != column.values[i - 1])
-            g_array_append_val(runs, ((struct tally){column.values[i], 0}));
-        g_array_index(runs, struct tally, runs->len - 1).ranks++;
-    }
-    g_array_sort(runs, compare_values);
-    struct tally *all = (struct tally *)runs->data;
-    guint kept = 0;
-    for (guint i = 0; i < runs->len; i++) {
-        if (kept && all[kept - 1].value == all[i].value)
-            all[kept - 1].ranks += all[i].ranks;
-        else
-            all[kept++] = all[i];
-    }
-    return g_array_set_size(runs, kept);
-}
-
-static const struct tally *find_tally(const GArray *tallies, double value)
-{
-    return bsearch(&value, tallies->data, tallies->len, sizeof(struct tally), compare_values);
-}
-
-static struct tally most_common(const GArray *tallies)
-{
-    struct tally best = {0};
-    for (guint i = 0; i < tallies->len; i++)
-        if (g_array_index(tallies, struct tally, i).ranks >= best.ranks)
-            best = g_array_index(tallies, struct tally, i);
-    return best;
+    size_t count;
+    distribution_bins(values, &count);
+    return count;
 }
 
 double expectation_median(struct column column)
 {
-    g_autoptr(GArray) tallies = tally_values(column);
-    size_t above = 0, passed = 0;
+    g_auto(distribution) values = {0};
     for (size_t i = 0; i < column.count; i++)
-        above += column.values[i] > 0;
-    for (guint i = 0; i < tallies->len; i++) {
-        const struct tally *tally = &g_array_index(tallies, struct tally, i);
-        passed += tally->value > 0 ? tally->ranks : 0;
-        if (2 * passed > above)
-            return tally->value;
-    }
-    return 0;
+        distribution_add(&values, column.values[i], column.values[i] > 0);
+    return (double)distribution_median(&values, MIDDLE_UPPER);
 }
 
 struct shift expectation_shift(struct column good, struct column bad)
@@ -91,30 +53,39 @@ struct shift expectation_shift(struct column good, struct column bad)
 
 bool expectation_is_shuffled(struct column good, struct column bad)
 {
-    g_autoptr(GArray) before = tally_values(good);
-    g_autoptr(GArray) after = tally_values(bad);
-    return before->len == after->len &&
-           memcmp(before->data, after->data, before->len * sizeof(struct tally)) == 0;
+    g_auto(distribution) before = distribution_of(good);
+    g_auto(distribution) after = distribution_of(bad);
+    for (size_t i = 0; i < bad.count; i++) {
+        const struct bin *was = distribution_find(&before, bad.values[i]);
+        if (!was || was->ranks != distribution_find(&after, bad.values[i])->ranks)
+            return false;
+    }
+    return true;
 }
 
 /* ---- The same ranks ---- */
 
 struct member {
-    double good; /* first, for compare_values() */
+    double good;
     size_t index;
 };
 
-static double ratio_tolerance(struct column good, struct column bad, double ratio)
+static int by_good_value(const void *first, const void *second)
 {
-    g_autofree double *distances = g_new(double, good.count);
-    size_t count = 0;
+    const struct member *a = first, *b = second;
+    return (a->good > b->good) - (a->good < b->good);
+}
+
+static struct norm norm_of_ratios(struct column good, struct column bad, double ratio)
+{
+    g_auto(distribution) ratios = {0};
     for (size_t i = 0; i < good.count; i++)
         if (good.values[i] > 0)
-            distances[count++] = fabs(bad.values[i] / good.values[i] - ratio);
-    if (count < LEAST_FOR_SPREAD)
-        return INFINITY;
-    qsort(distances, count, sizeof *distances, compare_values);
-    return MAX(RATIO_TOLERANCE * ratio, SPREADS * distances[count / 2]);
+            distribution_add(&ratios, bad.values[i] / good.values[i], 1);
+    double spread = ratios.ranks < LEAST_FOR_SPREAD
+                        ? INFINITY
+                        : distribution_deviation(&ratios, ratio, MIDDLE_UPPER);
+    return (struct norm){.usual = ratio, .scatter = MAX(RATIO_TOLERANCE * ratio, SPREADS * spread)};
 }
 
 /* What most of these ranks have now; with half against half, what the ratio foretold. Else -1. */
@@ -122,16 +93,17 @@ static double consensus(const struct member *members, size_t count, struct colum
 {
     if (count < 2)
         return -1;
-    g_autofree double *values = g_new(double, count);
+    g_auto(distribution) values = {0};
     for (size_t i = 0; i < count; i++)
-        values[i] = bad.values[members[i].index];
-    g_autoptr(GArray) tallies = tally_values((struct column){count, values});
-    struct tally most = most_common(tallies);
-    if (2 * most.ranks > count && most.ranks > 1 &&
-        (tallies->len <= 3 || 4 * most.ranks >= 3 * count))
-        return most.value;
-    const struct tally *foretold = find_tally(tallies, round(members[0].good * ratio));
-    return foretold && tallies->len == 2 && count <= 4 ? foretold->value : -1;
+        distribution_add(&values, bad.values[members[i].index], 1);
+    struct bin most = distribution_mode(&values);
+    if (2 * most.ranks > values.ranks && most.ranks > 1 &&
+        (distinct_count(&values) <= 3 || 4 * most.ranks >= 3 * values.ranks))
+        return (double)most.value;
+    double foretold = round(members[0].good * ratio);
+    return distribution_find(&values, foretold) && distinct_count(&values) == 2 && count <= 4
+               ? foretold
+               : -1;
 }
 
 void expectation_from_peers(struct column good, struct column bad, double ratio, double *expected)
@@ -139,8 +111,8 @@ void expectation_from_peers(struct column good, struct column bad, double ratio,
     g_autofree struct member *members = g_new(struct member, good.count);
     for (size_t i = 0; i < good.count; i++)
         members[i] = (struct member){good.values[i], i};
-    qsort(members, good.count, sizeof *members, compare_values);
-    double tolerance = ratio_tolerance(good, bad, ratio);
+    qsort(members, good.count, sizeof *members, by_good_value);
+    struct norm norm = norm_of_ratios(good, bad, ratio);
     for (size_t first = 0, end = 0; first < good.count; first = end) {
         double before = members[first].good;
         while (end < good.count && members[end].good == before)
@@ -148,7 +120,7 @@ void expectation_from_peers(struct column good, struct column bad, double ratio,
         double common = consensus(members + first, end - first, bad, ratio);
         for (size_t i = first; i < end; i++) {
             double now = bad.values[members[i].index];
-            bool is_far = before > 0 && fabs(now / before - ratio) > tolerance;
+            bool is_far = before > 0 && norm_is_odd(&norm, now / before);
             expected[members[i].index] = common >= 0 ? common
                                          : is_far    ? round(before * ratio)
                                                      : now;
@@ -159,45 +131,47 @@ void expectation_from_peers(struct column good, struct column bad, double ratio,
 /* ---- Other rank counts ---- */
 
 /* A neighbouring value beside which `own` is rare and nearly the same; else its own value. */
-static double usual_neighbour(const GArray *tallies, const struct tally *own)
+static double usual_neighbour(distribution *values, const struct bin *own)
 {
-    const struct tally *first = (struct tally *)tallies->data, *last = first + tallies->len - 1;
-    for (const struct tally *other = own - MIN(2, own - first); other <= MIN(own + 2, last);
-         other++)
-        if (other->ranks >= RARITY * own->ranks &&
-            fabs(other->value - own->value) <= NEAR * other->value)
-            return other->value;
-    return own->value;
+    size_t count;
+    const struct bin *bins = distribution_bins(values, &count);
+    size_t at = (size_t)(own - bins);
+    for (size_t i = at - MIN(2, at); i < MIN(at + 3, count); i++)
+        if (bins[i].ranks >= RARITY * own->ranks &&
+            (double)fabsl(bins[i].value - own->value) <= NEAR * (double)bins[i].value)
+            return (double)bins[i].value;
+    return (double)own->value;
 }
 
 void expectation_from_roles(struct column good, struct column bad, bool is_size, double *expected)
 {
-    g_autoptr(GArray) before = tally_values(good);
-    g_autoptr(GArray) after = tally_values(bad);
-    struct tally was = most_common(before), is = most_common(after);
-    bool was_regular = 2 * was.ranks >= good.count && before->len <= 3;
-    bool is_regular = 2 * is.ranks > bad.count;
-    bool is_fixed = is.value == was.value && before->len == 1;
+    g_auto(distribution) before = distribution_of(good);
+    g_auto(distribution) after = distribution_of(bad);
+    struct bin old_mode = distribution_mode(&before), mode = distribution_mode(&after);
+    double was = (double)old_mode.value, is = (double)mode.value;
+    bool was_regular = 2 * old_mode.ranks >= before.ranks && distinct_count(&before) <= 3;
+    bool is_regular = 2 * mode.ranks > after.ranks;
+    bool is_fixed = is == was && distinct_count(&before) == 1;
     for (size_t i = 0; i < bad.count; i++) {
         double value = expected[i] = bad.values[i];
-        const struct tally *own = find_tally(after, value);
+        const struct bin *own = distribution_find(&after, value);
         /* What the first rank does, or the last, often grows with the job. */
         bool is_at_end = i == 0 || i == bad.count - 1;
-        bool had_own_role = is_at_end && good.values[i ? good.count - 1 : 0] != was.value;
-        bool is_known = find_tally(before, value) ||
-                        (is.value > 0 && find_tally(before, value * was.value / is.value));
+        bool had_own_role = is_at_end && good.values[i ? good.count - 1 : 0] != was;
+        bool is_known =
+            distribution_find(&before, value) || (is > 0 && distribution_find(&before, value * was / is));
         if (!was_regular || is_known || had_own_role)
             continue;
-        bool is_rare = is_regular && is.ranks >= RARITY * own->ranks;
+        bool is_rare = is_regular && mode.ranks >= RARITY * own->ranks;
         if (is_size) {
-            bool is_far = value > FAR * is.value || value * FAR < is.value;
-            if (is_rare && value > 0 && is.value > 0 && (is_fixed || is_far))
-                expected[i] = is.value;
+            bool is_far = value > FAR * is || value * FAR < is;
+            if (is_rare && value > 0 && is > 0 && (is_fixed || is_far))
+                expected[i] = is;
         } else if (is_regular && is_fixed && (is_rare || own->ranks == 1) && good.count > 2 &&
                    !is_at_end) {
-            expected[i] = is.value;
+            expected[i] = is;
         } else {
-            expected[i] = usual_neighbour(after, own);
+            expected[i] = usual_neighbour(&after, own);
         }
     }
 }

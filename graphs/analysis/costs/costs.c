@@ -1,5 +1,7 @@
 #include "graphs/analysis/costs/costs.h"
 
+#include "graphs/base/statistics.h"
+
 /* A late rank waits less than this part of the usual time, and the difference is worth a look. */
 #define LATE_RATIO 0.5
 #define LEAST_SHARE_OF_RUN 0.02
@@ -71,12 +73,11 @@ static bool is_comparable(const profile *job, const struct report_site *site, co
 /* `calls` tells which ranks count; NULL for all. */
 static double usual_time(const profile *job, const int64_t *time, const int64_t *calls)
 {
-    g_autofree int64_t *times = g_new(int64_t, profile_rank_count(job));
-    size_t count = 0;
+    g_auto(distribution) times = {0};
     for (size_t i = 0; i < profile_rank_count(job); i++)
         if (!calls || calls[i])
-            times[count++] = time[i];
-    return (double)values_median(times, count);
+            distribution_add(&times, time[i], 1);
+    return (double)distribution_median(&times, MIDDLE_UPPER);
 }
 
 /* A rank that came late only because it was kept waiting elsewhere is not to blame: at least half

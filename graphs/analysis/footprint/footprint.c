@@ -1,10 +1,7 @@
 #include "graphs/analysis/footprint/footprint.h"
 
-#include <stdlib.h>
-
 /* An odd rank lies this far from the median, by each of these measures. */
 #define LEAST_SHARE 0.1
-#define LEAST_DEVIATIONS 7.5
 enum { LEAST_GAP = 32 };
 
 static const char *const names[] = {"data_blocks", "data_pages", "instruction_blocks",
@@ -35,36 +32,18 @@ const struct record_footprint *footprint_of(const struct profile_rank *rank)
     return NULL;
 }
 
-static int compare_values(const void *first, const void *second)
+struct norm footprint_norm(const profile *job, enum footprint_count count)
 {
-    const int64_t *a = first, *b = second;
-    return (*a > *b) - (*a < *b);
-}
-
-static int64_t lower_median(int64_t *values, size_t count)
-{
-    qsort(values, count, sizeof *values, compare_values);
-    return values[(count - 1) / 2];
-}
-
-struct footprint_norm footprint_norm(const profile *job, enum footprint_count count)
-{
-    g_autofree int64_t *values = g_new0(int64_t, profile_rank_count(job));
-    size_t ranks = 0;
+    g_auto(distribution) values = {0};
     for (size_t i = 0; i < profile_rank_count(job); i++) {
         const struct record_footprint *footprint = footprint_of(profile_rank_at(job, i));
         if (footprint)
-            values[ranks++] = footprint_value(footprint, count);
+            distribution_add(&values, footprint_value(footprint, count), 1);
     }
-    int64_t usual = lower_median(values, ranks);
-    for (size_t i = 0; i < ranks; i++)
-        values[i] = ABS(values[i] - usual);
-    return (struct footprint_norm){usual, lower_median(values, ranks)};
-}
-
-bool footprint_stands_out(struct footprint_norm norm, int64_t value)
-{
-    double gap = (double)ABS(value - norm.usual);
-    return gap >= LEAST_GAP && gap > LEAST_SHARE * (double)norm.usual &&
-           gap > LEAST_DEVIATIONS * (double)norm.deviation;
+    long double usual = distribution_median(&values, MIDDLE_LOWER);
+    return (struct norm){.usual = usual,
+                         .scatter =
+                             MAX(ODD_DEVIATIONS * distribution_deviation(&values, usual, MIDDLE_LOWER),
+                                 LEAST_SHARE * (double)usual),
+                         .least_gap = LEAST_GAP};
 }

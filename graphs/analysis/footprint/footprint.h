@@ -2,6 +2,7 @@
 #ifndef ODDRANK_FOOTPRINT_FOOTPRINT_H
 #define ODDRANK_FOOTPRINT_FOOTPRINT_H
 
+#include "graphs/base/statistics.h"
 #include "graphs/model/profile.h"
 
 enum footprint_count { DATA_BLOCKS, DATA_PAGES, CODE_BLOCKS, CODE_PAGES, FOOTPRINT_COUNTS };
@@ -15,13 +16,6 @@ bool footprint_owns_metric(const struct profile_metric *metric);
 /* Of the rank's whole run; NULL if it was not measured. */
 const struct record_footprint *footprint_of(const struct profile_rank *rank);
 
-/* The median rank's value, or the smaller of two. At least one rank must have a footprint. */
-struct footprint_norm {
-    int64_t usual;
-    int64_t deviation; /* the median distance from that */
-};
-
-struct footprint_norm footprint_norm(const profile *job, enum footprint_count count);
-bool footprint_stands_out(struct footprint_norm norm, int64_t value);
+struct norm footprint_norm(const profile *job, enum footprint_count count);
 
 #endif

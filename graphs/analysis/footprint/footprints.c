@@ -13,11 +13,11 @@ footprints *footprints_new(const profile *job, const rankset *shown, bool compar
         return NULL;
     footprints *found = g_new(footprints, 1);
     for (size_t count = 0; count < FOOTPRINT_COUNTS; count++) {
-        struct footprint_norm norm = footprint_norm(job, count);
-        found->usual[count] = norm.usual;
+        struct norm norm = footprint_norm(job, count);
+        found->usual[count] = (int64_t)norm.usual;
         for (guint i = 0; compares && i < ranks->len; i++) {
             struct rank_footprint *own = &g_array_index(ranks, struct rank_footprint, i);
-            own->is_odd[count] = footprint_stands_out(norm, footprint_value(own->whole, count));
+            own->is_odd[count] = norm_is_odd(&norm, footprint_value(own->whole, count));
         }
     }
     found->ranks = g_steal_pointer(&ranks);

@@ -3,15 +3,14 @@
 #include "graphs/analysis/footprint/footprint.h"
 #include "graphs/analysis/sharing/sharing.h"
 #include "graphs/analysis/waste/waste.h"
+#include "graphs/base/statistics.h"
 
 enum { SMALLEST_CLASS = 3 };
 
 /* Where values scatter, an outlier lies this far from the median, by each of these measures. */
-#define LEAST_DEVIATIONS 7.5 /* median deviations: five standard ones, if the scatter is normal */
 #define LEAST_SHARE_OF_USUAL 0.5
 #define LEAST_SHARE_OF_TOTAL 0.05
 #define LEAST_DURATION_NS 1e7
-#define LEAST_VARIANCES 25 /* of a count of random events, whose variance is the count */
 
 struct search {
     const profile *job;
@@ -21,52 +20,24 @@ struct search {
     GArray *found;
 };
 
-struct norm {
-    int64_t usual;
-    double deviation;
-    bool is_exact; /* most ranks have just that value, and not by chance */
-};
-
-static double distance(int64_t a, int64_t b)
-{
-    return ABS((double)a - (double)b);
-}
-
-static bool stands_out(const struct search *search, const struct norm *norm, int64_t value)
-{
-    double gap = distance(value, norm->usual);
-    if (norm->is_exact)
-        return value != norm->usual;
-    if (gap <= LEAST_DEVIATIONS * norm->deviation || gap < LEAST_SHARE_OF_TOTAL * search->total ||
-        gap < LEAST_SHARE_OF_USUAL * (double)norm->usual)
-        return false;
-    if (search->metric->unit == RECORD_UNIT_DURATION)
-        return gap >= LEAST_DURATION_NS;
-    return !search->metric->depends_on_timing ||
-           gap * gap >= LEAST_VARIANCES * (double)MAX(value, norm->usual);
-}
-
-/* False if all members have the same value. */
+/* Where most ranks have just one value, and not by chance, any other is odd. False if all agree. */
 static bool find_norm(const struct search *search, const GArray *members, const int64_t *values,
                       struct norm *norm)
 {
-    g_autofree int64_t *sample = g_new(int64_t, members->len);
-    bool varies = false;
-    for (guint i = 0; i < members->len; i++) {
-        sample[i] = values[g_array_index(members, size_t, i)];
-        varies |= sample[i] != sample[0];
+    g_auto(distribution) all = {0};
+    for (guint i = 0; i < members->len; i++)
+        distribution_add(&all, values[g_array_index(members, size_t, i)], 1);
+    *norm = (struct norm){.usual = distribution_median(&all, MIDDLE_UPPER)};
+    int64_t others = all.ranks - distribution_mode(&all).ranks;
+    if (search->metric->depends_on_timing || !ranks_are_few(others, all.ranks)) {
+        bool is_time = search->metric->unit == RECORD_UNIT_DURATION;
+        norm->scatter = ODD_DEVIATIONS * distribution_deviation(&all, norm->usual, MIDDLE_UPPER);
+        norm->least_gap =
+            MAX(LEAST_SHARE_OF_TOTAL * search->total, is_time ? LEAST_DURATION_NS : 0);
+        norm->least_share = LEAST_SHARE_OF_USUAL;
+        norm->is_random = search->metric->depends_on_timing && !is_time;
     }
-    if (!varies)
-        return false;
-    norm->usual = values_median(sample, members->len);
-    size_t others = 0;
-    for (guint i = 0; i < members->len; i++) {
-        others += sample[i] != norm->usual;
-        sample[i] = (int64_t)MIN(distance(sample[i], norm->usual), 0x1p62);
-    }
-    norm->deviation = (double)values_median(sample, members->len);
-    norm->is_exact = !search->metric->depends_on_timing && others <= MAX(members->len / 4, 1);
-    return true;
+    return others > 0;
 }
 
 static void add_side(const struct search *search, const struct report_site *site,
@@ -74,11 +45,12 @@ static void add_side(const struct search *search, const struct report_site *site
                      bool above)
 {
     g_autoptr(rankset) ranks = rankset_new();
-    struct outlier outlier = {search->metric, site, NULL, INT64_MAX, INT64_MIN, norm->usual, 0};
+    int64_t usual = (int64_t)norm->usual;
+    struct outlier outlier = {search->metric, site, NULL, INT64_MAX, INT64_MIN, usual, 0};
     for (guint i = 0; i < members->len; i++) {
         size_t index = g_array_index(members, size_t, i);
         int32_t rank = profile_rank_at(search->job, index)->header.rank;
-        if ((values[index] > norm->usual) != above || !stands_out(search, norm, values[index]) ||
+        if ((values[index] > usual) != above || !norm_is_odd(norm, values[index]) ||
             !rankset_contains(search->shown, rank))
             continue;
         rankset_add(ranks, rank);
@@ -88,9 +60,9 @@ static void add_side(const struct search *search, const struct report_site *site
     if (rankset_count(ranks) == 0)
         return;
     outlier.weight =
-        distance(above ? outlier.most : outlier.least, norm->usual) / MAX(search->total, 1);
+        ABS((double)(above ? outlier.most : outlier.least) - (double)usual) / MAX(search->total, 1);
     /* One call more or less is a different course of the program, however small its share. */
-    if (norm->is_exact && search->metric->unit == RECORD_UNIT_COUNT)
+    if (norm->least_share == 0 && search->metric->unit == RECORD_UNIT_COUNT)
         outlier.weight += 1.0 / (double)rankset_count(ranks);
     outlier.ranks = g_steal_pointer(&ranks);
     g_array_append_val(search->found, outlier);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "graphs/base/noise.h"
+#include "graphs/base/statistics.h"
 #include "graphs/model/plumbing.h"
 
 #define METRIC "samples"
@@ -145,7 +145,7 @@ struct workload {
     double usual_at_site;
 };
 
-/* Returns the lower median, so that of two ranks the quicker one is the measure. */
+/* Returns the median. */
 static int64_t sum_work(const profile *job, const GArray *sites, struct workload *loads)
 {
     size_t count = profile_rank_count(job);
@@ -156,10 +156,12 @@ static int64_t sum_work(const profile *job, const GArray *sites, struct workload
         for (size_t i = 0; values && i < count; i++)
             values_add(&work[i], values[i]);
     }
-    for (size_t i = 0; i < count; i++)
+    g_auto(distribution) all = {0};
+    for (size_t i = 0; i < count; i++) {
         loads[i].work = work[i];
-    values_median(work, count);
-    return work[(count - 1) / 2];
+        distribution_add(&all, work[i], 1);
+    }
+    return (int64_t)distribution_median(&all, MIDDLE_LOWER);
 }
 
 static void weigh_site(const profile *job, const struct report_site *site, struct workload *loads)
@@ -208,7 +210,7 @@ static void find_slow(sample_summary *summary, const profile *job, const GArray 
     summary->usual_work = sum_work(job, sites, loads);
     bool has_slow = false;
     for (size_t i = 0; i < count; i++) {
-        loads[i].is_slow = noise_is_exceeded((double)loads[i].work, (double)summary->usual_work);
+        loads[i].is_slow = samples_exceed((double)loads[i].work, (double)summary->usual_work);
         has_slow |= loads[i].is_slow;
     }
     for (guint s = 0; has_slow && s < sites->len; s++)

@@ -1,7 +1,7 @@
 #include "graphs/analysis/speed/speed.h"
 
 #include "graphs/analysis/samples/samples.h"
-#include "graphs/base/noise.h"
+#include "graphs/base/statistics.h"
 
 #define LEAST_SHARE_OF_RANK 0.05 /* of its samples of work */
 /* For a part of the main thread's time. */
@@ -100,7 +100,7 @@ static void compare_function(const comparison *compared, const struct run runs[S
         int64_t more = sample_scale_apply(run->scale, (double)own[i]);
         int64_t less = sample_scale_apply(other->scale, (double)theirs[peer]);
         double expected = (double)less * allowance(compared, side);
-        if (noise_is_exceeded((double)more / period, expected / period) &&
+        if (samples_exceed((double)more / period, expected / period) &&
             (double)more - expected >= LEAST_SHARE_OF_RANK * (double)work[i] * run->scale.period)
             add_rank(&change, rank, more, less);
     }

@@ -2,24 +2,24 @@
 #ifndef ODDRANK_RENDER_BOXES_H
 #define ODDRANK_RENDER_BOXES_H
 
+#include "graphs/render/dot.h"
 #include "graphs/report/report.h"
 
 enum box_look { BOX_PLAIN, BOX_IN_MPI, BOX_SUSPECT };
 
-/* The caption ends in the outcome. */
-GString *boxes_begin(const report *found, const char *title);
-char *boxes_end(GString *dot);
+/* The caption ends in the outcome. End with dot_finish(). */
+dot_writer *boxes_begin(const report *found, const char *title);
 
 /* A box is headed by its ranks. */
-void box_begin(GString *dot, guint number, const rankset *ranks, enum box_look look);
-void box_add_frame(GString *dot, const struct profile_frame *frame);
-void box_add_remark(GString *dot, char *text);
-void box_end(GString *dot);
+void box_begin(dot_writer *dot, guint number, const rankset *ranks, enum box_look look);
+void box_add_frame(dot_writer *dot, const struct profile_frame *frame);
+void box_add_remark(dot_writer *dot, char *text);
+void box_end(dot_writer *dot);
 
 /* A node that is only a sentence. */
-void boxes_add_aside(GString *dot, char *text);
+void boxes_add_aside(dot_writer *dot, char *text);
 
-void boxes_add_arrow(GString *dot, guint from, guint to, const char *attributes);
+void boxes_add_arrow(dot_writer *dot, guint from, guint to, const char *attributes);
 
 #define BOXES_ALARM "color=\"#cf222e\" penwidth=2"
 

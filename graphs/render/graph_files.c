@@ -2,14 +2,14 @@
 
 #include "graphs/base/error.h"
 #include "graphs/cstg/combine.h"
-#include "graphs/render/dot.h"
+#include "graphs/render/cstg_dot.h"
 #include "graphs/render/gexf.h"
 #include "graphs/render/layout.h"
 
 static const struct text_format {
     const char *name;
     void (*write)(const cstg *graph, FILE *stream);
-} text_formats[] = {{"dot", dot_write}, {"gexf", gexf_write}};
+} text_formats[] = {{"dot", cstg_dot_write}, {"gexf", gexf_write}};
 
 bool graph_files_knows_format(const char *format)
 {
@@ -43,7 +43,7 @@ static gboolean add_rank(outputs *files, const cstg *graph, const char *prefix, 
     g_autoptr(cstg) part = cstg_narrow(graph, only, path, error);
     FILE *stream = part ? outputs_open(files, path, error) : NULL;
     if (stream)
-        dot_write(part, stream);
+        cstg_dot_write(part, stream);
     return stream != NULL;
 }
 

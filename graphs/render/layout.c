@@ -1,7 +1,6 @@
 #include "graphs/render/layout.h"
 
 #include "graphs/base/error.h"
-#include "graphs/base/text.h"
 
 #include <errno.h>
 #include <gvc.h>
@@ -12,15 +11,6 @@
 #include <unistd.h>
 
 const char *const layout_formats[] = {"pdf", "ps", "svg", "png", NULL};
-
-char *layout_escape(const char *text)
-{
-    g_autofree char *printable = text_printable(text);
-    g_autofree char *markup = g_markup_escape_text(printable, -1);
-    /* Graphviz puts the node's name for \N, and so on, even here. */
-    g_auto(GStrv) pieces = g_strsplit(markup, "\\", -1);
-    return g_strjoinv("\\\\", pieces);
-}
 
 static void limit_child(unsigned seconds)
 {

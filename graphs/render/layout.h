@@ -18,7 +18,4 @@ GPtrArray *layout_render(const char *dot, const char *const *formats, unsigned s
 gboolean layout_add_files(outputs *files, const char *prefix, const char *const *formats,
                           const GPtrArray *pictures, GError **error);
 
-/* Users' text as it must stand in an HTML-like label, <...>. The caller frees it. */
-char *layout_escape(const char *text);
-
 #endif

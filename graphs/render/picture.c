@@ -1,8 +1,7 @@
 #include "graphs/render/picture.h"
 
-#include "graphs/base/text.h"
 #include "graphs/cstg/names.h"
-#include "graphs/render/layout.h"
+#include "graphs/render/dot.h"
 #include "graphs/render/short_name.h"
 
 #include <inttypes.h>
@@ -16,18 +15,9 @@
 
 enum { LONGEST_DETAIL = 40, LONGEST_CAPTION = 90, MOST_RANGES = 4 };
 
-static void append_text(GString *dot, const char *text, size_t most)
+static void append_value(dot_writer *dot, const cstg *graph, int64_t value, bool with_sign)
 {
-    g_autofree char *printable = text_printable(text);
-    g_autofree char *abridged = text_abridged(printable, most);
-    g_autofree char *escaped = layout_escape(abridged);
-    /* Graphviz refuses an empty label. */
-    g_string_append(dot, *g_strstrip(abridged) ? escaped : "&nbsp;");
-}
-
-static void append_value(GString *dot, const cstg *graph, int64_t value, bool with_sign)
-{
-    g_string_append(dot, value < 0 ? "−" : with_sign && value > 0 ? "+" : "");
+    dot_markup(dot, "%s", value < 0 ? "−" : with_sign && value > 0 ? "+" : "");
     uint64_t size = cstg_magnitude(value);
     enum record_unit unit = graph->metric.unit;
     if (unit == RECORD_UNIT_DURATION || unit == RECORD_UNIT_MOMENT) {
@@ -36,9 +26,9 @@ static void append_value(GString *dot, const cstg *graph, int64_t value, bool wi
         size_t step = 0;
         for (; scaled >= 999.5 && step + 1 < G_N_ELEMENTS(units); step++)
             scaled /= 1000;
-        g_string_append_printf(dot, scaled < 999.5 ? "%.3g %s" : "%.0f %s", scaled, units[step]);
+        dot_markup(dot, scaled < 999.5 ? "%.3g %s" : "%.0f %s", scaled, units[step]);
     } else {
-        g_string_append_printf(dot, "%" PRIu64 "%s", size, unit == RECORD_UNIT_BYTES ? " B" : "");
+        dot_markup(dot, "%" PRIu64 "%s", size, unit == RECORD_UNIT_BYTES ? " B" : "");
     }
 }
 
@@ -65,7 +55,7 @@ static char *cut_detail(char *text, const struct cstg_node *node)
     return detail;
 }
 
-static void append_node(GString *dot, const struct cstg_node *node)
+static void append_node(dot_writer *dot, const struct cstg_node *node)
 {
     g_autofree char *text = node_name_to_text(node->name);
     g_autofree char *detail = NULL;
@@ -77,59 +67,58 @@ static void append_node(GString *dot, const struct cstg_node *node)
         detail = cut_detail(text, node);
         name = node_name_is_unnamed(text) ? g_strdup(text) : short_name(text);
     }
-    g_string_append_printf(dot, "n%u [label=<", node->index);
-    append_text(dot, name, 48);
+    dot_node(dot, "n%u", node->index);
+    dot_label(dot, DOT_HTML);
+    dot_text(dot, name, 48);
     if (detail) {
-        g_string_append(dot, "<br/><font point-size=\"9\" color=\"" DARK_GRAY "\">");
-        append_text(dot, detail, LONGEST_DETAIL);
-        g_string_append(dot, "</font>");
+        dot_markup(dot, "<br/><font point-size=\"9\" color=\"" DARK_GRAY "\">");
+        dot_text(dot, detail, LONGEST_DETAIL);
+        dot_markup(dot, "</font>");
     }
-    g_string_append(dot, ">");
     if (node->side == CSTG_ONLY_FIRST)
-        g_string_append(dot, " color=\"" GREEN "\" fillcolor=\"#dafbe1\" penwidth=2");
+        dot_set(dot, "color=\"" GREEN "\" fillcolor=\"#dafbe1\" penwidth=2");
     else if (node->side == CSTG_ONLY_SECOND)
-        g_string_append(dot, " color=\"" RED "\" fillcolor=\"#ffebe9\" penwidth=2");
+        dot_set(dot, "color=\"" RED "\" fillcolor=\"#ffebe9\" penwidth=2");
     else if (g_str_has_prefix(name, "MPI_"))
-        g_string_append(dot, " fillcolor=\"#ddf4ff\"");
-    g_string_append(dot, "];\n");
+        dot_set(dot, "fillcolor=\"#ddf4ff\"");
 }
 
-static void append_odd_ranks(GString *dot, const cstg *graph, const struct chosen_edge *choice)
+static void append_odd_ranks(dot_writer *dot, const cstg *graph, const struct chosen_edge *choice)
 {
     const odd_ranks *odd = choice->odd;
     g_autofree char *ranks = rankset_describe(odd->ranks, MOST_RANGES);
-    g_string_append_printf(dot, "<br/><b>%s", ranks);
+    dot_markup(dot, "<br/><b>%s", ranks);
     if (graph->is_diff) {
-        g_string_append(dot, " only</b>");
+        dot_markup(dot, " only</b>");
         return;
     }
-    g_string_append(dot, ": ");
+    dot_markup(dot, ": ");
     append_value(dot, graph, odd->least, false);
     if (odd->most != odd->least) {
-        g_string_append(dot, " to ");
+        dot_markup(dot, " to ");
         append_value(dot, graph, odd->most, false);
     }
-    g_string_append(dot, "</b><br/>others: ");
+    dot_markup(dot, "</b><br/>others: ");
     append_value(dot, graph, odd->usual, false);
     if (choice->edge->polls.has_total)
-        g_string_append(dot, "<br/>(without polls)");
+        dot_markup(dot, "<br/>(without polls)");
 }
 
-static void append_edge_label(GString *dot, const cstg *graph, const struct chosen_edge *choice)
+static void append_edge_label(dot_writer *dot, const cstg *graph, const struct chosen_edge *choice)
 {
     const struct cstg_edge *edge = choice->edge;
     if (graph->is_diff && edge->weight.total != 0) {
-        g_string_append(dot, "<b>");
+        dot_markup(dot, "<b>");
         append_value(dot, graph, edge->weight.total, true);
-        g_string_append(dot, "</b>");
+        dot_markup(dot, "</b>");
         if (edge->first_weight != 0 && edge->second_weight != 0) {
-            g_string_append(dot, "<br/>");
+            dot_markup(dot, "<br/>");
             append_value(dot, graph, edge->first_weight, false);
-            g_string_append(dot, " vs ");
+            dot_markup(dot, " vs ");
             append_value(dot, graph, edge->second_weight, false);
         }
     } else if (graph->is_diff) {
-        g_string_append(dot, "= ");
+        dot_markup(dot, "= ");
         append_value(dot, graph, edge->first_weight, false);
     } else {
         append_value(dot, graph, edge->weight.total, false);
@@ -146,7 +135,7 @@ static bool is_dashed(const cstg *graph, const struct chosen_edge *choice)
     return edge->polls.has_total && edge->polls.total == edge->weight.total;
 }
 
-static void append_edge(GString *dot, const cstg *graph, const struct chosen_edge *choice,
+static void append_edge(dot_writer *dot, const cstg *graph, const struct chosen_edge *choice,
                         uint64_t heaviest)
 {
     const struct cstg_edge *edge = choice->edge;
@@ -154,17 +143,18 @@ static void append_edge(GString *dot, const cstg *graph, const struct chosen_edg
     if (graph->is_diff && edge->weight.total != 0)
         color = edge->weight.total > 0 ? GREEN : RED;
     int tenths = (color ? 15 : 8) + (int)(40 * cstg_log_share(edge->weight.total, heaviest));
-    g_string_append_printf(dot, "n%u -> n%u [penwidth=%d.%d", edge->caller->index,
-                           edge->callee->index, tenths / 10, tenths % 10);
+    dot_node(dot, "n%u", edge->caller->index);
+    dot_to(dot, "n%u", edge->callee->index);
+    dot_set(dot, "penwidth=%d.%d", tenths / 10, tenths % 10);
     if (color)
-        g_string_append_printf(dot, " color=\"%s\" fontcolor=\"%s\"", color, color);
+        dot_set(dot, "color=\"%s\" fontcolor=\"%s\"", color, color);
     if (is_dashed(graph, choice))
-        g_string_append(dot, " style=dashed");
+        dot_set(dot, "style=dashed");
     /* The table keeps the text off its line. */
-    g_string_append(dot,
-                    " label=<<table border=\"0\" cellspacing=\"0\" cellpadding=\"5\"><tr><td>");
+    dot_label(dot, DOT_HTML);
+    dot_markup(dot, "<table border=\"0\" cellspacing=\"0\" cellpadding=\"5\"><tr><td>");
     append_edge_label(dot, graph, choice);
-    g_string_append(dot, "</td></tr></table>>];\n");
+    dot_markup(dot, "</td></tr></table>");
 }
 
 char *picture_describe_pruning(const cstg *graph, const selection *chosen)
@@ -187,19 +177,19 @@ char *picture_describe_pruning(const cstg *graph, const selection *chosen)
     return g_string_free(text, FALSE);
 }
 
-static void append_key(GString *dot, const char *color, const char *key, const char *meaning,
+static void append_key(dot_writer *dot, const char *color, const char *key, const char *meaning,
                        const char *caption)
 {
-    g_string_append_printf(dot,
-                           "<tr><td align=\"right\"><font color=\"%s\"><b>%s</b></font>&nbsp;</td>"
-                           "<td align=\"left\">%s",
-                           color, key, meaning);
+    dot_markup(dot,
+               "<tr><td align=\"right\"><font color=\"%s\"><b>%s</b></font>&nbsp;</td>"
+               "<td align=\"left\">%s",
+               color, key, meaning);
     if (caption)
-        append_text(dot, caption, LONGEST_CAPTION);
-    g_string_append(dot, "</td></tr>\n");
+        dot_text(dot, caption, LONGEST_CAPTION);
+    dot_markup(dot, "</td></tr>\n");
 }
 
-static void append_weight_key(GString *dot, const cstg *graph)
+static void append_weight_key(dot_writer *dot, const cstg *graph)
 {
     g_autoptr(GString) meaning = g_string_new(graph->is_diff ? "the difference in " : NULL);
     const char *metric = graph->metric.name ? graph->metric.name : "stacks";
@@ -212,7 +202,7 @@ static void append_weight_key(GString *dot, const cstg *graph)
     append_key(dot, DARK_GRAY, "Number, width", "", meaning->str);
 }
 
-static void append_legend(GString *dot, const cstg *graph, const selection *chosen,
+static void append_legend(dot_writer *dot, const cstg *graph, const selection *chosen,
                           const struct picture_captions *captions)
 {
     bool has_dashes = false, has_orange = false, has_moved = false;
@@ -224,10 +214,12 @@ static void append_legend(GString *dot, const cstg *graph, const selection *chos
         has_orange |= choice->odd && (!graph->is_diff || choice->edge->weight.total == 0);
         has_moved |= choice->edge->caller->second_line != 0;
     }
-    g_string_append(dot, "label=<<table border=\"0\" cellspacing=\"0\" cellpadding=\"2\">\n"
-                         "<tr><td colspan=\"2\"><font point-size=\"16\"><b>");
-    append_text(dot, captions->title, LONGEST_CAPTION);
-    g_string_append(dot, "</b></font></td></tr>\n");
+    dot_defaults(dot, "graph", NULL);
+    dot_label(dot, DOT_HTML);
+    dot_markup(dot, "<table border=\"0\" cellspacing=\"0\" cellpadding=\"2\">\n"
+                    "<tr><td colspan=\"2\"><font point-size=\"16\"><b>");
+    dot_text(dot, captions->title, LONGEST_CAPTION);
+    dot_markup(dot, "</b></font></td></tr>\n");
     append_weight_key(dot, graph);
     if (graph->is_diff) {
         append_key(dot, GREEN, "Green", "more, or only, in ", captions->first);
@@ -246,27 +238,31 @@ static void append_legend(GString *dot, const cstg *graph, const selection *chos
         g_autofree char *meaning = g_strconcat(pruning, "; the .dot file is whole", NULL);
         append_key(dot, DARK_GRAY, "Pruned", meaning, NULL);
     }
-    g_string_append(dot, "<tr><td colspan=\"2\" height=\"10\"></td></tr></table>>;\n");
+    dot_markup(dot, "<tr><td colspan=\"2\" height=\"10\"></td></tr></table>");
 }
 
 char *picture_dot(const cstg *graph, const selection *chosen,
                   const struct picture_captions *captions)
 {
+    dot_writer *dot = dot_new("trace", DOT_SPACES, NULL);
     /* PDF readers and cairo refuse pages of more than 200 inches. */
-    GString *dot = g_string_new(
-        "digraph trace {\n"
-        "graph [fontname=Helvetica fontsize=11 labelloc=t pad=0.3 nodesep=0.3 ranksep=0.35"
-        " size=\"150,150\"];\n"
-        "node [fontname=Helvetica fontsize=12 shape=box style=\"rounded,filled\" height=0.3"
-        " margin=\"0.1,0.05\" color=\"" DARK_GRAY "\" fillcolor=\"#f6f8fa\"];\n"
-        "edge [fontname=Helvetica fontsize=10 arrowsize=0.7 color=\"" GRAY "\""
-        " fontcolor=\"" DARK_GRAY "\"];\n");
+    dot_defaults(dot, "graph",
+                 "fontname=Helvetica fontsize=11 labelloc=t pad=0.3 nodesep=0.3 ranksep=0.35"
+                 " size=\"150,150\"");
+    dot_defaults(dot, "node",
+                 "fontname=Helvetica fontsize=12 shape=box style=\"rounded,filled\" height=0.3"
+                 " margin=\"0.1,0.05\" color=\"" DARK_GRAY "\" fillcolor=\"#f6f8fa\"");
+    dot_defaults(dot, "edge",
+                 "fontname=Helvetica fontsize=10 arrowsize=0.7 color=\"" GRAY "\""
+                 " fontcolor=\"" DARK_GRAY "\"");
     append_legend(dot, graph, chosen, captions);
     for (guint i = 0; i < graph->nodes->len; i++)
         if (chosen->shows_node[i])
             append_node(dot, graph->nodes->pdata[i]);
-    if (graph->nodes->len == 0)
-        g_string_append(dot, "nothing [label=\"No stack was counted.\" shape=none style=solid];\n");
+    if (graph->nodes->len == 0) {
+        dot_node(dot, "nothing");
+        dot_set(dot, "label=\"No stack was counted.\" shape=none style=solid");
+    }
 
     const struct chosen_edge *choices = (const void *)chosen->edges->data;
     uint64_t heaviest = 0;
@@ -276,6 +272,5 @@ char *picture_dot(const cstg *graph, const selection *chosen,
     for (guint i = 0; i < chosen->edges->len; i++)
         if (choices[i].is_shown)
             append_edge(dot, graph, &choices[i], heaviest);
-    g_string_append(dot, "}\n");
-    return g_string_free(dot, FALSE);
+    return dot_finish(dot);
 }

@@ -13,7 +13,7 @@
 #include "graphs/html/data.h"
 #include "graphs/io/merged/merge.h"
 #include "graphs/io/record/folders.h"
-#include "graphs/render/dot.h"
+#include "graphs/render/cstg_dot.h"
 #include "graphs/render/gexf.h"
 #include "graphs/render/picture.h"
 #include "graphs/report/drawing.h"
@@ -57,7 +57,7 @@ static void check_text(const GString *text)
 static void use_graph(const cstg *graph)
 {
     g_autoptr(FILE) sink = fopen("/dev/null", "w");
-    dot_write(graph, sink);
+    cstg_dot_write(graph, sink);
     gexf_write(graph, sink);
     g_autoptr(selection) chosen = selection_new(graph, PICTURE_EDGES);
     g_free(picture_dot(graph, chosen, &(struct picture_captions){"title", "first", "second"}));
@@ -213,7 +213,7 @@ static bool run_graph(cstg *(*read)(const char *, GError **), const char *bytes,
         return false;
     use_graph(graph);
     FILE *stream = fopen("written", "w");
-    dot_write(graph, stream);
+    cstg_dot_write(graph, stream);
     fclose(stream);
     g_autoptr(cstg) again = cstg_read_dot("written", &error);
     g_assert_no_error(error);

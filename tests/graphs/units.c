@@ -9,6 +9,7 @@
 #include "graphs/base/error.h"
 #include "graphs/base/statistics.h"
 #include "graphs/cstg/odd_ranks.h"
+#include "graphs/render/dot.h"
 #include "graphs/render/layout.h"
 #include "graphs/render/short_name.h"
 
@@ -176,6 +177,24 @@ static void alignment_keeps_order_and_takes_the_heaviest(void **state G_GNUC_UNU
     assert_string_equal(words[1], ".ab..");
 }
 
+static void users_text_is_drawn_as_it_is(void **state G_GNUC_UNUSED)
+{
+    const char *const formats[] = {"svg", NULL}, *const text = "a\"]<b>&lt;\\N\033\\";
+    for (int is_html = 0; is_html < 2; is_html++) {
+        dot_writer *dot = dot_new("test", DOT_SPACES, NULL);
+        dot_node(dot, "%s", "node");
+        dot_label(dot, is_html ? DOT_HTML : DOT_PLAIN);
+        dot_text(dot, text, 100);
+        g_autofree char *source = dot_finish(dot);
+        g_autoptr(GPtrArray) pictures = layout_render(source, formats, 30, NULL);
+        assert_non_null(pictures);
+        gsize size;
+        const char *svg = g_bytes_get_data(pictures->pdata[0], &size);
+        assert_non_null(
+            g_strstr_len(svg, (gssize)size, ">a&quot;]&lt;b&gt;&amp;lt;\\N\\x1b\\</text>"));
+    }
+}
+
 static void a_failure_of_graphviz_is_an_error(void **state G_GNUC_UNUSED)
 {
     const char *const formats[] = {"svg", NULL};
@@ -194,6 +213,7 @@ int main(void)
         cmocka_unit_test(medians_agree_with_counting),
         cmocka_unit_test(an_odd_value_clears_every_bar),
         cmocka_unit_test(alignment_keeps_order_and_takes_the_heaviest),
+        cmocka_unit_test(users_text_is_drawn_as_it_is),
         cmocka_unit_test(a_failure_of_graphviz_is_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -158,8 +158,8 @@ void expectation_from_roles(struct column good, struct column bad, bool is_size,
         /* What the first rank does, or the last, often grows with the job. */
         bool is_at_end = i == 0 || i == bad.count - 1;
         bool had_own_role = is_at_end && good.values[i ? good.count - 1 : 0] != was;
-        bool is_known =
-            distribution_find(&before, value) || (is > 0 && distribution_find(&before, value * was / is));
+        bool is_known = distribution_find(&before, value) ||
+                        (is > 0 && distribution_find(&before, value * was / is));
         if (!was_regular || is_known || had_own_role)
             continue;
         bool is_rare = is_regular && mode.ranks >= RARITY * own->ranks;

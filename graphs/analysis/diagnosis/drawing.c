@@ -11,7 +11,8 @@ static bool is_suspect(const struct verdict *verdict, const rankset *ranks)
            rankset_contains(ranks, g_array_index(verdict->suspects, struct suspect, 0).rank);
 }
 
-static void draw_node(GString *dot, const report *found, guint number, const struct wait_node *node)
+static void draw_node(dot_writer *dot, const report *found, guint number,
+                      const struct wait_node *node)
 {
     box_begin(dot, number, node->ranks,
               is_suspect(found->verdict, node->ranks) ? BOX_SUSPECT
@@ -33,7 +34,7 @@ char *drawing_waits_dot(const report *found, bool full)
     size_t most = full ? G_MAXINT : WAITS_DRAWN;
     g_autoptr(GArray) map = wait_map_new(found->job, found->verdict, most);
     const struct wait_node *nodes = (const void *)map->data;
-    GString *dot = boxes_begin(found, "Who waits for whom");
+    dot_writer *dot = boxes_begin(found, "Who waits for whom");
     for (guint from = 0; from < map->len; from++) {
         draw_node(dot, found, from, &nodes[from]);
         bool closes_cycle = from + 1 == map->len || !nodes[from + 1].is_in_cycle;
@@ -48,5 +49,5 @@ char *drawing_waits_dot(const report *found, bool full)
         boxes_add_aside(dot, g_strdup("No rank waits."));
     else if (count > most)
         boxes_add_aside(dot, g_strdup_printf("%zu more waits (--full)", count - most));
-    return boxes_end(dot);
+    return dot_finish(dot);
 }

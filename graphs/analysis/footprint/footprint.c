@@ -41,9 +41,9 @@ struct norm footprint_norm(const profile *job, enum footprint_count count)
             distribution_add(&values, footprint_value(footprint, count), 1);
     }
     long double usual = distribution_median(&values, MIDDLE_LOWER);
-    return (struct norm){.usual = usual,
-                         .scatter =
-                             MAX(ODD_DEVIATIONS * distribution_deviation(&values, usual, MIDDLE_LOWER),
-                                 LEAST_SHARE * (double)usual),
-                         .least_gap = LEAST_GAP};
+    return (struct norm){
+        .usual = usual,
+        .scatter = MAX(ODD_DEVIATIONS * distribution_deviation(&values, usual, MIDDLE_LOWER),
+                       LEAST_SHARE * (double)usual),
+        .least_gap = LEAST_GAP};
 }

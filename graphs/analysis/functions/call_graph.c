@@ -1,11 +1,11 @@
 #include <inttypes.h>
 
-#include "graphs/analysis/functions/cells.h"
 #include "graphs/analysis/functions/drawings.h"
 #include "graphs/analysis/functions/flow.h"
 #include "graphs/base/error.h"
 #include "graphs/base/outputs.h"
 #include "graphs/model/plumbing.h"
+#include "graphs/render/dot.h"
 #include "graphs/symbols/demangle.h"
 
 #define KEY(address) GSIZE_TO_POINTER(address)
@@ -106,36 +106,40 @@ static int by_number(const void *a, const void *b)
     return (left->number > right->number) - (left->number < right->number);
 }
 
-static void write_node(const struct graph *graph, const struct node *node, GString *dot)
+static void write_node(const struct graph *graph, const struct node *node, dot_writer *dot)
 {
     g_autoptr(GArray) places = machine_code_describe(graph->code, node->address);
     g_autofree char *name = node->symbol ? demangle(node->symbol)
                             : places->len
                                 ? g_strdup(g_array_index(places, struct source_place, 0).function)
                                 : g_strdup_printf("%s+0x%" PRIx64, graph->module, node->address);
-    g_string_append_printf(dot, "f%zu [label=\"", node->number);
-    cell_append_label(dot, name);
-    if (node->symbol)
-        g_string_append(dot, "\", shape=ellipse];\n");
-    else if (node->row)
-        g_string_append_printf(dot, "\\ncalls: %" PRIu64 "\", calls=%" PRIu64 "];\n",
-                               node->row->alone.work.calls, node->row->alone.work.calls);
-    else
-        g_string_append(dot, "\\nnever called\", calls=0, style=dashed, fontcolor=gray40];\n");
+    dot_node(dot, "f%zu", node->number);
+    dot_label(dot, DOT_PLAIN);
+    dot_text(dot, name, LONGEST_LABEL);
+    if (node->symbol) {
+        dot_set(dot, "shape=ellipse");
+    } else if (node->row) {
+        dot_markup(dot, "\\ncalls: %" PRIu64, node->row->alone.work.calls);
+        dot_set(dot, "calls=%" PRIu64, node->row->alone.work.calls);
+    } else {
+        dot_markup(dot, "\\nnever called");
+        dot_set(dot, "calls=0, style=dashed, fontcolor=gray40");
+    }
 }
 
 static void write_edge(const struct node *from, struct node *to, uint64_t count, const char *style,
-                       GPtrArray *shown, GString *dot)
+                       GPtrArray *shown, dot_writer *dot)
 {
-    g_string_append_printf(dot, "f%zu -> f%zu [label=%" PRIu64 ", style=%s];\n", from->number,
-                           to->number, count, style);
+    dot_node(dot, "f%zu", from->number);
+    dot_to(dot, "f%zu", to->number);
+    dot_set(dot, "label=%" PRIu64 ", style=%s", count, style);
     if (!to->is_shown)
         g_ptr_array_add(shown, to);
     to->is_shown = true;
 }
 
 static void write_edges(const struct graph *graph, const struct node *node, GPtrArray *shown,
-                        GString *dot)
+                        dot_writer *dot)
 {
     function_counts *made = node->row ? node->row->callees : NULL;
     g_autoptr(GArray) named = function_counts_list(node->callees, by_number);
@@ -157,7 +161,7 @@ static void write_edges(const struct graph *graph, const struct node *node, GPtr
 }
 
 /* `start` is NULL for all functions. */
-static void write_graph(const struct graph *graph, const struct node *start, GString *dot)
+static char *write_graph(const struct graph *graph, const struct node *start)
 {
     g_autoptr(GPtrArray) shown = g_ptr_array_new();
     for (guint i = 0; i < graph->nodes->len; i++) {
@@ -166,12 +170,14 @@ static void write_graph(const struct graph *graph, const struct node *start, GSt
         if (node->is_shown)
             g_ptr_array_add(shown, node);
     }
-    g_string_append(dot, "digraph calls {\ngraph [rankdir=LR];\nnode [shape=box];\n");
+    dot_writer *dot = dot_new("calls", DOT_COMMAS, NULL);
+    dot_defaults(dot, "graph", "rankdir=LR");
+    dot_defaults(dot, "node", "shape=box");
     for (guint i = 0; i < shown->len; i++) {
         write_node(graph, shown->pdata[i], dot);
         write_edges(graph, shown->pdata[i], shown, dot);
     }
-    g_string_append(dot, "}\n");
+    return dot_finish(dot);
 }
 
 /* Other threads start in the C library. */
@@ -214,7 +220,7 @@ gboolean call_graph_write(const profile *job, const char *function, const char *
     for (guint i = 0, count = nodes->len; i < count; i++)
         claim_parts(&graph, nodes->pdata[i]);
     sweep(&graph);
-    g_autoptr(GString) dot = g_string_new(NULL);
-    write_graph(&graph, function ? node_of(&graph, start->entry, NULL) : NULL, dot);
-    return output_write(path, dot->str, dot->len, error);
+    g_autofree char *dot =
+        write_graph(&graph, function ? node_of(&graph, start->entry, NULL) : NULL);
+    return output_write(path, dot, strlen(dot), error);
 }

@@ -2,10 +2,7 @@
 
 #include <string.h>
 
-#include "graphs/base/text.h"
 #include "graphs/report/sections.h"
-
-enum { LONGEST_LABEL = 200 };
 
 const char *cell_name(page *out, const struct function_row *row)
 {
@@ -74,17 +71,4 @@ uint64_t cell_stride_start(size_t bucket)
 uint64_t cell_reuse_start(const function_table *table, size_t bucket)
 {
     return bucket ? RECORD_REUSE_END(bucket - 1) * table->block_bytes : 0;
-}
-
-void cell_append_label(GString *dot, const char *text)
-{
-    g_autofree char *printable = text_printable(text);
-    g_autofree char *brief = text_abridged(printable, LONGEST_LABEL);
-    for (const char *at = brief; *at; at++) {
-        if (*at == '"' || *at == '\\')
-            g_string_append_c(dot, '\\');
-        g_string_append_c(dot, *at);
-        if (*at == '&')
-            g_string_append(dot, "amp;");
-    }
 }

@@ -25,7 +25,4 @@ uint64_t cell_reuse_start(const function_table *table, size_t bucket);
 
 int cell_name_order(const void *a, const void *b);
 
-/* Appends users' text to a quoted label of a DOT file. */
-void cell_append_label(GString *dot, const char *text);
-
 #endif

@@ -4,6 +4,8 @@
 
 #include "graphs/model/profile.h"
 
+enum { LONGEST_LABEL = 200 };
+
 /* The calls in the program's code, whether they were made or not. With a `function`, only those
  * that it can reach in its own binary. */
 gboolean call_graph_write(const profile *job, const char *function, const char *path,

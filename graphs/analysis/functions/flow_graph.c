@@ -1,9 +1,9 @@
 #include <inttypes.h>
 
-#include "graphs/analysis/functions/cells.h"
 #include "graphs/analysis/functions/drawings.h"
 #include "graphs/analysis/functions/flow.h"
 #include "graphs/base/outputs.h"
+#include "graphs/render/dot.h"
 #include "graphs/symbols/demangle.h"
 
 enum { MOST_LINES = 40 };
@@ -18,7 +18,7 @@ struct graph {
     GHashTable *starts;        /* of blocks */
     GHashTable *exits;         /* a step's address -> the function_counts of where it led */
     function_counts *arrivals; /* by address, along arcs */
-    GString *dot;
+    dot_writer *dot;
 };
 
 static const struct counted_step *step_at(const struct graph *graph, guint index)
@@ -101,8 +101,8 @@ static void append_callee(const struct graph *graph, const struct step *step, GS
 
 static void write_line(const struct graph *graph, const char *text)
 {
-    cell_append_label(graph->dot, text);
-    g_string_append(graph->dot, "\\l");
+    dot_text(graph->dot, text, LONGEST_LABEL);
+    dot_markup(graph->dot, "\\l");
 }
 
 static void write_title(const struct graph *graph, const struct counted_step *first)
@@ -131,9 +131,11 @@ static int by_value(const void *a, const void *b)
 static void write_block(const struct graph *graph, const struct counted_step *first, size_t count)
 {
     uint64_t start = first->step.address;
-    g_string_append_printf(graph->dot, "\"0x%" PRIx64 "\" [runs=%" PRIu64 "%s%s, label=\"", start,
-                           first->count, first->count ? "" : ", style=dashed, fontcolor=gray40",
-                           start == graph->row->entry ? ", peripheries=2" : "");
+    dot_node(graph->dot, "0x%" PRIx64, start);
+    dot_set(graph->dot, "runs=%" PRIu64 "%s%s", first->count,
+            first->count ? "" : ", style=dashed, fontcolor=gray40",
+            start == graph->row->entry ? ", peripheries=2" : "");
+    dot_label(graph->dot, DOT_PLAIN);
     write_title(graph, first);
     for (size_t i = 0; i < count; i++) {
         g_autoptr(GString) line = g_string_new("  ");
@@ -146,14 +148,13 @@ static void write_block(const struct graph *graph, const struct counted_step *fi
         }
         write_line(graph, line->str);
     }
-    g_string_append(graph->dot, "\"];\n");
     g_autoptr(GArray) exits = function_counts_list(
         g_hash_table_lookup(graph->exits, KEY(first[count - 1].step.address)), by_value);
     for (guint i = 0; i < exits->len; i++) {
         const struct function_count *way = &g_array_index(exits, struct function_count, i);
-        g_string_append_printf(
-            graph->dot, "\"0x%" PRIx64 "\" -> \"0x%zx\" [label=%" PRIu64 "%s];\n", start,
-            GPOINTER_TO_SIZE(way->thing), way->count, way->count ? "" : ", style=dashed");
+        dot_node(graph->dot, "0x%" PRIx64, start);
+        dot_to(graph->dot, "0x%zx", GPOINTER_TO_SIZE(way->thing));
+        dot_set(graph->dot, "label=%" PRIu64 "%s", way->count, way->count ? "" : ", style=dashed");
     }
 }
 
@@ -161,16 +162,16 @@ static void write_graph(struct graph *graph)
 {
     take_arcs(graph);
     add_other_exits(graph);
-    g_string_append(graph->dot, "digraph flow {\ngraph [labelloc=t, label=\"");
-    cell_append_label(graph->dot, graph->row->frame->routine);
-    g_string_append(graph->dot, "\"];\nnode [shape=box, fontname=monospace];\n");
+    dot_defaults(graph->dot, "graph", "labelloc=t");
+    dot_label(graph->dot, DOT_PLAIN);
+    dot_text(graph->dot, graph->row->frame->routine, LONGEST_LABEL);
+    dot_defaults(graph->dot, "node", "shape=box, fontname=monospace");
     for (guint first = 0, end = 1; first < graph->steps->len; first = end++) {
         while (end < graph->steps->len &&
                !g_hash_table_contains(graph->starts, KEY(step_at(graph, end)->step.address)))
             end++;
         write_block(graph, step_at(graph, first), end - first);
     }
-    g_string_append(graph->dot, "}\n");
 }
 
 gboolean flow_graph_write(const profile *job, const char *function, const char *path,
@@ -187,7 +188,8 @@ gboolean flow_graph_write(const profile *job, const char *function, const char *
     g_autoptr(GHashTable) arrivals = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) exits =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
-    g_autoptr(GString) dot = g_string_new(NULL);
+    dot_writer *dot = dot_new("flow", DOT_COMMAS, NULL);
     write_graph(&(struct graph){row, code, steps, known, starts, exits, arrivals, dot});
-    return output_write(path, dot->str, dot->len, error);
+    g_autofree char *text = dot_finish(dot);
+    return output_write(path, text, strlen(text), error);
 }

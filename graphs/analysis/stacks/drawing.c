@@ -5,7 +5,7 @@
 enum { GROUPS_DRAWN = 16, FRAMES_DRAWN = 16 };
 
 struct canvas {
-    GString *dot;
+    dot_writer *dot;
     size_t most_frames;
     guint box_count;
 };
@@ -56,5 +56,5 @@ char *drawing_stacks_dot(const report *found, bool full)
     if (found->groups->len > most)
         boxes_add_aside(canvas.dot,
                         g_strdup_printf("%zu more stacks (--full)", found->groups->len - most));
-    return boxes_end(canvas.dot);
+    return dot_finish(canvas.dot);
 }

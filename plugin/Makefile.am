@@ -63,6 +63,7 @@ librecord_la_SOURCES = \
 	record/format_sharing.h \
 	record/format_values.h \
 	record/paths.c record/paths.h \
+	record/libraries.h \
 	record/process.h \
 	record/region.c record/region.h \
 	record/storage.c record/storage.h \

@@ -1,6 +1,6 @@
 #include "graphs/compare/builds.h"
 
-#include "graphs/model/plumbing.h"
+#include "plugin/record/libraries.h"
 
 /* A module's name -> its build. The first and the last rank stand for all. */
 static GHashTable *read_builds(const profile *job)
@@ -9,7 +9,7 @@ static GHashTable *read_builds(const profile *job)
     const size_t ends[] = {0, profile_rank_count(job) - 1};
     for (size_t end = 0; end < G_N_ELEMENTS(ends); end++)
         for (char **pair = profile_rank_at(job, ends[end])->builds; *pair; pair += 2)
-            if (!plumbing_module_is_ours(pair[0]))
+            if (library_kind_of(pair[0]) != LIBRARY_ODDRANK)
                 g_hash_table_insert(builds, pair[0], pair[1]);
     return builds;
 }

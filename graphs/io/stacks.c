@@ -3,9 +3,9 @@
 #include "graphs/io/stacks.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "graphs/model/pair.h"
-#include "graphs/model/plumbing.h"
 
 struct stack {
     struct stack *caller;
@@ -125,7 +125,7 @@ static struct stack describe_frame(stacks *all, const struct record_frame *frame
 static bool is_ours(const struct stack *stack)
 {
     return stack->kind == PROFILE_FRAME_FUNCTION && stack->object &&
-           plumbing_module_is_ours(((const struct namer_module *)stack->object)->name);
+           ((const struct namer_module *)stack->object)->kind == LIBRARY_ODDRANK;
 }
 
 static struct stack *find_stack(stacks *all, uint32_t number)
@@ -178,7 +178,7 @@ static profile_path_id name_stack(stacks *all, struct stack *stack);
 
 static profile_path_id extend(stacks *all, profile_path_id parent, struct profile_frame frame)
 {
-    frame.startup = plumbing_is_startup(&frame, path_tree_at(all->tree, parent)->frame);
+    frame.startup = frame_is_startup(&frame, path_tree_at(all->tree, parent)->frame);
     return path_tree_extend(all->tree, parent, frame);
 }
 
@@ -238,18 +238,45 @@ static profile_path_id name_code(stacks *all, struct stack *stack)
                                          .module = module ? module->name : NULL});
 }
 
+/* Whether all of a module only passes `target` on: a language binding, or oddrank's own code. */
+static bool module_forwards(const struct namer_module *module, const struct profile_frame *target)
+{
+    bool is_binding = module->kind == LIBRARY_MPI_BINDING || strstr(module->path, "/mpi4py/MPI.");
+    return module->kind == LIBRARY_ODDRANK || (is_binding && target->kind == PROFILE_FRAME_CALL);
+}
+
+/* For MPI_Send: mpi_send_, PMPI_SEND, ompi_send_f, mpi_send_f08ts_ and so on. */
+static bool is_spelling_of(const char *function, const char *call)
+{
+    static const char *const suffixes[] = {"",      "_",      "__",      "_f",     "_f08",
+                                           "_f08_", "_f08ts", "_f08ts_", "_cdesc", NULL};
+    if (*function && strchr("pPo", *function))
+        function++;
+    size_t length = strlen(call);
+    return g_ascii_strncasecmp(function, call, length) == 0 &&
+           g_strv_contains(suffixes, function + length);
+}
+
+static bool function_forwards(const char *function, const struct profile_frame *target)
+{
+    if (target->kind == PROFILE_FRAME_MARK)
+        return strstr(function, "oddrank_mark") || strstr(function, "oddrank_value");
+    return g_str_has_prefix(function, "MPI::") || g_str_has_prefix(function, "PMPI::") ||
+           is_spelling_of(function, target->function);
+}
+
 /* The path of a call's or a mark's callers, without the innermost ones that only pass it on. */
 static profile_path_id name_callers(stacks *all, struct stack *stack,
                                     const struct profile_frame *target)
 {
     for (; stack && stack->kind == PROFILE_FRAME_FUNCTION && stack->object; stack = stack->caller) {
-        if (plumbing_module_forwards(stack->object, target))
+        if (module_forwards(stack->object, target))
             continue;
         const GArray *places = namer_describe(all->names, stack->object, stack->detail);
         if (places->len == 0)
             break;
         size_t count = places->len;
-        while (count && plumbing_function_forwards(
+        while (count && function_forwards(
                             g_array_index(places, struct source_place, count - 1).function, target))
             count--;
         if (count)

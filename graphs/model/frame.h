@@ -14,6 +14,16 @@ enum profile_frame_kind {
     PROFILE_FRAME_KINDS     /* merged profiles store these numbers, so a new kind goes last */
 };
 
+/* Whose code a frame is. graphs/model/frame.c has a row of these for each kind of frame or library.
+ */
+enum frame_trait {
+    FRAME_USER = 1U << 0,    /* the program's, or of a library of its choice */
+    FRAME_RUNTIME = 1U << 1, /* a language's, also where it is inlined from the system's headers */
+    FRAME_OPENMP = 1U << 2,  /* a runtime in which threads wait for each other */
+    FRAME_MPI = 1U << 3,     /* a call, or the code of an MPI library */
+    FRAME_MAY_START = 1U << 4, /* of a library that starts programs and threads */
+};
+
 /* Strings are valid UTF-8 but otherwise the user's text. Within a profile, equal strings are one
  * pointer and equal frames are one frame. */
 struct profile_frame {
@@ -26,8 +36,19 @@ struct profile_frame {
     uint32_t line;         /* where the function was, or made its call; 0 if unknown */
     uint32_t call_class;   /* enum record_call_class, for PROFILE_FRAME_CALL */
     enum profile_frame_kind kind;
-    bool startup;   /* the C library's way to main or to a thread's function, such as _start */
-    uint32_t index; /* from 0, below profile_frame_count() */
+    uint32_t traits; /* enum frame_trait */
+    bool startup;    /* the C library's way to main or to a thread's function, such as _start */
+    uint32_t index;  /* from 0, below profile_frame_count() */
 };
+
+/* Whether it is anything but the user's code. */
+static inline bool frame_is_system(const struct profile_frame *frame)
+{
+    return !(frame->traits & FRAME_USER);
+}
+
+/* These work out `traits` and `startup` for a new frame. `caller` is NULL if it has none. */
+uint32_t frame_find_traits(const struct profile_frame *frame);
+bool frame_is_startup(const struct profile_frame *frame, const struct profile_frame *caller);
 
 #endif

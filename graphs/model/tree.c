@@ -68,6 +68,7 @@ static const struct profile_frame *keep_frame(path_tree *tree, struct profile_fr
     if (!kept) {
         const char *slash = frame.file_path ? strrchr(frame.file_path, '/') : NULL;
         frame.file = slash ? keep_string(tree, slash + 1) : frame.file_path;
+        frame.traits = frame_find_traits(&frame);
         frame.index = g_hash_table_size(tree->frames);
         kept = g_new(struct profile_frame, 1);
         *kept = frame;

@@ -9,8 +9,8 @@ typedef struct path_tree path_tree;
 path_tree *path_tree_new(void);
 void path_tree_free(path_tree *tree);
 
-/* The path of `frame` called from `parent`. The strings are copied; `file` and `index` are
- * worked out here, and so is a `routine` that is NULL. */
+/* The path of `frame` called from `parent`. The strings are copied; `file`, `traits` and
+ * `index` are worked out here, and so is a `routine` that is NULL. */
 profile_path_id path_tree_extend(path_tree *tree, profile_path_id parent,
                                  struct profile_frame frame);
 

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "graphs/base/text.h"
-#include "graphs/model/plumbing.h"
 #include "graphs/render/short_name.h"
 
 #define HOUR_NS 3.6e12
@@ -115,20 +114,9 @@ const char *words_callee(const profile *job, profile_path_id path)
     return path == PROFILE_ROOT ? "an unknown call" : profile_path_at(job, path)->frame->function;
 }
 
-static bool is_of_system(const struct profile_frame *frame)
-{
-    static const char *const prefixes[] = {
-        "libc.so",  "libc-",  "libm.so", "libpthread", "libstdc++", "libgcc_s", "libgfortran",
-        "ld-linux", "[vdso]", "libmpi.", "libmpich.",  "libopen-",  "mca_",     "liboddrank"};
-    for (size_t i = 0; frame->module && i < G_N_ELEMENTS(prefixes); i++)
-        if (g_str_has_prefix(frame->module, prefixes[i]))
-            return true;
-    return frame->kind != PROFILE_FRAME_FUNCTION && frame->kind != PROFILE_FRAME_UNNAMED;
-}
-
 char *words_own_code(const profile *job, profile_path_id path)
 {
-    while (path != PROFILE_ROOT && is_of_system(profile_path_at(job, path)->frame))
+    while (path != PROFILE_ROOT && frame_is_system(profile_path_at(job, path)->frame))
         path = profile_path_at(job, path)->parent;
     if (path == PROFILE_ROOT)
         return NULL;
@@ -214,7 +202,7 @@ const char *words_block_function(const struct profile_frame *frame)
 {
     static const char *const functions[] = {"memset", "memcpy", "memmove"};
     const char *name = frame->function + strspn(frame->function, "_");
-    for (size_t i = 0; plumbing_is_system(frame) && i < G_N_ELEMENTS(functions); i++)
+    for (size_t i = 0; frame_is_system(frame) && i < G_N_ELEMENTS(functions); i++)
         if (g_str_has_prefix(name, functions[i]))
             return functions[i];
     return NULL;
@@ -225,7 +213,7 @@ static void append_frame(GString *text, const char *link, const struct profile_f
     g_autofree char *function = words_routine(frame), *location = words_location(frame);
     const char *block = words_block_function(frame);
     g_string_append_printf(text, "%s%s", link, block ? block : function);
-    if (frame->file && !plumbing_is_system(frame))
+    if (frame->file && !frame_is_system(frame))
         g_string_append_printf(text, " (%s)", location);
 }
 
@@ -234,13 +222,13 @@ char *words_code_and_callers(const profile *job, profile_path_id id, size_t most
     const struct profile_path *path = profile_path_at(job, id);
     GString *text = g_string_new(NULL);
     append_frame(text, "", path->frame);
-    bool has_own_frame = !plumbing_is_system(path->frame);
+    bool has_own_frame = !frame_is_system(path->frame);
     const char *link = ", from ";
     for (size_t count = 0; count < most_callers || !has_own_frame;) {
         path = profile_path_at(job, path->parent);
         if (!path->frame || path->frame->startup)
             break;
-        if (plumbing_is_system(path->frame))
+        if (frame_is_system(path->frame))
             continue;
         append_frame(text, link, path->frame);
         has_own_frame = true;

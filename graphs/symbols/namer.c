@@ -71,9 +71,10 @@ struct namer_module *namer_add_module(namer *names, const struct record_module *
     struct module *module = g_hash_table_lookup(names->modules, key);
     if (!module) {
         module = g_new(struct module, 1);
-        *module = (struct module){.public = {g_strdup(path), g_utf8_make_valid(name, -1)},
-                                  .identity = *identity,
-                                  .build = g_steal_pointer(&build)};
+        *module = (struct module){
+            .public = {g_strdup(path), g_utf8_make_valid(name, -1), library_kind_of(name)},
+            .identity = *identity,
+            .build = g_steal_pointer(&build)};
         g_hash_table_insert(names->modules, g_steal_pointer(&key), module);
     }
     return &module->public;

@@ -4,6 +4,7 @@
 
 #include "graphs/io/record/notes.h"
 #include "graphs/symbols/name_table.h"
+#include "plugin/record/libraries.h"
 
 /* In a note, this and the job's folder follow the trouble. */
 #define NAMER_ADVICE "; copy the build that ran into "
@@ -14,6 +15,7 @@ typedef struct namer namer;
 struct namer_module {
     const char *path; /* where it was first seen; any bytes */
     const char *name; /* without the folder; valid UTF-8 */
+    enum library_kind kind;
 };
 
 /* Whatever keeps frames from being named is added to `notes`. */

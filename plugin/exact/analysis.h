@@ -70,7 +70,8 @@ extern unsigned merge_span;
  * --own-code brings with it. */
 static inline bool stretch_is_own(const struct stretch *stretch)
 {
-    return !running->top->is_foreign && code_role(stretch->start) == MODULE_ORDINARY;
+    enum library_kind library = code_library(stretch->start);
+    return !running->top->is_foreign && library != LIBRARY_LOADER && library != LIBRARY_OPENMP;
 }
 
 #endif

@@ -66,25 +66,6 @@ static bool identify(int file, Addr address, uint64_t offset, struct record_modu
     return is_placed;
 }
 
-static enum module_role role_of(const char *path)
-{
-    const char *name = VG_(basename)(path);
-    if (has_prefix(name, "ld-linux") || has_prefix(name, "ld-2."))
-        return MODULE_LOADER;
-    if (has_prefix(name, "libgomp") || has_prefix(name, "libomp.") || has_prefix(name, "libiomp"))
-        return MODULE_OPENMP;
-    return MODULE_ORDINARY;
-}
-
-static bool is_part_of_mpi(const char *path)
-{
-    static const char *const prefixes[] = {"libmpi", "libopen-", "libucs.", "libpsm", "libinfini"};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (has_prefix(VG_(basename)(path), prefixes[i]))
-            return true;
-    return false;
-}
-
 static struct module *load(Addr address)
 {
     const NSegment *mapping = VG_(am_find_nsegment)(address);
@@ -100,8 +81,7 @@ static struct module *load(Addr address)
     struct module *module = new_permanent(sizeof *module);
     *module = (struct module){.next = loaded,
                               .path = VG_(strdup)("oddrank", path),
-                              .role = role_of(path),
-                              .is_mpi = is_part_of_mpi(path),
+                              .kind = library_kind_of(path),
                               .identity = identity};
     return loaded = module;
 }

@@ -5,14 +5,12 @@
 
 #include "plugin/exact/core.h"
 #include "plugin/record/format.h"
-
-enum module_role { MODULE_ORDINARY, MODULE_LOADER, MODULE_OPENMP };
+#include "plugin/record/libraries.h"
 
 struct module {
     struct module *next;
     const char *path;
-    enum module_role role;
-    bool is_mpi; /* or a library that MPI builds on */
+    enum library_kind kind;
     bool is_unloaded;
     struct record_module identity;
     record_ref written;
@@ -26,9 +24,9 @@ struct code {
 
 struct code code_at(Addr address);
 
-static inline enum module_role code_role(struct code code)
+static inline enum library_kind code_library(struct code code)
 {
-    return code.module ? code.module->role : MODULE_ORDINARY;
+    return code.module ? code.module->kind : LIBRARY_OTHER;
 }
 
 /* Tells whether the range held the start of any module. */

@@ -39,7 +39,7 @@ static void enter(struct thread *thread, struct path *path)
     frame->is_stub = false;
     if (routine->role == ROUTINE_MPI && !frame->mpi_call)
         frame->mpi_call = path;
-    frame->is_foreign |= frame->mpi_call || code_role(routine->entry) == MODULE_LOADER;
+    frame->is_foreign |= frame->mpi_call || code_library(routine->entry) == LIBRARY_LOADER;
     TELL_ANALYSES(enter, thread);
     if (routine->role >= ROUTINE_MALLOC)
         heap_enter(thread);
@@ -164,7 +164,7 @@ void threads_on_jump(struct transfer *transfer, Addr target, Addr sp)
         leave_stub(thread, transfer, target, sp);
     } else if (thread->top->sp == sp) {
         call_by_jump(thread, transfer, target, sp);
-    } else if (thread->top == thread->frames && code_role(transfer->site) == MODULE_LOADER) {
+    } else if (thread->top == thread->frames && code_library(transfer->site) == LIBRARY_LOADER) {
         /* The loader hands over to the program. */
         trace_flush();
         pop(thread);
@@ -211,7 +211,7 @@ void threads_switch(ThreadId id)
         struct frame *frame = push(thread, thread->interrupted, VG_(get_SP)(id));
         struct routine *handler = routine_called(VG_(get_IP)(id));
         /* Such as the one that prints a backtrace of a crash. */
-        frame->is_foreign |= handler->entry.module && handler->entry.module->is_mpi;
+        frame->is_foreign |= code_library(handler->entry) == LIBRARY_MPI;
         enter(thread, path_extend(frame->path, PATH_SIGNAL, frame->site, handler));
     }
 }

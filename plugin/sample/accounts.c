@@ -2,6 +2,7 @@
 
 #include <sched.h>
 
+#include "plugin/record/libraries.h"
 #include "plugin/runtime/tasks.h"
 #include "plugin/runtime/threads.h"
 
@@ -11,37 +12,29 @@ enum { THREADS_PER_UPDATE = 8, OWN_ENTRY_LIMIT = 256 };
 
 static struct region_table table = {RECORD_TASKS, sizeof(struct record_task), REGION_BULK, 0};
 static size_t entry_count;
-static const char *const c_library[] = {"libc.so", "libc-", "libpthread", "[vdso]", NULL};
 
-static bool is_module(record_ref module, const char *const *prefixes)
+static enum library_kind library_at(const struct walk *walk, size_t depth)
 {
-    const char *path =
-        module ? region_text(((const struct record_module *)region_entry(module))->path) : "";
-    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-    while (*prefixes && strncmp(name, *prefixes, strlen(*prefixes)) != 0)
-        prefixes++;
-    return *prefixes != NULL;
+    record_ref module = walk->frames[depth].module;
+    if (!module)
+        return LIBRARY_OTHER;
+    return library_kind_of(region_text(((const struct record_module *)region_entry(module))->path));
 }
 
 enum record_activity accounts_activity(const struct walk *walk)
 {
-    static const char *const openmp[] = {"libgomp",  "libomp",    "libiomp",
-                                         "libnvomp", "libcraymp", NULL};
-    size_t i = 0;
-    while (i < walk->depth && is_module(walk->frames[i].module, c_library))
-        i++;
-    return i < walk->depth && is_module(walk->frames[i].module, openmp) ? RECORD_IN_OPENMP
-                                                                        : RECORD_IN_PROGRAM;
+    enum library_kind innermost = LIBRARY_C;
+    for (size_t i = 0; i < walk->depth && innermost == LIBRARY_C; i++)
+        innermost = library_at(walk, i);
+    return innermost == LIBRARY_OPENMP ? RECORD_IN_OPENMP : RECORD_IN_PROGRAM;
 }
 
 bool accounts_is_mpi_helper(const struct walk *walk)
 {
-    static const char *const mpi[] = {"libmpi",    "libopen-", "libpmix", "libuc",
-                                      "libfabric", "mca_",     NULL};
-    size_t outermost = walk->depth;
-    while (outermost && is_module(walk->frames[outermost - 1].module, c_library))
-        outermost--;
-    return outermost && is_module(walk->frames[outermost - 1].module, mpi);
+    enum library_kind outermost = LIBRARY_C;
+    for (size_t i = walk->depth; i > 0 && outermost == LIBRARY_C; i--)
+        outermost = library_at(walk, i - 1);
+    return outermost == LIBRARY_MPI;
 }
 
 /* False if the thread has ended. */

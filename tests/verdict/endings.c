@@ -40,6 +40,29 @@ TEST(a_rank_that_ended_itself_is_named_and_those_taken_down_are_not)
     }
 }
 
+TEST(the_place_of_a_crash_is_in_the_users_own_code)
+{
+    static const char *const cases[][2] = {
+        {"libgomp.so.1!GOMP_barrier", "load (io.c:7)"},
+        {"libiomp5.so!__kmp_wait;libc.so.6!sched_yield", "load (io.c:7)"},
+        {"libmpi_gnu_91.so.12!MPIR_Wait;libfabric.so.1!fi_poll", "load (io.c:7)"},
+        {"at@/usr/include/c++/12/bits/stl_vector.h:1123", "load (io.c:7)"},
+        {"libgomp.so.1!GOMP_parallel;sweep@io.c:9", "sweep (io.c:9)"},
+        {"libmpiutils.so!pack@pack.c:3", "pack (pack.c:3)"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *path = g_strconcat("main;load@io.c:7;", cases[i][0], NULL);
+        g_autofree char *summary = g_strconcat("crashed with SIGSEGV in ", cases[i][1], NULL);
+        g_autoptr(scene) job = scene_new(4);
+        for (int r = 0; scene_rank(job, r); r++)
+            if (r == 2)
+                end(job, RECORD_ENDING_SIGNAL, SIGSEGV, path);
+            else
+                be_terminated(job);
+        assert_verdict(job, OUTCOME_CRASHED, "2", summary);
+    }
+}
+
 TEST(errors_that_follow_a_crash_are_not_causes)
 {
     g_autoptr(scene) job = scene_new(3);
@@ -235,6 +258,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_rank_that_ended_itself_is_named_and_those_taken_down_are_not),
+        cmocka_unit_test(the_place_of_a_crash_is_in_the_users_own_code),
         cmocka_unit_test(errors_that_follow_a_crash_are_not_causes),
         cmocka_unit_test(ranks_that_fail_alike_are_one_finding),
         cmocka_unit_test(a_rank_that_vanished_at_its_memory_limit_was_killed_for_it),

@@ -10,20 +10,13 @@ static bool is_fault(int signal_number)
            signal_number == SIGILL || signal_number == SIGABRT;
 }
 
-static bool is_mpi_module(const char *module)
-{
-    static const char *const prefixes[] = {"libmpi.", "libmpich.", "libopen-", "libpmi", "mca_"};
-    for (size_t i = 0; module && i < G_N_ELEMENTS(prefixes); i++)
-        if (g_str_has_prefix(module, prefixes[i]))
-            return true;
-    return false;
-}
-
 static bool passes_through_mpi(const profile *job, profile_path_id path)
 {
-    for (; path != PROFILE_ROOT; path = profile_path_at(job, path)->parent)
-        if (is_mpi_module(profile_path_at(job, path)->frame->module))
+    for (; path != PROFILE_ROOT; path = profile_path_at(job, path)->parent) {
+        const struct profile_frame *frame = profile_path_at(job, path)->frame;
+        if (frame->module && frame->traits & FRAME_MPI)
             return true;
+    }
     return false;
 }
 

@@ -4,7 +4,6 @@
 #include "graphs/analysis/functions/flow.h"
 #include "graphs/base/error.h"
 #include "graphs/base/outputs.h"
-#include "graphs/model/plumbing.h"
 #include "graphs/render/dot.h"
 #include "graphs/symbols/demangle.h"
 
@@ -185,7 +184,7 @@ static const struct function_row *find_program(const function_table *table, GErr
 {
     for (guint i = 0; i < table->rows->len; i++) {
         const struct function_row *row = table->rows->pdata[i];
-        if (!row->callers && !plumbing_is_system(row->frame))
+        if (!row->callers && !frame_is_system(row->frame))
             return row;
     }
     g_set_error(error, GRAPHS_ERROR, GRAPHS_ERROR_USAGE,

@@ -1,7 +1,5 @@
 #include "graphs/analysis/functions/partitions.h"
 
-#include "graphs/model/plumbing.h"
-
 /* A function's frame has no callers, which is all that makes unnamed code look like start-up. */
 static bool is_startup(const struct function_subtree *subtree)
 {
@@ -9,7 +7,7 @@ static bool is_startup(const struct function_subtree *subtree)
         const struct profile_frame *frame = subtree->function->frame;
         bool could_be = frame->kind == PROFILE_FRAME_FUNCTION
                             ? frame->startup
-                            : !subtree->parent || plumbing_is_system(frame);
+                            : !subtree->parent || frame_is_system(frame);
         if (!could_be)
             return false;
     }

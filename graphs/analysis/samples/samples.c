@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "graphs/base/statistics.h"
-#include "graphs/model/plumbing.h"
 
 #define METRIC "samples"
 
@@ -23,7 +22,7 @@ struct sample_scale sample_scale_of(const profile *job)
 
 int64_t *samples_of_work(const profile *job, const struct report_site *site)
 {
-    if (site->frame->kind == PROFILE_FRAME_CALL || plumbing_is_openmp(site->frame))
+    if (site->frame->kind == PROFILE_FRAME_CALL || site->frame->traits & FRAME_OPENMP)
         return NULL;
     return site_values(job, site, profile_find_metric(job, METRIC));
 }

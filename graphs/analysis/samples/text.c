@@ -1,4 +1,3 @@
-#include "graphs/model/plumbing.h"
 #include "graphs/report/sections.h"
 
 #define LEAST_CALLER_SHARE 0.05
@@ -54,7 +53,7 @@ static void write_callers(page *out, const sample_summary *summary, size_t liste
         const struct hot_function *function = &g_array_index(rest, struct hot_function, i);
         double share = percent(summary, function->with_callees) / 100;
         if (share >= LEAST_CALLER_SHARE && share <= 1 - LEAST_CALLER_SHARE &&
-            !plumbing_is_system(function->frame))
+            !frame_is_system(function->frame))
             g_string_append_printf(list, "%s%s %.0f%%", count++ ? ", " : "", name_of(out, function),
                                    100 * share);
     }
@@ -73,7 +72,7 @@ static void write_functions(page *out, const sample_summary *summary)
             continue;
         page_row(out, STYLE_PLAIN, "%.1f%%\t%.1f%%\t%s\t%s", percent(summary, function->self),
                  percent(summary, function->with_callees), name_of(out, function),
-                 plumbing_is_openmp(function->frame) ? "OpenMP runtime"
+                 function->frame->traits & FRAME_OPENMP ? "OpenMP runtime"
                  : function->self > 0 ? page_keep(out, words_location(function->frame))
                                       : "");
     }

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "graphs/model/plumbing.h"
 #include "graphs/render/words.h"
 
 enum { RANGES_SHOWN = 4 };
@@ -21,7 +20,7 @@ char *advice_amount(const struct sharing_summary *summary)
 static profile_path_id own_code(const profile *job, profile_path_id innermost)
 {
     for (profile_path_id id = innermost; id != PROFILE_ROOT; id = profile_path_at(job, id)->parent)
-        if (!plumbing_is_system(profile_path_at(job, id)->frame))
+        if (!frame_is_system(profile_path_at(job, id)->frame))
             return id;
     return innermost;
 }
@@ -92,7 +91,7 @@ static bool do_both_write(const profile *job, const struct shared_object *object
 static bool is_lock(const profile *job, const struct shared_object *object)
 {
     const struct profile_frame *store = profile_path_at(job, heaviest_pair(object)->store)->frame;
-    return store && plumbing_is_system(store) &&
+    return store && frame_is_system(store) &&
            g_regex_match_simple("pthread_(mutex|rwlock|spin|barrier|cond)|lll_", store->routine, 0,
                                 0);
 }

@@ -1,5 +1,4 @@
 #include "graphs/analysis/accounts/accounts.h"
-#include "graphs/model/plumbing.h"
 #include "graphs/report/sections.h"
 
 #define LEAST_PAIR_WEIGHT 0.02
@@ -43,7 +42,7 @@ static const char *advise(const report *found, enum waste_kind kind, const struc
         return "MPI fills this buffer, so it needs no values beforehand.";
     const struct profile_frame *first = profile_path_at(found->job, pair->first)->frame;
     /* A stripped C library gives memset no name. */
-    if (kind == WASTE_DEAD_STORES && first && plumbing_is_system(first) &&
+    if (kind == WASTE_DEAD_STORES && first && frame_is_system(first) &&
         (words_block_function(first) || first->kind == PROFILE_FRAME_UNNAMED))
         return "Clear or copy only the part that will be read.";
     return pair->first == pair->second ? wordings[kind].advice_for_one_line : wordings[kind].advice;

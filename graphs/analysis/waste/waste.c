@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "graphs/model/pair.h"
-#include "graphs/model/plumbing.h"
 #include "graphs/report/sites.h"
 
 #define Z 1.96 /* standard deviations that hold 95% */
@@ -75,7 +74,7 @@ static struct waste_estimate estimate(const struct sums *sums, bool is_sampled)
 static profile_path_id stand_in(const struct ledger *ledger, profile_path_id id)
 {
     const struct profile_path *path = profile_path_at(ledger->job, id);
-    if (!path->frame || (path->frame->file && !plumbing_is_system(path->frame)))
+    if (!path->frame || (path->frame->file && !frame_is_system(path->frame)))
         return id;
     void *key = pair_key(path->parent, g_quark_from_string(path->frame->routine));
     if (!g_hash_table_contains(ledger->stand_ins, key))

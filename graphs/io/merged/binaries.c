@@ -6,9 +6,9 @@
 
 #include "graphs/io/merged/sections.h"
 #include "graphs/io/record/notes.h"
-#include "graphs/model/plumbing.h"
 #include "graphs/symbols/locate.h"
 #include "graphs/symbols/name_table.h"
+#include "plugin/record/libraries.h"
 
 enum { LARGEST_MIB = 512 };
 
@@ -70,19 +70,18 @@ static bool keep_file(binaries *kept, const char *key, const char *path)
     return true;
 }
 
-static bool is_of_system(const char *path)
+static bool is_installed(const char *path)
 {
-    g_autofree char *name = g_path_get_basename(path);
     return !g_path_is_absolute(path) || g_str_has_prefix(path, "/usr/lib") ||
            g_str_has_prefix(path, "/lib/") || g_str_has_prefix(path, "/lib64/") ||
-           plumbing_module_is_ours(name);
+           library_kind_of(path) == LIBRARY_ODDRANK;
 }
 
 static void collect_module(binaries *kept, const struct record_module *module, const char *path,
                            const char *folder, GPtrArray *notes)
 {
     g_autofree char *key = make_key(BINARY_CODE, module, path);
-    if (is_of_system(path) || !g_hash_table_add(kept->sought, g_strjoin(" ", key, folder, NULL)))
+    if (is_installed(path) || !g_hash_table_add(kept->sought, g_strjoin(" ", key, folder, NULL)))
         return;
     g_autofree char *code = locate_code(module, path, folder);
     g_autofree char *names = locate_names(module, path, folder);

@@ -39,7 +39,7 @@ struct departure {
 /* The record of a live rank, or a snapshot, may merely be older than the other's. */
 static bool had_not_entered(const struct departure *departure)
 {
-    const struct standing *late = departure->latecomer->standing;
+    const struct rank_state *late = departure->latecomer->state;
     bool is_final = late->fate != FATE_ALIVE && !(late->record->header.flags & RECORD_SNAPSHOT);
     return departure->latecomer->view->entered < departure->call->arguments.position &&
            (is_final || late->seen_unix_ns > departure->left_unix_ns + STALL_NS);
@@ -71,7 +71,7 @@ static void find_departure(const profile *job, const struct members *members, ui
             hindmost = members_at(members, i);
     for (size_t i = 0; i < members->list->len; i++) {
         const struct member *member = members_at(members, i);
-        const struct profile_thread *thread = member->standing->thread;
+        const struct profile_thread *thread = member->state->thread;
         for (size_t c = 0; thread && c < thread->recent_count; c++) {
             const struct record_call *call = &thread->recent[c];
             if (!call->end || !call->arguments.position || call->arguments.position >= mismatch ||
@@ -80,7 +80,7 @@ static void find_departure(const profile *job, const struct members *members, ui
             enum need need = need_of(job, member->view, call);
             struct departure found = {member, need == NEED_ROOT ? root_of(members, call) : hindmost,
                                       call,
-                                      member->standing->record->header.start_unix_ns + call->end};
+                                      member->state->record->header.start_unix_ns + call->end};
             if (need && found.latecomer && had_not_entered(&found) &&
                 (!earliest->call || found.left_unix_ns < earliest->left_unix_ns))
                 *earliest = found;
@@ -88,30 +88,30 @@ static void find_departure(const profile *job, const struct members *members, ui
     }
 }
 
-void losses_accuse_early_leaver(struct inquiry *inquiry, const GArray *mismatches)
+void losses_accuse_early_leaver(struct facts *facts, const GArray *mismatches)
 {
     struct departure earliest = {0};
     GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, inquiry->communicators);
+    g_hash_table_iter_init(&iterator, facts->communicators);
     for (void *members; g_hash_table_iter_next(&iterator, NULL, &members);)
         if (members_at(members, 0)->view->kind == RECORD_INTRACOMMUNICATOR)
-            find_departure(inquiry->job, members, first_mismatch(mismatches, members), &earliest);
+            find_departure(facts->job, members, first_mismatch(mismatches, members), &earliest);
     if (!earliest.call)
         return;
-    int32_t rank = earliest.leaver->standing->rank;
-    g_autofree char *call = words_call(inquiry->job, earliest.call->path);
-    g_autofree char *communicator = words_communicator(inquiry->job, earliest.leaver->view);
-    inquiry_accuse(inquiry, rank, earliest.call->path,
-                   "Rank %" PRId32 " returned from %s, collective #%" PRIu64 " on %s, which rank "
-                   "%" PRId32 " has not entered. That call or an earlier one failed or was lost "
-                   "inside MPI.",
-                   rank, call, earliest.call->arguments.position, communicator,
-                   earliest.latecomer->standing->rank);
+    int32_t rank = earliest.leaver->state->rank;
+    g_autofree char *call = words_call(facts->job, earliest.call->path);
+    g_autofree char *communicator = words_communicator(facts->job, earliest.leaver->view);
+    facts_accuse(facts, rank, earliest.call->path,
+                 "Rank %" PRId32 " returned from %s, collective #%" PRIu64 " on %s, which rank "
+                 "%" PRId32 " has not entered. That call or an earlier one failed or was lost "
+                 "inside MPI.",
+                 rank, call, earliest.call->arguments.position, communicator,
+                 earliest.latecomer->state->rank);
 }
 
 /* A large message moves only while both ends are inside MPI, and the two records must show that
  * for the same time. */
-static bool had_time_to_pass(const struct standing *waiter, const struct standing *other)
+static bool had_time_to_pass(const struct rank_state *waiter, const struct rank_state *other)
 {
     bool has_finished = other->fate == FATE_FINISHED;
     uint64_t since = other->seen_unix_ns - (has_finished ? 0 : other->idle_ns);
@@ -122,7 +122,7 @@ static bool had_time_to_pass(const struct standing *waiter, const struct standin
 
 /* How many messages the rank waits for, if they were all sent and nothing else explains its wait.
  */
-static guint count_overdue(const struct inquiry *inquiry, const struct standing *waiter,
+static guint count_overdue(const struct facts *facts, const struct rank_state *waiter,
                            const struct node *node)
 {
     guint receives = 0;
@@ -130,40 +130,39 @@ static guint count_overdue(const struct inquiry *inquiry, const struct standing 
         const struct edge *edge = waits_edge(node, e);
         bool is_served = edge->kind == EDGE_RECEIVE ? edge->supply == SUPPLY_FITS
                                                     : edge->kind == EDGE_SEND && !edge->is_certain;
-        if (!is_served || edge->to >= inquiry->count ||
-            !had_time_to_pass(waiter, &inquiry->standings[edge->to]))
+        if (!is_served || edge->to >= facts->count ||
+            !had_time_to_pass(waiter, &facts->states[edge->to]))
             return 0;
         receives += edge->kind == EDGE_RECEIVE;
     }
     return receives;
 }
 
-void losses_accuse_message(struct inquiry *inquiry, const GArray *graph)
+void losses_accuse_message(struct facts *facts, const GArray *graph)
 {
-    for (uint32_t i = 0; i < inquiry->count && inquiry->verdict->suspects->len < SUSPECT_LIMIT;
-         i++) {
-        const struct standing *waiter = &inquiry->standings[i];
-        guint overdue = count_overdue(inquiry, waiter, waits_node(graph, i));
+    for (uint32_t i = 0; i < facts->count && facts->verdict->suspects->len < SUSPECT_LIMIT; i++) {
+        const struct rank_state *waiter = &facts->states[i];
+        guint overdue = count_overdue(facts, waiter, waits_node(graph, i));
         if (!overdue)
             continue;
         /* Receives come before sends. */
         const struct edge *edge = waits_edge(waits_node(graph, i), 0);
-        const struct standing *sender = &inquiry->standings[edge->to];
-        g_autofree char *call = words_call(inquiry->job, waiter->call->path);
+        const struct rank_state *sender = &facts->states[edge->to];
+        g_autofree char *call = words_call(facts->job, waiter->call->path);
         g_autofree char *tag = words_tag(edge->arguments->receive_tag);
-        inquiry_accuse(inquiry, waiter->rank, waiter->call->path,
-                       "Rank %" PRId32 " waits in %s for %s from rank %" PRId32
-                       ", which has sent it%s. A message seems to be lost inside MPI or the "
-                       "network.",
-                       waiter->rank, call, tag, sender->rank,
-                       overdue > 1 ? ", as have its other senders" : "");
-        inquiry_accuse(inquiry, sender->rank, messages_last_unreceived(sender, waiter)->last_path,
-                       "Rank %" PRId32 " sent rank %" PRId32 " a message that it has not received.",
-                       sender->rank, waiter->rank);
+        facts_accuse(facts, waiter->rank, waiter->call->path,
+                     "Rank %" PRId32 " waits in %s for %s from rank %" PRId32
+                     ", which has sent it%s. A message seems to be lost inside MPI or the "
+                     "network.",
+                     waiter->rank, call, tag, sender->rank,
+                     overdue > 1 ? ", as have its other senders" : "");
+        facts_accuse(facts, sender->rank, messages_last_unreceived(sender, waiter)->last_path,
+                     "Rank %" PRId32 " sent rank %" PRId32 " a message that it has not received.",
+                     sender->rank, waiter->rank);
     }
 }
 
-static bool is_truncation(const struct standing *failed)
+static bool is_truncation(const struct rank_state *failed)
 {
     const struct record_ending *ending = &failed->record->header.ending;
     return ending->kind == RECORD_ENDING_MPI_ERROR && failed->call &&
@@ -182,7 +181,7 @@ static bool has_sent_larger(const profile *job, const struct profile_communicato
     return false;
 }
 
-void losses_accuse_out_of_turn(struct inquiry *inquiry, const struct standing *failed)
+void losses_accuse_out_of_turn(struct facts *facts, const struct rank_state *failed)
 {
     if (!is_truncation(failed))
         return;
@@ -192,14 +191,14 @@ void losses_accuse_out_of_turn(struct inquiry *inquiry, const struct standing *f
     const struct record_collective *own = view ? members_collective(view, position) : NULL;
     if (!own)
         return;
-    const struct members *members = members_find(inquiry->communicators, view->id);
+    const struct members *members = members_find(facts->communicators, view->id);
     const struct member *ahead = NULL;
     for (size_t i = 0; i < members->list->len; i++) {
         const struct member *member = members_at(members, i);
         const struct record_collective *theirs = members_collective(member->view, position);
         if (theirs && theirs->hash != own->hash)
             return;
-        if (!has_sent_larger(inquiry->job, member->view, own->agreed_bytes, position))
+        if (!has_sent_larger(facts->job, member->view, own->agreed_bytes, position))
             continue;
         /* With several, the records do not tell which. */
         if (ahead)
@@ -208,28 +207,28 @@ void losses_accuse_out_of_turn(struct inquiry *inquiry, const struct standing *f
     }
     if (!ahead)
         return;
-    g_autofree char *call = words_call(inquiry->job, own->path);
-    g_autofree char *communicator = words_communicator(inquiry->job, view);
-    inquiry_accuse(inquiry, ahead->standing->rank, standing_place(ahead->standing).path,
-                   "Rank %" PRId32 " may be out of step inside MPI: rank %" PRId32
-                   " was handed too much data in %s, collective #%" PRIu64 " on %s, and only rank "
-                   "%" PRId32 " had gone on to send in a larger one.",
-                   ahead->standing->rank, failed->rank, call, position, communicator,
-                   ahead->standing->rank);
+    g_autofree char *call = words_call(facts->job, own->path);
+    g_autofree char *communicator = words_communicator(facts->job, view);
+    facts_accuse(facts, ahead->state->rank, rank_state_place(ahead->state).path,
+                 "Rank %" PRId32 " may be out of step inside MPI: rank %" PRId32
+                 " was handed too much data in %s, collective #%" PRIu64 " on %s, and only rank "
+                 "%" PRId32 " had gone on to send in a larger one.",
+                 ahead->state->rank, failed->rank, call, position, communicator,
+                 ahead->state->rank);
 }
 
-void losses_accuse_sender(struct inquiry *inquiry, const struct standing *failed)
+void losses_accuse_sender(struct facts *facts, const struct rank_state *failed)
 {
     if (!is_truncation(failed))
         return;
     const struct record_arguments *receive = &failed->call->arguments;
-    const struct standing *sender =
-        inquiry_find(inquiry, members_world_rank(inquiry->communicators, failed,
-                                                 receive->communicator, receive->source));
+    const struct rank_state *sender =
+        facts_find(facts, members_world_rank(facts->communicators, failed, receive->communicator,
+                                             receive->source));
     if (!sender)
         return;
     const struct record_traffic *sent = messages_last_unreceived(sender, failed);
-    inquiry_accuse(inquiry, sender->rank, sent ? sent->last_path : standing_place(sender).path,
-                   "Rank %" PRId32 " sent the message that was too long for rank %" PRId32 ".",
-                   sender->rank, failed->rank);
+    facts_accuse(facts, sender->rank, sent ? sent->last_path : rank_state_place(sender).path,
+                 "Rank %" PRId32 " sent the message that was too long for rank %" PRId32 ".",
+                 sender->rank, failed->rank);
 }

@@ -30,12 +30,12 @@ static void add(GHashTable *table, struct member member)
     g_array_append_val(members->list, member);
 }
 
-GHashTable *members_collect(const struct standing *standings, size_t count)
+GHashTable *members_collect(const struct rank_state *states, size_t count)
 {
     GHashTable *table = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, members_free);
     for (size_t i = 0; i < count; i++)
-        for (size_t c = 0; c < standings[i].record->communicator_count; c++)
-            add(table, (struct member){&standings[i], &standings[i].record->communicators[c]});
+        for (size_t c = 0; c < states[i].record->communicator_count; c++)
+            add(table, (struct member){&states[i], &states[i].record->communicators[c]});
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, table);
     for (void *members; g_hash_table_iter_next(&iterator, NULL, &members);)
@@ -43,11 +43,11 @@ GHashTable *members_collect(const struct standing *standings, size_t count)
     return table;
 }
 
-const struct profile_communicator *members_view(const struct standing *standing, uint64_t id)
+const struct profile_communicator *members_view(const struct rank_state *state, uint64_t id)
 {
-    for (size_t i = 0; i < standing->record->communicator_count; i++)
-        if (standing->record->communicators[i].id == id)
-            return &standing->record->communicators[i];
+    for (size_t i = 0; i < state->record->communicator_count; i++)
+        if (state->record->communicators[i].id == id)
+            return &state->record->communicators[i];
     return NULL;
 }
 
@@ -68,7 +68,7 @@ const struct member *members_furthest(const struct members *members)
     return furthest;
 }
 
-int32_t members_world_rank(GHashTable *table, const struct standing *from, uint64_t id,
+int32_t members_world_rank(GHashTable *table, const struct rank_state *from, uint64_t id,
                            int32_t peer)
 {
     if (peer < 0)
@@ -85,6 +85,6 @@ int32_t members_world_rank(GHashTable *table, const struct standing *from, uint6
     const struct member *found = bsearch(&(struct member){NULL, &wanted}, members->list->data,
                                          members->list->len, sizeof *found, compare_members);
     if (found)
-        return found->standing->rank;
+        return found->state->rank;
     return peer == 0 && wanted.first_member >= 0 ? wanted.first_member : RECORD_NOBODY;
 }

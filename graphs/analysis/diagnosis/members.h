@@ -2,10 +2,10 @@
 #ifndef ODDRANK_DIAGNOSIS_MEMBERS_H
 #define ODDRANK_DIAGNOSIS_MEMBERS_H
 
-#include "graphs/analysis/diagnosis/standing.h"
+#include "graphs/analysis/diagnosis/rank_state.h"
 
 struct member {
-    const struct standing *standing;
+    const struct rank_state *state;
     const struct profile_communicator *view;
 };
 
@@ -16,7 +16,7 @@ struct members {
 };
 
 /* A table of struct members, by pointers to their ids. */
-GHashTable *members_collect(const struct standing *standings, size_t count);
+GHashTable *members_collect(const struct rank_state *states, size_t count);
 
 /* NULL if no record knows the communicator. */
 static inline const struct members *members_find(GHashTable *table, uint64_t id)
@@ -30,7 +30,7 @@ static inline const struct member *members_at(const struct members *members, siz
 }
 
 /* NULL if the rank has no entry for the communicator. */
-const struct profile_communicator *members_view(const struct standing *standing, uint64_t id);
+const struct profile_communicator *members_view(const struct rank_state *state, uint64_t id);
 
 /* NULL if the member has not entered that collective, or it is no longer on record. */
 const struct record_collective *members_collective(const struct profile_communicator *view,
@@ -40,7 +40,7 @@ const struct record_collective *members_collective(const struct profile_communic
 const struct member *members_furthest(const struct members *members);
 
 /* The world rank of what `from` calls `peer` in a communicator; RECORD_NOBODY if not known. */
-int32_t members_world_rank(GHashTable *table, const struct standing *from, uint64_t id,
+int32_t members_world_rank(GHashTable *table, const struct rank_state *from, uint64_t id,
                            int32_t peer);
 
 #endif

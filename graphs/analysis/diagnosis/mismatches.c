@@ -84,15 +84,15 @@ static int count_shifted(const profile *job, const struct profile_communicator *
 }
 
 /* How much speaks for it that `member` strayed and `other` did not. */
-static int oddness_of(const struct inquiry *inquiry, const habits *learnt, uint64_t position,
+static int oddness_of(const struct facts *facts, const call_order *learnt, uint64_t position,
                       const struct member *member, const struct member *other)
 {
     enum { PER_SHIFTED_CALL = 100, FOR_SHORTCUT = 150 };
     const struct record_collective *expected = members_collective(other->view, position);
     bool took_shortcut =
-        expected && habits_past_collective(learnt, member, position, expected->path).skipped;
-    return PER_SHIFTED_CALL * count_shifted(inquiry->job, member->view, other->view, position) +
-           (took_shortcut ? FOR_SHORTCUT : 0) + (int)habits_new_steps(learnt, member->standing);
+        expected && call_order_past_collective(learnt, member, position, expected->path).skipped;
+    return PER_SHIFTED_CALL * count_shifted(facts->job, member->view, other->view, position) +
+           (took_shortcut ? FOR_SHORTCUT : 0) + (int)call_order_new_steps(learnt, member->state);
 }
 
 struct party {
@@ -100,7 +100,7 @@ struct party {
     const struct member *first;
 };
 
-static const struct member *choose_usual(const struct inquiry *inquiry, const habits *learnt,
+static const struct member *choose_usual(const struct facts *facts, const call_order *learnt,
                                          GHashTable *parties, struct mismatch *mismatch)
 {
     const struct party *usual = NULL;
@@ -113,8 +113,8 @@ static const struct member *choose_usual(const struct inquiry *inquiry, const ha
             mismatch->is_tie = false;
         } else if (party->size == usual->size) {
             mismatch->is_tie = true;
-            int lead = oddness_of(inquiry, learnt, mismatch->position, usual->first, party->first) -
-                       oddness_of(inquiry, learnt, mismatch->position, party->first, usual->first);
+            int lead = oddness_of(facts, learnt, mismatch->position, usual->first, party->first) -
+                       oddness_of(facts, learnt, mismatch->position, party->first, usual->first);
             if (lead > 0 || (lead == 0 && party->first < usual->first))
                 usual = party;
         }
@@ -122,7 +122,7 @@ static const struct member *choose_usual(const struct inquiry *inquiry, const ha
     return usual ? usual->first : members_at(mismatch->members, 0);
 }
 
-static void take_sides(const struct inquiry *inquiry, const habits *learnt,
+static void take_sides(const struct facts *facts, const call_order *learnt,
                        struct mismatch *mismatch)
 {
     const struct members *members = mismatch->members;
@@ -140,23 +140,23 @@ static void take_sides(const struct inquiry *inquiry, const habits *learnt,
         if (party)
             party->size++;
     }
-    mismatch->usual = choose_usual(inquiry, learnt, parties, mismatch);
+    mismatch->usual = choose_usual(facts, learnt, parties, mismatch);
     mismatch->usual_ranks = rankset_new();
     mismatch->odd = g_ptr_array_new();
     mismatch->is_outlived = true;
     for (size_t i = 0; i < members->list->len; i++) {
         const struct member *member = members_at(members, i);
-        const struct standing *standing = member->standing;
+        const struct rank_state *state = member->state;
         const uint64_t *hash = hash_at(member->view, mismatch->position);
         if (hash && *hash == *hash_at(mismatch->usual->view, mismatch->position)) {
-            rankset_add(mismatch->usual_ranks, standing->rank);
+            rankset_add(mismatch->usual_ranks, state->rank);
         } else if (hash) {
             g_ptr_array_add(mismatch->odd, (void *)member);
-            mismatch->is_outlived &= have_agreed_since(inquiry->job, mismatch, member->view);
+            mismatch->is_outlived &= have_agreed_since(facts->job, mismatch, member->view);
         }
-        mismatch->holds_up |= standing->call && standing->idle_ns >= STALL_NS &&
-                              standing->call->arguments.communicator == members->id &&
-                              standing->call->arguments.position >= mismatch->position;
+        mismatch->holds_up |= state->call && state->idle_ns >= STALL_NS &&
+                              state->call->arguments.communicator == members->id &&
+                              state->call->arguments.position >= mismatch->position;
     }
 }
 
@@ -178,12 +178,12 @@ static int compare_mismatches(const void *first, const void *second)
     return (a->members->id > b->members->id) - (a->members->id < b->members->id);
 }
 
-GArray *mismatches_find(const struct inquiry *inquiry, const habits *learnt)
+GArray *mismatches_find(const struct facts *facts, const call_order *learnt)
 {
     GArray *found = g_array_new(false, false, sizeof(struct mismatch));
     g_array_set_clear_func(found, clear_mismatch);
     GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, inquiry->communicators);
+    g_hash_table_iter_init(&iterator, facts->communicators);
     for (void *value; g_hash_table_iter_next(&iterator, NULL, &value);) {
         const struct members *members = value;
         const struct profile_communicator *furthest = members_furthest(members)->view;
@@ -191,7 +191,7 @@ GArray *mismatches_find(const struct inquiry *inquiry, const habits *learnt)
         for (size_t i = 0; i < members->list->len; i++)
             compare_histories(members_at(members, i)->view, furthest, &mismatch);
         if (mismatch.position != UINT64_MAX) {
-            take_sides(inquiry, learnt, &mismatch);
+            take_sides(facts, learnt, &mismatch);
             g_array_append_val(found, mismatch);
         }
     }
@@ -221,44 +221,43 @@ static char *describe_call(const profile *job, const struct record_collective *c
     return g_string_free(g_string_append(text, site), false);
 }
 
-char *mismatch_describe(const struct inquiry *inquiry, const struct mismatch *mismatch,
+char *mismatch_describe(const struct facts *facts, const struct mismatch *mismatch,
                         const struct member *odd)
 {
-    const profile *job = inquiry->job;
+    const profile *job = facts->job;
     const struct record_collective *own = members_collective(odd->view, mismatch->position);
     const struct record_collective *usual =
         members_collective(mismatch->usual->view, mismatch->position);
     g_autofree char *others = words_ranks(mismatch->usual_ranks);
     g_autofree char *communicator = words_communicator(job, odd->view);
     if (mismatch->last_agreed + 1 < mismatch->position || !own || !usual)
-        return g_strdup_printf("Rank %" PRId32
-                               " made another call than %s somewhere from collective "
-                               "#%" PRIu64 " to #%" PRIu64 " on %s.",
-                               odd->standing->rank, others, mismatch->last_agreed + 1,
-                               mismatch->position, communicator);
+        return g_strdup_printf(
+            "Rank %" PRId32 " made another call than %s somewhere from collective "
+            "#%" PRIu64 " to #%" PRIu64 " on %s.",
+            odd->state->rank, others, mismatch->last_agreed + 1, mismatch->position, communicator);
     g_autofree char *own_call = describe_call(job, own, usual);
     g_autofree char *usual_call = describe_call(job, usual, own);
     return g_strdup_printf(
         "Rank %" PRId32 " called %s where %s called %s, as collective #%" PRIu64 " on %s.",
-        odd->standing->rank, own_call, others, usual_call, mismatch->position, communicator);
+        odd->state->rank, own_call, others, usual_call, mismatch->position, communicator);
 }
 
 static profile_path_id path_of(const struct mismatch *mismatch, const struct member *member)
 {
     const struct record_collective *call = members_collective(member->view, mismatch->position);
-    return call ? call->path : standing_place(member->standing).path;
+    return call ? call->path : rank_state_place(member->state).path;
 }
 
-void mismatch_accuse(struct inquiry *inquiry, const struct mismatch *mismatch)
+void mismatch_accuse(struct facts *facts, const struct mismatch *mismatch)
 {
     for (guint i = 0; i < MIN(mismatch->odd->len, SUSPECT_LIMIT); i++) {
         const struct member *odd = mismatch->odd->pdata[i];
-        g_autofree char *reason = mismatch_describe(inquiry, mismatch, odd);
-        inquiry_accuse(inquiry, odd->standing->rank, path_of(mismatch, odd), "%s", reason);
+        g_autofree char *reason = mismatch_describe(facts, mismatch, odd);
+        facts_accuse(facts, odd->state->rank, path_of(mismatch, odd), "%s", reason);
     }
     if (mismatch->is_tie)
-        inquiry_accuse(inquiry, mismatch->usual->standing->rank, path_of(mismatch, mismatch->usual),
-                       "Rank %" PRId32 " is on the other side of that mismatch, and no side has a "
-                       "majority.",
-                       mismatch->usual->standing->rank);
+        facts_accuse(facts, mismatch->usual->state->rank, path_of(mismatch, mismatch->usual),
+                     "Rank %" PRId32 " is on the other side of that mismatch, and no side has a "
+                     "majority.",
+                     mismatch->usual->state->rank);
 }

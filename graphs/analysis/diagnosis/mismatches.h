@@ -2,7 +2,7 @@
 #ifndef ODDRANK_DIAGNOSIS_MISMATCHES_H
 #define ODDRANK_DIAGNOSIS_MISMATCHES_H
 
-#include "graphs/analysis/diagnosis/habits.h"
+#include "graphs/analysis/diagnosis/call_order.h"
 
 struct mismatch {
     const struct members *members;
@@ -17,12 +17,12 @@ struct mismatch {
 };
 
 /* An array of struct mismatch, the likeliest cause first. */
-GArray *mismatches_find(const struct inquiry *inquiry, const habits *learnt);
+GArray *mismatches_find(const struct facts *facts, const call_order *learnt);
 
 /* What one of the odd members did, and the others; the caller frees it. */
-char *mismatch_describe(const struct inquiry *inquiry, const struct mismatch *mismatch,
+char *mismatch_describe(const struct facts *facts, const struct mismatch *mismatch,
                         const struct member *odd);
 
-void mismatch_accuse(struct inquiry *inquiry, const struct mismatch *mismatch);
+void mismatch_accuse(struct facts *facts, const struct mismatch *mismatch);
 
 #endif

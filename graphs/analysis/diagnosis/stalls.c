@@ -28,25 +28,25 @@ static bool is_cycle(const GArray *graph, const GArray *knot)
     return waits_node(graph, g_array_index(knot, uint32_t, 0))->edges->len > 0;
 }
 
-static enum cause cause_of(const struct inquiry *inquiry, const GArray *graph, const GArray *knot)
+static enum cause cause_of(const struct facts *facts, const GArray *graph, const GArray *knot)
 {
     uint32_t index = g_array_index(knot, uint32_t, 0);
     if (is_cycle(graph, knot))
         return CAUSE_DEADLOCK;
-    if (index >= inquiry->count)
+    if (index >= facts->count)
         return waits_node(graph, index)->kind == NODE_COLLECTIVE ? CAUSE_COLLECTIVE
                                                                  : CAUSE_UNRECORDED;
-    const struct standing *standing = &inquiry->standings[index];
-    return standing->call && standing->fate != FATE_STOPPED ? CAUSE_LIBRARY : CAUSE_RANK;
+    const struct rank_state *state = &facts->states[index];
+    return state->call && state->fate != FATE_STOPPED ? CAUSE_LIBRARY : CAUSE_RANK;
 }
 
 /* For each node, the longest wait of a rank for it, directly or through nodes that are no rank. */
-static uint64_t *measure_waits(const struct inquiry *inquiry, const GArray *graph)
+static uint64_t *measure_waits(const struct facts *facts, const GArray *graph)
 {
     uint64_t *waited = g_new0(uint64_t, graph->len);
     for (uint32_t i = 0; i < graph->len; i++) {
         const struct node *node = waits_node(graph, i);
-        uint64_t ns = i < inquiry->count ? inquiry->standings[i].idle_ns : waited[i];
+        uint64_t ns = i < facts->count ? facts->states[i].idle_ns : waited[i];
         for (guint e = 0; e < node->edges->len; e++)
             waited[waits_edge(node, e)->to] = MAX(waited[waits_edge(node, e)->to], ns);
     }
@@ -63,47 +63,46 @@ static int compare_stalls(const void *first, const void *second)
     return (a->node > b->node) - (a->node < b->node);
 }
 
-static GArray *list_stalls(const struct inquiry *inquiry, const GArray *graph,
-                           const GPtrArray *knots)
+static GArray *list_stalls(const struct facts *facts, const GArray *graph, const GPtrArray *knots)
 {
-    g_autofree uint64_t *waited = measure_waits(inquiry, graph);
+    g_autofree uint64_t *waited = measure_waits(facts, graph);
     GArray *stalls = g_array_new(false, false, sizeof(struct stall));
     for (guint i = 0; i < knots->len; i++) {
         const GArray *knot = knots->pdata[i];
-        struct stall stall = {knot, UINT32_MAX, cause_of(inquiry, graph, knot), UINT64_MAX, 0};
+        struct stall stall = {knot, UINT32_MAX, cause_of(facts, graph, knot), UINT64_MAX, 0};
         for (guint n = 0; n < knot->len; n++) {
             uint32_t node = g_array_index(knot, uint32_t, n);
             stall.node = MIN(stall.node, node);
             stall.waited_ns = MIN(stall.waited_ns, waited[node]);
-            if (node < inquiry->count)
-                stall.idle_ns = MAX(stall.idle_ns, inquiry->standings[node].idle_ns);
+            if (node < facts->count)
+                stall.idle_ns = MAX(stall.idle_ns, facts->states[node].idle_ns);
         }
-        if (stall.waited_ns >= STALL_NS || inquiry->verdict->timed_out)
+        if (stall.waited_ns >= STALL_NS || facts->verdict->timed_out)
             g_array_append_val(stalls, stall);
     }
     g_array_sort(stalls, compare_stalls);
     return stalls;
 }
 
-bool stalls_are_proven(const struct inquiry *inquiry, const GArray *graph, const GPtrArray *knots)
+bool stalls_are_proven(const struct facts *facts, const GArray *graph, const GPtrArray *knots)
 {
     for (guint i = 0; i < knots->len; i++)
-        if (is_cycle(graph, knots->pdata[i]) && deadlock_is_proven(inquiry, graph, knots->pdata[i]))
+        if (is_cycle(graph, knots->pdata[i]) && deadlock_is_proven(facts, graph, knots->pdata[i]))
             return true;
     return false;
 }
 
-bool stalls_are_mutual(const struct inquiry *inquiry, const GArray *graph, const GPtrArray *knots)
+bool stalls_are_mutual(const struct facts *facts, const GArray *graph, const GPtrArray *knots)
 {
-    g_autoptr(GArray) stalls = list_stalls(inquiry, graph, knots);
+    g_autoptr(GArray) stalls = list_stalls(facts, graph, knots);
     return stalls->len && g_array_index(stalls, struct stall, 0).cause == CAUSE_DEADLOCK;
 }
 
-static size_t count_waiters(const struct inquiry *inquiry, const GArray *graph, const GArray *knot)
+static size_t count_waiters(const struct facts *facts, const GArray *graph, const GArray *knot)
 {
     g_autofree uint32_t *distances = knots_distances(graph, knot);
     size_t count = 0;
-    for (size_t i = 0; i < inquiry->count; i++)
+    for (size_t i = 0; i < facts->count; i++)
         count += distances[i] != 0 && distances[i] != UINT32_MAX;
     return count;
 }
@@ -115,53 +114,51 @@ uint64_t stalls_round(const struct verdict *verdict, uint64_t ns)
     return is_same ? verdict->idle_ns : ns;
 }
 
-static void accuse_rank(struct inquiry *inquiry, const GArray *graph, const struct stall *stall)
+static void accuse_rank(struct facts *facts, const GArray *graph, const struct stall *stall)
 {
-    const struct standing *standing = &inquiry->standings[stall->node];
-    g_autofree char *activity = phrase_activity(inquiry->job, standing);
-    g_autofree char *duration = words_duration(stalls_round(inquiry->verdict, stall->waited_ns));
-    size_t waiters = count_waiters(inquiry, graph, stall->knot);
-    const char *verb = !inquiry->verdict->has_live_ranks ? "had" : waiters == 1 ? "has" : "have";
+    const struct rank_state *state = &facts->states[stall->node];
+    g_autofree char *activity = phrase_activity(facts->job, state);
+    g_autofree char *duration = words_duration(stalls_round(facts->verdict, stall->waited_ns));
+    size_t waiters = count_waiters(facts, graph, stall->knot);
+    const char *verb = !facts->verdict->has_live_ranks ? "had" : waiters == 1 ? "has" : "have";
     /* It may be slow, and yet make progress with others. */
-    if (standing->idle_ns < STALL_NS / 2 &&
-        (standing->fate == FATE_ALIVE || standing->fate == FATE_GONE ||
-         standing->fate == FATE_TERMINATED))
-        inquiry_accuse(inquiry, standing->rank, standing_place(standing).path,
-                       "Rank %" PRId32
-                       " still made progress when last seen, but %zu %s %s waited for "
-                       "it for up to %s.",
-                       standing->rank, waiters, waiters == 1 ? "rank" : "ranks", verb, duration);
+    if (state->idle_ns < STALL_NS / 2 &&
+        (state->fate == FATE_ALIVE || state->fate == FATE_GONE || state->fate == FATE_TERMINATED))
+        facts_accuse(facts, state->rank, rank_state_place(state).path,
+                     "Rank %" PRId32
+                     " still made progress when last seen, but %zu %s %s waited for "
+                     "it for up to %s.",
+                     state->rank, waiters, waiters == 1 ? "rank" : "ranks", verb, duration);
     else
-        inquiry_accuse(inquiry, standing->rank, standing_place(standing).path,
-                       "Rank %" PRId32 " %s; %zu %s %s waited for it for up to %s.", standing->rank,
-                       activity, waiters, waiters == 1 ? "rank" : "ranks", verb, duration);
+        facts_accuse(facts, state->rank, rank_state_place(state).path,
+                     "Rank %" PRId32 " %s; %zu %s %s waited for it for up to %s.", state->rank,
+                     activity, waiters, waiters == 1 ? "rank" : "ranks", verb, duration);
 }
 
-static void accuse_unrecorded(struct inquiry *inquiry)
+static void accuse_unrecorded(struct facts *facts)
 {
-    g_autoptr(rankset) absent = rankset_copy(profile_missing_ranks(inquiry->job));
-    rankset_add_all(absent, profile_damaged_ranks(inquiry->job));
+    g_autoptr(rankset) absent = rankset_copy(profile_missing_ranks(facts->job));
+    rankset_add_all(absent, profile_damaged_ranks(facts->job));
     g_autofree char *named = words_ranks(absent);
     size_t count;
     const struct rank_range *ranges = rankset_ranges(absent, &count);
     if (rankset_count(absent) > 1)
-        inquiry_conclude(inquiry,
-                         "The others wait for one or more of %s, which have no readable "
-                         "record.",
-                         named);
+        facts_conclude(facts,
+                       "The others wait for one or more of %s, which have no readable "
+                       "record.",
+                       named);
     for (size_t i = 0, accused = 0; i < count; i++)
         for (int rank = ranges[i].first; rank <= ranges[i].last && accused++ < SUSPECT_LIMIT;
              rank++)
-            inquiry_accuse(inquiry, rank, PROFILE_ROOT,
-                           "Rank %d has no readable record, and others seem to wait for it.", rank);
+            facts_accuse(facts, rank, PROFILE_ROOT,
+                         "Rank %d has no readable record, and others seem to wait for it.", rank);
 }
 
-void stalls_conclude_for_one(struct inquiry *inquiry)
+void stalls_conclude_for_one(struct facts *facts)
 {
-    g_autofree char *activity = phrase_activity(inquiry->job, inquiry->standings);
-    inquiry_conclude(inquiry,
-                     "Rank %" PRId32 " %s. One record does not show which rank is at fault.",
-                     inquiry->standings->rank, activity);
+    g_autofree char *activity = phrase_activity(facts->job, facts->states);
+    facts_conclude(facts, "Rank %" PRId32 " %s. One record does not show which rank is at fault.",
+                   facts->states->rank, activity);
 }
 
 static bool is_within(const GArray *graph, uint32_t rank_node, uint32_t collective)
@@ -174,29 +171,28 @@ static bool is_within(const GArray *graph, uint32_t rank_node, uint32_t collecti
 }
 
 /* All members have entered. If a few are on the other side of its end than the rest, it is them. */
-static void accuse_in_collective(struct inquiry *inquiry, const GArray *graph,
+static void accuse_in_collective(struct facts *facts, const GArray *graph,
                                  const struct stall *stall)
 {
     const struct node *node = waits_node(graph, stall->node);
-    const struct members *members = members_find(inquiry->communicators, node->communicator);
+    const struct members *members = members_find(facts->communicators, node->communicator);
     g_autoptr(GPtrArray) within = g_ptr_array_new();
     g_autoptr(GPtrArray) past = g_ptr_array_new();
     for (size_t i = 0; members && i < members->list->len; i++) {
-        const struct standing *standing = members_at(members, i)->standing;
-        bool is_in = is_within(graph, (uint32_t)(standing - inquiry->standings), stall->node);
-        g_ptr_array_add(is_in ? within : past, (void *)standing);
+        const struct rank_state *state = members_at(members, i)->state;
+        bool is_in = is_within(graph, (uint32_t)(state - facts->states), stall->node);
+        g_ptr_array_add(is_in ? within : past, (void *)state);
     }
     if (!within->len)
         return;
-    const struct standing *first = within->pdata[0];
-    g_autofree char *call = words_call(inquiry->job, first->call->path);
-    g_autofree char *name =
-        words_communicator(inquiry->job, members_view(first, node->communicator));
+    const struct rank_state *first = within->pdata[0];
+    g_autofree char *call = words_call(facts->job, first->call->path);
+    g_autofree char *name = words_communicator(facts->job, members_view(first, node->communicator));
     if (!past->len) {
-        inquiry_conclude(inquiry,
-                         "All members entered %s, collective #%" PRIu64 " on %s, and none "
-                         "has left. Look at the network, the MPI library or the file system.",
-                         call, node->position, name);
+        facts_conclude(facts,
+                       "All members entered %s, collective #%" PRIu64 " on %s, and none "
+                       "has left. Look at the network, the MPI library or the file system.",
+                       call, node->position, name);
         return;
     }
     bool are_few_past = past->len <= within->len;
@@ -204,70 +200,70 @@ static void accuse_in_collective(struct inquiry *inquiry, const GArray *graph,
     g_autoptr(rankset) rest = rankset_new();
     const GPtrArray *many = are_few_past ? within : past;
     for (guint i = 0; i < many->len; i++)
-        rankset_add(rest, ((const struct standing *)many->pdata[i])->rank);
+        rankset_add(rest, ((const struct rank_state *)many->pdata[i])->rank);
     g_autofree char *others = words_ranks(rest);
     for (guint i = 0; i < MIN(few->len, SUSPECT_LIMIT); i++) {
-        const struct standing *standing = few->pdata[i];
-        inquiry_accuse(inquiry, standing->rank, standing_place(standing).path,
-                       "Rank %" PRId32 " %s %s, collective #%" PRIu64 " on %s, which all members "
-                       "entered and %s %s.",
-                       standing->rank, are_few_past ? "has returned from" : "is still in", call,
-                       node->position, name, others,
-                       are_few_past ? "cannot finish" : words_verb(rest, "has left", "have left"));
+        const struct rank_state *state = few->pdata[i];
+        facts_accuse(facts, state->rank, rank_state_place(state).path,
+                     "Rank %" PRId32 " %s %s, collective #%" PRIu64 " on %s, which all members "
+                     "entered and %s %s.",
+                     state->rank, are_few_past ? "has returned from" : "is still in", call,
+                     node->position, name, others,
+                     are_few_past ? "cannot finish" : words_verb(rest, "has left", "have left"));
     }
-    inquiry_note(inquiry, "Some member's part in that collective seems to be lost inside MPI or "
-                          "the network; the records do not prove whose.");
+    facts_note(facts, "Some member's part in that collective seems to be lost inside MPI or "
+                      "the network; the records do not prove whose.");
 }
 
-void stalls_accuse(struct inquiry *inquiry, const habits *learnt, const GArray *graph,
+void stalls_accuse(struct facts *facts, const call_order *learnt, const GArray *graph,
                    const GPtrArray *knots)
 {
-    g_autoptr(GArray) stalls = list_stalls(inquiry, graph, knots);
-    bool is_explained = inquiry->verdict->summary != NULL;
+    g_autoptr(GArray) stalls = list_stalls(facts, graph, knots);
+    bool is_explained = facts->verdict->summary != NULL;
     g_autofree char *polling = NULL;
     for (guint i = 0; i < MIN(stalls->len, SUSPECT_LIMIT); i++) {
         const struct stall *stall = &g_array_index(stalls, struct stall, i);
         if (is_explained) {
             if (stall->cause == CAUSE_DEADLOCK)
-                deadlock_trace(inquiry, graph, stall->knot);
+                deadlock_trace(facts, graph, stall->knot);
         } else if (stall->cause == CAUSE_DEADLOCK) {
-            deadlock_accuse(inquiry, learnt, graph, stall->knot);
+            deadlock_accuse(facts, learnt, graph, stall->knot);
             if (!polling)
-                polling = deadlock_describe_polling(inquiry, stall->knot);
+                polling = deadlock_describe_polling(facts, stall->knot);
         } else if (stall->cause == CAUSE_UNRECORDED)
-            accuse_unrecorded(inquiry);
+            accuse_unrecorded(facts);
         else if (stall->cause == CAUSE_COLLECTIVE)
-            accuse_in_collective(inquiry, graph, stall);
+            accuse_in_collective(facts, graph, stall);
         else
-            accuse_rank(inquiry, graph, stall);
+            accuse_rank(facts, graph, stall);
     }
-    if (polling && inquiry->verdict->summary)
-        inquiry_note(inquiry, "%s", polling);
+    if (polling && facts->verdict->summary)
+        facts_note(facts, "%s", polling);
     else if (polling)
-        inquiry_conclude(inquiry, "%s", polling);
+        facts_conclude(facts, "%s", polling);
 }
 
-void stalls_accuse_absent(struct inquiry *inquiry)
+void stalls_accuse_absent(struct facts *facts)
 {
     g_autoptr(GPtrArray) absent = g_ptr_array_new();
-    for (size_t i = 0; i < inquiry->count; i++)
-        if (!inquiry->standings[i].call && inquiry->standings[i].fate != FATE_FINISHED)
-            g_ptr_array_add(absent, &inquiry->standings[i]);
-    bool is_whole = inquiry->count == (size_t)profile_world_size(inquiry->job);
+    for (size_t i = 0; i < facts->count; i++)
+        if (!facts->states[i].call && facts->states[i].fate != FATE_FINISHED)
+            g_ptr_array_add(absent, &facts->states[i]);
+    bool is_whole = facts->count == (size_t)profile_world_size(facts->job);
     if (!absent->len && !is_whole)
-        inquiry_conclude(inquiry, "Every recorded rank is in an MPI call. The cause may lie with a "
-                                  "rank that has no readable record.");
+        facts_conclude(facts, "Every recorded rank is in an MPI call. The cause may lie with a "
+                              "rank that has no readable record.");
     else if (!absent->len)
-        inquiry_conclude(inquiry, "Every rank is in an MPI call, and the records do not show what "
-                                  "for. Look at the network, the MPI library or the file system.");
-    else if (absent->len == inquiry->count && inquiry->count > 1)
-        inquiry_conclude(inquiry, "Every %srank is outside MPI, so none waits for another.",
-                         is_whole ? "" : "recorded ");
-    for (guint i = 0; i < MIN(absent->len, SUSPECT_LIMIT) && absent->len < MAX(inquiry->count, 2);
+        facts_conclude(facts, "Every rank is in an MPI call, and the records do not show what "
+                              "for. Look at the network, the MPI library or the file system.");
+    else if (absent->len == facts->count && facts->count > 1)
+        facts_conclude(facts, "Every %srank is outside MPI, so none waits for another.",
+                       is_whole ? "" : "recorded ");
+    for (guint i = 0; i < MIN(absent->len, SUSPECT_LIMIT) && absent->len < MAX(facts->count, 2);
          i++) {
-        const struct standing *standing = absent->pdata[i];
-        g_autofree char *activity = phrase_activity(inquiry->job, standing);
-        inquiry_accuse(inquiry, standing->rank, standing_place(standing).path,
-                       "Rank %" PRId32 " %s.", standing->rank, activity);
+        const struct rank_state *state = absent->pdata[i];
+        g_autofree char *activity = phrase_activity(facts->job, state);
+        facts_accuse(facts, state->rank, rank_state_place(state).path, "Rank %" PRId32 " %s.",
+                     state->rank, activity);
     }
 }

@@ -60,35 +60,34 @@ static void add_other_side(const struct waiter *waiter, rankset *targets)
     if (mismatch && !waiter->is_usual)
         rankset_add_all(targets, mismatch->usual_ranks);
     for (guint i = 0; mismatch && waiter->is_usual && i < mismatch->odd->len; i++)
-        rankset_add(targets, ((const struct member *)mismatch->odd->pdata[i])->standing->rank);
+        rankset_add(targets, ((const struct member *)mismatch->odd->pdata[i])->state->rank);
 }
 
-static GArray *list_waiters(const struct inquiry *inquiry, const GArray *graph,
+static GArray *list_waiters(const struct facts *facts, const GArray *graph,
                             const GArray *mismatches)
 {
-    const GArray *suspects = inquiry->verdict->suspects;
-    const struct standing *suspect =
-        suspects->len ? inquiry_find(inquiry, g_array_index(suspects, struct suspect, 0).rank)
-                      : NULL;
+    const GArray *suspects = facts->verdict->suspects;
+    const struct rank_state *suspect =
+        suspects->len ? facts_find(facts, g_array_index(suspects, struct suspect, 0).rank) : NULL;
     g_autoptr(GArray) ends = g_array_new(false, false, sizeof(uint32_t));
     if (suspect)
-        g_array_append_vals(ends, &(uint32_t){(uint32_t)(suspect - inquiry->standings)}, 1);
+        g_array_append_vals(ends, &(uint32_t){(uint32_t)(suspect - facts->states)}, 1);
     g_autofree uint32_t *distances = knots_distances(graph, ends);
 
     GArray *waiters = g_array_new(false, false, sizeof(struct waiter));
-    for (uint32_t i = 0; i < inquiry->count; i++) {
-        const struct standing *standing = &inquiry->standings[i];
+    for (uint32_t i = 0; i < facts->count; i++) {
+        const struct rank_state *state = &facts->states[i];
         const struct node *node = waits_node(graph, i);
-        if (!standing->call || standing_has_failed(standing))
+        if (!state->call || rank_state_has_failed(state))
             continue;
         struct waiter waiter = {.index = i,
                                 .ring = MIN(distances[i], FARTHEST_RING),
                                 .distance = distances[i],
-                                .path = standing->call->path,
+                                .path = state->call->path,
                                 .edge = node->edges->len ? waits_edge(node, 0) : NULL};
         waiter.mismatch = find_mismatch(graph, mismatches, waiter.edge);
         waiter.is_usual =
-            waiter.mismatch && rankset_contains(waiter.mismatch->usual_ranks, standing->rank);
+            waiter.mismatch && rankset_contains(waiter.mismatch->usual_ranks, state->rank);
         g_array_append_val(waiters, waiter);
     }
     g_array_sort(waiters, compare_waiters);
@@ -96,7 +95,7 @@ static GArray *list_waiters(const struct inquiry *inquiry, const GArray *graph,
 }
 
 /* `added` keeps a large collective from being added once for each rank in it. */
-static void add_targets(const struct inquiry *inquiry, const GArray *graph, uint32_t index,
+static void add_targets(const struct facts *facts, const GArray *graph, uint32_t index,
                         GHashTable *added, struct wait_group *group)
 {
     const struct node *node = waits_node(graph, index);
@@ -107,12 +106,12 @@ static void add_targets(const struct inquiry *inquiry, const GArray *graph, uint
         enum node_kind kind = waits_node(graph, to)->kind;
         group->is_for_any |= kind == NODE_ANY_MEMBER;
         if (kind == NODE_RANK) {
-            rankset_add(group->targets, inquiry->standings[to].rank);
+            rankset_add(group->targets, facts->states[to].rank);
         } else if (kind == NODE_UNRECORDED) {
-            rankset_add_all(group->targets, profile_missing_ranks(inquiry->job));
-            rankset_add_all(group->targets, profile_damaged_ranks(inquiry->job));
+            rankset_add_all(group->targets, profile_missing_ranks(facts->job));
+            rankset_add_all(group->targets, profile_damaged_ranks(facts->job));
         } else {
-            add_targets(inquiry, graph, to, added, group);
+            add_targets(facts, graph, to, added, group);
         }
     }
 }
@@ -122,18 +121,17 @@ static int32_t tag_of(const struct edge *edge)
     return edge->kind == EDGE_SEND ? edge->arguments->send_tag : edge->arguments->receive_tag;
 }
 
-static char *describe_call(const struct inquiry *inquiry, const struct waiter *waiters,
-                           size_t count)
+static char *describe_call(const struct facts *facts, const struct waiter *waiters, size_t count)
 {
     const struct edge *edge = waiters->edge;
-    const char *function = words_callee(inquiry->job, waiters->path);
+    const char *function = words_callee(facts->job, waiters->path);
     GString *text = g_string_new(function);
     if (edge && edge->arguments->position) {
         g_autofree char *communicator =
-            words_communicator(inquiry->job, members_view(&inquiry->standings[waiters->index],
-                                                          edge->arguments->communicator));
+            words_communicator(facts->job, members_view(&facts->states[waiters->index],
+                                                        edge->arguments->communicator));
         if (edge->path != waiters->path)
-            g_string_append_printf(text, " for %s", words_callee(inquiry->job, edge->path));
+            g_string_append_printf(text, " for %s", words_callee(facts->job, edge->path));
         g_string_append_printf(text, " #%" PRIu64 " on %s", edge->arguments->position,
                                communicator);
     } else if (edge && (edge->kind == EDGE_SEND || edge->kind == EDGE_RECEIVE)) {
@@ -166,12 +164,11 @@ static int compare_groups(const void *first, const void *second)
     return compare_numbers(a->distance, b->distance);
 }
 
-GArray *wait_groups_build(const struct inquiry *inquiry, const GArray *graph,
-                          const GArray *mismatches)
+GArray *wait_groups_build(const struct facts *facts, const GArray *graph, const GArray *mismatches)
 {
     GArray *groups = g_array_new(false, false, sizeof(struct wait_group));
     g_array_set_clear_func(groups, clear_group);
-    g_autoptr(GArray) list = list_waiters(inquiry, graph, mismatches);
+    g_autoptr(GArray) list = list_waiters(facts, graph, mismatches);
     const struct waiter *waiters = (const struct waiter *)list->data;
     for (size_t first = 0, end = 0; first < list->len; first = end) {
         struct wait_group group = {.ranks = rankset_new(),
@@ -180,12 +177,12 @@ GArray *wait_groups_build(const struct inquiry *inquiry, const GArray *graph,
                                    .distance = UINT32_MAX};
         g_autoptr(GHashTable) added = g_hash_table_new(NULL, NULL);
         for (; end < list->len && compare_waiters(&waiters[first], &waiters[end]) == 0; end++) {
-            rankset_add(group.ranks, inquiry->standings[waiters[end].index].rank);
-            add_targets(inquiry, graph, waiters[end].index, added, &group);
+            rankset_add(group.ranks, facts->states[waiters[end].index].rank);
+            add_targets(facts, graph, waiters[end].index, added, &group);
             group.distance = MIN(group.distance, waiters[end].distance);
         }
         add_other_side(&waiters[first], group.targets);
-        group.call = describe_call(inquiry, &waiters[first], end - first);
+        group.call = describe_call(facts, &waiters[first], end - first);
         g_array_append_val(groups, group);
     }
     g_array_sort(groups, compare_groups);

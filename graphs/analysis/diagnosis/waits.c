@@ -4,10 +4,10 @@
 enum { EDGE_LIMIT = 64 };
 
 struct builder {
-    const struct inquiry *inquiry;
+    const struct facts *facts;
     GArray *graph;
     GHashTable *shared; /* the indices of nodes that are no rank, by struct node */
-    const struct standing *waiter;
+    const struct rank_state *waiter;
     GArray *unmet;   /* of struct edge: what the waiter still lacks */
     GArray *doubted; /* what it seems to have been given, in case it lacks nothing else */
 };
@@ -55,14 +55,14 @@ static uint32_t unrecorded_node(struct builder *builder)
     return index;
 }
 
-static uint32_t node_of(struct builder *builder, const struct standing *standing)
+static uint32_t node_of(struct builder *builder, const struct rank_state *state)
 {
-    return standing ? (uint32_t)(standing - builder->inquiry->standings) : unrecorded_node(builder);
+    return state ? (uint32_t)(state - builder->facts->states) : unrecorded_node(builder);
 }
 
-static bool lacks_records(const struct inquiry *inquiry)
+static bool lacks_records(const struct facts *facts)
 {
-    return inquiry->count < (size_t)profile_world_size(inquiry->job);
+    return facts->count < (size_t)profile_world_size(facts->job);
 }
 
 static uint32_t members_node(struct builder *builder, struct node node)
@@ -71,18 +71,17 @@ static uint32_t members_node(struct builder *builder, struct node node)
     if (find_shared(builder, node, &index))
         return index;
     GArray *edges = waits_node(builder->graph, index)->edges;
-    const struct members *members =
-        members_find(builder->inquiry->communicators, node.communicator);
+    const struct members *members = members_find(builder->facts->communicators, node.communicator);
     struct edge edge = {.kind = EDGE_MEMBER, .is_certain = true};
     for (size_t i = 0; members && i < members->list->len; i++) {
         const struct member *member = members_at(members, i);
-        edge.to = node_of(builder, member->standing);
+        edge.to = node_of(builder, member->state);
         if (node.kind == NODE_ANY_MEMBER || member->view->entered < node.position)
             g_array_append_val(edges, edge);
     }
     /* Ranks without a record are blamed only when no other is late. */
     bool is_incomplete = !members || members->list->len < members->size;
-    if (is_incomplete && lacks_records(builder->inquiry) &&
+    if (is_incomplete && lacks_records(builder->facts) &&
         (node.kind == NODE_ANY_MEMBER || !edges->len)) {
         edge.to = unrecorded_node(builder);
         edge.is_certain = false;
@@ -101,33 +100,32 @@ static void add_edge(struct builder *builder, struct edge edge, bool is_unmet)
 
 /* False if the peer is nobody, or cannot be told. `peer` is NULL if it has no record. */
 static bool find_peer(const struct builder *builder, uint64_t communicator, int32_t number,
-                      const struct standing **peer)
+                      const struct rank_state **peer)
 {
-    const struct inquiry *inquiry = builder->inquiry;
-    int32_t rank =
-        members_world_rank(inquiry->communicators, builder->waiter, communicator, number);
-    *peer = inquiry_find(inquiry, rank);
-    return *peer || (number >= 0 && communicator && lacks_records(inquiry));
+    const struct facts *facts = builder->facts;
+    int32_t rank = members_world_rank(facts->communicators, builder->waiter, communicator, number);
+    *peer = facts_find(facts, rank);
+    return *peer || (number >= 0 && communicator && lacks_records(facts));
 }
 
 /* Whether some members belong to a spawned or connected job, or are otherwise not known. */
-static bool has_strangers(const struct inquiry *inquiry, uint64_t communicator)
+static bool has_strangers(const struct facts *facts, uint64_t communicator)
 {
-    const struct members *members = members_find(inquiry->communicators, communicator);
-    return members && members->list->len < members->size && !lacks_records(inquiry);
+    const struct members *members = members_find(facts->communicators, communicator);
+    return members && members->list->len < members->size && !lacks_records(facts);
 }
 
 static void add_receive(struct builder *builder, struct edge edge)
 {
     const struct record_arguments *receive = edge.arguments;
-    const struct standing *source;
+    const struct rank_state *source;
     edge.kind = EDGE_RECEIVE;
     if (receive->source == RECORD_ANY && receive->communicator) {
-        source = messages_find_supplier(builder->inquiry, builder->waiter, receive, &edge.supply);
+        source = messages_find_supplier(builder->facts, builder->waiter, receive, &edge.supply);
         struct node any = {.kind = NODE_ANY_MEMBER, .communicator = receive->communicator};
         /* Of several such receives, one may already have taken the message. */
         bool is_served = edge.supply == SUPPLY_FITS && edge.path == builder->waiter->call->path;
-        if (!is_served && has_strangers(builder->inquiry, receive->communicator))
+        if (!is_served && has_strangers(builder->facts, receive->communicator))
             return;
         edge.to = is_served ? node_of(builder, source) : members_node(builder, any);
         edge.is_certain &= edge.supply <= SUPPLY_OTHER;
@@ -135,11 +133,11 @@ static void add_receive(struct builder *builder, struct edge edge)
     } else if (find_peer(builder, receive->communicator, receive->source, &source)) {
         edge.to = node_of(builder, source);
         if (source)
-            edge.supply = messages_supply(builder->inquiry, source, builder->waiter, receive);
+            edge.supply = messages_supply(builder->facts, source, builder->waiter, receive);
         /* One message cannot serve two receives. */
         if (edge.supply >= SUPPLY_UNKNOWN &&
             messages_unreceived(source, builder->waiter) <
-                messages_expected(builder->inquiry, source, builder->waiter)) {
+                messages_expected(builder->facts, source, builder->waiter)) {
             edge.is_certain = false;
             edge.supply = SUPPLY_NONE;
         }
@@ -149,7 +147,7 @@ static void add_receive(struct builder *builder, struct edge edge)
 
 static void add_send(struct builder *builder, struct edge edge, bool lacks_no_receive)
 {
-    const struct standing *destination;
+    const struct rank_state *destination;
     if (!find_peer(builder, edge.arguments->communicator, edge.arguments->destination,
                    &destination))
         return;
@@ -157,8 +155,8 @@ static void add_send(struct builder *builder, struct edge edge, bool lacks_no_re
     edge.to = node_of(builder, destination);
     add_edge(builder, edge,
              lacks_no_receive &&
-                 (!destination || !messages_is_wanted(builder->inquiry, builder->waiter,
-                                                      destination, edge.arguments)));
+                 (!destination || !messages_is_wanted(builder->facts, builder->waiter, destination,
+                                                      edge.arguments)));
 }
 
 /* A small send completes without its receiver, so sends are looked at only in a second pass, and
@@ -168,9 +166,9 @@ enum pass { PASS_RECEIVES, PASS_SENDS_ALONE, PASS_SENDS_TOO };
 static void add_operation(struct builder *builder, struct edge edge, enum pass pass)
 {
     const struct record_arguments *arguments = edge.arguments;
-    uint32_t flags = path_call_flags(builder->inquiry->job, edge.path);
+    uint32_t flags = path_call_flags(builder->facts->job, edge.path);
     enum record_call_class class = flags & RECORD_CALL_CLASS_MASK;
-    const struct standing *target;
+    const struct rank_state *target;
     if (pass != PASS_RECEIVES) {
         if (class == RECORD_CALL_SEND || class == RECORD_CALL_SEND_RECEIVE)
             add_send(builder, edge, pass == PASS_SENDS_ALONE);
@@ -180,7 +178,7 @@ static void add_operation(struct builder *builder, struct edge edge, enum pass p
         edge.to = members_node(builder, (struct node){NODE_COLLECTIVE, arguments->communicator,
                                                       arguments->position, NULL});
         add_edge(builder, edge, waits_node(builder->graph, edge.to)->edges->len > 0);
-    } else if (class == RECORD_CALL_INIT && lacks_records(builder->inquiry)) {
+    } else if (class == RECORD_CALL_INIT && lacks_records(builder->facts)) {
         add_edge(builder,
                  (struct edge){unrecorded_node(builder), EDGE_COLLECTIVE, SUPPLY_NONE, false,
                                arguments, edge.path},
@@ -204,10 +202,10 @@ static bool is_completion(const profile *job, const struct record_call *call)
 
 static void add_thread(struct builder *builder, size_t thread_index, enum pass pass)
 {
-    const profile *job = builder->inquiry->job;
+    const profile *job = builder->facts->job;
     const struct profile_rank *record = builder->waiter->record;
     const struct profile_thread *thread = &record->threads[thread_index];
-    const struct record_call *call = standing_wait_of(builder->waiter, thread);
+    const struct record_call *call = rank_state_wait_of(builder->waiter, thread);
     if (!call)
         return;
     /* A program may give up polling, and another thread may yet act for the rank. */
@@ -234,8 +232,8 @@ static void add_thread(struct builder *builder, size_t thread_index, enum pass p
 
 static void add_rank(struct builder *builder, uint32_t index)
 {
-    const struct standing *waiter = builder->waiter = &builder->inquiry->standings[index];
-    if (!waiter->call || standing_has_failed(waiter) || waiter->fate == FATE_STOPPED)
+    const struct rank_state *waiter = builder->waiter = &builder->facts->states[index];
+    if (!waiter->call || rank_state_has_failed(waiter) || waiter->fate == FATE_STOPPED)
         return;
     g_array_set_size(builder->unmet, 0);
     g_array_set_size(builder->doubted, 0);
@@ -248,17 +246,17 @@ static void add_rank(struct builder *builder, uint32_t index)
     g_array_append_vals(waits_node(builder->graph, index)->edges, edges->data, edges->len);
 }
 
-GArray *waits_build(const struct inquiry *inquiry)
+GArray *waits_build(const struct facts *facts)
 {
     g_autoptr(GHashTable) shared = g_hash_table_new_full(hash_node, is_same_node, g_free, NULL);
     g_autoptr(GArray) unmet = g_array_new(false, false, sizeof(struct edge));
     g_autoptr(GArray) doubted = g_array_new(false, false, sizeof(struct edge));
     struct builder builder = {
-        inquiry, g_array_new(false, false, sizeof(struct node)), shared, NULL, unmet, doubted};
+        facts, g_array_new(false, false, sizeof(struct node)), shared, NULL, unmet, doubted};
     g_array_set_clear_func(builder.graph, clear_node);
-    for (size_t i = 0; i < inquiry->count; i++)
+    for (size_t i = 0; i < facts->count; i++)
         add_node(builder.graph, (struct node){.kind = NODE_RANK});
-    for (uint32_t i = 0; i < inquiry->count; i++)
+    for (uint32_t i = 0; i < facts->count; i++)
         add_rank(&builder, i);
     return builder.graph;
 }

@@ -6,7 +6,7 @@
 #include "graphs/analysis/diagnosis/messages.h"
 
 enum node_kind {
-    NODE_RANK,       /* these come first, in the order of the standings */
+    NODE_RANK,       /* these come first, in the order of the states */
     NODE_COLLECTIVE, /* waits for the members that have not entered it */
     NODE_ANY_MEMBER, /* waits for any one member */
     NODE_UNRECORDED, /* the ranks that have no record */
@@ -31,7 +31,7 @@ struct node {
 };
 
 /* An array of struct node. */
-GArray *waits_build(const struct inquiry *inquiry);
+GArray *waits_build(const struct facts *facts);
 
 static inline const struct node *waits_node(const GArray *graph, uint32_t index)
 {

@@ -2,15 +2,15 @@
 
 #include <inttypes.h>
 
-#include "graphs/analysis/diagnosis/standing.h"
+#include "graphs/analysis/diagnosis/rank_state.h"
 
-static struct place place_of_caller(const struct standing *standing,
+static struct place place_of_caller(const struct rank_state *state,
                                     const struct profile_thread *thread)
 {
-    const struct record_call *wait = standing_wait_of(standing, thread);
+    const struct record_call *wait = rank_state_wait_of(state, thread);
     if (wait)
         return (struct place){.path = wait->path, .state = "in MPI"};
-    if (standing->fate == FATE_FINISHED || thread->state != RECORD_THREAD_LIVE)
+    if (state->fate == FATE_FINISHED || thread->state != RECORD_THREAD_LIVE)
         return (struct place){.path = PROFILE_ROOT, .state = "finished"};
     struct place place = {.state = "outside MPI", .is_last_call = thread->recent_count > 0};
     place.path = place.is_last_call ? thread->recent[thread->recent_count - 1].path : PROFILE_ROOT;
@@ -27,16 +27,16 @@ static struct thread_view *find_or_add(GArray *threads, int32_t tid)
     return &g_array_index(threads, struct thread_view, threads->len - 1);
 }
 
-static void add_sightings(GArray *threads, const struct standing *standing)
+static void add_sightings(GArray *threads, const struct rank_state *state)
 {
-    const struct profile_rank *record = standing->record;
+    const struct profile_rank *record = state->record;
     for (size_t i = 0; i < record->sighting_count; i++) {
         const struct record_sighting *sighting = &record->sightings[i];
-        if (!standing_is_current(standing, sighting))
+        if (!rank_state_is_current(state, sighting))
             continue;
         struct thread_view *thread = find_or_add(threads, sighting->tid);
         thread->name = sighting->thread_name;
-        if (thread->calls && standing_wait_of(standing, thread->calls))
+        if (thread->calls && rank_state_wait_of(state, thread->calls))
             continue;
         thread->place.state = sighting->state == RECORD_SIGHTING_BLOCKED ? "blocked" : "running";
         if (sighting->path != PROFILE_ROOT)
@@ -47,18 +47,18 @@ static void add_sightings(GArray *threads, const struct standing *standing)
 struct rank_view *rank_view_new(const profile *job, const struct profile_rank *record,
                                 uint64_t now_unix_ns)
 {
-    struct standing standing;
-    standing_read(&standing, job, record, now_unix_ns);
+    struct rank_state state;
+    rank_state_read(&state, job, record, now_unix_ns);
     GArray *threads = g_array_new(false, false, sizeof(struct thread_view));
     for (size_t i = 0; i < record->thread_count; i++) {
         const struct profile_thread *calls = &record->threads[i];
-        struct thread_view thread = {calls->tid, "", place_of_caller(&standing, calls), calls};
+        struct thread_view thread = {calls->tid, "", place_of_caller(&state, calls), calls};
         g_array_append_val(threads, thread);
     }
-    if (standing.fate != FATE_FINISHED)
-        add_sightings(threads, &standing);
-    if (standing_has_failed(&standing))
-        find_or_add(threads, record->header.ending.tid)->place = standing_place(&standing);
+    if (state.fate != FATE_FINISHED)
+        add_sightings(threads, &state);
+    if (rank_state_has_failed(&state))
+        find_or_add(threads, record->header.ending.tid)->place = rank_state_place(&state);
     struct rank_view *view = g_new(struct rank_view, 1);
     *view = (struct rank_view){record, threads};
     return view;

@@ -1,6 +1,6 @@
 /* What one rank's record says by itself: whether the rank lives, and what it is doing. */
-#ifndef ODDRANK_DIAGNOSIS_STANDING_H
-#define ODDRANK_DIAGNOSIS_STANDING_H
+#ifndef ODDRANK_DIAGNOSIS_RANK_STATE_H
+#define ODDRANK_DIAGNOSIS_RANK_STATE_H
 
 #include "graphs/analysis/diagnosis/verdict.h"
 #include "graphs/render/words.h"
@@ -19,7 +19,7 @@ enum fate {
     FATE_GONE,       /* without notice */
 };
 
-struct standing {
+struct rank_state {
     const struct profile_rank *record;
     int32_t rank;
     enum fate fate;
@@ -36,29 +36,29 @@ struct standing {
     size_t live_threads;
 };
 
-void standing_read(struct standing *standing, const profile *job, const struct profile_rank *record,
-                   uint64_t now_unix_ns);
+void rank_state_read(struct rank_state *state, const profile *job,
+                     const struct profile_rank *record, uint64_t now_unix_ns);
 
 /* The open call of any thread, or its latest failed poll if it still polls; else NULL. */
-const struct record_call *standing_wait_of(const struct standing *standing,
-                                           const struct profile_thread *thread);
+const struct record_call *rank_state_wait_of(const struct rank_state *state,
+                                             const struct profile_thread *thread);
 
 /* A sighting holds until the rank next makes progress. */
-static inline bool standing_is_current(const struct standing *standing,
-                                       const struct record_sighting *sighting)
+static inline bool rank_state_is_current(const struct rank_state *state,
+                                         const struct record_sighting *sighting)
 {
-    return sighting->progress == standing->progress;
+    return sighting->progress == state->progress;
 }
 
 /* The last call that it returned from; may be NULL. */
-const struct record_call *standing_last_call(const struct standing *standing);
+const struct record_call *rank_state_last_call(const struct rank_state *state);
 
-struct place standing_place(const struct standing *standing);
+struct place rank_state_place(const struct rank_state *state);
 
 /* Whether it ended by its own doing. */
-static inline bool standing_has_failed(const struct standing *standing)
+static inline bool rank_state_has_failed(const struct rank_state *state)
 {
-    return standing->fate == FATE_CRASHED || standing->fate == FATE_ABORTED;
+    return state->fate == FATE_CRASHED || state->fate == FATE_ABORTED;
 }
 
 /* The class of the MPI function that a path ends in, with its flags. */

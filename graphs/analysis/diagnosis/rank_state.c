@@ -1,4 +1,4 @@
-#include "graphs/analysis/diagnosis/standing.h"
+#include "graphs/analysis/diagnosis/rank_state.h"
 
 #include <signal.h>
 
@@ -77,119 +77,118 @@ static uint64_t idle_time(const struct profile_rank *record)
 }
 
 /* A loop may sleep between polls. It has been left if the pause is longer than it ever polled. */
-static bool is_still_polling(const struct standing *standing, const struct profile_thread *thread)
+static bool is_still_polling(const struct rank_state *state, const struct profile_thread *thread)
 {
     record_ticks polled_at = MAX(thread->polled_at, thread->polling_since);
-    uint64_t pause = elapsed(polled_at, standing->record->header.heartbeat);
+    uint64_t pause = elapsed(polled_at, state->record->header.heartbeat);
     return thread->polling_since &&
            pause < MAX(TWO_HEARTBEATS_NS, MIN(polled_at - thread->polling_since, 30 * SECOND_NS));
 }
 
-const struct record_call *standing_wait_of(const struct standing *standing,
-                                           const struct profile_thread *thread)
+const struct record_call *rank_state_wait_of(const struct rank_state *state,
+                                             const struct profile_thread *thread)
 {
     if (thread->state != RECORD_THREAD_LIVE || !thread->recent_count)
         return NULL;
     const struct record_call *last = &thread->recent[thread->recent_count - 1];
-    return !last->end || (last->failed_poll && is_still_polling(standing, thread)) ? last : NULL;
+    return !last->end || (last->failed_poll && is_still_polling(state, thread)) ? last : NULL;
 }
 
-static const struct record_sighting *sighting_of(const struct standing *standing, int32_t tid)
+static const struct record_sighting *sighting_of(const struct rank_state *state, int32_t tid)
 {
-    const struct profile_rank *record = standing->record;
+    const struct profile_rank *record = state->record;
     for (size_t i = 0; i < record->sighting_count; i++)
-        if (record->sightings[i].tid == tid && standing_is_current(standing, &record->sightings[i]))
+        if (record->sightings[i].tid == tid && rank_state_is_current(state, &record->sightings[i]))
             return &record->sightings[i];
     return NULL;
 }
 
 /* A thread that computes outside MPI holds the rank up, whatever the others wait for. One that is
  * blocked may only be waiting for them. */
-static int claim_to_speak(const struct standing *standing, const struct profile_thread *thread)
+static int claim_to_speak(const struct rank_state *state, const struct profile_thread *thread)
 {
-    const struct record_sighting *sighting = sighting_of(standing, thread->tid);
-    if (standing_wait_of(standing, thread))
+    const struct record_sighting *sighting = sighting_of(state, thread->tid);
+    if (rank_state_wait_of(state, thread))
         return 2;
     if (thread->state != RECORD_THREAD_LIVE)
         return 0;
     return sighting && sighting->state == RECORD_SIGHTING_RUNNING ? 3 : 1;
 }
 
-static void choose_thread(struct standing *standing)
+static void choose_thread(struct rank_state *state)
 {
-    const struct profile_rank *record = standing->record;
+    const struct profile_rank *record = state->record;
     int best_claim = -1;
     for (size_t i = 0; i < record->thread_count; i++) {
         const struct profile_thread *thread = &record->threads[i];
-        standing->live_threads += thread->state == RECORD_THREAD_LIVE;
-        standing->waiting_threads += standing_wait_of(standing, thread) != NULL;
-        int claim = claim_to_speak(standing, thread);
+        state->live_threads += thread->state == RECORD_THREAD_LIVE;
+        state->waiting_threads += rank_state_wait_of(state, thread) != NULL;
+        int claim = claim_to_speak(state, thread);
         if (claim > best_claim) {
             best_claim = claim;
-            standing->thread = thread;
+            state->thread = thread;
         }
     }
-    if (standing->thread)
-        standing->call = standing_wait_of(standing, standing->thread);
-    if (!standing->call)
-        standing->sighting =
-            sighting_of(standing, standing->thread ? standing->thread->tid : record->header.pid);
+    if (state->thread)
+        state->call = rank_state_wait_of(state, state->thread);
+    if (!state->call)
+        state->sighting =
+            sighting_of(state, state->thread ? state->thread->tid : record->header.pid);
 }
 
-void standing_read(struct standing *standing, const profile *job, const struct profile_rank *record,
-                   uint64_t now_unix_ns)
+void rank_state_read(struct rank_state *state, const profile *job,
+                     const struct profile_rank *record, uint64_t now_unix_ns)
 {
     const struct record_header *header = &record->header;
-    *standing = (struct standing){
+    *state = (struct rank_state){
         .record = record,
         .rank = header->rank,
         .fate = fate_of(job, record, now_unix_ns),
         .seen_unix_ns = header->start_unix_ns + last_sign_of_life(header),
         .idle_ns = idle_time(record),
     };
-    standing->told_idle_ns = standing->idle_ns;
+    state->told_idle_ns = state->idle_ns;
     for (size_t i = 0; i < record->thread_count; i++)
-        standing->progress += record->threads[i].progress;
-    choose_thread(standing);
+        state->progress += record->threads[i].progress;
+    choose_thread(state);
     const struct profile_frame *end = profile_path_at(job, header->ending.path)->frame;
-    standing->ends_in_call = !standing->thread && end && end->kind == PROFILE_FRAME_CALL;
+    state->ends_in_call = !state->thread && end && end->kind == PROFILE_FRAME_CALL;
 }
 
-const struct record_call *standing_last_call(const struct standing *standing)
+const struct record_call *rank_state_last_call(const struct rank_state *state)
 {
-    for (size_t i = standing->thread ? standing->thread->recent_count : 0; i-- > 0;)
-        if (standing->thread->recent[i].end)
-            return &standing->thread->recent[i];
+    for (size_t i = state->thread ? state->thread->recent_count : 0; i-- > 0;)
+        if (state->thread->recent[i].end)
+            return &state->thread->recent[i];
     return NULL;
 }
 
-struct place standing_place(const struct standing *standing)
+struct place rank_state_place(const struct rank_state *state)
 {
-    const struct record_ending *ending = &standing->record->header.ending;
-    const struct record_sighting *sighting = standing->sighting;
-    if (standing->fate == FATE_FINISHED)
+    const struct record_ending *ending = &state->record->header.ending;
+    const struct record_sighting *sighting = state->sighting;
+    if (state->fate == FATE_FINISHED)
         return (struct place){PROFILE_ROOT, "finished", false};
 
     struct place place = {PROFILE_ROOT, "outside MPI", false};
-    if (standing->call)
-        place = (struct place){standing->call->path, "in MPI", false};
+    if (state->call)
+        place = (struct place){state->call->path, "in MPI", false};
     else if (sighting)
         place = (struct place){sighting->path,
                                sighting->state == RECORD_SIGHTING_BLOCKED ? "blocked" : "running",
                                false};
 
     bool is_of_same_thread =
-        (standing->thread ? standing->thread->tid : standing->record->header.pid) == ending->tid;
-    if (standing_has_failed(standing))
+        (state->thread ? state->thread->tid : state->record->header.pid) == ending->tid;
+    if (rank_state_has_failed(state))
         place = (struct place){ending->path ? ending->path : place.path,
-                               standing->fate == FATE_CRASHED ? "crashed" : "aborted", false};
+                               state->fate == FATE_CRASHED ? "crashed" : "aborted", false};
     else if (place.path == PROFILE_ROOT && ending->kind && is_of_same_thread)
-        place =
-            (struct place){ending->path, standing->ends_in_call ? "in MPI" : place.state, false};
-    if (standing->fate == FATE_STOPPED)
+        place = (struct place){ending->path, state->ends_in_call ? "in MPI" : place.state, false};
+    if (state->fate == FATE_STOPPED)
         place.state = "stopped";
 
-    const struct record_call *last = standing_last_call(standing);
+    const struct record_call *last = rank_state_last_call(state);
     if (place.path == PROFILE_ROOT && last)
         place = (struct place){last->path, place.state, true};
     return place;

@@ -1,4 +1,4 @@
-#include "graphs/analysis/diagnosis/habits.h"
+#include "graphs/analysis/diagnosis/call_order.h"
 
 enum {
     /* The root and the other members often reach one collective through different wrappers. */
@@ -16,8 +16,8 @@ struct successors {
     } list[SUCCESSOR_LIMIT];
 };
 
-struct habits {
-    const struct inquiry *inquiry;
+struct call_order {
+    const struct facts *facts;
     GHashTable *successors; /* by path */
 };
 
@@ -36,7 +36,7 @@ static struct history history_of(const profile *job, const struct profile_thread
     return history;
 }
 
-static struct successors *successors_of(const habits *learnt, profile_path_id path)
+static struct successors *successors_of(const call_order *learnt, profile_path_id path)
 {
     return g_hash_table_lookup(learnt->successors, GUINT_TO_POINTER(path));
 }
@@ -49,7 +49,7 @@ static uint32_t index_of(const struct successors *successors, profile_path_id pa
     return index;
 }
 
-static void learn_step(habits *learnt, profile_path_id from, profile_path_id to)
+static void learn_step(call_order *learnt, profile_path_id from, profile_path_id to)
 {
     struct successors *successors = successors_of(learnt, from);
     if (!successors) {
@@ -65,14 +65,14 @@ static void learn_step(habits *learnt, profile_path_id from, profile_path_id to)
     successors->list[index].count++;
 }
 
-habits *habits_learn(const struct inquiry *inquiry)
+call_order *call_order_learn(const struct facts *facts)
 {
-    habits *learnt = g_new(habits, 1);
-    *learnt = (habits){inquiry, g_hash_table_new_full(NULL, NULL, NULL, g_free)};
-    for (size_t r = 0; r < inquiry->count; r++) {
-        const struct profile_rank *record = inquiry->standings[r].record;
+    call_order *learnt = g_new(call_order, 1);
+    *learnt = (call_order){facts, g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    for (size_t r = 0; r < facts->count; r++) {
+        const struct profile_rank *record = facts->states[r].record;
         for (size_t t = 0; t < record->thread_count; t++) {
-            struct history history = history_of(inquiry->job, &record->threads[t]);
+            struct history history = history_of(facts->job, &record->threads[t]);
             for (size_t i = 1; i < history.length; i++)
                 learn_step(learnt, history.calls[i - 1]->path, history.calls[i]->path);
         }
@@ -80,7 +80,7 @@ habits *habits_learn(const struct inquiry *inquiry)
     return learnt;
 }
 
-void habits_free(habits *learnt)
+void call_order_free(call_order *learnt)
 {
     if (learnt)
         g_hash_table_unref(learnt->successors);
@@ -88,16 +88,16 @@ void habits_free(habits *learnt)
 }
 
 /* Whether the step to call number `step` was taken only once. */
-static bool is_new(const habits *learnt, const struct history *history, size_t step)
+static bool is_new(const call_order *learnt, const struct history *history, size_t step)
 {
     const struct successors *successors = successors_of(learnt, history->calls[step - 1]->path);
     uint32_t index = index_of(successors, history->calls[step]->path);
     return index < successors->length && successors->list[index].count == 1;
 }
 
-unsigned habits_new_steps(const habits *learnt, const struct standing *standing)
+unsigned call_order_new_steps(const call_order *learnt, const struct rank_state *state)
 {
-    struct history history = history_of(learnt->inquiry->job, standing->thread);
+    struct history history = history_of(learnt->facts->job, state->thread);
     unsigned count = 0;
     for (size_t i = 1; i < history.length; i++)
         count += is_new(learnt, &history, i);
@@ -118,17 +118,17 @@ static bool is_akin(const profile *job, profile_path_id path, profile_path_id ex
     return path == expected;
 }
 
-static bool has_led_to(const habits *learnt, profile_path_id from, profile_path_id to)
+static bool has_led_to(const call_order *learnt, profile_path_id from, profile_path_id to)
 {
     const struct successors *successors = successors_of(learnt, from);
     return successors && index_of(successors, to) < successors->length;
 }
 
 /* Looks at the steps that lead to calls `first` up to `end`. */
-static struct shortcut find_shortcut(const habits *learnt, const struct history *history,
+static struct shortcut find_shortcut(const call_order *learnt, const struct history *history,
                                      size_t first, size_t end, profile_path_id expected)
 {
-    const profile *job = learnt->inquiry->job;
+    const profile *job = learnt->facts->job;
     struct shortcut best = {0};
     for (size_t step = MAX(first, 1); step < end; step++) {
         if (!is_new(learnt, history, step))
@@ -154,10 +154,10 @@ static struct shortcut find_shortcut(const habits *learnt, const struct history 
     return best;
 }
 
-struct shortcut habits_past_collective(const habits *learnt, const struct member *member,
-                                       uint64_t position, profile_path_id expected)
+struct shortcut call_order_past_collective(const call_order *learnt, const struct member *member,
+                                           uint64_t position, profile_path_id expected)
 {
-    struct history history = history_of(learnt->inquiry->job, member->standing->thread);
+    struct history history = history_of(learnt->facts->job, member->state->thread);
     size_t first = 0;
     size_t end = history.length;
     for (size_t i = 0; i < end; i++) {
@@ -172,16 +172,16 @@ struct shortcut habits_past_collective(const habits *learnt, const struct member
     return expected ? find_shortcut(learnt, &history, first, end, expected) : (struct shortcut){0};
 }
 
-struct shortcut habits_past_send(const habits *learnt, const struct standing *sender,
-                                 const struct standing *receiver)
+struct shortcut call_order_past_send(const call_order *learnt, const struct rank_state *sender,
+                                     const struct rank_state *receiver)
 {
-    const struct inquiry *inquiry = learnt->inquiry;
-    struct history history = history_of(inquiry->job, sender->thread);
+    const struct facts *facts = learnt->facts;
+    struct history history = history_of(facts->job, sender->thread);
     size_t first = history.length;
     for (; first > 0; first--) {
         const struct record_call *call = history.calls[first - 1];
-        if (path_sends(inquiry->job, call->path) &&
-            members_world_rank(inquiry->communicators, sender, call->arguments.communicator,
+        if (path_sends(facts->job, call->path) &&
+            members_world_rank(facts->communicators, sender, call->arguments.communicator,
                                call->arguments.destination) == receiver->rank)
             break;
     }

@@ -1,5 +1,14 @@
 /* Threads whose sharing is known: experiments NAME THREADS PROBABILITY CPU_SECONDS.
- * docs/sharing.md describes each. The main thread is thread 0. */
+ * They are ComDetective's four experiments, and p is the probability. The main thread is thread 0.
+ *
+ * Write volume: each step stores to a common word with p, else to a private line. The volume is
+ *   proportional to p.
+ * False sharing: it adds to the thread's own word of one line with p, else to a common word; plain,
+ *   atomic, or with both in one line. The false share is p.
+ * Read-write: thread 0 stores to a word; the others load it with p, else store. The volume of loads
+ *   is proportional to p, and at 1 only thread 0's row and column remain.
+ * Point to point: threads 0 and 1 store to one word with p, and 2 and 3 to another with 1 - p. Only
+ *   those cells are filled, each in proportion to its probability. */
 #include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-/* Writes a profile's metrics for other tools' viewers. docs/export.md describes each format. */
+/* Writes a profile's metrics for other tools' viewers. oddrank-export(1) describes them. */
 #ifndef ODDRANK_GRAPHS_EXPORT_EXPORT_H
 #define ODDRANK_GRAPHS_EXPORT_EXPORT_H
 

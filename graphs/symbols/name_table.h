@@ -1,4 +1,4 @@
-/* The places of addresses in some builds, and their file in a job's folder (docs/names.md). */
+/* The places of addresses in some builds, and their file in a job's folder (docs/formats.md). */
 #ifndef ODDRANK_GRAPHS_SYMBOLS_NAME_TABLE_H
 #define ODDRANK_GRAPHS_SYMBOLS_NAME_TABLE_H
 

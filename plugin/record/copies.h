@@ -1,4 +1,4 @@
-/* Writes the region to a file, whole or not at all. docs/file-systems.md says what that relies on.
+/* Writes the region to a file, whole or not at all. docs/scale.md says what that relies on.
  * All are safe in signal handlers, and set errno if they fail. */
 #ifndef ODDRANK_RECORD_COPIES_H
 #define ODDRANK_RECORD_COPIES_H

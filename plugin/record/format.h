@@ -1,4 +1,4 @@
-/* The record format, for writers and readers. docs/record-format.md has the rules.
+/* The record format, for writers and readers. docs/formats.md has the rules.
  *
  * A record is a header and a chain of sections; a section is an array of entries of one type.
  * Every entry starts with a 32-bit word that is zero until the rest is filled in.

@@ -1,6 +1,7 @@
 include $(top_srcdir)/tests/bats.am
 
-EXTRA_DIST = cluster.bash module.bats slurm.bats
+TESTS = manual.bats
+EXTRA_DIST = $(TESTS) cluster.bash module.bats slurm.bats
 run_installed = $(AM_TESTS_ENVIRONMENT) BINDIR='$(bindir)' DATADIR='$(datadir)' \
 	$(BATS) $(AM_BATS_LOG_FLAGS)
 

@@ -4,7 +4,7 @@
 
 #include "graphs/model/profile.h"
 
-/* Makes `folder` if need be. docs/sharing.md lists the files. */
+/* Makes `folder` if need be. oddrank-export(1) lists the files. */
 gboolean matrices_write(const profile *job, const char *folder, GError **error);
 
 #endif

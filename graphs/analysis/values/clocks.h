@@ -1,4 +1,4 @@
-/* Programs send their timings, which differ in any two runs. docs/values.md has the rules. */
+/* Programs send their timings, which differ in any two runs. This recognises them. */
 #ifndef ODDRANK_VALUES_CLOCKS_H
 #define ODDRANK_VALUES_CLOCKS_H
 

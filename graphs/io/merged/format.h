@@ -1,4 +1,4 @@
-/* The format of a merged profile. docs/profile-format.md has the rules.
+/* The format of a merged profile. docs/formats.md has the rules.
  * Released fields and numbers never change: a struct grows at its end, and anything else is a new
  * section type. */
 #ifndef ODDRANK_IO_MERGED_FORMAT_H

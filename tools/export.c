@@ -4,6 +4,7 @@
 #include "graphs/analysis/sharing/csv.h"
 #include "graphs/base/error.h"
 #include "graphs/base/outputs.h"
+#include "graphs/io/load.h"
 #include "tools/common/command.h"
 
 static struct {

@@ -4,6 +4,7 @@
 
 #include "graphs/analysis/functions/views.h"
 #include "graphs/base/error.h"
+#include "graphs/io/load.h"
 #include "graphs/report/drawing.h"
 #include "graphs/report/json.h"
 #include "graphs/report/text.h"

@@ -1,3 +1,4 @@
+#include "graphs/io/load.h"
 #include "tools/common/graph_tool.h"
 
 #include "graphs/base/error.h"

@@ -6,6 +6,7 @@
 #include "graphs/base/outputs.h"
 #include "graphs/html/assets.h"
 #include "graphs/html/data.h"
+#include "graphs/io/load.h"
 
 gboolean html_check(const struct html_request *request, GError **error)
 {

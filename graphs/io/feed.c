@@ -4,10 +4,11 @@
 
 #include "graphs/base/inputs.h"
 #include "graphs/base/progress.h"
-#include "graphs/io/merged/binaries.h"
+#include "graphs/io/merged/chunks.h"
 #include "graphs/io/merged/reader.h"
+#include "graphs/io/record/feed.h"
 #include "graphs/io/record/file.h"
-#include "graphs/io/record_feed.h"
+#include "graphs/symbols/binaries.h"
 
 enum { RANGES_SHOWN = 8, DESCRIBED_BYTES = 4096 };
 

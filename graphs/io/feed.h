@@ -3,7 +3,7 @@
 #ifndef ODDRANK_IO_FEED_H
 #define ODDRANK_IO_FEED_H
 
-#include "graphs/io/feed_item.h"
+#include "graphs/io/record/feed_item.h"
 #include "graphs/model/tree.h"
 #include "graphs/symbols/name_table.h"
 

@@ -1,11 +1,12 @@
-/* Merges a source's records into a profile, rank by rank. */
+#include "graphs/io/load.h"
+
+#include "graphs/base/notes.h"
 #include "graphs/io/feed.h"
+#include "graphs/io/gaps.h"
 #include "graphs/io/merged/chunks.h"
 #include "graphs/io/record/file.h"
 #include "graphs/io/record/fingerprints.h"
-#include "graphs/io/record/notes.h"
 #include "graphs/model/contents.h"
-#include "graphs/model/gaps.h"
 #include "graphs/model/metrics.h"
 #include "graphs/model/repeats.h"
 

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "graphs/base/error.h"
-#include "graphs/io/merged/binaries.h"
 #include "graphs/io/record/evidence.h"
 #include "graphs/model/metrics.h"
 #include "graphs/model/repeats.h"
+#include "graphs/symbols/binaries.h"
 
 profile *profile_new(void)
 {

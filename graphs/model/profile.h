@@ -1,5 +1,6 @@
 /* A profile: the records of one job, named and merged into one tree of call paths.
- * It does not change once loaded, and owns everything that its functions return. */
+ * graphs/io/load.h makes one. It does not change after that, and owns everything that its functions
+ * return. */
 #ifndef ODDRANK_MODEL_PROFILE_H
 #define ODDRANK_MODEL_PROFILE_H
 
@@ -10,23 +11,6 @@
 #include "graphs/model/rank.h"
 
 typedef struct profile profile;
-
-/* ---- Loading ---- */
-
-/* Whether `path` is for profile_load(): a folder, a file named *.rec, or one that starts like a
- * record or a merged profile. */
-bool profile_is_source(const char *path);
-
-/* Fails if writing to `path` would destroy a record or a merged profile. */
-gboolean profile_check_output(const char *path, GError **error);
-
-/* Reads a record, a job's folder, the latest job of an output folder, or a merged profile.
- * `only` narrows it to some ranks, and may be NULL.
- * Fails if no record can be read; lesser trouble becomes notes. */
-profile *profile_load(const char *source, const rankset *only, GError **error);
-
-/* The same with the logs of message contents, which may take megabytes for each rank. */
-profile *profile_load_whole(const char *source, const rankset *only, GError **error);
 
 void profile_free(profile *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(profile, profile_free)
@@ -42,7 +26,7 @@ const char *profile_folder(const profile *job);
  */
 char *profile_binary_folder(const profile *job);
 
-/* Those inside a merged profile; see graphs/merged/binaries.h. */
+/* Those inside a merged profile; see graphs/symbols/binaries.h. */
 const struct binaries *profile_binaries(const profile *job);
 
 /* Whether a timeout ordered the job to end. Stopped ranks do not record that. */

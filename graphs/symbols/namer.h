@@ -2,7 +2,7 @@
 #ifndef ODDRANK_GRAPHS_SYMBOLS_NAMER_H
 #define ODDRANK_GRAPHS_SYMBOLS_NAMER_H
 
-#include "graphs/io/record/notes.h"
+#include "graphs/base/notes.h"
 #include "graphs/symbols/name_table.h"
 #include "plugin/record/libraries.h"
 

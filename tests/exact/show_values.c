@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "graphs/io/load.h"
 #include "graphs/model/profile.h"
 
 static void print_path(const profile *job, profile_path_id id)

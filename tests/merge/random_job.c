@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "graphs/base/inputs.h"
-#include "graphs/io/merged/merge.h"
+#include "graphs/io/merge.h"
 #include "graphs/io/record/folders.h"
 
 #define PICK(limit) g_rand_int_range(random, 0, (limit))

@@ -1,4 +1,5 @@
 /* Jobs, ranks and their entries. */
+#include "graphs/io/load.h"
 #include "tests/records/synthetic_state.h"
 
 #include <ftw.h>

@@ -12,6 +12,7 @@
 #include <cmocka.h>
 
 #include "graphs/base/error.h"
+#include "graphs/io/load.h"
 #include "graphs/io/record/folders.h"
 #include "tests/records/synthetic.h"
 

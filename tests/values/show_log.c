@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "graphs/analysis/values/prints.h"
+#include "graphs/io/load.h"
 #include "graphs/render/words.h"
 
 int main(int count, char **arguments)

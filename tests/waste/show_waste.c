@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "graphs/io/load.h"
 #include "graphs/model/profile.h"
 
 enum { WASTED, APPROXIMATE, JUDGED, SHARES, SQUARES, METRICS };

@@ -5,6 +5,7 @@
 
 #include "graphs/base/error.h"
 #include "graphs/base/text.h"
+#include "graphs/io/load.h"
 
 static void remove_argument(char **place)
 {

@@ -2,7 +2,7 @@
 #ifndef ODDRANK_TOOLS_COMMON_MERGE_TOOL_H
 #define ODDRANK_TOOLS_COMMON_MERGE_TOOL_H
 
-#include "graphs/io/merged/merge.h"
+#include "graphs/io/merge.h"
 
 struct merge_tool {
     char *output;

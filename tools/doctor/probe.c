@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 
+#include "graphs/io/load.h"
 #include "graphs/model/profile.h"
 
 enum { GLANCE_US = 100000, PATIENCE_US = 5000000, OPEN_FOLDERS = 4 };

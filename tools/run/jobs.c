@@ -9,6 +9,7 @@
 #include "graphs/base/error.h"
 #include "graphs/base/inputs.h"
 #include "graphs/base/outputs.h"
+#include "graphs/io/load.h"
 #include "graphs/io/record/folders.h"
 #include "graphs/report/text.h"
 #include "tools/common/command.h"

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "graphs/base/error.h"
-#include "graphs/io/merged/binaries.h"
+#include "graphs/symbols/binaries.h"
 #include "graphs/symbols/binary.h"
 #include "graphs/symbols/locate.h"
 #include "graphs/symbols/unwind_table.h"

@@ -2,11 +2,12 @@
 
 #include <string.h>
 
-#include "graphs/io/merged/binaries.h"
+#include "graphs/base/notes.h"
+#include "graphs/io/merged/chunks.h"
 #include "graphs/io/merged/mend.h"
 #include "graphs/io/merged/parts.h"
 #include "graphs/io/record/file.h"
-#include "graphs/io/record/notes.h"
+#include "graphs/symbols/binaries.h"
 
 struct path {
     struct merged_path stored;
@@ -220,7 +221,12 @@ static bool read_cover(merged_reader *reader, const struct section *section)
 
 static bool read_binary(merged_reader *reader, const struct section *section)
 {
-    return binaries_read(reader->facts->binaries, section->entries, section->count);
+    size_t size = section->count, start = strnlen(section->entries, size) + 1;
+    if (start >= size || size > MERGED_CHUNK_LIMIT - sizeof(struct merged_section))
+        return false;
+    g_autoptr(GBytes) bytes = g_bytes_new(section->entries + start, size - start);
+    binaries_add(reader->facts->binaries, section->entries, bytes);
+    return true;
 }
 
 static bool read_end(merged_reader *reader, const struct section *section)

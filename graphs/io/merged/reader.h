@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "graphs/io/feed_item.h"
+#include "graphs/io/record/feed_item.h"
 #include "graphs/model/tree.h"
 
 typedef struct merged_reader merged_reader;

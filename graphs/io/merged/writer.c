@@ -3,8 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "graphs/io/merged/binaries.h"
+#include "graphs/io/merged/chunks.h"
 #include "graphs/io/merged/parts.h"
+#include "graphs/symbols/binaries.h"
 
 enum { CHUNK_SIZE = 256 * 1024 };
 
@@ -121,6 +122,16 @@ gboolean merged_writer_add(merged_writer *writer, const struct feed_item *item, 
     return TRUE;
 }
 
+static gboolean write_binary(void *key, void *bytes, void *chunks)
+{
+    g_autoptr(GString) content = g_string_new_len(key, (gssize)strlen(key) + 1);
+    g_string_append_len(content, g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes));
+    GString *sections = g_string_new(NULL);
+    section_put(sections, MERGED_BINARY, content->str, content->len, 1);
+    chunk_writer_add(chunks, sections);
+    return FALSE;
+}
+
 static int by_text(const void *a, const void *b)
 {
     return strcmp(*(char *const *)a, *(char *const *)b);
@@ -129,7 +140,7 @@ static int by_text(const void *a, const void *b)
 void merged_writer_end(merged_writer *writer, const struct feed_facts *facts)
 {
     if (facts->binaries)
-        binaries_write(facts->binaries, writer->chunks);
+        binaries_foreach(facts->binaries, write_binary, writer->chunks);
     guint note_count;
     g_autofree void **notes = g_hash_table_get_keys_as_array(facts->notes, &note_count);
     qsort(notes, note_count, sizeof *notes, by_text);

@@ -1,9 +1,9 @@
 #include "graphs/io/record/source.h"
 
 #include "graphs/base/error.h"
+#include "graphs/base/notes.h"
 #include "graphs/io/record/file.h"
 #include "graphs/io/record/folders.h"
-#include "graphs/io/record/notes.h"
 
 static rankset *list_record(record_source *source, const char *path, GError **error)
 {

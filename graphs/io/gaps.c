@@ -1,7 +1,7 @@
-#include "graphs/model/gaps.h"
+#include "graphs/io/gaps.h"
 
+#include "graphs/base/notes.h"
 #include "graphs/io/record/file.h"
-#include "graphs/io/record/notes.h"
 #include "graphs/model/contents.h"
 
 enum { RANGES_SHOWN = 16 };

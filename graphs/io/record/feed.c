@@ -1,14 +1,14 @@
-#include "graphs/io/record_feed.h"
+#include "graphs/io/record/feed.h"
 
 #include <string.h>
 
 #include "graphs/base/error.h"
 #include "graphs/base/inputs.h"
 #include "graphs/base/pipeline.h"
-#include "graphs/io/merged/binaries.h"
 #include "graphs/io/record/folders.h"
 #include "graphs/io/record/sharing.h"
-#include "graphs/io/stacks.h"
+#include "graphs/io/record/stacks.h"
+#include "graphs/symbols/binaries.h"
 
 /* Threads take records in batches, since waking one costs as much as reading a record. */
 enum { BATCH_SIZE = 8, BATCHES_PER_CORE = 2 };
@@ -234,6 +234,22 @@ static char *drop_folder(const char *note, const char *folder)
     return advice ? g_strndup(note, (size_t)(advice - note)) : g_strdup(note);
 }
 
+/* Those in which the functions of a function profile lie. */
+static void collect_binaries(const record_feed *records, const struct profile_functions *functions,
+                             const char *folder)
+{
+    g_autofree bool *is_seen = g_new0(bool, functions->module_count + 1);
+    for (size_t i = 0; i < functions->count; i++) {
+        uint32_t number = functions->entries[i].module;
+        if (!number || is_seen[number])
+            continue;
+        is_seen[number] = true;
+        const struct record_module *module = &functions->modules[number - 1];
+        binaries_collect(records->facts->binaries, module, functions->texts[module->path], folder,
+                         records->notes);
+    }
+}
+
 void record_feed_name(record_feed *records, struct feed_item *item, path_tree *tree)
 {
     if (records->last_named && records->last_named->last_rank < item->rank)
@@ -247,8 +263,7 @@ void record_feed_name(record_feed *records, struct feed_item *item, path_tree *t
     sharing_place_globals(item->stored, folder->names);
     stacks_name_record(folder->stacks, item->stored);
     if (records->facts->wants_binaries && item->stored->rank.functions)
-        binaries_collect(records->facts->binaries, item->stored->rank.functions, folder->path,
-                         records->notes);
+        collect_binaries(records, item->stored->rank.functions, folder->path);
     for (guint i = known; i < records->notes->len; i++)
         g_hash_table_add(records->facts->notes,
                          drop_folder(records->notes->pdata[i], folder->path));

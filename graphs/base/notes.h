@@ -1,6 +1,6 @@
 /* What the user should be told about input that could be read in part. */
-#ifndef ODDRANK_IO_RECORD_NOTES_H
-#define ODDRANK_IO_RECORD_NOTES_H
+#ifndef ODDRANK_BASE_NOTES_H
+#define ODDRANK_BASE_NOTES_H
 
 #include <glib.h>
 

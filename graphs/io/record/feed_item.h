@@ -1,6 +1,6 @@
 /* What a source of ranks hands out, be it a folder of records or a merged profile. */
-#ifndef ODDRANK_IO_FEED_ITEM_H
-#define ODDRANK_IO_FEED_ITEM_H
+#ifndef ODDRANK_IO_RECORD_FEED_ITEM_H
+#define ODDRANK_IO_RECORD_FEED_ITEM_H
 
 #include "graphs/base/rankset.h"
 #include "graphs/io/record/record.h"

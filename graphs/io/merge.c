@@ -1,15 +1,15 @@
-#include "graphs/io/merged/merge.h"
+#include "graphs/io/merge.h"
 
 #include <stdlib.h>
 
 #include "graphs/base/error.h"
 #include "graphs/base/inputs.h"
+#include "graphs/base/notes.h"
 #include "graphs/base/outputs.h"
-#include "graphs/io/merged/binaries.h"
 #include "graphs/io/merged/chunks.h"
 #include "graphs/io/merged/writer.h"
 #include "graphs/io/record/file.h"
-#include "graphs/io/record/notes.h"
+#include "graphs/symbols/binaries.h"
 
 enum { FAILURES_SHOWN = 5 };
 

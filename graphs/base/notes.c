@@ -1,4 +1,4 @@
-#include "graphs/io/record/notes.h"
+#include "graphs/base/notes.h"
 
 void notes_add(GPtrArray *notes, const char *format, ...)
 {

@@ -1,11 +1,10 @@
-#include "graphs/io/merged/binaries.h"
+#include "graphs/symbols/binaries.h"
 
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "graphs/io/merged/sections.h"
-#include "graphs/io/record/notes.h"
+#include "graphs/base/notes.h"
 #include "graphs/symbols/locate.h"
 #include "graphs/symbols/name_table.h"
 #include "plugin/record/libraries.h"
@@ -50,8 +49,8 @@ static char *make_key(enum binary_role role, const struct record_module *module,
     return g_strconcat(role == BINARY_CODE ? "code " : "names ", build, NULL);
 }
 
-/* Of two files of one build, the larger was stripped less. The order must not matter. */
-static void keep(binaries *kept, const char *key, GBytes *bytes)
+/* The larger was stripped less. The order must not matter. */
+void binaries_add(binaries *kept, const char *key, GBytes *bytes)
 {
     GBytes *other = g_tree_lookup(kept->by_key, key);
     size_t size = g_bytes_get_size(bytes), other_size = other ? g_bytes_get_size(other) : 0;
@@ -66,7 +65,7 @@ static bool keep_file(binaries *kept, const char *key, const char *path)
         return false;
     g_autoptr(GBytes) bytes =
         g_bytes_new(g_mapped_file_get_contents(file), g_mapped_file_get_length(file));
-    keep(kept, key, bytes);
+    binaries_add(kept, key, bytes);
     return true;
 }
 
@@ -77,8 +76,8 @@ static bool is_installed(const char *path)
            library_kind_of(path) == LIBRARY_ODDRANK;
 }
 
-static void collect_module(binaries *kept, const struct record_module *module, const char *path,
-                           const char *folder, GPtrArray *notes)
+void binaries_collect(binaries *kept, const struct record_module *module, const char *path,
+                      const char *folder, GPtrArray *notes)
 {
     g_autofree char *key = make_key(BINARY_CODE, module, path);
     if (is_installed(path) || !g_hash_table_add(kept->sought, g_strjoin(" ", key, folder, NULL)))
@@ -94,43 +93,9 @@ static void collect_module(binaries *kept, const struct record_module *module, c
                   path, LARGEST_MIB);
 }
 
-void binaries_collect(binaries *kept, const struct profile_functions *functions, const char *folder,
-                      GPtrArray *notes)
+void binaries_foreach(const binaries *kept, GTraverseFunc visit, void *context)
 {
-    g_autofree bool *is_seen = g_new0(bool, functions->module_count + 1);
-    for (size_t i = 0; i < functions->count; i++) {
-        uint32_t number = functions->entries[i].module;
-        if (!number || is_seen[number])
-            continue;
-        is_seen[number] = true;
-        const struct record_module *module = &functions->modules[number - 1];
-        collect_module(kept, module, functions->texts[module->path], folder, notes);
-    }
-}
-
-static gboolean write_binary(void *key, void *bytes, void *chunks)
-{
-    g_autoptr(GString) content = g_string_new_len(key, (gssize)strlen(key) + 1);
-    g_string_append_len(content, g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes));
-    GString *sections = g_string_new(NULL);
-    section_put(sections, MERGED_BINARY, content->str, content->len, 1);
-    chunk_writer_add(chunks, sections);
-    return FALSE;
-}
-
-void binaries_write(const binaries *kept, chunk_writer *chunks)
-{
-    g_tree_foreach(kept->by_key, write_binary, chunks);
-}
-
-bool binaries_read(binaries *kept, const char *content, size_t size)
-{
-    size_t start = strnlen(content, size) + 1;
-    if (start >= size || size > MERGED_CHUNK_LIMIT - sizeof(struct merged_section))
-        return false;
-    g_autoptr(GBytes) bytes = g_bytes_new(content + start, size - start);
-    keep(kept, content, bytes);
-    return true;
+    g_tree_foreach(kept->by_key, visit, context);
 }
 
 int binaries_open(const binaries *kept, enum binary_role role, const struct record_module *module,

@@ -1,7 +1,7 @@
 /* Writes the ranks of a feed as one merged profile. The bytes depend only on those ranks, and not
  * on how they were spread over sources, or on whether they were merged before. */
-#ifndef ODDRANK_IO_MERGED_MERGE_H
-#define ODDRANK_IO_MERGED_MERGE_H
+#ifndef ODDRANK_IO_MERGE_H
+#define ODDRANK_IO_MERGE_H
 
 #include <signal.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* Ranks mostly share their stacks, so they are merged by address first, which costs one look-up
  * for each frame. Only a stack that is new, and that something refers to, is then named. */
-#include "graphs/io/stacks.h"
+#include "graphs/io/record/stacks.h"
 
 #include <inttypes.h>
 #include <string.h>

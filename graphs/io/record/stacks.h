@@ -1,6 +1,6 @@
 /* Turns the call paths of records, which are addresses, into the named paths of one tree. */
-#ifndef ODDRANK_IO_STACKS_H
-#define ODDRANK_IO_STACKS_H
+#ifndef ODDRANK_IO_RECORD_STACKS_H
+#define ODDRANK_IO_RECORD_STACKS_H
 
 #include "graphs/io/record/record.h"
 #include "graphs/model/tree.h"

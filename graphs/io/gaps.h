@@ -1,6 +1,6 @@
 /* Works out what a job's records lack, and says so in the profile's notes. */
-#ifndef ODDRANK_MODEL_GAPS_H
-#define ODDRANK_MODEL_GAPS_H
+#ifndef ODDRANK_IO_GAPS_H
+#define ODDRANK_IO_GAPS_H
 
 #include "graphs/model/profile.h"
 

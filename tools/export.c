@@ -1,7 +1,7 @@
 #include "graphs/export/export.h"
 #include "graphs/analysis/footprint/mica.h"
 #include "graphs/analysis/functions/drawings.h"
-#include "graphs/analysis/sharing/csv.h"
+#include "graphs/analysis/traffic/csv.h"
 #include "graphs/base/error.h"
 #include "graphs/base/outputs.h"
 #include "graphs/io/load.h"

@@ -2,9 +2,9 @@
 
 #include "graphs/analysis/footprint/footprint.h"
 #include "graphs/compare/builds.h"
+#include "graphs/model/sites.h"
 #include "graphs/render/words.h"
 #include "graphs/report/json.h"
-#include "graphs/report/sites.h"
 
 /* Addresses and the environment alone shift the counts a little. */
 #define LEAST_SHARE 0.01

@@ -1,11 +1,11 @@
 #include <math.h>
 
+#include "graphs/analysis/diagnosis/views.h"
 #include "graphs/analysis/settings/settings.h"
 #include "graphs/analysis/speed/speed.h"
 #include "graphs/analysis/values/values_write.h"
 #include "graphs/compare/usage.h"
 #include "graphs/compare/write.h"
-#include "graphs/report/json.h"
 
 static json_t *number(double value)
 {
@@ -65,8 +65,8 @@ static json_t *speed_json(const comparison *compared)
         const struct profile_frame *frame = profile_path_at(job, change->path)->frame;
         json_array_append_new(
             list,
-            json_pack("{ss so si sI sI ss* so*}", "part", report_json_account_key(change->part),
-                      "ranks", render_json_ranks(change->ranks), "rank", change->rank, "good",
+            json_pack("{ss so si sI sI ss* so*}", "part", account_part_key(change->part), "ranks",
+                      render_json_ranks(change->ranks), "rank", change->rank, "good",
                       (json_int_t)change->values[GOOD], "bad", (json_int_t)change->values[BAD],
                       "function", frame ? frame->routine : NULL, "stack",
                       frame ? render_json_stack(job, change->path) : NULL));
@@ -81,8 +81,8 @@ static json_t *waste_json(const comparison *compared)
         const waste *good = compared->waste[kind][GOOD], *bad = compared->waste[kind][BAD];
         if (good && bad)
             json_object_set_new(kinds, waste_kind_key(kind),
-                                json_pack("{so so}", "good", report_json_estimate(&good->whole),
-                                          "bad", report_json_estimate(&bad->whole)));
+                                json_pack("{so so}", "good", waste_estimate_json(&good->whole),
+                                          "bad", waste_estimate_json(&bad->whole)));
     }
     return kinds;
 }
@@ -90,8 +90,8 @@ static json_t *waste_json(const comparison *compared)
 static json_t *sharing_json(const comparison *compared)
 {
     const sharing *good = compared->sharing[GOOD], *bad = compared->sharing[BAD];
-    return good && bad ? json_pack("{so so}", "good", report_json_sharing(&good->whole), "bad",
-                                   report_json_sharing(&bad->whole))
+    return good && bad ? json_pack("{so so}", "good", sharing_summary_json(&good->whole), "bad",
+                                   sharing_summary_json(&bad->whole))
                        : NULL;
 }
 
@@ -100,9 +100,9 @@ json_t *comparison_json(const comparison *compared)
     json_t *suspects = json_array(), *paths = json_array(), *observations = json_array(),
            *notes = json_array();
     for (guint i = 0; i < compared->suspects->len; i++)
-        json_array_append_new(
-            suspects, report_json_suspect(compared->sites->jobs[BAD],
-                                          &g_array_index(compared->suspects, struct suspect, i)));
+        json_array_append_new(suspects,
+                              suspect_json(compared->sites->jobs[BAD],
+                                           &g_array_index(compared->suspects, struct suspect, i)));
     for (guint i = 0; i < compared->changes->len; i++) {
         const struct change *change = compared->changes->pdata[i];
         json_array_append_new(change_is_finding(change) ? paths : observations,
@@ -111,7 +111,7 @@ json_t *comparison_json(const comparison *compared)
     for (guint i = 0; i < compared->notes->len; i++)
         json_array_append_new(notes, render_json_text(compared->notes->pdata[i]));
     return json_pack(
-        "{si sb so so so so so so so so so so so so* so* so* so* so}", "schema", REPORT_JSON_SCHEMA,
+        "{si sb so so so so so so so so so so so so* so* so* so* so}", "schema", JSON_SCHEMA,
         "differs", compared->differs, "summary", render_json_text(compared->summary), "settings",
         settings_json(compared), "good", run_json(compared, GOOD), "bad", run_json(compared, BAD),
         "length", number(compared->length), "suspects", suspects, "followers",

@@ -2,64 +2,84 @@
 
 #include "graphs/html/data.h"
 
-#include "graphs/analysis/diagnosis/wait_map.h"
-#include "graphs/html/columns.h"
-#include "graphs/html/functions.h"
-#include "graphs/html/limits.h"
+#include "graphs/compare/write.h"
 #include "graphs/html/metrics.h"
-#include "graphs/html/traffic.h"
-#include "graphs/render/words.h"
+#include "graphs/render/rank_column.h"
 #include "graphs/report/json.h"
 
-enum { WAITS_DRAWN = 24 };
+enum { MOST_SUSPECTS = 100 };
 
-static json_t *wait_node_json(const report *found, html_paths *paths, const GArray *map, guint from)
+enum { HOST, PID, RESIDENT_KIB, COLUMNS };
+
+static int64_t host_number(GHashTable *numbers, json_t *hosts, const char *host)
 {
-    const struct wait_node *nodes = (const void *)map->data, *node = &nodes[from];
-    json_t *targets = json_array();
-    for (guint to = 0; to < map->len; to++)
-        if (wait_map_leads(node, &nodes[to]))
-            json_array_append_new(targets, json_integer(to));
-    g_autofree char *doing = node->wait    ? g_strdup(node->wait->call)
-                             : node->place ? place_describe(node->place)
-                                           : g_strdup(node->is_in_cycle ? "in MPI" : "no record");
-    profile_path_id path = node->wait    ? node->wait->path
-                           : node->place ? node->place->path
-                                         : PROFILE_ROOT;
-    return json_pack("{so so si so sb sb}", "ranks", render_json_ranks(node->ranks), "doing",
-                     render_json_text(doing), "stack", html_paths_add(paths, found->job, path),
-                     "targets", targets, "any", node->wait && node->wait->is_for_any, "in_cycle",
-                     node->is_in_cycle);
+    if (!g_hash_table_contains(numbers, host)) {
+        g_hash_table_insert(numbers, (void *)host, GSIZE_TO_POINTER(json_array_size(hosts)));
+        json_array_append_new(hosts, render_json_text(host));
+    }
+    return (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(numbers, host));
 }
 
-static json_t *wait_map_json(const report *found, html_paths *paths)
+static json_t *columns_json(const report *found)
 {
-    g_autoptr(GArray) map = wait_map_new(found->job, found->verdict, WAITS_DRAWN);
-    json_t *nodes = json_array();
-    for (guint i = 0; i < map->len; i++)
-        json_array_append_new(nodes, wait_node_json(found, paths, map, i));
-    return json_pack("{so si}", "nodes", nodes, "waits_drawn",
-                     (int)MIN(WAITS_DRAWN, found->verdict->waits->len));
+    struct rank_column columns[COLUMNS] = {0};
+    g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal);
+    json_t *hosts = json_array();
+    for (size_t i = 0; i < profile_rank_count(found->job); i++) {
+        const struct profile_rank *record = profile_rank_at(found->job, i);
+        int32_t rank = record->header.rank;
+        if (!rankset_contains(found->shown, rank))
+            continue;
+        int64_t values[COLUMNS] = {[HOST] = host_number(numbers, hosts, record->header.host),
+                                   [PID] = record->header.pid,
+                                   [RESIDENT_KIB] = (int64_t)(record->header.resident_bytes >> 10)};
+        for (size_t c = 0; c < COLUMNS; c++)
+            rank_column_put(&columns[c], (struct profile_run){rank, rank, values[c]});
+    }
+    return json_pack("{so so so so}", "hosts", hosts, "host", rank_column_finish(&columns[HOST]),
+                     "pid", rank_column_finish(&columns[PID]), "resident_kib",
+                     rank_column_finish(&columns[RESIDENT_KIB]));
 }
 
-static json_t *run_json(const report *found, html_paths *paths, bool with_source)
+static json_t *run_json(const report *found, html_paths *paths, size_t run_count, bool with_source)
 {
     const struct profile_rank *first = profile_rank_at(found->job, 0);
-    json_t *told = html_limited_report(found);
-    html_paths_replace_stacks(paths, told);
-    return json_pack(
-        "{so so so so so sI so so so so*}", "report", told, "headline",
-        render_json_text(found->verdict->headline), "command", render_json_text(first->command),
-        "mpi_library", render_json_text(first->mpi_library), "job",
-        render_json_text(first->header.job), "start_ms",
-        (json_int_t)(first->header.start_unix_ns / 1000000), "shown",
-        render_json_ranks(found->shown), "wait_map", wait_map_json(found, paths), "columns",
-        html_columns(found), "functions", html_functions(found->functions, with_source));
+    struct page_data data = {json_object(), NULL, run_count, with_source};
+    data.run =
+        json_pack("{so so so so sI so so}", "report", data.report, "command",
+                  render_json_text(first->command), "mpi_library",
+                  render_json_text(first->mpi_library), "job", render_json_text(first->header.job),
+                  "start_ms", (json_int_t)(first->header.start_unix_ns / 1000000), "shown",
+                  render_json_ranks(found->shown), "columns", columns_json(found));
+    report_add_page_data(found, &data);
+    html_paths_replace_stacks(paths, data.report);
+    return data.run;
+}
+
+/* "hops" has two numbers for every rank of "spread": the rank, and its hops or 0. */
+static void limit_wrong_numbers(json_t *values)
+{
+    json_t *spread = json_object_get(values, "spread"), *hops = json_array();
+    for (size_t i = 0; i < json_array_size(spread); i++) {
+        const json_t *entry = json_array_get(spread, i);
+        json_array_append(hops, json_object_get(entry, "rank"));
+        json_array_append_new(hops,
+                              json_integer(json_integer_value(json_object_get(entry, "hops"))));
+    }
+    json_object_set_new(values, "hops", hops);
+    render_json_limit(values, "origins", PAGE_MOST_ROWS);
+    render_json_limit(values, "spread", PAGE_MOST_ROWS);
 }
 
 static json_t *diff_json(const comparison *compared, html_paths *paths)
 {
-    json_t *told = html_limited_comparison(compared);
+    json_t *told = comparison_json(compared);
+    if (json_object_get(told, "values"))
+        limit_wrong_numbers(json_object_get(told, "values"));
+    render_json_limit(told, "suspects", MOST_SUSPECTS);
+    static const char *const tables[] = {"paths", "observations", "speed", "settings"};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        render_json_limit(told, tables[i], PAGE_MOST_ROWS);
     html_paths_replace_stacks(paths, told);
     return told;
 }
@@ -73,11 +93,10 @@ json_t *html_data(const report *const *runs, size_t count, const comparison *com
     /* The findings' frames come first, and so have the first claim to source. */
     json_t *diff = compared ? diff_json(compared, paths) : NULL, *list = json_array();
     for (size_t i = 0; i < count; i++)
-        json_array_append_new(list, run_json(runs[i], paths, with_source));
+        json_array_append_new(list, run_json(runs[i], paths, count, with_source));
     for (size_t i = 0; i < count; i++)
-        json_object_update_new(json_array_get(list, i),
-                               json_pack("{so so*}", "metrics", html_metrics(runs[i], paths, count),
-                                         "traffic", html_traffic(runs[i], count)));
+        json_object_set_new(json_array_get(list, i), "metrics",
+                            html_metrics(runs[i], paths, count));
     json_t *data = html_paths_json(paths, with_source);
     json_object_update_new(data, json_pack("{ss sb so so*}", "version", PACKAGE_VERSION,
                                            "with_source", with_source, "runs", list, "diff", diff));

@@ -5,8 +5,7 @@
 
 #include "graphs/base/statistics.h"
 #include "graphs/cstg/cstg.h"
-#include "graphs/html/columns.h"
-#include "graphs/report/json.h"
+#include "graphs/render/rank_column.h"
 
 enum {
     COLUMN_ROOM_BYTES = 4 << 20,
@@ -30,13 +29,9 @@ struct table {
 
 static bool is_shown(const struct profile_metric *metric)
 {
-    bool only_serves_estimates =
-        (waste_owns_metric(metric) || sharing_owns_metric(metric)) &&
-        (g_str_has_suffix(metric->name, "_judged") || g_str_has_suffix(metric->name, "_shares") ||
-         g_str_has_suffix(metric->name, "_squares"));
     return metric->across_paths == RECORD_COMBINE_SUM &&
            metric->across_ranks == RECORD_COMBINE_SUM && metric->unit < RECORD_UNIT_MOMENT &&
-           !only_serves_estimates;
+           metric_use(metric) != METRIC_AUXILIARY;
 }
 
 /* The parts of the series' runs that lie in `ranks`. */
@@ -145,10 +140,10 @@ static void grant_columns(const GArray *tables, double room)
 
 static json_t *column_json(const GArray *runs)
 {
-    struct html_column column = {0};
+    struct rank_column column = {0};
     for (guint i = 0; i < runs->len; i++)
-        html_column_put(&column, g_array_index(runs, struct profile_run, i));
-    return html_column_finish(&column);
+        rank_column_put(&column, g_array_index(runs, struct profile_run, i));
+    return rank_column_finish(&column);
 }
 
 /* `pool` has a place for each profile_rank_at(). */
@@ -164,12 +159,12 @@ static void add_to_pool(const profile *job, int64_t *pool, const GArray *runs)
 
 static json_t *pool_json(const profile *job, const int64_t *pool)
 {
-    struct html_column column = {0};
+    struct rank_column column = {0};
     for (size_t i = 0; i < profile_rank_count(job); i++) {
         int32_t rank = profile_rank_at(job, i)->header.rank;
-        html_column_put(&column, (struct profile_run){rank, rank, pool[i]});
+        rank_column_put(&column, (struct profile_run){rank, rank, pool[i]});
     }
-    return html_column_finish(&column);
+    return rank_column_finish(&column);
 }
 
 static json_t *table_json(const report *found, html_paths *paths, const struct table *table)

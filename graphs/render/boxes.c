@@ -12,7 +12,7 @@ static void take_text(dot_writer *dot, char *text)
     g_free(text);
 }
 
-dot_writer *boxes_begin(const report *found, const char *title)
+dot_writer *boxes_begin(const char *title, const char *outcome, const char *headline)
 {
     dot_writer *dot = dot_new("report", DOT_SPACES, NULL);
     dot_defaults(dot, "node",
@@ -22,8 +22,7 @@ dot_writer *boxes_begin(const report *found, const char *title)
                  "fontname=Helvetica fontsize=12 labelloc=t pad=0.3 size=\"150,150\"");
     dot_label(dot, DOT_HTML);
     dot_markup(dot, "<font point-size=\"16\"><b>%s</b></font><br/>", title);
-    take_text(dot, g_strdup_printf("%s: %s", outcome_name(found->verdict->outcome),
-                                   found->verdict->headline));
+    take_text(dot, g_strdup_printf("%s: %s", outcome, headline));
     dot_markup(dot, "<br/>&nbsp;");
     return dot;
 }

@@ -2,13 +2,13 @@
 #ifndef ODDRANK_RENDER_BOXES_H
 #define ODDRANK_RENDER_BOXES_H
 
+#include "graphs/model/profile.h"
 #include "graphs/render/dot.h"
-#include "graphs/report/report.h"
 
 enum box_look { BOX_PLAIN, BOX_IN_MPI, BOX_SUSPECT };
 
-/* The caption ends in the outcome. End with dot_finish(). */
-dot_writer *boxes_begin(const report *found, const char *title);
+/* End with dot_finish(). */
+dot_writer *boxes_begin(const char *title, const char *outcome, const char *headline);
 
 /* A box is headed by its ranks. */
 void box_begin(dot_writer *dot, guint number, const rankset *ranks, enum box_look look);

@@ -1,5 +1,6 @@
 #include "graphs/render/json.h"
 
+#include "graphs/model/sites.h"
 #include "graphs/render/words.h"
 
 json_t *render_json_text(const char *text)
@@ -8,10 +9,20 @@ json_t *render_json_text(const char *text)
     return json_string(valid);
 }
 
+json_t *render_json_rounded(double value)
+{
+    return json_integer((json_int_t)MIN(value + 0.5, 0x1p62));
+}
+
 json_t *render_json_ranks(const rankset *ranks)
 {
     g_autofree char *text = rankset_format(ranks);
     return json_string(text);
+}
+
+json_t *render_json_any_ranks(const rankset *ranks)
+{
+    return rankset_count(ranks) ? render_json_ranks(ranks) : NULL;
 }
 
 json_t *render_json_frame(const struct profile_frame *frame)
@@ -28,6 +39,44 @@ json_t *render_json_stack(const profile *job, profile_path_id path)
     for (guint i = 0; i < frames->len; i++)
         json_array_append_new(stack, render_json_frame(frames->pdata[i]));
     return stack;
+}
+
+json_t *render_json_site(const profile *job, profile_path_id path)
+{
+    const struct profile_path *end = profile_path_at(job, path);
+    const struct profile_frame *caller = profile_path_at(job, end->parent)->frame;
+    json_t *site = json_array();
+    if (caller && site_keeps_caller(end->frame))
+        json_array_append_new(site, render_json_frame(caller));
+    if (end->frame)
+        json_array_append_new(site, render_json_frame(end->frame));
+    return site;
+}
+
+void render_json_put(json_t *object, const char *key, json_t *value)
+{
+    bool is_container = json_is_array(value) || json_is_object(value);
+    if (value && (!is_container || json_array_size(value) || json_object_size(value)))
+        json_object_set(object, key, value);
+    json_decref(value);
+}
+
+void render_json_left_out(json_t *object, const char *key, size_t count)
+{
+    json_t *counts = json_pack("{s{sI}}", "left_out", key, (json_int_t)count);
+    if (count > 0)
+        json_object_update_recursive(object, counts);
+    json_decref(counts);
+}
+
+void render_json_limit(json_t *object, const char *key, size_t most)
+{
+    json_t *list = json_object_get(object, key);
+    size_t count = json_array_size(list);
+
+    for (size_t i = count; i-- > most;)
+        json_array_remove(list, i);
+    render_json_left_out(object, key, count - MIN(count, most));
 }
 
 /* Jansson leaves DEL as it is. */

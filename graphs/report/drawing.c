@@ -5,11 +5,6 @@
 
 enum { LAYOUT_SECONDS = 30 };
 
-static const struct picture {
-    const char *suffix;
-    char *(*dot)(const report *found, bool full);
-} pictures[] = {{"-stacks", drawing_stacks_dot}, {"-waits", drawing_waits_dot}};
-
 gboolean drawing_check(const struct drawing_request *request, GError **error)
 {
     if (!*request->prefix || g_str_has_suffix(request->prefix, "/"))
@@ -49,9 +44,11 @@ static gboolean add_picture(outputs *files, const char *prefix, const char *dot,
 gboolean drawing_write(const report *found, const struct drawing_request *request, GError **error)
 {
     g_autoptr(outputs) files = outputs_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(pictures); i++) {
-        g_autofree char *prefix = g_strconcat(request->prefix, pictures[i].suffix, NULL);
-        g_autofree char *dot = pictures[i].dot(found, request->full);
+    FOR_EACH_ANALYSIS (analysis) {
+        if (!analysis->draw || !report_has(found, analysis))
+            continue;
+        g_autofree char *prefix = g_strconcat(request->prefix, "-", analysis->picture, NULL);
+        g_autofree char *dot = analysis->draw(found, report_result(found, analysis), request->full);
         if (!add_picture(files, prefix, dot, request->formats, error))
             return FALSE;
     }

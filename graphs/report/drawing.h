@@ -12,11 +12,7 @@ struct drawing_request {
 
 gboolean drawing_check(const struct drawing_request *request, GError **error);
 
-/* Writes PREFIX-stacks.FORMAT and PREFIX-waits.FORMAT, all or none, by layout_render()'s rules. */
+/* Writes PREFIX-PICTURE.FORMAT for each analysis, all or none, by layout_render()'s rules. */
 gboolean drawing_write(const report *found, const struct drawing_request *request, GError **error);
-
-/* Each picture as DOT, which the caller frees. */
-char *drawing_stacks_dot(const report *found, bool full);
-char *drawing_waits_dot(const report *found, bool full);
 
 #endif

@@ -3,15 +3,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "graphs/report/sections.h"
+#include "graphs/analysis/diagnosis/views.h"
 
 enum { SCREEN_LINES = 50, ROOM_STEP = 10 };
-
-static void (*const sections[])(page *out, const report *found) = {
-    section_records,   section_stacks, section_threads, section_values,   section_footprint,
-    section_functions, section_waste,  section_sharing, section_traffic,  section_classes,
-    section_outliers,  section_costs,  section_samples, section_accounts,
-};
 
 bool report_wants_colour(int descriptor)
 {
@@ -39,14 +33,13 @@ void report_append_text(GString *text, const report *found, bool colour, bool fu
     size_t start = text->len;
     for (int room = PAGE_USUAL_ROOM; room >= 0; room -= ROOM_STEP) {
         g_string_truncate(text, start);
-        /* The verdict matters most, so it is the last to shrink. */
-        int verdict_room = MIN(2 * room, PAGE_USUAL_ROOM);
-        g_autoptr(page) top = page_new(text, colour, full ? PAGE_ENDLESS_ROOM : verdict_room);
-        g_autoptr(page) rest = page_new(text, colour, full ? PAGE_ENDLESS_ROOM : room);
-        section_verdict(top, found->job, found->verdict);
-        for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
-            sections[i](rest, found);
-        if (full || found->has_asked_views || count_lines(text->str + start) <= SCREEN_LINES)
+        FOR_EACH_ANALYSIS (analysis) {
+            int own_room = analysis->shrinks_last ? MIN(2 * room, PAGE_USUAL_ROOM) : room;
+            g_autoptr(page) out = page_new(text, colour, full ? PAGE_ENDLESS_ROOM : own_room);
+            if (analysis->text && report_has(found, analysis))
+                analysis->text(out, found, report_result(found, analysis));
+        }
+        if (full || found->is_focused || count_lines(text->str + start) <= SCREEN_LINES)
             return;
     }
 }

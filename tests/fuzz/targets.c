@@ -115,10 +115,11 @@ static void use_profile(const profile *job, const profile *other, size_t choice)
     report_append_text(text, found, false, true);
     check_json(report_json(found));
     check_json(html_data((const report *[]){found}, 1, NULL, false));
-    g_free(drawing_stacks_dot(found, false));
-    g_free(drawing_waits_dot(found, false));
-    if (found->functions)
-        use_functions(found->functions, text);
+    FOR_EACH_ANALYSIS (analysis)
+        if (analysis->draw && report_has(found, analysis))
+            g_free(analysis->draw(found, report_result(found, analysis), false));
+    if (report_has(found, &functions_analysis))
+        use_functions(report_result(found, &functions_analysis), text);
     if (profile_metric_count(job))
         use_metric(job, profile_metric_at(job, choice % profile_metric_count(job)));
     use_comparison(other ? other : job, job, text);

@@ -86,3 +86,10 @@ char *account_format_cores(const struct record_task *task)
             rankset_add(cores, (int)word * 64 + __builtin_ctzll(bits));
     return rankset_format(cores);
 }
+
+const char *account_part_key(enum account_part part)
+{
+    static const char *const keys[ACCOUNT_PARTS] = {"computing", "mpi",     "openmp_wait",
+                                                    "kernel",    "blocked", "no_core"};
+    return keys[part];
+}

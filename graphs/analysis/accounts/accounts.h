@@ -14,6 +14,9 @@ enum account_part {
     ACCOUNT_PARTS,
 };
 
+/* "computing", "no_core" and so on. */
+const char *account_part_key(enum account_part part);
+
 /* Nanoseconds, summed over some threads. */
 struct account {
     double threads;

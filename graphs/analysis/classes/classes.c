@@ -1,6 +1,6 @@
 #include "graphs/analysis/classes/classes.h"
 
-#include "graphs/report/sites.h"
+#include "graphs/model/sites.h"
 
 static GPtrArray *list_steady_series(const profile *job)
 {

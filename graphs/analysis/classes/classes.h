@@ -2,7 +2,7 @@
 #ifndef ODDRANK_CLASSES_CLASSES_H
 #define ODDRANK_CLASSES_CLASSES_H
 
-#include "graphs/model/profile.h"
+#include "graphs/analysis/analysis.h"
 
 struct path_difference {
     size_t count;
@@ -19,5 +19,8 @@ struct rank_class {
 
 /* Of struct rank_class, the largest first. */
 GPtrArray *classes_find(const profile *job, const rankset *shown);
+
+/* Its result is from classes_find(), if the job finished. */
+extern const struct analysis classes_analysis;
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef ODDRANK_COSTS_COSTS_H
 #define ODDRANK_COSTS_COSTS_H
 
-#include "graphs/report/sites.h"
+#include "graphs/analysis/analysis.h"
 
 /* Nanoseconds, over some ranks. */
 struct time_spread {
@@ -37,5 +37,8 @@ typedef struct mpi_costs {
  * those of the `shown` ones. `sites` must outlive the result. */
 mpi_costs *mpi_costs_new(const profile *job, const GArray *sites, const rankset *shown);
 void mpi_costs_free(mpi_costs *costs);
+
+/* Its result is an mpi_costs. */
+extern const struct analysis costs_analysis;
 
 #endif

@@ -1,4 +1,5 @@
-#include "graphs/report/drawing.h"
+#include "graphs/analysis/diagnosis/places.h"
+#include "graphs/analysis/diagnosis/views.h"
 #include "graphs/analysis/diagnosis/wait_map.h"
 #include "graphs/render/boxes.h"
 #include "graphs/render/words.h"
@@ -29,12 +30,13 @@ static void draw_node(dot_writer *dot, const report *found, guint number,
     box_end(dot);
 }
 
-char *drawing_waits_dot(const report *found, bool full)
+char *diagnosis_draw(const report *found, const void *result G_GNUC_UNUSED, bool full)
 {
     size_t most = full ? G_MAXINT : WAITS_DRAWN;
     g_autoptr(GArray) map = wait_map_new(found->job, found->verdict, most);
     const struct wait_node *nodes = (const void *)map->data;
-    dot_writer *dot = boxes_begin(found, "Who waits for whom");
+    dot_writer *dot = boxes_begin("Who waits for whom", outcome_name(found->verdict->outcome),
+                                  found->verdict->headline);
     for (guint from = 0; from < map->len; from++) {
         draw_node(dot, found, from, &nodes[from]);
         bool closes_cycle = from + 1 == map->len || !nodes[from + 1].is_in_cycle;

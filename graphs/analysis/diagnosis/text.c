@@ -1,4 +1,5 @@
-#include "graphs/report/sections.h"
+#include "graphs/analysis/diagnosis/views.h"
+#include "graphs/render/sections.h"
 
 enum { FRAMES_SHOWN = 10, SUSPECTS_SHOWN = 3, WAITS_SHOWN = 6, CYCLE_SHOWN = 8, NOTES_SHOWN = 4 };
 

@@ -1,6 +1,6 @@
 #include "graphs/analysis/diagnosis/wait_map.h"
 
-#include "graphs/analysis/stacks/stacks.h"
+#include "graphs/analysis/diagnosis/places.h"
 
 /* The ranks of a cycle past this many share one node. */
 enum { CYCLE_NODES = 8 };

@@ -4,12 +4,17 @@
 #define LEAST_SHARE 0.1
 enum { LEAST_GAP = 32 };
 
-static const char *const names[] = {"data_blocks", "data_pages", "instruction_blocks",
-                                    "instruction_pages", NULL};
+const struct owned_metric footprint_metrics[] = {
+    {"data_blocks", METRIC_OWNED},
+    {"data_pages", METRIC_OWNED},
+    {"instruction_blocks", METRIC_OWNED},
+    {"instruction_pages", METRIC_OWNED},
+    {0},
+};
 
 const char *footprint_count_name(enum footprint_count count)
 {
-    return names[count];
+    return footprint_metrics[count].name;
 }
 
 int64_t footprint_value(const struct record_footprint *footprint, enum footprint_count count)
@@ -17,11 +22,6 @@ int64_t footprint_value(const struct record_footprint *footprint, enum footprint
     const uint64_t values[] = {footprint->data_blocks, footprint->data_pages,
                                footprint->instruction_blocks, footprint->instruction_pages};
     return (int64_t)MIN(values[count], INT64_MAX);
-}
-
-bool footprint_owns_metric(const struct profile_metric *metric)
-{
-    return g_strv_contains(names, metric->name);
 }
 
 const struct record_footprint *footprint_of(const struct profile_rank *rank)

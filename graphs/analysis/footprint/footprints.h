@@ -19,4 +19,6 @@ typedef struct {
 footprints *footprints_new(const profile *job, const rankset *shown, bool compares);
 void footprints_free(footprints *found);
 
+void footprints_write(page *out, const report *found, const void *result);
+
 #endif

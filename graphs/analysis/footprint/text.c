@@ -1,4 +1,5 @@
-#include "graphs/report/sections.h"
+#include "graphs/analysis/footprint/footprints.h"
+#include "graphs/render/sections.h"
 
 enum { RANKS_SHOWN = 8 };
 
@@ -88,11 +89,9 @@ static bool write_odd(page *out, const footprints *all, enum footprint_count cou
     return spread.size > 0;
 }
 
-void section_footprint(page *out, const report *found)
+void footprints_write(page *out, const report *found G_GNUC_UNUSED, const void *result)
 {
-    const footprints *all = found->footprints;
-    if (!all)
-        return;
+    const footprints *all = result;
     const struct record_footprint *first = rank_at(all, 0)->whole;
     page_heading(out, "Memory footprint%s (blocks of %s bytes, pages of %s)",
                  first->own_code ? " of the program's own code" : "",

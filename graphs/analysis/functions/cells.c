@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "graphs/report/sections.h"
+#include "graphs/render/sections.h"
 
 const char *cell_name(page *out, const struct function_row *row)
 {

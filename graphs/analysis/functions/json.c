@@ -4,7 +4,7 @@
 #include "graphs/analysis/functions/partitions.h"
 #include "graphs/analysis/functions/source.h"
 #include "graphs/analysis/functions/views.h"
-#include "graphs/report/json_parts.h"
+#include "graphs/render/json.h"
 
 static void set_number(json_t *object, const char *key, uint64_t number)
 {
@@ -67,16 +67,14 @@ static json_t *describe_run(json_t *object, const function_table *table)
     return object;
 }
 
-json_t *json_part_functions(const report *found)
+void functions_add_json(json_t *whole, const report *found G_GNUC_UNUSED, const void *result)
 {
-    const function_table *table = found->functions;
-    if (!table)
-        return NULL;
+    const function_table *table = result;
     json_t *object = describe_run(json_object(), table), *rows = json_array();
     for (guint i = 0; i < table->rows->len; i++)
         json_array_append_new(rows, row_json(table->rows->pdata[i]));
     json_object_set_new(object, "table", rows);
-    return object;
+    render_json_put(whole, "functions", object);
 }
 
 /* ---- One function ---- */
@@ -145,7 +143,7 @@ static json_t *lines_json(const function_source *source)
 
 json_t *function_json(const function_table *table, const struct function_row *row)
 {
-    json_t *object = describe_run(json_pack("{si}", "schema", REPORT_JSON_SCHEMA), table);
+    json_t *object = describe_run(json_pack("{si}", "schema", JSON_SCHEMA), table);
     json_t *figures = row_json(row);
     json_object_update(object, figures);
     json_decref(figures);
@@ -180,7 +178,7 @@ static json_t *partition_json(const function_table *table, const struct function
 
 json_t *partitions_json(const function_table *table, const GPtrArray *partitions, uint64_t budget)
 {
-    json_t *object = describe_run(json_pack("{si}", "schema", REPORT_JSON_SCHEMA), table);
+    json_t *object = describe_run(json_pack("{si}", "schema", JSON_SCHEMA), table);
     json_t *list = json_array();
     for (guint i = 0; i < partitions->len; i++)
         json_array_append_new(list, partition_json(table, partitions->pdata[i]));

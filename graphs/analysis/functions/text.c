@@ -2,7 +2,7 @@
 #include "graphs/analysis/functions/cells.h"
 #include "graphs/analysis/functions/partitions.h"
 #include "graphs/analysis/functions/views.h"
-#include "graphs/report/sections.h"
+#include "graphs/render/sections.h"
 
 enum { FUNCTIONS_SHOWN = 12, PARTITIONS_SHOWN = 10, CALLERS_SHOWN = 3, NEEDS_SHOWN = 4 };
 
@@ -51,11 +51,9 @@ static void write_rows(page *out, const function_table *table, bool with_callees
         section_rest(out, rows->len, limit, "function");
 }
 
-void section_functions(page *out, const report *found)
+void functions_write(page *out, const report *found G_GNUC_UNUSED, const void *result)
 {
-    const function_table *table = found->functions;
-    if (!table)
-        return;
+    const function_table *table = result;
     page_heading(out, "Function profile (%s instructions%s)", cell_count(out, table->instructions),
                  cell_scope(out, table));
     write_rows(out, table, false);

@@ -4,7 +4,7 @@
 #include "graphs/analysis/functions/cells.h"
 #include "graphs/analysis/functions/source.h"
 #include "graphs/analysis/functions/views.h"
-#include "graphs/report/sections.h"
+#include "graphs/render/sections.h"
 
 enum { NEEDS_SHOWN = 12, NEIGHBOURS_SHOWN = 8, RANGES_SHOWN = 24, BAR_WIDTH = 20, TAB_WIDTH = 8 };
 

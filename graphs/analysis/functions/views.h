@@ -1,11 +1,16 @@
-/* One function, and partitions, as text and as JSON. `partitions` is from partitions_find(). */
+/* The table, one function, and partitions, as text and as JSON. `partitions` is from
+ * partitions_find(). */
 #ifndef ODDRANK_FUNCTIONS_VIEWS_H
 #define ODDRANK_FUNCTIONS_VIEWS_H
 
-#include <jansson.h>
-
+#include "graphs/analysis/analysis.h"
 #include "graphs/analysis/functions/table.h"
-#include "graphs/render/page.h"
+
+/* Its result is a function_table. */
+extern const struct analysis functions_analysis;
+
+void functions_write(page *out, const report *found, const void *result);
+void functions_add_json(json_t *whole, const report *found, const void *result);
 
 void function_write(page *out, const function_table *table, const struct function_row *row);
 void partitions_write(page *out, const function_table *table, const GPtrArray *partitions,

@@ -1,8 +1,5 @@
 #include "graphs/analysis/outliers/outliers.h"
 
-#include "graphs/analysis/footprint/footprint.h"
-#include "graphs/analysis/sharing/sharing.h"
-#include "graphs/analysis/waste/waste.h"
 #include "graphs/base/statistics.h"
 
 enum { SMALLEST_CLASS = 3 };
@@ -119,8 +116,7 @@ GArray *outliers_find(const profile *job, const GArray *sites, const GPtrArray *
     g_array_set_clear_func(found, clear_outlier);
     for (size_t m = 0; m < profile_metric_count(job); m++) {
         const struct profile_metric *metric = profile_metric_at(job, m);
-        if (metric->unit == RECORD_UNIT_MOMENT || waste_owns_metric(metric) ||
-            footprint_owns_metric(metric) || sharing_owns_metric(metric))
+        if (metric->unit == RECORD_UNIT_MOMENT || metric_use(metric) != METRIC_GENERAL)
             continue;
         double total =
             metric->unit == RECORD_UNIT_DURATION ? (double)run_ns : mean_total(job, metric);

@@ -4,7 +4,7 @@
 #define ODDRANK_OUTLIERS_OUTLIERS_H
 
 #include "graphs/analysis/classes/classes.h"
-#include "graphs/report/sites.h"
+#include "graphs/model/sites.h"
 
 struct outlier {
     const struct profile_metric *metric;

@@ -2,7 +2,7 @@
 #ifndef ODDRANK_SAMPLES_SAMPLES_H
 #define ODDRANK_SAMPLES_SAMPLES_H
 
-#include "graphs/report/sites.h"
+#include "graphs/model/sites.h"
 
 /* What one sample stands for: nanoseconds of CPU time, or else events. */
 struct sample_scale {

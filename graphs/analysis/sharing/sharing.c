@@ -1,9 +1,16 @@
 #include "graphs/analysis/sharing/sharing.h"
 
 #include "graphs/model/pair.h"
-#include "graphs/report/sites.h"
+#include "graphs/model/sites.h"
 
 #define JUDGED_METRIC "sharing_judged"
+
+const struct owned_metric sharing_metrics[] = {
+    {"true_sharing", METRIC_OWNED},
+    {"false_sharing", METRIC_OWNED},
+    {JUDGED_METRIC, METRIC_AUXILIARY},
+    {0},
+};
 
 /* A summary in the making. */
 struct ledger {
@@ -46,12 +53,6 @@ int64_t sharing_amount(const struct sharing_volume *volume, enum sharing_view vi
 double sharing_ratio(int64_t part, int64_t whole)
 {
     return whole > 0 ? CLAMP((double)part / (double)whole, 0, 1) : 0;
-}
-
-bool sharing_owns_metric(const struct profile_metric *metric)
-{
-    return g_strv_contains((const char *[]){"true_sharing", "false_sharing", JUDGED_METRIC, NULL},
-                           metric->name);
 }
 
 static void add_count(int64_t *sum, uint64_t count)

@@ -3,7 +3,7 @@
 #ifndef ODDRANK_SHARING_SHARING_H
 #define ODDRANK_SHARING_SHARING_H
 
-#include "graphs/model/profile.h"
+#include "graphs/analysis/analysis.h"
 
 struct sharing_volume {
     int64_t of[RECORD_SHARING_KINDS];
@@ -78,7 +78,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sharing, sharing_free)
 /* A row for each of own->threads, one after the other. The caller frees it. */
 int64_t *sharing_matrix(const struct rank_sharing *own, enum sharing_view view);
 
-/* Whether the metric is one of this analysis. */
-bool sharing_owns_metric(const struct profile_metric *metric);
+extern const struct owned_metric sharing_metrics[];
+
+void sharing_write(page *out, const report *found, const void *result);
+
+/* {"judged_ns", "volume_ns", "false_fraction", "write_fraction"}. */
+json_t *sharing_summary_json(const struct sharing_summary *summary);
+
+/* Its result is a sharing. */
+extern const struct analysis sharing_analysis;
 
 #endif

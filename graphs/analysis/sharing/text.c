@@ -1,60 +1,13 @@
 #include <inttypes.h>
 
 #include "graphs/analysis/sharing/advice.h"
-#include "graphs/report/sections.h"
+#include "graphs/render/grid.h"
 
 /* Below these, sharing is not worth a change to the program. */
 #define LEAST_TIME_SHARE 0.01
 #define LEAST_OBJECT_SHARE 0.02
 
-enum { GRID_SIZE = 8, OBJECTS_SHOWN = 3, CALLERS_SHOWN = 2, FEWEST_SIGHTINGS = 10 };
-
-/* A matrix of any size, with runs of `step` rows and columns summed so that it fits the page. */
-struct grid {
-    int64_t size;
-    int64_t step;
-    int64_t cells[GRID_SIZE][GRID_SIZE];
-};
-
-static struct grid grid_for(const page *out, int64_t size)
-{
-    int64_t most = CLAMP((int64_t)page_limit(out, GRID_SIZE), GRID_SIZE / 2, GRID_SIZE);
-    return (struct grid){.size = size, .step = MAX((size + most - 1) / most, 1)};
-}
-
-static void grid_add(struct grid *grid, int64_t row, int64_t column, int64_t value)
-{
-    values_add(&grid->cells[row / grid->step][column / grid->step], value);
-}
-
-static const char *grid_label(page *out, const struct grid *grid, int64_t first)
-{
-    int64_t last = MIN(first + grid->step, grid->size) - 1;
-    return first == last ? page_format(out, "%" PRId64, first)
-                         : page_format(out, "%" PRId64 "-%" PRId64, first, last);
-}
-
-static void grid_write(page *out, const struct grid *grid, const char *corner,
-                       enum record_unit unit)
-{
-    g_autoptr(GString) line = g_string_new(corner);
-    for (int64_t column = 0; column < grid->size; column += grid->step)
-        g_string_append_printf(line, "\t%s",
-                               grid->step == 1 ? grid_label(out, grid, column)
-                                               : page_format(out, "%" PRId64 "-", column));
-    page_row(out, STYLE_FAINT, "%s", line->str);
-    for (int64_t row = 0; row < grid->size; row += grid->step) {
-        g_string_assign(line, grid_label(out, grid, row));
-        for (int64_t column = 0; column < grid->size; column += grid->step) {
-            int64_t value = grid->cells[row / grid->step][column / grid->step];
-            g_string_append_printf(line, "\t%s", value ? section_amount(out, unit, value) : ".");
-        }
-        page_row(out, STYLE_PLAIN, "%s", line->str);
-    }
-    page_table(out, 2, "lrrrrrrrr");
-}
-
-/* ---- Threads ---- */
+enum { OBJECTS_SHOWN = 3, CALLERS_SHOWN = 2, FEWEST_SIGHTINGS = 10 };
 
 static double false_percent(const struct sharing_volume *volume)
 {
@@ -97,9 +50,8 @@ static const char *describe_offsets(page *out, const struct shared_object *objec
                              data->last_offset);
 }
 
-static void write_objects(page *out, const report *found)
+static void write_objects(page *out, const report *found, const struct sharing_summary *whole)
 {
-    const struct sharing_summary *whole = &found->sharing->whole;
     size_t shown = 0;
     for (; shown < MIN(whole->objects->len, page_limit(out, OBJECTS_SHOWN)); shown++) {
         const struct shared_object *object = whole->objects->pdata[shown];
@@ -164,18 +116,17 @@ static const char *why_none_was_seen(const sharing *shared)
                : "";
 }
 
-void section_sharing(page *out, const report *found)
+void sharing_write(page *out, const report *found, const void *result)
 {
-    if (!found->sharing)
-        return;
-    const struct sharing_summary *whole = &found->sharing->whole;
+    const sharing *shared = result;
+    const struct sharing_summary *whole = &shared->whole;
     int64_t volume = sharing_amount(&whole->volume, SHARING_ALL);
     double share = sharing_ratio(volume, whole->judged);
     page_heading(out, "Sharing between threads");
     if (!volume) {
         page_paragraph(out, 2, STYLE_PLAIN, "None was seen in %s of CPU time%s.",
                        section_amount(out, RECORD_UNIT_DURATION, whole->judged),
-                       why_none_was_seen(found->sharing));
+                       why_none_was_seen(shared));
         return;
     }
     page_paragraph(out, 2, STYLE_PLAIN,
@@ -187,39 +138,6 @@ void section_sharing(page *out, const report *found)
                    share < LEAST_TIME_SHARE ? " That is too little to matter." : "");
     if (share < LEAST_TIME_SHARE && !page_is_endless(out))
         return;
-    write_objects(out, found);
-    write_matrices(out, found->sharing);
-}
-
-/* ---- Ranks ---- */
-
-void section_traffic(page *out, const report *found)
-{
-    const GArray *cells = found->traffic;
-    if (!cells->len || !(found->sharing || page_is_endless(out)))
-        return;
-    struct grid bytes = grid_for(out, profile_world_size(found->job)), messages = bytes;
-    struct traffic_cell total = {0}, most = g_array_index(cells, struct traffic_cell, 0);
-    for (guint i = 0; i < cells->len; i++) {
-        const struct traffic_cell *cell = &g_array_index(cells, struct traffic_cell, i);
-        grid_add(&bytes, cell->from, cell->to, cell->bytes);
-        grid_add(&messages, cell->from, cell->to, cell->messages);
-        values_add(&total.bytes, cell->bytes);
-        values_add(&total.messages, cell->messages);
-        if (cell->bytes > most.bytes)
-            most = *cell;
-    }
-    page_heading(out, "Messages between ranks");
-    page_paragraph(
-        out, 2, STYLE_PLAIN,
-        "%s in %s message%s, without collectives. The most went from rank %d to rank %d: "
-        "%s in %s.",
-        section_amount(out, RECORD_UNIT_BYTES, total.bytes),
-        section_amount(out, RECORD_UNIT_COUNT, total.messages),
-        words_plural((size_t)total.messages), most.from, most.to,
-        section_amount(out, RECORD_UNIT_BYTES, most.bytes),
-        section_amount(out, RECORD_UNIT_COUNT, most.messages));
-    grid_write(out, &bytes, "from \\ to", RECORD_UNIT_BYTES);
-    if (page_is_endless(out))
-        grid_write(out, &messages, "messages", RECORD_UNIT_COUNT);
+    write_objects(out, found, whole);
+    write_matrices(out, shared);
 }

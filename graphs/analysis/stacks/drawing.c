@@ -1,4 +1,4 @@
-#include "graphs/report/drawing.h"
+#include "graphs/analysis/stacks/stacks.h"
 #include "graphs/render/boxes.h"
 #include "graphs/render/words.h"
 
@@ -45,16 +45,18 @@ static guint draw_chain(struct canvas *canvas, const stack_node *first)
     return number;
 }
 
-char *drawing_stacks_dot(const report *found, bool full)
+char *stacks_draw(const report *found, const void *result, bool full)
 {
+    const GPtrArray *groups = result;
     size_t most = full ? G_MAXINT : GROUPS_DRAWN;
-    g_autoptr(stack_node) root = stack_tree_new(found->job, found->groups, most);
-    struct canvas canvas = {boxes_begin(found, "Ranks by stack"), full ? G_MAXINT : FRAMES_DRAWN,
-                            0};
+    g_autoptr(stack_node) root = stack_tree_new(found->job, groups, most);
+    struct canvas canvas = {boxes_begin("Ranks by stack", outcome_name(found->verdict->outcome),
+                                        found->verdict->headline),
+                            full ? G_MAXINT : FRAMES_DRAWN, 0};
     for (guint i = 0; i < root->children->len; i++)
         draw_chain(&canvas, root->children->pdata[i]);
-    if (found->groups->len > most)
+    if (groups->len > most)
         boxes_add_aside(canvas.dot,
-                        g_strdup_printf("%zu more stacks (--full)", found->groups->len - most));
+                        g_strdup_printf("%zu more stacks (--full)", groups->len - most));
     return dot_finish(canvas.dot);
 }

@@ -1,21 +1,9 @@
-/* Ranks grouped by where they are, and those stacks merged into one tree. */
+/* The ranks' stacks, merged into one tree. */
 #ifndef ODDRANK_STACKS_STACKS_H
 #define ODDRANK_STACKS_STACKS_H
 
-#include "graphs/analysis/diagnosis/verdict.h"
-
-/* Compares two struct place. */
-gboolean place_equal(const void *first, const void *second);
-
-struct stack_group {
-    struct place place;
-    rankset *ranks;
-    bool has_suspect; /* the first suspect */
-};
-
-/* The groups of the `shown` ranks: the suspect's, then the others from the largest down. */
-GPtrArray *stack_groups_find(const profile *job, const struct verdict *verdict,
-                             const rankset *shown);
+#include "graphs/analysis/analysis.h"
+#include "graphs/analysis/diagnosis/places.h"
 
 /* Each group is a leaf below its innermost frame. The root has neither frame nor group. */
 typedef struct stack_node {
@@ -36,5 +24,8 @@ GPtrArray *stack_tree_chain(const stack_node *node);
 
 /* The ranks of the groups past the first `most`. */
 rankset *stack_groups_rest(const GPtrArray *groups, size_t most);
+
+/* `result` is from stack_groups_find(). */
+char *stacks_draw(const report *found, const void *result, bool full);
 
 #endif

@@ -2,8 +2,8 @@
 #include "graphs/analysis/values/prints.h"
 #include "graphs/analysis/values/trace_words.h"
 #include "graphs/analysis/values/values_write.h"
+#include "graphs/render/json.h"
 #include "graphs/render/words.h"
-#include "graphs/report/json_parts.h"
 
 /* Frees the text, which may be NULL. */
 static json_t *take_text(char *text)
@@ -86,7 +86,7 @@ json_t *value_trace_json(const value_trace *trace, const rankset *shown)
         (json_int_t)total.unfollowed);
 }
 
-json_t *json_part_values(const report *found)
+static json_t *values_json(const report *found)
 {
     if (!prints_exist(found->job))
         return NULL;
@@ -107,3 +107,21 @@ json_t *json_part_values(const report *found)
                      "full_ranks", render_json_ranks(full), "non_finite", list,
                      "non_finite_receivers", render_json_ranks(receivers));
 }
+
+static void add_json(json_t *whole, const report *found, const void *result G_GNUC_UNUSED)
+{
+    render_json_put(whole, "values", values_json(found));
+}
+
+static void add_page_data(const struct page_data *data, const report *found, const void *result)
+{
+    enum { MOST_ORIGINS = 100 };
+    add_json(data->report, found, result);
+    render_json_limit(json_object_get(data->report, "values"), "non_finite", MOST_ORIGINS);
+}
+
+const struct analysis values_analysis = {
+    .text = values_write,
+    .json = add_json,
+    .page_data = add_page_data,
+};

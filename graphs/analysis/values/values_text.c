@@ -2,7 +2,7 @@
 #include "graphs/analysis/values/prints.h"
 #include "graphs/analysis/values/trace_words.h"
 #include "graphs/analysis/values/values_write.h"
-#include "graphs/report/sections.h"
+#include "graphs/render/sections.h"
 
 enum { ORIGINS_SHOWN = 4, SPREAD_SHOWN = 8 };
 
@@ -68,7 +68,7 @@ void value_trace_write(page *out, const value_trace *trace, const rankset *shown
                        section_ranks(out, trace->same));
 }
 
-void section_values(page *out, const report *found)
+void values_write(page *out, const report *found, const void *result G_GNUC_UNUSED)
 {
     if (!prints_exist(found->job))
         return;

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "graphs/model/pair.h"
-#include "graphs/report/sites.h"
+#include "graphs/model/sites.h"
 
 #define Z 1.96 /* standard deviations that hold 95% */
 /* An odd rank lies this far above the median rank, by both measures. */
@@ -14,16 +14,24 @@ enum { FEWEST_SAMPLES = 30, PARTS_OF_A_SAMPLE = 1000 };
 
 enum column { WASTED, APPROXIMATE, JUDGED, SHARES, SQUARES, COLUMNS };
 
-static const char *const suffixes[COLUMNS] = {"", "_approximate", "_judged", "_shares", "_squares"};
+#define METRICS_OF(kind)                                                                           \
+    {kind, METRIC_OWNED}, {kind "_approximate", METRIC_OWNED}, {kind "_judged", METRIC_AUXILIARY}, \
+        {kind "_shares", METRIC_AUXILIARY},                                                        \
+    {                                                                                              \
+        kind "_squares", METRIC_AUXILIARY                                                          \
+    }
+
+/* For each kind, one for each column. */
+const struct owned_metric waste_metrics[] = {
+    METRICS_OF("dead_stores"), METRICS_OF("silent_stores"), METRICS_OF("silent_loads"), {0}};
 
 static const struct {
-    const char *metric;
     const char *key;
     const char *title;
 } kinds[WASTE_KINDS] = {
-    {"dead_stores", "dead-stores", "Dead stores"},
-    {"silent_stores", "silent-stores", "Silent stores"},
-    {"silent_loads", "silent-loads", "Silent loads"},
+    {"dead-stores", "Dead stores"},
+    {"silent-stores", "Silent stores"},
+    {"silent-loads", "Silent loads"},
 };
 
 struct sums {
@@ -185,10 +193,8 @@ static void find_odd_ranks(const struct ledger *ledger)
 waste *waste_new(const profile *job, enum waste_kind kind, const rankset *shown)
 {
     const struct profile_metric *metrics[COLUMNS];
-    for (size_t column = 0; column < COLUMNS; column++) {
-        g_autofree char *name = g_strconcat(kinds[kind].metric, suffixes[column], NULL);
-        metrics[column] = profile_find_metric(job, name);
-    }
+    for (size_t column = 0; column < COLUMNS; column++)
+        metrics[column] = profile_find_metric(job, waste_metrics[kind * COLUMNS + column].name);
     if (!metrics[WASTED])
         return NULL;
     waste *found = g_new(waste, 1);
@@ -210,14 +216,6 @@ waste *waste_new(const profile *job, enum waste_kind kind, const rankset *shown)
     finish_pairs(&ledger);
     find_odd_ranks(&ledger);
     return found;
-}
-
-bool waste_owns_metric(const struct profile_metric *metric)
-{
-    for (size_t kind = 0; kind < WASTE_KINDS; kind++)
-        if (g_str_has_prefix(metric->name, kinds[kind].metric))
-            return true;
-    return false;
 }
 
 void waste_free(waste *found)

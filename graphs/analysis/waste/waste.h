@@ -2,7 +2,7 @@
 #ifndef ODDRANK_WASTE_WASTE_H
 #define ODDRANK_WASTE_WASTE_H
 
-#include "graphs/model/profile.h"
+#include "graphs/analysis/analysis.h"
 
 enum waste_kind { WASTE_DEAD_STORES, WASTE_SILENT_STORES, WASTE_SILENT_LOADS, WASTE_KINDS };
 
@@ -10,8 +10,7 @@ enum waste_kind { WASTE_DEAD_STORES, WASTE_SILENT_STORES, WASTE_SILENT_LOADS, WA
 const char *waste_kind_key(enum waste_kind kind);
 const char *waste_kind_title(enum waste_kind kind);
 
-/* Whether the metric is one of theirs, which mean nothing one by one. */
-bool waste_owns_metric(const struct profile_metric *metric);
+extern const struct owned_metric waste_metrics[];
 
 /* Fractions of the accesses that got a verdict. Only `samples` holds unless it `is_known`. */
 struct waste_estimate {
@@ -50,5 +49,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(waste, waste_free)
 
 /* "25% (+/- 4)", or "too few samples". */
 char *waste_describe_estimate(const struct waste_estimate *estimate);
+
+/* {"fraction", "margin"}, or {"too_few_samples"}. */
+json_t *waste_estimate_json(const struct waste_estimate *estimate);
 
 #endif

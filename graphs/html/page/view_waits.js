@@ -21,7 +21,8 @@ function waitBox(node, key, suspect) {
 }
 
 // The nodes of a cycle come first, and each waits for the next.
-function drawWaitGraph({wait_map: map, report}) {
+function drawWaitGraph({report}) {
+  const map = report.wait_map;
   const boxes = map.nodes.map((node, i) => waitBox(node, i, report.suspects[0]?.rank));
   const cycle = map.nodes.filter(node => node.in_cycle).length;
   const arrow = (from, to, style, label) =>
@@ -48,13 +49,13 @@ function drawWaits() {
     textColumn('In', wait => wait.call, wait => wait.call),
     siteColumn('Called from', wait => callerOf(wait.stack)),
   ];
-  const isCut = waits.length > run.wait_map.waits_drawn;
+  const isCut = waits.length > run.report.wait_map.waits_drawn;
   return [
     card('Who waits for whom', null,
          remark(
              'An arrow leads from ranks that wait to those they wait for.',
              cycle && ` A cycle of ${plural(cycle.length, 'rank')} keeps itself waiting.`,
-             isCut && ` The graph has the ${run.wait_map.waits_drawn} waits nearest to the cause.`),
+             isCut && ` The graph has the ${run.report.wait_map.waits_drawn} waits nearest to the cause.`),
          drawWaitGraph(run)),
     card('Waits, the nearest to the cause first', null,
          drawTable({id: 'waits', columns, rows: waits.filter(isChosenEntry)}),

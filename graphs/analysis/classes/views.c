@@ -1,0 +1,73 @@
+#include "graphs/analysis/classes/classes.h"
+#include "graphs/render/sections.h"
+
+enum { CLASSES_SHOWN = 6 };
+
+static const char *name_difference(page *out, const profile *job, const char *word,
+                                   const struct path_difference *difference)
+{
+    return page_format(
+        out, "%s %s%s", word, page_keep(out, words_site(job, difference->example)),
+        difference->count > 1 ? page_format(out, " and %zu more", difference->count - 1) : "");
+}
+
+static void add_class(page *out, const profile *job, const struct rank_class *class)
+{
+    const char *extra =
+        class->extra.count ? name_difference(out, job, "with", &class->extra) : NULL;
+    const char *lacking =
+        class->lacking.count ? name_difference(out, job, "without", &class->lacking) : "";
+    page_row(out, STYLE_PLAIN, "%s\t%zu path%s\t%s", section_ranks(out, class->ranks),
+             class->path_count, words_plural(class->path_count), extra ? extra : lacking);
+    if (extra && *lacking)
+        page_row(out, STYLE_PLAIN, "\t\t%s", lacking);
+}
+
+static void write_text(page *out, const report *found, const void *result)
+{
+    const GPtrArray *classes = result;
+    if (profile_rank_count(found->job) == 1 || !profile_find_metric(found->job, "calls"))
+        return;
+    page_heading(out, "Ranks with the same call paths");
+    size_t limit = page_limit(out, CLASSES_SHOWN), count = 0;
+    for (guint i = 0; i < classes->len; i++) {
+        const struct rank_class *class = classes->pdata[i];
+        if (rankset_count(class->ranks) && count++ < limit)
+            add_class(out, found->job, class);
+    }
+    page_table(out, 2, "lll");
+    section_rest(out, count, limit, "group");
+}
+
+static void add_json(json_t *whole, const report *found G_GNUC_UNUSED, const void *result)
+{
+    const GPtrArray *classes = result;
+    json_t *list = json_array();
+    for (guint i = 0; i < classes->len; i++) {
+        const struct rank_class *class = classes->pdata[i];
+        if (rankset_count(class->ranks))
+            json_array_append_new(list,
+                                  json_pack("{so sI}", "ranks", render_json_ranks(class->ranks),
+                                            "path_count", (json_int_t) class->path_count));
+    }
+    json_object_set_new(whole, "classes", list);
+}
+
+static void add_page_data(const struct page_data *data, const report *found, const void *result)
+{
+    add_json(data->report, found, result);
+    render_json_limit(data->report, "classes", PAGE_MOST_ROWS);
+}
+
+static void *compute(const report *found)
+{
+    return found->is_finished ? classes_find(found->job, found->shown) : NULL;
+}
+
+const struct analysis classes_analysis = {
+    .compute = compute,
+    .free = (GDestroyNotify)g_ptr_array_unref,
+    .text = write_text,
+    .json = add_json,
+    .page_data = add_page_data,
+};

@@ -1,0 +1,135 @@
+#include "graphs/analysis/costs/costs.h"
+#include "graphs/render/sections.h"
+#include "graphs/render/words.h"
+
+enum { SITES_SHOWN = 6, FINISHED_SITES_SHOWN = 12 };
+
+static const char *duration(page *out, int64_t ns)
+{
+    return section_amount(out, RECORD_UNIT_DURATION, ns);
+}
+
+static void write_total(page *out, const mpi_costs *costs)
+{
+    const struct time_spread *time = &costs->time;
+    const char *extremes = time->least == time->most
+                               ? ""
+                               : page_format(out, "; least %s on rank %d, most %s on rank %d",
+                                             duration(out, time->least), time->least_rank,
+                                             duration(out, time->most), time->most_rank);
+    page_paragraph(out, 2, STYLE_PLAIN, "A rank spent %s of %s in MPI (%.0f%%)%s.",
+                   duration(out, time->mean), duration(out, costs->run_ns),
+                   100 * (double)time->mean / (double)costs->run_ns, extremes);
+    if (rankset_count(costs->late))
+        page_paragraph(out, 2, STYLE_PLAIN, "The others seem to have waited for %s.",
+                       section_ranks(out, costs->late));
+}
+
+static void add_site(page *out, const profile *job, const struct site_cost *cost)
+{
+    profile_path_id path = cost->site->path;
+    const char *site =
+        page_keep(out, page_is_endless(out) ? words_own_code(job, path) : words_caller(job, path));
+    page_row(out, STYLE_PLAIN, "%s\t%s\t%zu\t%s\t%s\t%s\t%s\t%s\t%s",
+             section_function(out, cost->site->frame), site ? site : "", cost->rank_count,
+             section_amount(out, RECORD_UNIT_COUNT, cost->calls),
+             cost->bytes ? section_amount(out, RECORD_UNIT_BYTES, cost->bytes) : "-",
+             duration(out, cost->time.mean), duration(out, cost->time.most),
+             cost->rank_count > 1
+                 ? page_format(out, "%.0f%%", 100 * time_spread_imbalance(&cost->time))
+                 : "-",
+             rankset_count(cost->late) ? section_ranks(out, cost->late) : "");
+}
+
+static void write_text(page *out, const report *found, const void *result)
+{
+    const mpi_costs *costs = result;
+    const GArray *sites = costs->sites;
+    if (costs->time.total == 0)
+        return;
+    bool is_finished = found->is_finished;
+    page_heading(out, "MPI by call site%s",
+                 is_finished ? "" : " (time of the calls that returned)");
+    if (is_finished && costs->run_ns > 0)
+        write_total(out, costs);
+    size_t limit = page_limit(out, is_finished ? FINISHED_SITES_SHOWN : SITES_SHOWN);
+    bool has_late = false;
+    for (guint i = 0; i < MIN(sites->len, limit); i++)
+        has_late |= rankset_count(g_array_index(sites, struct site_cost, i).late) > 0;
+    page_row(out, STYLE_FAINT, "Call\tSite\tRanks\tCalls\tBytes\tAvg time\tMax time\tImbalance%s",
+             has_late ? "\tLate" : "");
+    for (guint i = 0; i < MIN(sites->len, limit); i++)
+        add_site(out, found->job, &g_array_index(sites, struct site_cost, i));
+    page_table(out, 2, "llrrrrrrl");
+    section_rest(out, sites->len, limit, "site");
+}
+
+static json_t *calls_json(const report *found)
+{
+    const struct profile_metric *calls = profile_find_metric(found->job, "calls");
+    json_t *totals = json_object();
+    for (size_t i = 0; i < profile_series_count(calls); i++) {
+        const struct profile_series *series = profile_series_at(calls, i);
+        const struct profile_frame *frame = profile_path_at(found->job, series->path)->frame;
+        int64_t sum = series_sum(series, found->shown);
+        if (!frame || frame->kind != PROFILE_FRAME_CALL || sum == 0)
+            continue;
+        int64_t before = json_integer_value(json_object_get(totals, frame->function));
+        json_object_set_new(totals, frame->function,
+                            json_integer(profile_combine(RECORD_COMBINE_SUM, before, sum)));
+    }
+    return totals;
+}
+
+static json_t *spread_json(const struct time_spread *time)
+{
+    return json_pack("{sI sI sI si sI si}", "total", (json_int_t)time->total, "mean",
+                     (json_int_t)time->mean, "least", (json_int_t)time->least, "least_rank",
+                     time->least_rank, "most", (json_int_t)time->most, "most_rank",
+                     time->most_rank);
+}
+
+static void add_json(json_t *whole, const report *found, const void *result)
+{
+    const mpi_costs *costs = result;
+    if (profile_find_metric(found->job, "calls"))
+        json_object_set_new(whole, "calls", calls_json(found));
+    const GArray *sites = costs->sites;
+    if (sites->len == 0)
+        return;
+    render_json_put(whole, "mpi_time",
+                    json_pack("{so sI so*}", "time_ns", spread_json(&costs->time), "run_ns",
+                              (json_int_t)costs->run_ns, "late_ranks",
+                              render_json_any_ranks(costs->late)));
+    json_t *list = json_array();
+    for (guint i = 0; i < sites->len; i++) {
+        const struct site_cost *cost = &g_array_index(sites, struct site_cost, i);
+        json_array_append_new(
+            list, json_pack("{so sI sI sI so sf so*}", "site",
+                            render_json_site(found->job, cost->site->path), "rank_count",
+                            (json_int_t)cost->rank_count, "calls", (json_int_t)cost->calls, "bytes",
+                            (json_int_t)cost->bytes, "time_ns", spread_json(&cost->time),
+                            "imbalance", time_spread_imbalance(&cost->time), "late_ranks",
+                            render_json_any_ranks(cost->late)));
+    }
+    render_json_put(whole, "sites", list);
+}
+
+static void add_page_data(const struct page_data *data, const report *found, const void *result)
+{
+    add_json(data->report, found, result);
+    render_json_limit(data->report, "sites", PAGE_MOST_ROWS);
+}
+
+static void *compute(const report *found)
+{
+    return mpi_costs_new(found->job, found->sites, found->shown);
+}
+
+const struct analysis costs_analysis = {
+    .compute = compute,
+    .free = (GDestroyNotify)mpi_costs_free,
+    .text = write_text,
+    .json = add_json,
+    .page_data = add_page_data,
+};

@@ -1,0 +1,175 @@
+#include "graphs/analysis/sharing/advice.h"
+
+/* On a page. */
+enum {
+    MOST_SHARING_RANKS = 16,
+    MOST_MATRIX_CELLS = 1 << 15, /* of those ranks, unless the first has more */
+    MOST_OBJECTS = 20,
+    MOST_PAIRS_OF_AN_OBJECT = 10,
+};
+
+static json_t *matrix_json(const struct rank_sharing *own, enum sharing_view view)
+{
+    g_autofree int64_t *cells = sharing_matrix(own, view);
+    size_t size = own->threads->len;
+    json_t *rows = json_array();
+    for (size_t row = 0; row < size; row++) {
+        json_t *values = json_array();
+        for (size_t column = 0; column < size; column++)
+            json_array_append_new(values, json_integer(cells[row * size + column]));
+        json_array_append_new(rows, values);
+    }
+    return rows;
+}
+
+static json_t *volume_json(const struct sharing_volume *volume)
+{
+    int64_t all = sharing_amount(volume, SHARING_ALL);
+    return json_pack("{sI sf sf}", "volume_ns", (json_int_t)all, "false_fraction",
+                     sharing_ratio(sharing_amount(volume, SHARING_FALSE), all), "write_fraction",
+                     sharing_ratio(sharing_amount(volume, SHARING_WRITE_AFTER_WRITE), all));
+}
+
+json_t *sharing_summary_json(const struct sharing_summary *summary)
+{
+    json_t *object = volume_json(&summary->volume);
+    json_object_set_new(object, "judged_ns", json_integer(summary->judged));
+    return object;
+}
+
+static json_t *share_json(const struct sharing_volume *part, const struct sharing_volume *whole)
+{
+    json_t *object = volume_json(part);
+    json_object_set_new(object, "share",
+                        json_real(sharing_ratio(sharing_amount(part, SHARING_ALL),
+                                                sharing_amount(whole, SHARING_ALL))));
+    return object;
+}
+
+static json_t *data_json(const profile *job, const struct shared_data *data)
+{
+    json_int_t first = (json_int_t)data->first_offset, last = (json_int_t)data->last_offset;
+    const struct profile_frame *frame = profile_path_at(job, data->path)->frame;
+    if (data->memory == RECORD_MEMORY_STATIC)
+        return json_pack("{ss ss ss* sI sI}", "kind", "global", "name", frame->function, "module",
+                         frame->module, "first_offset", first, "last_offset", last);
+    if (data->memory == RECORD_MEMORY_HEAP)
+        return json_pack("{ss so sI sI sI}", "kind", "heap", "allocated",
+                         render_json_stack(job, data->path), "size", (json_int_t)data->size,
+                         "first_offset", first, "last_offset", last);
+    return json_pack("{ss}", "kind", data->memory == RECORD_MEMORY_STACK ? "stack" : "unknown");
+}
+
+static json_t *object_json(const profile *job, const struct shared_object *shared,
+                           const struct sharing_volume *whole)
+{
+    g_autofree char *label = advice_name(job, shared), *finding = advice_finding(job, shared);
+    json_t *object = data_json(job, &shared->data), *pairs = json_array();
+    for (guint i = 0; i < shared->pairs->len; i++) {
+        const struct sharing_pair *pair = &g_array_index(shared->pairs, struct sharing_pair, i);
+        json_t *entry = share_json(&pair->volume, whole);
+        json_object_set_new(entry, "first", render_json_stack(job, pair->store));
+        json_object_set_new(entry, "second", render_json_stack(job, pair->access));
+        json_array_append_new(pairs, entry);
+    }
+    json_object_update_new(object, share_json(&shared->volume, whole));
+    json_object_update_new(
+        object,
+        json_pack("{so* so sI so so ss so}", "neighbour",
+                  shared->has_neighbour ? data_json(job, &shared->neighbour) : NULL, "threads",
+                  render_json_ranks(shared->threads), "sightings", (json_int_t)shared->sightings,
+                  "label", render_json_text(label), "finding", render_json_text(finding), "advice",
+                  advice_remedy(job, shared), "pairs", pairs));
+    return object;
+}
+
+static json_t *rank_json(const profile *job, const struct rank_sharing *own)
+{
+    const struct sharing_summary *summary = &own->summary;
+    json_t *object = json_pack("{si}", "rank", own->rank->header.rank);
+    json_object_update_new(object, sharing_summary_json(summary));
+    json_t *threads = json_array(), *objects = json_array();
+    for (guint i = 0; i < own->threads->len; i++) {
+        const struct record_sharer *thread = &g_array_index(own->threads, struct record_sharer, i);
+        json_array_append_new(threads,
+                              json_pack("{si ss}", "tid", thread->tid, "name", thread->name));
+    }
+    json_object_set_new(object, "threads", threads);
+    for (size_t view = 0; view < SHARING_VIEWS; view++) {
+        g_autofree char *key = g_strconcat(sharing_view_name(view), "_matrix", NULL);
+        json_object_set_new(object, view == SHARING_ALL ? "matrix" : key, matrix_json(own, view));
+    }
+    for (guint i = 0; i < summary->objects->len; i++)
+        json_array_append_new(objects,
+                              object_json(job, summary->objects->pdata[i], &summary->volume));
+    json_object_set_new(object, "objects", objects);
+    return object;
+}
+
+static void add_json(json_t *whole, const report *found, const void *result)
+{
+    const GArray *ranks = ((const sharing *)result)->ranks;
+    json_t *list = json_array();
+    for (guint i = 0; i < ranks->len; i++)
+        json_array_append_new(list,
+                              rank_json(found->job, &g_array_index(ranks, struct rank_sharing, i)));
+    render_json_put(whole, "sharing", list);
+}
+
+static int by_falling_volume(const void *first, const void *second)
+{
+    const struct rank_sharing *a = first, *b = second;
+    int64_t ours = sharing_amount(&a->summary.volume, SHARING_ALL);
+    int64_t theirs = sharing_amount(&b->summary.volume, SHARING_ALL);
+    return (ours < theirs) - (ours > theirs);
+}
+
+/* Of struct rank_sharing, whose contents are borrowed. */
+static GArray *busiest_sharers(const sharing *all)
+{
+    GArray *ranks = g_array_new(false, false, sizeof(struct rank_sharing));
+    g_array_append_vals(ranks, all->ranks->data, all->ranks->len);
+    g_array_sort(ranks, by_falling_volume);
+    guint kept = 0;
+    for (size_t cells = 0; kept < MIN(ranks->len, MOST_SHARING_RANKS); kept++) {
+        size_t threads = g_array_index(ranks, struct rank_sharing, kept).threads->len;
+        cells += threads * threads;
+        if (kept > 0 && cells > MOST_MATRIX_CELLS)
+            break;
+    }
+    return g_array_set_size(ranks, kept);
+}
+
+static void limit_shared_objects(json_t *ranks)
+{
+    for (size_t r = 0; r < json_array_size(ranks); r++) {
+        render_json_limit(json_array_get(ranks, r), "objects", MOST_OBJECTS);
+        json_t *objects = json_object_get(json_array_get(ranks, r), "objects");
+        for (size_t i = 0; i < json_array_size(objects); i++)
+            render_json_limit(json_array_get(objects, i), "pairs", MOST_PAIRS_OF_AN_OBJECT);
+    }
+}
+
+/* Matrices grow with the square of their size, so they are cut before they become JSON. */
+static void add_page_data(const struct page_data *data, const report *found, const void *result)
+{
+    const sharing *all = result;
+    g_autoptr(GArray) sharers = busiest_sharers(all);
+    add_json(data->report, found, &(sharing){.ranks = sharers});
+    render_json_left_out(data->report, "sharing", all->ranks->len - sharers->len);
+    limit_shared_objects(json_object_get(data->report, "sharing"));
+}
+
+static void *compute(const report *found)
+{
+    return sharing_new(found->job, found->shown);
+}
+
+const struct analysis sharing_analysis = {
+    .metrics = sharing_metrics,
+    .compute = compute,
+    .free = (GDestroyNotify)sharing_free,
+    .text = sharing_write,
+    .json = add_json,
+    .page_data = add_page_data,
+};

@@ -1,0 +1,103 @@
+#include "graphs/model/sites.h"
+
+struct site_key {
+    const void *what;
+    const void *where;
+};
+
+static guint hash_key(const void *pointer)
+{
+    const struct site_key *key = pointer;
+    return g_direct_hash(key->what) * 31 + g_direct_hash(key->where);
+}
+
+static gboolean are_same_key(const void *first, const void *second)
+{
+    const struct site_key *a = first, *b = second;
+    return a->what == b->what && a->where == b->where;
+}
+
+static struct site_key key_of(const profile *job, const struct profile_path *path)
+{
+    if (site_keeps_caller(path->frame))
+        return (struct site_key){path->frame, profile_path_at(job, path->parent)->frame};
+    return (struct site_key){path->frame->routine, path->frame->module};
+}
+
+static void clear_site(void *site)
+{
+    g_array_unref(((struct report_site *)site)->paths);
+}
+
+GArray *report_sites_find(const profile *job)
+{
+    GArray *sites = g_array_new(false, false, sizeof(struct report_site));
+    g_array_set_clear_func(sites, clear_site);
+    g_autofree struct site_key *keys = g_new(struct site_key, profile_path_count(job));
+    g_autoptr(GHashTable) paths_by_key = g_hash_table_new(hash_key, are_same_key);
+    for (profile_path_id id = PROFILE_ROOT + 1; id < profile_path_count(job); id++) {
+        keys[id] = key_of(job, profile_path_at(job, id));
+        GArray *paths = g_hash_table_lookup(paths_by_key, &keys[id]);
+        if (!paths) {
+            paths = g_array_new(false, false, sizeof id);
+            g_hash_table_insert(paths_by_key, &keys[id], paths);
+            struct report_site site = {id, profile_path_at(job, id)->frame, paths};
+            g_array_append_val(sites, site);
+        }
+        g_array_append_val(paths, id);
+    }
+    return sites;
+}
+
+bool site_starts_or_ends(const struct report_site *site)
+{
+    uint32_t class = site->frame->call_class & RECORD_CALL_CLASS_MASK;
+    return class == RECORD_CALL_INIT || class == RECORD_CALL_FINALIZE;
+}
+
+size_t run_first_index(const profile *job, const struct profile_run *run)
+{
+    /* Mostly no rank is missing. The last one tells, and stays in the cache. */
+    size_t last = profile_rank_count(job) - 1;
+    if ((size_t)profile_rank_at(job, last)->header.rank == last)
+        return (size_t)run->first;
+    return (size_t)(profile_find_rank(job, run->first) - profile_rank_at(job, 0));
+}
+
+static void add_series(const profile *job, const struct profile_metric *metric,
+                       const struct profile_series *series, int64_t *values)
+{
+    for (size_t r = 0; r < series->run_count; r++) {
+        const struct profile_run *run = &series->runs[r];
+        int64_t *value = values + run_first_index(job, run);
+        for (int64_t rank = run->first; rank <= run->last; rank++, value++)
+            *value =
+                *value ? profile_combine(metric->across_paths, *value, run->value) : run->value;
+    }
+}
+
+int64_t *site_values(const profile *job, const struct report_site *site,
+                     const struct profile_metric *metric)
+{
+    int64_t *values = NULL;
+    for (guint i = 0; metric && i < site->paths->len; i++) {
+        const struct profile_series *series = profile_find_series(
+            metric, g_array_index(site->paths, profile_path_id, i), PROFILE_ROOT);
+        if (!series)
+            continue;
+        if (!values)
+            values = g_new0(int64_t, profile_rank_count(job));
+        add_series(job, metric, series, values);
+    }
+    return values;
+}
+
+int64_t series_sum(const struct profile_series *series, const rankset *ranks)
+{
+    int64_t sum = 0;
+    for (size_t r = 0; series && r < series->run_count; r++)
+        for (int64_t rank = series->runs[r].first; rank <= series->runs[r].last; rank++)
+            if (!ranks || rankset_contains(ranks, (int)rank))
+                values_add(&sum, series->runs[r].value);
+    return sum;
+}

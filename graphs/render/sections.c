@@ -1,0 +1,57 @@
+#include "graphs/render/sections.h"
+
+#include <string.h>
+
+#include "graphs/base/text.h"
+
+enum { MOST_RANGES = 12, LONGEST_RANKS = 40, FEWEST_FRAMES = 4 };
+
+const char *section_ranks(page *out, const rankset *ranks)
+{
+    if (page_is_endless(out))
+        return page_keep(out, rankset_describe(ranks, SIZE_MAX));
+    for (size_t ranges = MOST_RANGES;; ranges--) {
+        g_autofree char *text = rankset_describe(ranks, ranges);
+        if (strlen(text) <= LONGEST_RANKS || ranges == 1)
+            return page_keep(out, g_steal_pointer(&text));
+    }
+}
+
+const char *section_function(page *out, const struct profile_frame *frame)
+{
+    bool is_whole = page_is_endless(out) && frame->kind != PROFILE_FRAME_MARK;
+    return page_keep(out, is_whole ? text_printable(frame->function) : words_function(frame));
+}
+
+const char *section_amount(page *out, enum record_unit unit, int64_t value)
+{
+    return page_keep(out, words_amount(unit, value));
+}
+
+const char *section_range(page *out, enum record_unit unit, int64_t least, int64_t most)
+{
+    const char *from = section_amount(out, unit, least), *to = section_amount(out, unit, most);
+    return g_str_equal(from, to) ? from : page_format(out, "%s to %s", from, to);
+}
+
+void section_stack(page *out, int indent, const profile *job, profile_path_id path, size_t usual)
+{
+    g_autoptr(GPtrArray) frames = words_frames(job, path);
+    size_t limit = MAX(page_limit(out, usual), FEWEST_FRAMES);
+    size_t hidden = frames->len > limit ? frames->len - limit + 1 : 0;
+    for (size_t i = frames->len; i-- > 0;) {
+        if (i == 0 || i > hidden)
+            page_row(out, STYLE_PLAIN, "%s\t%s", section_function(out, frames->pdata[i]),
+                     page_keep(out, words_location(frames->pdata[i])));
+        else if (i == hidden)
+            page_row(out, STYLE_FAINT, "... %zu more frames", hidden);
+    }
+    page_table(out, indent, "ll");
+}
+
+void section_rest(page *out, size_t count, size_t limit, const char *thing)
+{
+    if (count > limit)
+        page_paragraph(out, 2, STYLE_FAINT, "... %zu more %s%s (--full)", count - limit, thing,
+                       words_plural(count - limit));
+}

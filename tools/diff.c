@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "graphs/base/error.h"
-#include "graphs/compare/write.h"
+#include "graphs/compare/compare.h"
 #include "graphs/report/json.h"
 #include "graphs/report/text.h"
 #include "tools/common/command.h"

@@ -9,6 +9,7 @@
 #include "graphs/render/page.h"
 
 struct comparison;
+struct conclusion;
 struct results;
 struct verdict;
 
@@ -65,9 +66,11 @@ struct analysis {
     /* The same for two runs. */
     void *(*compare)(const struct comparison *compared);
     GDestroyNotify compare_free;
+    void (*conclude)(struct conclusion *own, const struct comparison *compared, const void *result);
+    bool precedes_summary; /* in the text */
     void (*compare_text)(page *out, const struct comparison *compared, const void *result);
     void (*compare_json)(json_t *whole, const struct comparison *compared, const void *result);
-    void (*compare_page_data)(json_t *whole, const struct comparison *compared, const void *result);
+    void (*compare_page_data)(json_t *whole); /* cuts what `compare_json` gave to a page's size */
 };
 
 /* All of them, then NULL. The build writes this list. */

@@ -81,6 +81,7 @@ void findings_rank(GPtrArray *findings)
 
 static json_t *finding_json(const profile *job, const struct finding *found)
 {
+    job = found->job ? found->job : job;
     guint count = found->suspects->len;
     json_t *stacks = count > 1 ? json_array() : NULL;
     for (guint i = 0; stacks && i < count; i++)

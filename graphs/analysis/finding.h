@@ -35,6 +35,7 @@ struct finding {
     rankset *ranks;       /* that it is about */
     GArray *suspects;     /* of struct suspect: those of them that it blames, likeliest first */
     profile_path_id path; /* its place, if it has no suspect; may be PROFILE_ROOT */
+    const profile *job;   /* that its paths are of, if that is not the one in question */
     json_t *values;       /* an object: what bears it out */
     const void *subject;  /* the fact that it is about, for its rule's words; not owned */
 

@@ -2,12 +2,9 @@
 
 #include "graphs/html/data.h"
 
-#include "graphs/compare/write.h"
 #include "graphs/html/metrics.h"
 #include "graphs/render/rank_column.h"
 #include "graphs/report/json.h"
-
-enum { MOST_SUSPECTS = 100 };
 
 enum { HOST, PID, RESIDENT_KIB, COLUMNS };
 
@@ -56,30 +53,9 @@ static json_t *run_json(const report *found, html_paths *paths, size_t run_count
     return data.run;
 }
 
-/* "hops" has two numbers for every rank of "spread": the rank, and its hops or 0. */
-static void limit_wrong_numbers(json_t *values)
-{
-    json_t *spread = json_object_get(values, "spread"), *hops = json_array();
-    for (size_t i = 0; i < json_array_size(spread); i++) {
-        const json_t *entry = json_array_get(spread, i);
-        json_array_append(hops, json_object_get(entry, "rank"));
-        json_array_append_new(hops,
-                              json_integer(json_integer_value(json_object_get(entry, "hops"))));
-    }
-    json_object_set_new(values, "hops", hops);
-    render_json_limit(values, "origins", PAGE_MOST_ROWS);
-    render_json_limit(values, "spread", PAGE_MOST_ROWS);
-}
-
 static json_t *diff_json(const comparison *compared, html_paths *paths)
 {
-    json_t *told = comparison_json(compared);
-    if (json_object_get(told, "values"))
-        limit_wrong_numbers(json_object_get(told, "values"));
-    render_json_limit(told, "suspects", MOST_SUSPECTS);
-    static const char *const tables[] = {"paths", "observations", "speed", "settings"};
-    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
-        render_json_limit(told, tables[i], PAGE_MOST_ROWS);
+    json_t *told = comparison_page_data(compared);
     html_paths_replace_stacks(paths, told);
     return told;
 }

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "graphs/compare/comparison.h"
+#include "graphs/compare/compare.h"
 #include "graphs/report/report.h"
 
 /* `runs` is one report, or with `compared` those of the bad and the good run. */

@@ -3,7 +3,7 @@
 #ifndef ODDRANK_GRAPHS_HTML_HTML_H
 #define ODDRANK_GRAPHS_HTML_HTML_H
 
-#include "graphs/compare/comparison.h"
+#include "graphs/compare/compare.h"
 #include "graphs/report/report.h"
 
 struct html_request {

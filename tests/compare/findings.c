@@ -1,7 +1,7 @@
 /* Compares fabricated runs. A run is lines of "RANKS CALLS BYTES PATH", each a later first call. */
 #include "tests/records/unit.h"
 
-#include "graphs/compare/write.h"
+#include "graphs/compare/compare.h"
 
 #define SEND " main@a.c:9;halo@a.c:3;MPI_Send\n"
 #define RECEIVE " main@a.c:9;halo@a.c:4;MPI_Recv\n"

@@ -6,7 +6,7 @@
 #include "graphs/analysis/footprint/mica_conf.h"
 #include "graphs/analysis/functions/partitions.h"
 #include "graphs/analysis/functions/views.h"
-#include "graphs/compare/write.h"
+#include "graphs/compare/compare.h"
 #include "graphs/cstg/combine.h"
 #include "graphs/cstg/read.h"
 #include "graphs/export/export.h"

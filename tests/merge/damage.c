@@ -1,7 +1,7 @@
 /* Profiles that are damaged, or come from another release. */
 #include <unistd.h>
 
-#include "graphs/compare/write.h"
+#include "graphs/compare/compare.h"
 #include "graphs/cstg/read.h"
 #include "graphs/io/merged/chunks.h"
 #include "graphs/io/merged/sections.h"

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-#include "graphs/analysis/changes/sentences.h"
+#include "graphs/analysis/diagnosis/verdict.h"
 
-/* What one rank did otherwise. */
-struct conduct {
+/* A rank that did something otherwise. */
+struct odd_rank {
     int32_t rank;
     const struct change *first;
     int64_t when;
@@ -41,7 +41,7 @@ static int compare_changes(const void *a, const void *b)
     return 0;
 }
 
-static int compare_guilt(const struct conduct *left, const struct conduct *right)
+static int compare_blame(const struct odd_rank *left, const struct odd_rank *right)
 {
     ORDER_BY(precedence(left->first), precedence(right->first));
     /* A rank that leaves out an exchange changes towards all its neighbours, and each of those
@@ -54,77 +54,64 @@ static int compare_guilt(const struct conduct *left, const struct conduct *right
     return 0;
 }
 
-static int compare_conducts(const void *a, const void *b)
+static int compare_odd_ranks(const void *a, const void *b)
 {
-    const struct conduct *left = *(void *const *)a, *right = *(void *const *)b;
-    int order = compare_guilt(left, right);
+    const struct odd_rank *left = *(void *const *)a, *right = *(void *const *)b;
+    int order = compare_blame(left, right);
     return order ? order : left->rank - right->rank;
 }
 
-static void add_conduct(const comparison *compared, const struct change *change, int32_t rank,
-                        GHashTable *by_rank, GPtrArray *conducts)
+static void add_odd_rank(const comparison *compared, const struct change *change, int32_t rank,
+                         GHashTable *by_rank, GPtrArray *odd_ranks)
 {
-    struct conduct *conduct = g_hash_table_lookup(by_rank, GINT_TO_POINTER(rank));
-    if (!conduct) {
-        conduct = g_new(struct conduct, 1);
-        *conduct = (struct conduct){rank, change, change->first_seen, 0};
+    struct odd_rank *odd = g_hash_table_lookup(by_rank, GINT_TO_POINTER(rank));
+    if (!odd) {
+        odd = g_new(struct odd_rank, 1);
+        *odd = (struct odd_rank){rank, change, change->first_seen, 0};
         if (change->kind == CHANGE_NEW)
-            conduct->when = site_first_seen(compared->sites, change->site, BAD, rank);
-        g_hash_table_insert(by_rank, GINT_TO_POINTER(rank), conduct);
-        g_ptr_array_add(conducts, conduct);
+            odd->when = site_first_seen(compared->sites, change->site, BAD, rank);
+        g_hash_table_insert(by_rank, GINT_TO_POINTER(rank), odd);
+        g_ptr_array_add(odd_ranks, odd);
     }
     if (!site_is_passive(change->site))
-        conduct->weight += change->kind == CHANGE_SIZE ? 1 : fabs(change->bad - change->expected);
+        odd->weight += change->kind == CHANGE_SIZE ? 1 : fabs(change->bad - change->expected);
 }
 
-static GPtrArray *gather_conducts(const comparison *compared)
+static GPtrArray *gather_odd_ranks(const struct changes *found, const comparison *compared)
 {
     g_autoptr(GHashTable) by_rank = g_hash_table_new(NULL, NULL);
-    GPtrArray *conducts = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < compared->changes->len; i++) {
-        const struct change *change = compared->changes->pdata[i];
+    GPtrArray *odd_ranks = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < found->all->len; i++) {
+        const struct change *change = found->all->pdata[i];
         size_t count;
         const struct rank_range *ranges = rankset_ranges(change->ranks, &count);
         for (size_t range = 0; change->scope == SCOPE_ODD && range < count; range++)
             for (int64_t rank = ranges[range].first; rank <= ranges[range].last; rank++)
-                add_conduct(compared, change, (int32_t)rank, by_rank, conducts);
+                add_odd_rank(compared, change, (int32_t)rank, by_rank, odd_ranks);
     }
-    g_ptr_array_sort(conducts, compare_conducts);
-    return conducts;
+    g_ptr_array_sort(odd_ranks, compare_odd_ranks);
+    return odd_ranks;
 }
 
 /* Once the sizes of all ranks have changed, the data differs everywhere, and later differences in
  * counts and sizes follow from that. */
-static int64_t when_all_diverged(const comparison *compared)
+static int64_t when_all_diverged(const struct changes *found)
 {
     int64_t when = INT64_MAX;
-    for (guint i = 0; i < compared->changes->len; i++) {
-        const struct change *change = compared->changes->pdata[i];
+    for (guint i = 0; i < found->all->len; i++) {
+        const struct change *change = found->all->pdata[i];
         if (change->scope == SCOPE_COMMON && change->kind == CHANGE_SIZE && !change->alike)
             when = MIN(when, change->first_seen);
     }
     return when;
 }
 
-static void add_suspect(comparison *compared, const struct conduct *conduct)
+static rankset *suspects_of_verdict(const comparison *compared)
 {
-    const struct site *site = conduct->first->site;
-    g_autofree char *subject = g_strdup_printf("Rank %d", conduct->rank);
-    struct suspect suspect = {conduct->rank, sentence_change(compared, conduct->first, subject),
-                              site->shown_side == BAD ? site->shown_path : PROFILE_ROOT};
-    g_array_append_val(compared->suspects, suspect);
-}
-
-static rankset *add_suspects_of_verdict(comparison *compared)
-{
-    const GArray *judged = compared->verdicts[BAD]->suspects;
+    const GArray *suspects = compared->verdicts[BAD]->suspects;
     rankset *named = rankset_new();
-    for (guint i = 0; comparison_has_failed(compared) && i < judged->len; i++) {
-        struct suspect suspect = g_array_index(judged, struct suspect, i);
-        suspect.reason = g_strdup(suspect.reason);
-        g_array_append_val(compared->suspects, suspect);
-        rankset_add(named, suspect.rank);
-    }
+    for (guint i = 0; compared->has_failed && i < suspects->len; i++)
+        rankset_add(named, g_array_index(suspects, struct suspect, i).rank);
     return named;
 }
 
@@ -135,27 +122,28 @@ static void put_first(GPtrArray *changes, const struct change *change)
     g_ptr_array_insert(changes, 0, g_ptr_array_steal_index(changes, index));
 }
 
-rankset *blame_assign(comparison *compared)
+void blame_assign(struct changes *found, const comparison *compared)
 {
-    g_ptr_array_sort(compared->changes, compare_changes);
-    g_autoptr(rankset) named = add_suspects_of_verdict(compared);
-    g_autoptr(GPtrArray) conducts = gather_conducts(compared);
-    rankset *leaders = rankset_new();
-    const struct conduct *top = conducts->len ? conducts->pdata[0] : NULL;
-    if (!top || (top->first->kind != CHANGE_NEW && top->when >= when_all_diverged(compared)))
-        return leaders;
-    bool has_actor = compared->suspects->len || !site_is_passive(top->first->site);
-    for (guint i = 0; i < conducts->len; i++) {
-        const struct conduct *conduct = conducts->pdata[i];
-        if (conduct->first == top->first && compare_guilt(conduct, top) == 0)
-            rankset_add(leaders, conduct->rank);
-        if (rankset_contains(named, conduct->rank))
+    g_ptr_array_sort(found->all, compare_changes);
+    g_autoptr(rankset) named = suspects_of_verdict(compared);
+    g_autoptr(GPtrArray) odd_ranks = gather_odd_ranks(found, compared);
+    found->culprits = g_array_new(FALSE, FALSE, sizeof(struct culprit));
+    found->leaders = rankset_new();
+    found->followers = rankset_new();
+    const struct odd_rank *top = odd_ranks->len ? odd_ranks->pdata[0] : NULL;
+    if (!top || (top->first->kind != CHANGE_NEW && top->when >= when_all_diverged(found)))
+        return;
+    bool has_actor = rankset_count(named) || !site_is_passive(top->first->site);
+    for (guint i = 0; i < odd_ranks->len; i++) {
+        const struct odd_rank *odd = odd_ranks->pdata[i];
+        if (odd->first == top->first && compare_blame(odd, top) == 0)
+            rankset_add(found->leaders, odd->rank);
+        if (rankset_contains(named, odd->rank))
             continue;
-        if (has_actor && site_is_passive(conduct->first->site))
-            rankset_add(compared->followers, conduct->rank);
+        if (has_actor && site_is_passive(odd->first->site))
+            rankset_add(found->followers, odd->rank);
         else
-            add_suspect(compared, conduct);
+            g_array_append_val(found->culprits, ((struct culprit){odd->rank, odd->first}));
     }
-    put_first(compared->changes, top->first);
-    return leaders;
+    put_first(found->all, top->first);
 }

@@ -2,10 +2,9 @@
 #ifndef ODDRANK_CHANGES_BLAME_H
 #define ODDRANK_CHANGES_BLAME_H
 
-#include "graphs/compare/comparison.h"
+#include "graphs/analysis/changes/changes.h"
 
-/* Orders `changes`, and sets `suspects` and `followers`. Returns the ranks that the changes blame
- * most, and equally: the first change is theirs. The set may be empty, and is the caller's. */
-rankset *blame_assign(comparison *compared);
+/* Orders `all`, and sets `culprits`, `leaders` and `followers`. */
+void blame_assign(struct changes *found, const comparison *compared);
 
 #endif

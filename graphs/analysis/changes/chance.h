@@ -2,7 +2,7 @@
 #ifndef ODDRANK_CHANGES_CHANCE_H
 #define ODDRANK_CHANGES_CHANCE_H
 
-#include "graphs/compare/sites.h"
+#include "graphs/model/paired_sites.h"
 
 enum chance {
     CHANCE_NONE,

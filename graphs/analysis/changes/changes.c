@@ -16,7 +16,8 @@ enum {
 static const double LENGTH_TOLERANCE = 0.1;
 
 struct search {
-    comparison *compared;
+    const comparison *compared;
+    struct changes *found;
     const rankset *told; /* the ranks whose changes are kept; NULL for all */
     bool is_steered;     /* by timing, in the good run */
     bool is_whole;       /* both runs finished */
@@ -92,7 +93,7 @@ static void change_free(void *data)
 /* Joins an equal change among those from index `since`, or any of its kind if they are many. */
 static void add_change(struct search *search, guint since, struct change change, int32_t rank)
 {
-    GPtrArray *changes = search->compared->changes;
+    GPtrArray *changes = search->found->all;
     if (search->told && !rankset_contains(search->told, rank))
         return;
     for (guint i = changes->len; i-- > since;) {
@@ -123,12 +124,12 @@ static enum change_kind kind_of_count(double before, double now)
 /* In a run that was cut short, fewer calls only show how far it came. */
 static bool is_cut_off(const struct search *search, double before, double now)
 {
-    return !comparison_is_whole(search->compared, now < before ? BAD : GOOD);
+    return !search->compared->is_finished[now < before ? BAD : GOOD];
 }
 
 static void add_odd_ranks(struct search *search, const struct column pair[SIDES], bool is_size)
 {
-    guint since = search->compared->changes->len;
+    guint since = search->found->all->len;
     for (size_t i = 0; i < pair[BAD].count; i++) {
         double now = pair[BAD].values[i], expected = search->expected[i];
         double before = search->compared->by_role ? -1 : pair[GOOD].values[i];
@@ -147,7 +148,7 @@ static void add_odd_ranks(struct search *search, const struct column pair[SIDES]
 static void add_shared(struct search *search, const struct column pair[SIDES], bool is_size,
                        enum change_scope scope)
 {
-    guint since = search->compared->changes->len;
+    guint since = search->found->all->len;
     if (search->chance == CHANCE_POLLING && !search->all_sent_otherwise)
         return;
     for (size_t i = 0; i < pair[BAD].count; i++) {
@@ -206,13 +207,13 @@ static void measure_length(struct search *search)
             length = ratio;
         }
     }
-    search->compared->length = changed > unchanged && search->is_whole ? length : 1;
+    search->found->length = changed > unchanged && search->is_whole ? length : 1;
 }
 
 /* Whether a count went the way of the whole run, give or take a turn of its loop. */
 static bool follows_length(const struct search *search, double ratio, double before)
 {
-    double length = search->compared->length;
+    double length = search->found->length;
     return length != 1 && ratio > 0 && (ratio > 1) == (length > 1) && ratio != 1 &&
            fabs(ratio - length) <= LENGTH_TOLERANCE * length + MAX(length, 1) / before;
 }
@@ -236,7 +237,7 @@ static enum change_scope scope_of_common_count(const struct search *search, stru
 {
     g_autofree char *key = lockstep_key(search);
     bool is_loop = shift.ratio > 0 && !g_hash_table_contains(search->steady, key);
-    bool may_vary = search->compared->length != 1 || search->is_steered;
+    bool may_vary = search->found->length != 1 || search->is_steered;
     return shift.ratio > 0 && (!search->is_whole || (is_loop && may_vary)) ? SCOPE_LENGTH
                                                                            : SCOPE_COMMON;
 }
@@ -252,7 +253,7 @@ static bool compare_calls(struct search *search)
         return false;
     }
     struct shift shift = expectation_shift(calls[GOOD], calls[BAD]);
-    double length = search->compared->length;
+    double length = search->found->length;
     bool is_in_step = follows_length(search, shift.ratio, expectation_median(calls[GOOD]));
     bool is_shared = is_in_step || moved_together(search, shift);
     if (is_shared && search->is_whole)
@@ -312,7 +313,7 @@ static void compare_sizes(struct search *search)
     bool is_far =
         fabs(shift.ratio - 1) >= 0.5 && expectation_median(search->calls[GOOD]) >= LEAST_LOOP;
     /* The input that asks for another length is itself a little longer, and results grow. */
-    bool is_of_length = same_calls && search->compared->length != 1 &&
+    bool is_of_length = same_calls && search->found->length != 1 &&
                         (fabs(shift.ratio - 1) <= LENGTH_TOLERANCE ||
                          follows_length(search, shift.ratio, INFINITY));
     if (is_shared && (same_calls || (is_far && search->is_whole && !search->is_steered)))
@@ -383,11 +384,11 @@ static void compare_time(struct search *search)
     read_amounts(search, "time");
     double before = sum_of(search->amounts[GOOD]) / (double)search->amounts[GOOD].count;
     double now = sum_of(search->amounts[BAD]) / (double)search->amounts[BAD].count;
-    double foretold = before * search->compared->length;
+    double foretold = before * search->found->length;
     if (before == 0 || now == 0 || fabs(now - foretold) < LEAST_TIME_NS ||
         MAX(now, foretold) < TIME_FACTOR * MIN(now, foretold))
         return;
-    guint since = search->compared->changes->len;
+    guint since = search->found->all->len;
     struct change change = {.kind = CHANGE_TIME, .scope = SCOPE_TIMING, .good = before, .bad = now};
     for (size_t i = 0; i < search->amounts[BAD].count; i++)
         if (search->amounts[BAD].values[i] > 0)
@@ -399,7 +400,7 @@ static void compare_time(struct search *search)
 static void compare_site(struct search *search, guint index)
 {
     bool counts_matter = turn_to(search, index);
-    guint known = search->compared->changes->len;
+    guint known = search->found->all->len;
     memset(search->is_odd, 0, search->calls[BAD].count * sizeof(bool));
     bool is_fixed = counts_matter && search->chance != CHANCE_ROLES &&
                     !(search->chance && site_is_passive(search->site));
@@ -407,31 +408,32 @@ static void compare_site(struct search *search, guint index)
         compare_roles(search);
     else if (is_fixed && compare_calls(search))
         compare_sizes(search);
-    if (search->chance && search->compared->changes->len == known)
-        search->compared->chance_sites += !are_equal(search->calls);
+    if (search->chance && search->found->all->len == known)
+        search->found->chance_sites += !are_equal(search->calls);
     if (search->is_whole && site_class(search->site) != RECORD_CALL_INIT)
         compare_time(search);
 }
 
 static void compare_sites(struct search *search)
 {
-    g_ptr_array_set_size(search->compared->changes, 0);
-    search->compared->chance_sites = 0;
+    g_ptr_array_set_size(search->found->all, 0);
+    search->found->chance_sites = 0;
     for (guint i = 0; i < search->compared->sites->all->len; i++)
         compare_site(search, i);
 }
 
 static void compare_told_ranks(struct search *search)
 {
-    comparison *compared = search->compared;
+    const comparison *compared = search->compared;
     compare_sites(search);
-    g_autoptr(GHashTable) scopes = patterns_find(compared, search->calls[BAD].count);
+    g_autoptr(GHashTable) scopes =
+        patterns_find(compared->sites, search->found->all, search->calls[BAD].count);
     if (rankset_count(compared->ranks) < search->calls[BAD].count) {
         search->told = compared->ranks;
         compare_sites(search);
     }
-    for (guint i = 0; i < compared->changes->len; i++) {
-        struct change *change = compared->changes->pdata[i];
+    for (guint i = 0; i < search->found->all->len; i++) {
+        struct change *change = search->found->all->pdata[i];
         if (change->scope == SCOPE_ODD && g_hash_table_contains(scopes, change->site)) {
             change->scope = GPOINTER_TO_INT(g_hash_table_lookup(scopes, change->site));
             change->good = change->good < 0 ? change->expected : change->good;
@@ -451,7 +453,7 @@ static void prepare_side(struct search *search, enum side side)
     search->amounts[side] = (struct column){places->len, g_new(double, places->len)};
 }
 
-void changes_find(comparison *compared)
+void changes_find(struct changes *found, const comparison *compared)
 {
     const profile *const *jobs = compared->sites->jobs;
     size_t most = MAX(profile_rank_count(jobs[GOOD]), profile_rank_count(jobs[BAD]));
@@ -462,9 +464,9 @@ void changes_find(comparison *compared)
     g_autofree int64_t *raw = g_new(int64_t, most);
     g_autofree double *expected = g_new(double, most);
     struct search search = {.compared = compared,
+                            .found = found,
                             .is_steered = chance_steers(jobs[GOOD]),
-                            .is_whole = comparison_is_whole(compared, GOOD) &&
-                                        comparison_is_whole(compared, BAD),
+                            .is_whole = compared->is_finished[GOOD] && compared->is_finished[BAD],
                             .chances = chances,
                             .steady = steady,
                             .sent_otherwise = sent_otherwise,
@@ -474,7 +476,7 @@ void changes_find(comparison *compared)
     for (int side = GOOD; side < SIDES; side++)
         prepare_side(&search, side);
 
-    compared->changes = g_ptr_array_new_with_free_func(change_free);
+    found->all = g_ptr_array_new_with_free_func(change_free);
     measure_length(&search);
     weigh_polled_sends(&search);
     compare_told_ranks(&search);

@@ -108,14 +108,14 @@ static void set_scope(GHashTable *scopes, const GPtrArray *changes, enum change_
                             GINT_TO_POINTER(scope));
 }
 
-GHashTable *patterns_find(const comparison *compared, size_t rank_count)
+GHashTable *patterns_find(const struct sites *paired, const GPtrArray *all, size_t rank_count)
 {
     g_autoptr(GPtrArray) odd = g_ptr_array_new();
     g_autoptr(GHashTable) with_loop = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) by_function = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < compared->changes->len; i++) {
-        struct change *change = compared->changes->pdata[i];
-        void *function = GUINT_TO_POINTER(site_function(compared->sites, change->site));
+    for (guint i = 0; i < all->len; i++) {
+        struct change *change = all->pdata[i];
+        void *function = GUINT_TO_POINTER(site_function(paired, change->site));
         if (change->scope == SCOPE_LENGTH && site_class(change->site) == RECORD_CALL_SEND)
             g_hash_table_add(with_loop, function);
         if (change->scope != SCOPE_ODD)
@@ -129,12 +129,12 @@ GHashTable *patterns_find(const comparison *compared, size_t rank_count)
     if (is_on_all_ranks(odd, rank_count))
         set_scope(scopes, odd, SCOPE_COMMON);
     g_autolist(GPtrArray) functions = g_hash_table_get_values(by_function);
-    bool is_steered = chance_steers(compared->sites->jobs[GOOD]);
+    bool is_steered = chance_steers(paired->jobs[GOOD]);
     for (const GList *item = functions; is_steered && item; item = item->next) {
         const GPtrArray *changes = item->data;
         const struct change *first = changes->pdata[0];
-        bool has_loop = g_hash_table_contains(
-            with_loop, GUINT_TO_POINTER(site_function(compared->sites, first->site)));
+        bool has_loop =
+            g_hash_table_contains(with_loop, GUINT_TO_POINTER(site_function(paired, first->site)));
         if (is_timed_dialogue(changes) || (has_loop && go_with_loop(changes)))
             set_scope(scopes, changes, SCOPE_LENGTH);
     }

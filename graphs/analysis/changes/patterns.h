@@ -4,10 +4,10 @@
 #ifndef ODDRANK_CHANGES_PATTERNS_H
 #define ODDRANK_CHANGES_PATTERNS_H
 
-#include "graphs/compare/comparison.h"
+#include "graphs/analysis/changes/changes.h"
 
 /* Takes the changes of all `rank_count` ranks. Maps a struct site to the enum change_scope that
  * its odd changes really have. */
-GHashTable *patterns_find(const comparison *compared, size_t rank_count);
+GHashTable *patterns_find(const struct sites *paired, const GPtrArray *all, size_t rank_count);
 
 #endif

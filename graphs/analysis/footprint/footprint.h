@@ -18,4 +18,7 @@ const struct record_footprint *footprint_of(const struct profile_rank *rank);
 
 struct norm footprint_norm(const profile *job, enum footprint_count count);
 
+extern const struct analysis footprint_analysis;
+void *footprint_compare(const struct comparison *compared);
+
 #endif

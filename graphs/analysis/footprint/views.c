@@ -1,4 +1,5 @@
 #include "graphs/analysis/footprint/footprints.h"
+#include "graphs/analysis/usage.h"
 
 /* On a page. */
 enum { MOST_TIMELINES = 64, MOST_INTERVALS = 10000, MOST_INTERVALS_OF_A_RANK = 1000 };
@@ -99,4 +100,9 @@ const struct analysis footprint_analysis = {
     .text = footprints_write,
     .json = add_json,
     .page_data = add_page_data,
+    .compare = footprint_compare,
+    .compare_free = usage_free,
+    .conclude = usage_conclude,
+    .compare_text = usage_write,
+    .compare_json = usage_add_json,
 };

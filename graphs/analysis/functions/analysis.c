@@ -1,5 +1,6 @@
 #include "graphs/analysis/functions/partitions.h"
 #include "graphs/analysis/functions/views.h"
+#include "graphs/analysis/usage.h"
 
 enum { MOST_DETAILED = 60, MOST_NEIGHBOURS = 40, MOST_LINES = 600, MOST_PARTITIONS = 30 };
 
@@ -68,4 +69,9 @@ const struct analysis functions_analysis = {
     .text = functions_write,
     .json = functions_add_json,
     .page_data = add_page_data,
+    .compare = functions_compare,
+    .compare_free = usage_free,
+    .conclude = functions_conclude,
+    .compare_text = usage_write,
+    .compare_json = usage_add_json,
 };

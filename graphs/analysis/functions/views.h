@@ -19,4 +19,8 @@ void partitions_write(page *out, const function_table *table, const GPtrArray *p
 json_t *function_json(const function_table *table, const struct function_row *row);
 json_t *partitions_json(const function_table *table, const GPtrArray *partitions, uint64_t budget);
 
+void *functions_compare(const struct comparison *compared);
+void functions_conclude(struct conclusion *own, const struct comparison *compared,
+                        const void *result);
+
 #endif

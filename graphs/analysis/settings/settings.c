@@ -77,14 +77,15 @@ static int by_name(const void *first, const void *second)
     return strcmp(a->name, b->name);
 }
 
-GPtrArray *settings_compare(const profile *const jobs[SIDES], const rankset *ranks)
+void *settings_compare(const comparison *compared)
 {
+    const profile *const *jobs = compared->sites->jobs;
     GPtrArray *changes = g_ptr_array_new_with_free_func(free_change);
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < profile_rank_count(jobs[BAD]); i++) {
         const struct profile_rank *bad = profile_rank_at(jobs[BAD], i);
         const struct profile_rank *good = profile_find_rank(jobs[GOOD], bad->header.rank);
-        if (rankset_contains(ranks, bad->header.rank))
+        if (rankset_contains(compared->ranks, bad->header.rank))
             compare_ranks(&(struct search){changes, known, bad->header.rank},
                           good ? good : profile_rank_at(jobs[GOOD], 0), bad);
     }

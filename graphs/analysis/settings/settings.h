@@ -2,7 +2,7 @@
 #ifndef ODDRANK_SETTINGS_SETTINGS_H
 #define ODDRANK_SETTINGS_SETTINGS_H
 
-#include "graphs/compare/sites.h"
+#include "graphs/analysis/comparison.h"
 
 struct setting_change {
     char *name;          /* a variable's, or "cores per rank", or "MPI library" */
@@ -10,8 +10,8 @@ struct setting_change {
     rankset *ranks;
 };
 
-/* Of struct setting_change, by name. Each of BAD's `ranks` is compared with the same rank of GOOD,
- * or else with GOOD's first. */
-GPtrArray *settings_compare(const profile *const jobs[SIDES], const rankset *ranks);
+/* A GPtrArray of struct setting_change, by name. Each rank of BAD is compared with the same rank of
+ * GOOD, or else with GOOD's first. */
+void *settings_compare(const comparison *compared);
 
 #endif

@@ -82,9 +82,6 @@ extern const struct owned_metric sharing_metrics[];
 
 void sharing_write(page *out, const report *found, const void *result);
 
-/* {"judged_ns", "volume_ns", "false_fraction", "write_fraction"}. */
-json_t *sharing_summary_json(const struct sharing_summary *summary);
-
 /* Its result is a sharing. */
 extern const struct analysis sharing_analysis;
 

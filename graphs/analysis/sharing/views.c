@@ -1,3 +1,4 @@
+#include "graphs/analysis/comparison.h"
 #include "graphs/analysis/sharing/advice.h"
 
 /* On a page. */
@@ -30,7 +31,7 @@ static json_t *volume_json(const struct sharing_volume *volume)
                      sharing_ratio(sharing_amount(volume, SHARING_WRITE_AFTER_WRITE), all));
 }
 
-json_t *sharing_summary_json(const struct sharing_summary *summary)
+static json_t *sharing_summary_json(const struct sharing_summary *summary)
 {
     json_t *object = volume_json(&summary->volume);
     json_object_set_new(object, "judged_ns", json_integer(summary->judged));
@@ -165,6 +166,42 @@ static void *compute(const report *found)
     return sharing_new(found->job, found->shown);
 }
 
+/* ---- Two runs ---- */
+
+static void free_sides(void *result)
+{
+    for (enum side side = GOOD; side < SIDES; side++)
+        sharing_free(((sharing **)result)[side]);
+    g_free(result);
+}
+
+static void *compare(const comparison *compared)
+{
+    sharing **sides = g_new(sharing *, SIDES);
+    for (enum side side = GOOD; side < SIDES; side++)
+        sides[side] = sharing_new(compared->sites->jobs[side], compared->only);
+    if (!sides[GOOD] || !sides[BAD])
+        g_clear_pointer(&sides, free_sides);
+    return sides;
+}
+
+static void write_change(page *out, const comparison *compared G_GNUC_UNUSED, const void *result)
+{
+    const sharing *const *sides = result;
+    page_gap(out);
+    page_paragraph(out, 0, STYLE_PLAIN, "Sharing between threads: %s; was %s.",
+                   page_keep(out, advice_amount(&sides[BAD]->whole)),
+                   page_keep(out, advice_amount(&sides[GOOD]->whole)));
+}
+
+static void add_change(json_t *whole, const comparison *compared G_GNUC_UNUSED, const void *result)
+{
+    const sharing *const *sides = result;
+    json_object_set_new(whole, "sharing",
+                        json_pack("{so so}", "good", sharing_summary_json(&sides[GOOD]->whole),
+                                  "bad", sharing_summary_json(&sides[BAD]->whole)));
+}
+
 const struct analysis sharing_analysis = {
     .metrics = sharing_metrics,
     .compute = compute,
@@ -172,4 +209,8 @@ const struct analysis sharing_analysis = {
     .text = sharing_write,
     .json = add_json,
     .page_data = add_page_data,
+    .compare = compare,
+    .compare_free = free_sides,
+    .compare_text = write_change,
+    .compare_json = add_change,
 };

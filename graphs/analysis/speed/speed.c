@@ -1,5 +1,6 @@
 #include "graphs/analysis/speed/speed.h"
 
+#include "graphs/analysis/changes/changes.h"
 #include "graphs/analysis/samples/samples.h"
 #include "graphs/base/statistics.h"
 
@@ -59,7 +60,8 @@ static enum side other_side(enum side side)
 /* How many times the other side's amount is to be expected of this side, at most. */
 static double allowance(const comparison *compared, enum side side)
 {
-    return MAX(1, side == BAD ? compared->length : 1 / compared->length);
+    const struct changes *calls = comparison_result(compared, &changes_analysis);
+    return MAX(1, side == BAD ? calls->length : 1 / calls->length);
 }
 
 static int64_t gap_of(const struct speed_change *change)
@@ -176,7 +178,7 @@ static void clear_change(void *change)
     rankset_free(((struct speed_change *)change)->ranks);
 }
 
-GArray *speed_compare(const comparison *compared)
+void *speed_compare(const comparison *compared)
 {
     GArray *changes = g_array_new(false, false, sizeof(struct speed_change));
     g_array_set_clear_func(changes, clear_change);
@@ -187,7 +189,7 @@ GArray *speed_compare(const comparison *compared)
     run_init(&runs[BAD], compared->sites->jobs[BAD]);
     for (enum side side = GOOD; side < SIDES; side++) {
         /* Anything takes longer than in a run that was cut short. */
-        if (!comparison_is_whole(compared, other_side(side)))
+        if (!compared->is_finished[other_side(side)])
             continue;
         if (have_like_samples(runs))
             compare_functions(compared, runs, side, changes);

@@ -3,7 +3,7 @@
 #define ODDRANK_SPEED_SPEED_H
 
 #include "graphs/analysis/accounts/accounts.h"
-#include "graphs/compare/comparison.h"
+#include "graphs/analysis/comparison.h"
 
 struct speed_change {
     enum account_part part; /* ACCOUNT_COMPUTING for a function; else of the main thread's time */
@@ -15,7 +15,7 @@ struct speed_change {
     int64_t values[SIDES]; /* and its amounts */
 };
 
-/* Of struct speed_change: what got slower first, and the largest change first. */
-GArray *speed_compare(const comparison *compared);
+/* A GArray of struct speed_change: what got slower first, and the largest change first. */
+void *speed_compare(const comparison *compared);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef ODDRANK_VALUES_PAIRS_H
 #define ODDRANK_VALUES_PAIRS_H
 
-#include "graphs/compare/sites.h"
+#include "graphs/model/paired_sites.h"
 
 struct value_options {
     double tolerance;           /* relative */

@@ -1,4 +1,5 @@
 #include "graphs/analysis/accounts/accounts.h"
+#include "graphs/analysis/comparison.h"
 #include "graphs/analysis/waste/waste.h"
 #include "graphs/render/sections.h"
 
@@ -135,7 +136,7 @@ static void write_text(page *out, const report *found, const void *result)
             write_waste(out, found, kinds[kind]);
 }
 
-json_t *waste_estimate_json(const struct waste_estimate *estimate)
+static json_t *waste_estimate_json(const struct waste_estimate *estimate)
 {
     return estimate->is_known
                ? json_pack("{sf sf}", "fraction", estimate->fraction, "margin", estimate->margin)
@@ -189,12 +190,17 @@ static void add_page_data(const struct page_data *data, const report *found, con
 }
 
 /* A waste for each kind, which is NULL if that was not watched. */
-static void *compute(const report *found)
+static waste **find_kinds(const profile *job, const rankset *shown)
 {
     waste **kinds = g_new(waste *, WASTE_KINDS);
     for (size_t kind = 0; kind < WASTE_KINDS; kind++)
-        kinds[kind] = waste_new(found->job, kind, found->shown);
+        kinds[kind] = waste_new(job, kind, shown);
     return kinds;
+}
+
+static void *compute(const report *found)
+{
+    return find_kinds(found->job, found->shown);
 }
 
 static void free_kinds(void *result)
@@ -204,6 +210,55 @@ static void free_kinds(void *result)
     g_free(result);
 }
 
+/* ---- Two runs ---- */
+
+/* The kinds of each side. */
+static void *compare(const comparison *compared)
+{
+    void **sides = g_new(void *, SIDES);
+    for (enum side side = GOOD; side < SIDES; side++)
+        sides[side] = find_kinds(compared->sites->jobs[side], compared->only);
+    return sides;
+}
+
+static void free_sides(void *result)
+{
+    for (enum side side = GOOD; side < SIDES; side++)
+        free_kinds(((void **)result)[side]);
+    g_free(result);
+}
+
+static void write_change(page *out, const comparison *compared G_GNUC_UNUSED, const void *result)
+{
+    const waste *const *const *sides = result;
+    for (size_t kind = 0; kind < WASTE_KINDS; kind++) {
+        const waste *good = sides[GOOD][kind], *bad = sides[BAD][kind];
+        if (!good || !bad)
+            continue;
+        page_gap(out);
+        page_paragraph(out, 0, STYLE_PLAIN, "%s: %s, was %s%s.", waste_kind_title(kind),
+                       page_keep(out, waste_describe_estimate(&bad->whole)),
+                       page_keep(out, waste_describe_estimate(&good->whole)),
+                       g_str_equal(good->weight, bad->weight)
+                           ? ""
+                           : page_format(out, " (by %s, was by %s)", bad->weight, good->weight));
+    }
+}
+
+static void add_change(json_t *whole, const comparison *compared G_GNUC_UNUSED, const void *result)
+{
+    const waste *const *const *sides = result;
+    json_t *kinds = json_object();
+    for (size_t kind = 0; kind < WASTE_KINDS; kind++) {
+        const waste *good = sides[GOOD][kind], *bad = sides[BAD][kind];
+        if (good && bad)
+            json_object_set_new(kinds, waste_kind_key(kind),
+                                json_pack("{so so}", "good", waste_estimate_json(&good->whole),
+                                          "bad", waste_estimate_json(&bad->whole)));
+    }
+    json_object_set_new(whole, "waste", kinds);
+}
+
 const struct analysis waste_analysis = {
     .metrics = waste_metrics,
     .compute = compute,
@@ -211,4 +266,8 @@ const struct analysis waste_analysis = {
     .text = write_text,
     .json = add_json,
     .page_data = add_page_data,
+    .compare = compare,
+    .compare_free = free_sides,
+    .compare_text = write_change,
+    .compare_json = add_change,
 };

@@ -50,7 +50,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(waste, waste_free)
 /* "25% (+/- 4)", or "too few samples". */
 char *waste_describe_estimate(const struct waste_estimate *estimate);
 
-/* {"fraction", "margin"}, or {"too_few_samples"}. */
-json_t *waste_estimate_json(const struct waste_estimate *estimate);
-
 #endif

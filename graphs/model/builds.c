@@ -1,4 +1,4 @@
-#include "graphs/compare/builds.h"
+#include "graphs/model/builds.h"
 
 #include "plugin/record/libraries.h"
 

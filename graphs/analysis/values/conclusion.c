@@ -1,8 +1,7 @@
-#include "graphs/analysis/values/trace_words.h"
+#include "graphs/analysis/values/conclusion.h"
 
 #include <inttypes.h>
 
-#include "graphs/analysis/finding.h"
 #include "graphs/analysis/values/prints.h"
 #include "graphs/render/words.h"
 
@@ -151,32 +150,66 @@ static bool is_common(const value_trace *trace)
     return count > 1 && count == profile_rank_count(trace->jobs[BAD]);
 }
 
-void trace_accuse(const value_trace *trace, const rankset *shown, GArray *suspects, size_t kept)
+static char *describe_origin(const value_trace *trace, const struct difference *origin)
 {
-    g_autoptr(rankset) accused = rankset_new();
-    g_autoptr(rankset) followers = rankset_copy(trace->unlogged);
-    g_autoptr(GArray) first = g_array_new(FALSE, FALSE, sizeof(struct suspect));
-    bool has_culprit = !is_common(trace);
-    for (guint i = 0; i < trace->spread->len; i++)
-        rankset_add(followers, difference_at(trace->spread, i)->rank);
-    for (guint i = 0; i < trace->origins->len; i++) {
+    GString *reason = g_string_new("A difference began with ");
+    tell_of_origin(reason, trace, origin);
+    return g_string_free(reason, FALSE);
+}
+
+/* Only data that a rank computed from the very same input proves where the difference began. */
+static struct finding *add_finding(struct conclusion *own, const struct difference *first,
+                                   char *summary)
+{
+    bool is_sure = first && first->cause == CAUSE_COMPUTED && !first->doubts;
+    struct finding *found =
+        findings_add(own->findings, "data-differs", is_sure ? FINDING_PROVEN : FINDING_INFERRED);
+    found->summary = summary;
+    if (first) {
+        rankset_add(found->ranks, first->rank);
+        found->path = first->prints[BAD]->path;
+    }
+    return found;
+}
+
+/* The first has the summary, and the origins that are like its own. So has each further one. */
+static void add_findings(struct conclusion *own, const value_trace *trace, const rankset *shown)
+{
+    const GArray *known = trace->origins->len ? trace->origins : trace->spread;
+    const struct difference *first =
+                                known->len && !trace->range.first ? difference_at(known, 0) : NULL,
+                            *last = NULL;
+    struct finding *lead = add_finding(own, first, g_strdup(own->summary->str)), *further = NULL;
+    if (!first)
+        rankset_add_all(lead->ranks, trace->unlogged);
+    for (guint i = 1; first && i < trace->origins->len; i++) {
         const struct difference *origin = difference_at(trace->origins, i);
-        if (!has_culprit || origin->cause > CAUSE_TRANSIT || !rankset_contains(shown, origin->rank))
+        if (differences_are_alike(first, origin)) {
+            rankset_add(lead->ranks, origin->rank);
+        } else if (rankset_contains(shown, origin->rank)) {
+            if (!last || !differences_are_alike(last, origin))
+                further = add_finding(own, last = origin, describe_origin(trace, origin));
+            rankset_add(further->ranks, origin->rank);
+        }
+    }
+}
+
+static void add_suspects(struct conclusion *own, const value_trace *trace, const rankset *shown)
+{
+    if (!trace->origins->len)
+        return;
+    rankset_add_all(own->cleared, trace->unlogged);
+    for (guint i = 0; i < trace->spread->len; i++)
+        rankset_add(own->cleared, difference_at(trace->spread, i)->rank);
+    bool has_culprit = !is_common(trace);
+    for (guint i = 0; has_culprit && i < trace->origins->len; i++) {
+        const struct difference *origin = difference_at(trace->origins, i);
+        if (origin->cause > CAUSE_TRANSIT || !rankset_contains(shown, origin->rank))
             continue;
-        GString *reason = g_string_new("A difference began with ");
-        tell_of_origin(reason, trace, origin);
-        struct suspect suspect = {origin->rank, g_string_free(reason, FALSE),
+        struct suspect suspect = {origin->rank, describe_origin(trace, origin),
                                   origin->prints[BAD]->path};
-        g_array_append_val(first, suspect);
-        rankset_add(accused, origin->rank);
+        g_array_append_val(own->suspects, suspect);
     }
-    for (guint i = suspects->len; i-- > 0;) {
-        int32_t rank = g_array_index(suspects, struct suspect, i).rank;
-        if (rankset_contains(accused, rank) ||
-            (i >= kept && trace->origins->len && rankset_contains(followers, rank)))
-            g_array_remove_index(suspects, i);
-    }
-    g_array_prepend_vals(suspects, first->data, first->len);
 }
 
 /* ---- Notes ---- */
@@ -230,7 +263,7 @@ static void tell_of_passed_over(GString *text, const value_trace *trace)
     }
 }
 
-void trace_add_notes(const value_trace *trace, GPtrArray *notes)
+static void add_notes(const value_trace *trace, GPtrArray *notes)
 {
     g_autoptr(rankset) full = rankset_new();
     struct record_fingerprinting total = prints_total(trace->jobs[BAD], full);
@@ -247,4 +280,36 @@ void trace_add_notes(const value_trace *trace, GPtrArray *notes)
         g_ptr_array_add(notes, g_strdup_printf("The data of %s was compared only until the runs "
                                                "made other calls; it was the same until then.",
                                                parted));
+}
+
+static void tell_of_obstacle(struct conclusion *own, const comparison *compared)
+{
+    const profile *const *jobs = compared->sites->jobs;
+    g_autofree char *sentence = g_strdup_printf("The data in the messages was not compared: %s.",
+                                                value_trace_obstacle(jobs[GOOD], jobs[BAD]));
+    /* Whoever recorded both runs' data expects it to be compared. */
+    bool is_expected = prints_exist(jobs[GOOD]) && prints_exist(jobs[BAD]);
+    if (is_expected)
+        summary_add(own->summary, "%s", sentence);
+    if (!comparison_has_calls(compared))
+        conclusion_note(own, "There were no MPI calls to compare.");
+    else if (!is_expected)
+        conclusion_note(own, "%s", sentence);
+}
+
+void trace_conclude(struct conclusion *own, const comparison *compared, const value_trace *trace)
+{
+    own->weight = trace && trace->differs ? CONCLUSION_DATA : CONCLUSION_SAME_DATA;
+    if (!trace) {
+        tell_of_obstacle(own, compared);
+        return;
+    }
+    g_autofree char *summary = trace_summary(trace);
+    if (summary)
+        summary_add(own->summary, "%s", summary);
+    if (trace->differs) {
+        add_findings(own, trace, compared->ranks);
+        add_suspects(own, trace, compared->ranks);
+    }
+    add_notes(trace, own->notes);
 }

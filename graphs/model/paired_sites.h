@@ -1,6 +1,6 @@
 /* Pairs the call paths of two runs, which may be of different builds. */
-#ifndef ODDRANK_GRAPHS_COMPARE_SITES_H
-#define ODDRANK_GRAPHS_COMPARE_SITES_H
+#ifndef ODDRANK_MODEL_PAIRED_SITES_H
+#define ODDRANK_MODEL_PAIRED_SITES_H
 
 #include "graphs/model/profile.h"
 

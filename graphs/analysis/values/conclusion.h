@@ -1,7 +1,8 @@
-/* A trace in sentences. The caller frees each text. */
-#ifndef ODDRANK_VALUES_TRACE_WORDS_H
-#define ODDRANK_VALUES_TRACE_WORDS_H
+/* What a trace comes to, in findings and sentences. The caller frees each text. */
+#ifndef ODDRANK_VALUES_CONCLUSION_H
+#define ODDRANK_VALUES_CONCLUSION_H
 
+#include "graphs/analysis/comparison.h"
 #include "graphs/analysis/values/trace.h"
 
 /* The two numbers that show a difference. */
@@ -19,12 +20,8 @@ char *trace_summary(const value_trace *trace);
 /* "--values-range 4097-4224". */
 char *trace_range_option(const value_trace *trace);
 
-/* Puts the ranks on which a difference began before `suspects`, an array of struct suspect. Those
- * that only followed are taken out, but for the first `kept`. */
-void trace_accuse(const value_trace *trace, const rankset *shown, GArray *suspects, size_t kept);
-
-/* Adds what was compared, and what was not, to an array of texts. */
-void trace_add_notes(const value_trace *trace, GPtrArray *notes);
+/* `trace` is NULL if the data could not be compared. */
+void trace_conclude(struct conclusion *own, const comparison *compared, const value_trace *trace);
 
 /* Sentences on the data that one run's fingerprints lack; empty if there is none. */
 char *prints_describe_gaps(const struct record_fingerprinting *total);

@@ -1,7 +1,7 @@
+#include "graphs/analysis/values/text.h"
+#include "graphs/analysis/values/conclusion.h"
 #include "graphs/analysis/values/non_finite.h"
 #include "graphs/analysis/values/prints.h"
-#include "graphs/analysis/values/trace_words.h"
-#include "graphs/analysis/values/values_write.h"
 #include "graphs/render/sections.h"
 
 enum { ORIGINS_SHOWN = 4, SPREAD_SHOWN = 8 };

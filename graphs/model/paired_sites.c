@@ -3,13 +3,13 @@
  * 2. by their MPI function alone, if frames have lost their names or were inlined;
  * 3. a path that makes up for a pair's difference joins it: the compiler has split the call.
  * Where a round leaves a choice, paths keep their order and prefer partners with like values. */
-#include "graphs/compare/sites.h"
+#include "graphs/model/paired_sites.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "graphs/base/alignment.h"
-#include "graphs/compare/builds.h"
+#include "graphs/model/builds.h"
 
 enum { MOST_PAIRS = 1 << 20 }; /* that are tried for the calls that a compiler has split */
 

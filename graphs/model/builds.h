@@ -1,6 +1,6 @@
 /* Tells which modules two runs had in the very same build. */
-#ifndef ODDRANK_GRAPHS_COMPARE_BUILDS_H
-#define ODDRANK_GRAPHS_COMPARE_BUILDS_H
+#ifndef ODDRANK_MODEL_BUILDS_H
+#define ODDRANK_MODEL_BUILDS_H
 
 #include "graphs/model/profile.h"
 

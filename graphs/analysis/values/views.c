@@ -1,7 +1,8 @@
+#include "graphs/analysis/comparison.h"
+#include "graphs/analysis/values/conclusion.h"
 #include "graphs/analysis/values/non_finite.h"
 #include "graphs/analysis/values/prints.h"
-#include "graphs/analysis/values/trace_words.h"
-#include "graphs/analysis/values/values_write.h"
+#include "graphs/analysis/values/text.h"
 #include "graphs/render/json.h"
 #include "graphs/render/words.h"
 
@@ -70,7 +71,7 @@ static json_t *range_json(const value_trace *trace)
                      "option", take_text(trace_range_option(trace)));
 }
 
-json_t *value_trace_json(const value_trace *trace, const rankset *shown)
+static json_t *value_trace_json(const value_trace *trace, const rankset *shown)
 {
     struct record_fingerprinting total = prints_total(trace->jobs[BAD], NULL);
     const uint64_t *passed = trace->passed_over;
@@ -120,8 +121,74 @@ static void add_page_data(const struct page_data *data, const report *found, con
     render_json_limit(json_object_get(data->report, "values"), "non_finite", MOST_ORIGINS);
 }
 
+/* ---- Two runs ---- */
+
+struct compared_values {
+    value_trace *trace; /* NULL if there is an obstacle */
+};
+
+static void *compare(const comparison *compared)
+{
+    struct compared_values *values = g_new0(struct compared_values, 1);
+    if (!value_trace_obstacle(compared->sites->jobs[GOOD], compared->sites->jobs[BAD]))
+        values->trace = value_trace_new(compared->sites, compared->value_options);
+    return values;
+}
+
+static value_trace *trace_of(const void *result)
+{
+    return ((const struct compared_values *)result)->trace;
+}
+
+static void free_compared(void *result)
+{
+    value_trace_free(trace_of(result));
+    g_free(result);
+}
+
+static void conclude(struct conclusion *own, const comparison *compared, const void *result)
+{
+    trace_conclude(own, compared, trace_of(result));
+}
+
+static void write_trace(page *out, const comparison *compared, const void *result)
+{
+    if (trace_of(result))
+        value_trace_write(out, trace_of(result), compared->ranks);
+}
+
+static void add_trace(json_t *whole, const comparison *compared, const void *result)
+{
+    if (trace_of(result))
+        json_object_set_new(whole, "values", value_trace_json(trace_of(result), compared->ranks));
+}
+
+/* "hops" has two numbers for every rank of "spread": the rank, and its hops or 0. */
+static void cut_for_page(json_t *whole)
+{
+    json_t *values = json_object_get(whole, "values");
+    if (!values)
+        return;
+    json_t *spread = json_object_get(values, "spread"), *hops = json_array();
+    for (size_t i = 0; i < json_array_size(spread); i++) {
+        const json_t *entry = json_array_get(spread, i);
+        json_array_append(hops, json_object_get(entry, "rank"));
+        json_array_append_new(hops,
+                              json_integer(json_integer_value(json_object_get(entry, "hops"))));
+    }
+    json_object_set_new(values, "hops", hops);
+    render_json_limit(values, "origins", PAGE_MOST_ROWS);
+    render_json_limit(values, "spread", PAGE_MOST_ROWS);
+}
+
 const struct analysis values_analysis = {
     .text = values_write,
     .json = add_json,
     .page_data = add_page_data,
+    .compare = compare,
+    .compare_free = free_compared,
+    .conclude = conclude,
+    .compare_text = write_trace,
+    .compare_json = add_trace,
+    .compare_page_data = cut_for_page,
 };

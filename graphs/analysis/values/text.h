@@ -1,0 +1,13 @@
+/* What ODDRANK_VALUES adds to the text of a diff, and to that of a report. */
+#ifndef ODDRANK_VALUES_TEXT_H
+#define ODDRANK_VALUES_TEXT_H
+
+#include "graphs/analysis/analysis.h"
+#include "graphs/analysis/values/trace.h"
+
+/* Tells only of the ranks that are `shown`. */
+void value_trace_write(page *out, const value_trace *trace, const rankset *shown);
+
+void values_write(page *out, const report *found, const void *result);
+
+#endif

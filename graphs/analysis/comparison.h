@@ -9,7 +9,7 @@
 struct value_options;
 
 typedef struct comparison {
-    struct sites *sites;
+    struct paired_sites *sites;
     struct verdict *verdicts[SIDES];
     bool is_finished[SIDES];
     bool has_failed;     /* BAD has neither finished nor is it running */

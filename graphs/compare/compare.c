@@ -169,7 +169,7 @@ comparison *comparison_new(const profile *good, const profile *bad, const rankse
                            const struct value_options *options, uint64_t now_unix_ns)
 {
     comparison *compared = g_new(comparison, 1);
-    *compared = (comparison){.sites = sites_new(good, bad),
+    *compared = (comparison){.sites = paired_sites_new(good, bad),
                              .only = only,
                              .ranks = rankset_new(),
                              .value_options = options,
@@ -203,7 +203,7 @@ void comparison_free(comparison *compared)
     if (!compared)
         return;
     results_free(compared->results);
-    sites_free(compared->sites);
+    paired_sites_free(compared->sites);
     verdict_free(compared->verdicts[GOOD]);
     verdict_free(compared->verdicts[BAD]);
     rankset_free(compared->ranks);

@@ -10,11 +10,11 @@
 
 enum { LEAST_GAIN = 2 };
 
-struct site {
+struct line_site {
     const struct cstg_node *node;
     uint32_t line;
-    GHashTable *callees;        /* the names of their functions */
-    const struct site *partner; /* set in the second graph only */
+    GHashTable *callees;             /* the names of their functions */
+    const struct line_site *partner; /* set in the second graph only */
 };
 
 /* One function in one file. */
@@ -25,7 +25,7 @@ struct function {
 
 static void site_free(void *data)
 {
-    struct site *site = data;
+    struct line_site *site = data;
     g_hash_table_unref(site->callees);
     g_free(site);
 }
@@ -39,7 +39,7 @@ static void function_free(void *data)
     g_free(function);
 }
 
-static struct site *add_site(GHashTable *functions, const struct cstg_node *node, int side)
+static struct line_site *add_site(GHashTable *functions, const struct cstg_node *node, int side)
 {
     struct node_site parts;
     if (!node_name_split_site(node->name, &parts))
@@ -53,27 +53,27 @@ static struct site *add_site(GHashTable *functions, const struct cstg_node *node
         function->sites[1] = g_ptr_array_new_with_free_func(site_free);
         g_hash_table_insert(functions, g_steal_pointer(&place), function);
     }
-    struct site *site = g_new(struct site, 1);
-    *site = (struct site){node, parts.line,
-                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), NULL};
+    struct line_site *site = g_new(struct line_site, 1);
+    *site = (struct line_site){node, parts.line,
+                               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), NULL};
     g_ptr_array_add(function->sites[side], site);
     return site;
 }
 
 static void collect_sites(GHashTable *functions, const cstg *graph, int side)
 {
-    g_autofree struct site **sites = g_new(struct site *, graph->nodes->len + 1);
+    g_autofree struct line_site **sites = g_new(struct line_site *, graph->nodes->len + 1);
     for (guint i = 0; i < graph->nodes->len; i++)
         sites[i] = add_site(functions, graph->nodes->pdata[i], side);
     for (guint i = 0; i < graph->edges->len; i++) {
         const struct cstg_edge *edge = graph->edges->pdata[i];
-        struct site *site = sites[edge->caller->index];
+        struct line_site *site = sites[edge->caller->index];
         if (site)
             g_hash_table_add(site->callees, node_name_function(edge->callee->name));
     }
 }
 
-static bool call_alike(const struct site *a, const struct site *b)
+static bool call_alike(const struct line_site *a, const struct line_site *b)
 {
     GHashTableIter callees;
     void *callee;
@@ -86,20 +86,20 @@ static bool call_alike(const struct site *a, const struct site *b)
 
 static int compare_lines(const void *a, const void *b)
 {
-    const struct site *const *left = a, *const *right = b;
+    const struct line_site *const *left = a, *const *right = b;
     return ((*left)->line > (*right)->line) - ((*left)->line < (*right)->line);
 }
 
 /* Every pair outweighs all distances, which only choose between equally many pairs. */
 static double pair_score(const void *first, const void *second)
 {
-    const struct site *a = first, *b = second;
+    const struct line_site *a = first, *b = second;
     return call_alike(a, b) ? 0x1p42 - ABS((double)a->line - b->line) : 0;
 }
 
 static void pair_up(void *old, void *new)
 {
-    ((struct site *)new)->partner = old;
+    ((struct line_site *)new)->partner = old;
 }
 
 /* Returns how many more pairs there are than equal lines give. */
@@ -114,10 +114,10 @@ static int pair_sites(const struct function *function)
     alignment_find(old, new, pair_score, pair_up);
     int gain = 0;
     for (guint j = 0; j < new->len; j++) {
-        const struct site *site = new->pdata[j];
+        const struct line_site *site = new->pdata[j];
         gain += site->partner != NULL;
         for (guint i = 0; i < old->len; i++)
-            gain -= ((struct site *)old->pdata[i])->line == site->line &&
+            gain -= ((struct line_site *)old->pdata[i])->line == site->line &&
                     call_alike(old->pdata[i], site);
     }
     return gain;
@@ -127,7 +127,7 @@ static void rename_sites(const struct function *function, const cstg *first, con
                          GPtrArray *names)
 {
     for (guint i = 0; i < function->sites[1]->len; i++) {
-        const struct site *site = function->sites[1]->pdata[i];
+        const struct line_site *site = function->sites[1]->pdata[i];
         GString *name = g_string_new(site->partner ? site->partner->node->name : site->node->name);
         /* A new site may stand on the line that another had before the edit. */
         if (!site->partner && cstg_find_node(first, name->str)) {

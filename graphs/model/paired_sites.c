@@ -249,10 +249,11 @@ static void join_split_calls(const GPtrArray *leaves)
 
 /* ---- Sites ---- */
 
-static void add_site(struct sites *paired, const struct leaf *lead)
+static void add_site(struct paired_sites *paired, const struct leaf *lead)
 {
     const struct leaf *shown = lead->partner ? lead->partner : lead;
-    struct site site = {.shown_side = shown->side, .shown_path = shown->path, .call = shown->call};
+    struct paired_site site = {
+        .shown_side = shown->side, .shown_path = shown->path, .call = shown->call};
     for (int side = GOOD; side < SIDES; side++)
         site.paths[side] = g_array_new(FALSE, FALSE, sizeof(profile_path_id));
     g_array_append_val(site.paths[lead->side], lead->path);
@@ -265,10 +266,11 @@ static void add_site(struct sites *paired, const struct leaf *lead)
     g_array_append_val(paired->all, site);
 }
 
-struct sites *sites_new(const profile *good, const profile *bad)
+struct paired_sites *paired_sites_new(const profile *good, const profile *bad)
 {
-    struct sites *paired = g_new(struct sites, 1);
-    *paired = (struct sites){{good, bad}, g_array_new(FALSE, FALSE, sizeof(struct site)), false};
+    struct paired_sites *paired = g_new(struct paired_sites, 1);
+    *paired = (struct paired_sites){
+        {good, bad}, g_array_new(FALSE, FALSE, sizeof(struct paired_site)), false};
     g_autoptr(GHashTable) changed = builds_changed_modules(good, bad);
     g_autoptr(GPtrArray) leaves = g_ptr_array_new_with_free_func(leaf_free);
     for (int side = GOOD; side < SIDES; side++) {
@@ -290,25 +292,26 @@ struct sites *sites_new(const profile *good, const profile *bad)
     return paired;
 }
 
-void sites_free(struct sites *paired)
+void paired_sites_free(struct paired_sites *paired)
 {
     if (!paired)
         return;
     for (guint i = 0; i < paired->all->len; i++)
         for (int side = GOOD; side < SIDES; side++)
-            g_array_unref(sites_at(paired, i)->paths[side]);
+            g_array_unref(paired_sites_at(paired, i)->paths[side]);
     g_array_unref(paired->all);
     g_free(paired);
 }
 
-static const struct profile_series *site_series(const struct sites *paired, const struct site *site,
-                                                enum side side, const char *metric, guint index)
+static const struct profile_series *site_series(const struct paired_sites *paired,
+                                                const struct paired_site *site, enum side side,
+                                                const char *metric, guint index)
 {
     return find_series(paired->jobs[side], metric,
                        g_array_index(site->paths[side], profile_path_id, index));
 }
 
-void site_read(const struct sites *paired, const struct site *site, enum side side,
+void site_read(const struct paired_sites *paired, const struct paired_site *site, enum side side,
                const char *metric, int64_t *values)
 {
     const profile *job = paired->jobs[side];
@@ -326,8 +329,8 @@ void site_read(const struct sites *paired, const struct site *site, enum side si
     }
 }
 
-int64_t site_first_seen(const struct sites *paired, const struct site *site, enum side side,
-                        int32_t rank)
+int64_t site_first_seen(const struct paired_sites *paired, const struct paired_site *site,
+                        enum side side, int32_t rank)
 {
     int64_t first = INT64_MAX;
     for (guint path = 0; path < site->paths[side]->len; path++) {
@@ -342,13 +345,13 @@ int64_t site_first_seen(const struct sites *paired, const struct site *site, enu
     return first;
 }
 
-profile_path_id site_function(const struct sites *paired, const struct site *site)
+profile_path_id site_function(const struct paired_sites *paired, const struct paired_site *site)
 {
     const profile *job = paired->jobs[site->shown_side];
     return profile_path_at(job, profile_path_at(job, site->shown_path)->parent)->parent;
 }
 
-bool site_is_passive(const struct site *site)
+bool site_is_passive(const struct paired_site *site)
 {
     enum record_call_class class = site_class(site);
     return class == RECORD_CALL_RECEIVE || class == RECORD_CALL_PROBE ||

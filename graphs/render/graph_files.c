@@ -74,11 +74,7 @@ gboolean graph_files_write(const cstg *graph, const struct graph_files *request,
 {
     g_return_val_if_fail(graph->ranks || !request->per_rank, FALSE);
     *pruning = NULL;
-    g_autofree const char **drawn =
-        g_new0(const char *, g_strv_length((char **)layout_formats) + 1);
-    for (size_t i = 0, count = 0; layout_formats[i]; i++)
-        if (g_strv_contains(request->formats, layout_formats[i]))
-            drawn[count++] = layout_formats[i];
+    g_autofree const char **drawn = layout_formats_among(request->formats);
 
     /* The slow part comes first, so that an interrupt leaves no unfinished file behind. */
     g_autoptr(GError) failure = NULL;

@@ -12,6 +12,15 @@
 
 const char *const layout_formats[] = {"pdf", "ps", "svg", "png", NULL};
 
+const char **layout_formats_among(const char *const *formats)
+{
+    const char **drawn = g_new0(const char *, G_N_ELEMENTS(layout_formats));
+    for (size_t i = 0, count = 0; layout_formats[i]; i++)
+        if (g_strv_contains(formats, layout_formats[i]))
+            drawn[count++] = layout_formats[i];
+    return drawn;
+}
+
 static void limit_child(unsigned seconds)
 {
     sigset_t none;

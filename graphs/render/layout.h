@@ -9,6 +9,9 @@
 /* "pdf", "ps", "svg", "png", then NULL. */
 extern const char *const layout_formats[];
 
+/* Those of `formats`, which ends in NULL, that are among the above. The list is for g_free(). */
+const char **layout_formats_among(const char *const *formats);
+
 /* Returns a GBytes for each of `formats`, a list of the above that ends in NULL. Fails with
  * GRAPHS_ERROR_LAYOUT if Graphviz does. */
 GPtrArray *layout_render(const char *dot, const char *const *formats, unsigned seconds,

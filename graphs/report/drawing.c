@@ -24,11 +24,7 @@ gboolean drawing_check(const struct drawing_request *request, GError **error)
 static gboolean add_picture(outputs *files, const char *prefix, const char *dot,
                             const char *const *formats, GError **error)
 {
-    g_autofree const char **drawn =
-        g_new0(const char *, g_strv_length((char **)layout_formats) + 1);
-    for (size_t i = 0, count = 0; layout_formats[i]; i++)
-        if (g_strv_contains(formats, layout_formats[i]))
-            drawn[count++] = layout_formats[i];
+    g_autofree const char **drawn = layout_formats_among(formats);
     g_autoptr(GPtrArray) rendered =
         *drawn ? layout_render(dot, drawn, LAYOUT_SECONDS, error) : g_ptr_array_new();
     if (!rendered) {

@@ -52,7 +52,25 @@ struct example {
     const char *summary;  /* a part of it */
     int bad_ranks;        /* 8 if 0, as the good run has */
     const char *screen;
+    const char *findings; /* each one's rule, ranks and the line of its call */
 };
+
+static char *list_findings(const comparison *compared)
+{
+    GString *list = g_string_new(NULL);
+    json_t *whole = comparison_json(compared), *findings = json_object_get(whole, "findings");
+    assert_int_equal(json_array_size(findings) > 0, compared->differs);
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        const char *rule, *ranks;
+        json_t *stack = NULL;
+        assert_false(json_unpack(json_array_get(findings, i), "{ss ss s?o}", "rule", &rule, "ranks",
+                                 &ranks, "stack", &stack));
+        json_t *line = json_object_get(json_array_get(stack, json_array_size(stack) - 2), "line");
+        g_string_append_printf(list, "%s %s %d;", rule, ranks, (int)json_integer_value(line));
+    }
+    json_decref(whole);
+    return g_string_free(list, FALSE);
+}
 
 static void check_example(void **state)
 {
@@ -71,6 +89,9 @@ static void check_example(void **state)
     assert_contains(compared->summary, example->summary);
     assert_string_equal(suspects->str, example->suspects ? example->suspects : "");
     assert_int_equal(compared->differs, example->suspects != NULL);
+    g_autofree char *findings = list_findings(compared);
+    if (example->findings)
+        assert_string_equal(findings, example->findings);
 
     g_autoptr(GString) screen = g_string_new(NULL);
     comparison_write_text(compared, screen, false, false);
@@ -88,7 +109,8 @@ static const struct example examples[] = {
      USUAL "2 999 80" RECEIVE "5 999 80" SEND,
      "5",
      "Rank 5 called MPI_Send in halo (a.c:3) 999 times, against 1,000 in the good run.",
-     .screen = "Followed, with only other receives or waits: rank 2."},
+     .screen = "Followed, with only other receives or waits: rank 2.",
+     .findings = "calls-changed 5 3;calls-changed 2 4;"},
     {.name = "a skipped exchange with both neighbours",
      "0-7 2000 80" SEND,
      "0-7 2000 80" SEND "3,5 1999 80" SEND "4 1998 80" SEND,
@@ -103,7 +125,8 @@ static const struct example examples[] = {
      USUAL "3 5 8 main@a.c:20;MPI_Send\n",
      USUAL "3 5 8 main@a.c:22;MPI_Send\n",
      "3",
-     "a new path, to MPI_Send in main (a.c:22)"},
+     "a new path, to MPI_Send in main (a.c:22)",
+     .findings = "path-new 3 22;path-gone 3 20;"},
     {.name = "other sizes",
      USUAL,
      USUAL "1 1000 88" RECEIVE "7 1000 88" SEND,
@@ -113,7 +136,8 @@ static const struct example examples[] = {
      USUAL,
      USUAL "0-7 1000 16" SUM,
      "",
-     "changed alike, so none is to blame"},
+     "changed alike, so none is to blame",
+     .findings = "size-changed 0-7 10;"},
     {.name = "all ranks skip one call of a loop",
      USUAL "0-7 1000 0 main@a.c:11;MPI_Barrier\n",
      USUAL "0-7 999 0 main@a.c:11;MPI_Barrier\n",

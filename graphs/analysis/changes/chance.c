@@ -65,8 +65,8 @@ static uint64_t sum_over_paths(const GArray *paths, const uint64_t *by_path)
     return sum;
 }
 
-static void mark_reach(const struct sites *paired, const struct site *site, enum chance chance,
-                       enum chance *by_path[SIDES])
+static void mark_reach(const struct paired_sites *paired, const struct paired_site *site,
+                       enum chance chance, enum chance *by_path[SIDES])
 {
     for (int side = GOOD; side < SIDES; side++) {
         for (guint i = 0; i < site->paths[side]->len; i++) {
@@ -77,14 +77,14 @@ static void mark_reach(const struct sites *paired, const struct site *site, enum
     }
 }
 
-static void mark_sources(const struct sites *paired, enum chance *by_path[SIDES])
+static void mark_sources(const struct paired_sites *paired, enum chance *by_path[SIDES])
 {
     const profile *good = paired->jobs[GOOD], *bad = paired->jobs[BAD];
     bool may_deal = chance_steers(good) && profile_world_size(good) == profile_world_size(bad);
     g_autofree uint64_t *before = digest_places(good, bad);
     g_autofree uint64_t *after = digest_places(bad, good);
     for (guint i = 0; i < paired->all->len; i++) {
-        const struct site *site = sites_at(paired, i);
+        const struct paired_site *site = paired_sites_at(paired, i);
         uint64_t old = sum_over_paths(site->paths[GOOD], before);
         uint64_t new = sum_over_paths(site->paths[BAD], after);
         if (is_race(site->call))
@@ -94,7 +94,7 @@ static void mark_sources(const struct sites *paired, enum chance *by_path[SIDES]
     }
 }
 
-static bool is_point_to_point(const struct site *site)
+static bool is_point_to_point(const struct paired_site *site)
 {
     return site_is_passive(site) || site_class(site) == RECORD_CALL_SEND ||
            site_class(site) == RECORD_CALL_SEND_RECEIVE || site_class(site) == RECORD_CALL_START ||
@@ -102,7 +102,7 @@ static bool is_point_to_point(const struct site *site)
            g_str_equal(site->call->function, "MPI_Request_free");
 }
 
-enum chance *chance_of_sites(const struct sites *paired)
+enum chance *chance_of_sites(const struct paired_sites *paired)
 {
     enum chance *by_path[SIDES];
     for (int side = GOOD; side < SIDES; side++)
@@ -116,7 +116,7 @@ enum chance *chance_of_sites(const struct sites *paired)
             marks[path] =
                 MAX(marks[path], marks[profile_path_at(paired->jobs[side], path)->parent]);
         for (guint i = 0; i < paired->all->len; i++) {
-            const struct site *site = sites_at(paired, i);
+            const struct paired_site *site = paired_sites_at(paired, i);
             for (guint j = 0; is_point_to_point(site) && j < site->paths[side]->len; j++)
                 by_site[i] =
                     MAX(by_site[i], marks[g_array_index(site->paths[side], profile_path_id, j)]);

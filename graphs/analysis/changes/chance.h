@@ -14,6 +14,6 @@ enum chance {
 bool chance_steers(const profile *job);
 
 /* An enum chance for each site, for g_free(). */
-enum chance *chance_of_sites(const struct sites *paired);
+enum chance *chance_of_sites(const struct paired_sites *paired);
 
 #endif

@@ -29,7 +29,7 @@ struct search {
     int64_t *raw;
 
     /* The site at hand. */
-    const struct site *site;
+    const struct paired_site *site;
     enum chance chance;
     struct column calls[SIDES];
     struct column amounts[SIDES];
@@ -54,7 +54,7 @@ static void read_column(struct search *search, enum side side, const char *metri
 /* False for a site whose calls say nothing: a poll, or a wait for some of many requests. */
 static bool turn_to(struct search *search, guint index)
 {
-    search->site = sites_at(search->compared->sites, index);
+    search->site = paired_sites_at(search->compared->sites, index);
     search->chance = search->chances[index];
     for (int side = GOOD; side < SIDES; side++)
         read_column(search, side, "calls", search->calls[side]);
@@ -106,7 +106,7 @@ static void add_change(struct search *search, guint since, struct change change,
             return;
         }
     }
-    const struct sites *paired = search->compared->sites;
+    const struct paired_sites *paired = search->compared->sites;
     change.site = search->site;
     change.alike = true;
     change.ranks = rankset_new();

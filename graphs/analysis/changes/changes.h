@@ -17,7 +17,7 @@ enum change_scope {
 /* Some ranks that changed in one way at one site. Values are calls, bytes for each call, or
  * nanoseconds, and are those of the first of the ranks unless they are `alike`. */
 struct change {
-    const struct site *site;
+    const struct paired_site *site;
     enum change_kind kind;
     enum change_scope scope;
     rankset *ranks;

@@ -108,7 +108,8 @@ static void set_scope(GHashTable *scopes, const GPtrArray *changes, enum change_
                             GINT_TO_POINTER(scope));
 }
 
-GHashTable *patterns_find(const struct sites *paired, const GPtrArray *all, size_t rank_count)
+GHashTable *patterns_find(const struct paired_sites *paired, const GPtrArray *all,
+                          size_t rank_count)
 {
     g_autoptr(GPtrArray) odd = g_ptr_array_new();
     g_autoptr(GHashTable) with_loop = g_hash_table_new(NULL, NULL);

@@ -6,8 +6,9 @@
 
 #include "graphs/analysis/changes/changes.h"
 
-/* Takes the changes of all `rank_count` ranks. Maps a struct site to the enum change_scope that
- * its odd changes really have. */
-GHashTable *patterns_find(const struct sites *paired, const GPtrArray *all, size_t rank_count);
+/* Takes the changes of all `rank_count` ranks. Maps a struct paired_site to the enum change_scope
+ * that its odd changes really have. */
+GHashTable *patterns_find(const struct paired_sites *paired, const GPtrArray *all,
+                          size_t rank_count);
 
 #endif

@@ -6,7 +6,7 @@
 
 static char *describe_site(const comparison *compared, const struct change *change)
 {
-    const struct site *site = change->site;
+    const struct paired_site *site = change->site;
     g_autofree char *text = words_call(compared->sites->jobs[site->shown_side], site->shown_path);
     return g_strconcat(site->call->kind == PROFILE_FRAME_MARK ? "the mark " : "", text, NULL);
 }
@@ -132,7 +132,7 @@ static void conclude_cause(struct conclusion *own, const comparison *compared,
             add_finding(own, compared, found->all->pdata[i]);
     for (guint i = 0; i < found->culprits->len; i++) {
         const struct culprit *culprit = &g_array_index(found->culprits, struct culprit, i);
-        const struct site *site = culprit->first->site;
+        const struct paired_site *site = culprit->first->site;
         g_autoptr(rankset) alone = rankset_new();
         rankset_add(alone, culprit->rank);
         struct suspect suspect = {culprit->rank, describe_change(compared, culprit->first, alone),
@@ -214,7 +214,7 @@ static json_t *change_json(const comparison *compared, const struct change *chan
                                          [SCOPE_LENGTH] = "length",
                                          [SCOPE_MOVED] = "moved",
                                          [SCOPE_TIMING] = "timing"};
-    const struct site *site = change->site;
+    const struct paired_site *site = change->site;
     return json_pack("{ss ss so so* so so* sb so}", "change", kinds[change->kind], "scope",
                      scopes[change->scope], "ranks", render_json_ranks(change->ranks), "good",
                      change->good < 0 ? NULL : number(change->good), "bad", number(change->bad),

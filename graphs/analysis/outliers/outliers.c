@@ -59,7 +59,8 @@ static void add_side(const struct search *search, const struct report_site *site
     outlier.weight =
         ABS((double)(above ? outlier.most : outlier.least) - (double)usual) / MAX(search->total, 1);
     /* One call more or less is a different course of the program, however small its share. */
-    if (norm->least_share == 0 && search->metric->unit == RECORD_UNIT_COUNT)
+    bool is_exact = norm->least_share == 0; /* find_norm() has set no bars */
+    if (is_exact && search->metric->unit == RECORD_UNIT_COUNT)
         outlier.weight += 1.0 / (double)rankset_count(ranks);
     outlier.ranks = g_steal_pointer(&ranks);
     g_array_append_val(search->found, outlier);

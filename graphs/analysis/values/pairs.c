@@ -19,7 +19,7 @@ static bool is_named(const struct profile_frame *frame, const char *const *patte
     return false;
 }
 
-void pairing_init(struct pairing *shared, const struct sites *sites,
+void pairing_init(struct pairing *shared, const struct paired_sites *sites,
                   const struct value_options *options)
 {
     const profile *bad = sites->jobs[BAD];
@@ -32,7 +32,7 @@ void pairing_init(struct pairing *shared, const struct sites *sites,
     for (int side = GOOD; side < SIDES; side++) {
         shared->sites_by_path[side] = g_new0(uint32_t, profile_path_count(sites->jobs[side]));
         for (guint site = 0; site < sites->all->len; site++) {
-            const GArray *paths = sites_at(sites, site)->paths[side];
+            const GArray *paths = paired_sites_at(sites, site)->paths[side];
             for (guint i = 0; i < paths->len; i++)
                 shared->sites_by_path[side][g_array_index(paths, profile_path_id, i)] = site + 1;
         }

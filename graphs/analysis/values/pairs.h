@@ -24,7 +24,7 @@ enum likeness {
 
 /* What the ranks of one comparison share. */
 struct pairing {
-    const struct sites *sites;
+    const struct paired_sites *sites;
     const struct value_options *options;
     uint32_t *sites_by_path[SIDES]; /* an index in `sites` plus 1, or 0 */
     bool *is_ignored;               /* by the bad run's paths */
@@ -41,7 +41,7 @@ struct pairs {
     size_t first_lacked; /* the first of the good run's that has no partner, or their count */
 };
 
-void pairing_init(struct pairing *shared, const struct sites *sites,
+void pairing_init(struct pairing *shared, const struct paired_sites *sites,
                   const struct value_options *options);
 void pairing_clear(struct pairing *shared);
 

@@ -1,6 +1,5 @@
 #include "graphs/analysis/values/text.h"
 #include "graphs/analysis/values/conclusion.h"
-#include "graphs/analysis/values/non_finite.h"
 #include "graphs/analysis/values/prints.h"
 #include "graphs/render/sections.h"
 
@@ -68,24 +67,20 @@ void value_trace_write(page *out, const value_trace *trace, const rankset *shown
                        section_ranks(out, trace->same));
 }
 
-void values_write(page *out, const report *found, const void *result G_GNUC_UNUSED)
+void values_write(page *out, const report *found G_GNUC_UNUSED, const void *result)
 {
-    if (!prints_exist(found->job))
-        return;
-    g_autoptr(rankset) full = rankset_new();
-    g_autoptr(rankset) receivers = rankset_new();
-    g_autoptr(GArray) origins = non_finite_find(found->job, receivers);
-    struct record_fingerprinting total = prints_total(found->job, full);
+    const struct run_values *run = result;
     page_heading(out, "Data in messages");
     page_paragraph(out, 2, STYLE_PLAIN, "Fingerprinted %s call%s%s.%s",
-                   section_amount(out, RECORD_UNIT_COUNT, (int64_t)total.calls),
-                   words_plural(total.calls), origins->len ? "" : ", and saw no NaN or infinity",
-                   page_keep(out, prints_describe_gaps(&total)));
-    if (rankset_count(receivers))
+                   section_amount(out, RECORD_UNIT_COUNT, (int64_t)run->total.calls),
+                   words_plural(run->total.calls),
+                   run->origins->len ? "" : ", and saw no NaN or infinity",
+                   page_keep(out, prints_describe_gaps(&run->total)));
+    if (rankset_count(run->receivers))
         page_paragraph(out, 2, STYLE_PLAIN, "A NaN or an infinity reached %s.",
-                       section_ranks(out, receivers));
-    if (rankset_count(full))
+                       section_ranks(out, run->receivers));
+    if (rankset_count(run->full))
         page_paragraph(out, 2, STYLE_PLAIN,
                        "The log is full on %s, so a diff has only checkpoints of the later calls.",
-                       section_ranks(out, full));
+                       section_ranks(out, run->full));
 }

@@ -8,6 +8,14 @@
 /* Tells only of the ranks that are `shown`. */
 void value_trace_write(page *out, const value_trace *trace, const rankset *shown);
 
+/* What the fingerprints of one run show. */
+struct run_values {
+    struct record_fingerprinting total;
+    rankset *full;      /* whose log is */
+    GArray *origins;    /* of struct non_finite */
+    rankset *receivers; /* of a NaN or an infinity */
+};
+
 void values_write(page *out, const report *found, const void *result);
 
 #endif

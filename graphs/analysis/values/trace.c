@@ -308,7 +308,7 @@ static void pair_ranks(struct tracing *tracing, const struct pairing *shared)
     }
 }
 
-value_trace *value_trace_new(const struct sites *sites, const struct value_options *options)
+value_trace *value_trace_new(const struct paired_sites *sites, const struct value_options *options)
 {
     value_trace *trace = g_new(value_trace, 1);
     *trace = (value_trace){.jobs = {sites->jobs[GOOD], sites->jobs[BAD]},

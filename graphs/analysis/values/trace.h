@@ -53,7 +53,7 @@ typedef struct value_trace {
 const char *value_trace_obstacle(const profile *good, const profile *bad);
 
 /* The profiles come from profile_load_whole(), and must outlive the result. */
-value_trace *value_trace_new(const struct sites *sites, const struct value_options *options);
+value_trace *value_trace_new(const struct paired_sites *sites, const struct value_options *options);
 void value_trace_free(value_trace *trace);
 
 static inline const struct difference *difference_at(const GArray *differences, size_t index)

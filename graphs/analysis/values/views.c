@@ -87,31 +87,43 @@ static json_t *value_trace_json(const value_trace *trace, const rankset *shown)
         (json_int_t)total.unfollowed);
 }
 
-static json_t *values_json(const report *found)
+static void *compute(const report *found)
 {
     if (!prints_exist(found->job))
         return NULL;
-    g_autoptr(rankset) full = rankset_new();
-    g_autoptr(rankset) receivers = rankset_new();
-    g_autoptr(GArray) origins = non_finite_find(found->job, receivers);
-    struct record_fingerprinting total = prints_total(found->job, full);
+    struct run_values *run = g_new(struct run_values, 1);
+    *run = (struct run_values){.full = rankset_new(), .receivers = rankset_new()};
+    run->origins = non_finite_find(found->job, run->receivers);
+    run->total = prints_total(found->job, run->full);
+    return run;
+}
+
+static void free_run(void *result)
+{
+    struct run_values *run = result;
+    rankset_free(run->full);
+    g_array_unref(run->origins);
+    rankset_free(run->receivers);
+    g_free(run);
+}
+
+static void add_json(json_t *whole, const report *found, const void *result)
+{
+    const struct run_values *run = result;
     json_t *list = json_array();
-    for (guint i = 0; i < origins->len; i++) {
-        const struct non_finite *origin = &g_array_index(origins, struct non_finite, i);
+    for (guint i = 0; i < run->origins->len; i++) {
+        const struct non_finite *origin = &g_array_index(run->origins, struct non_finite, i);
         json_t *object = print_json(found->job, origin->rank, origin->print);
         json_object_set_new(object, "kind", json_string(origin->is_nan ? "nan" : "infinity"));
         json_object_set_new(object, "reason", take_text(non_finite_reason(found->job, origin)));
         json_array_append_new(list, object);
     }
-    return json_pack("{sI sI sI so so so}", "calls", (json_int_t)total.calls, "unreadable",
-                     (json_int_t)total.unreadable, "unfollowed", (json_int_t)total.unfollowed,
-                     "full_ranks", render_json_ranks(full), "non_finite", list,
-                     "non_finite_receivers", render_json_ranks(receivers));
-}
-
-static void add_json(json_t *whole, const report *found, const void *result G_GNUC_UNUSED)
-{
-    render_json_put(whole, "values", values_json(found));
+    json_t *values =
+        json_pack("{sI sI sI so so so}", "calls", (json_int_t)run->total.calls, "unreadable",
+                  (json_int_t)run->total.unreadable, "unfollowed",
+                  (json_int_t)run->total.unfollowed, "full_ranks", render_json_ranks(run->full),
+                  "non_finite", list, "non_finite_receivers", render_json_ranks(run->receivers));
+    json_object_set_new(whole, "values", values);
 }
 
 static void add_page_data(const struct page_data *data, const report *found, const void *result)
@@ -182,6 +194,8 @@ static void cut_for_page(json_t *whole)
 }
 
 const struct analysis values_analysis = {
+    .compute = compute,
+    .free = free_run,
     .text = values_write,
     .json = add_json,
     .page_data = add_page_data,

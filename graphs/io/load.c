@@ -5,10 +5,8 @@
 #include "graphs/io/gaps.h"
 #include "graphs/io/merged/chunks.h"
 #include "graphs/io/record/file.h"
-#include "graphs/io/record/fingerprints.h"
 #include "graphs/model/contents.h"
 #include "graphs/model/metrics.h"
-#include "graphs/model/repeats.h"
 
 enum { FAILURES_SHOWN = 5 };
 
@@ -73,14 +71,14 @@ static void add_record(struct loader *loader, record *stored)
 {
     profile *job = loader->job;
     if (!job->is_whole)
-        fingerprints_drop_log(&stored->rank.fingerprints);
+        rank_drop_logs(&stored->rank);
     add_values(loader, stored);
     if (stored->flaws)
         rankset_add(loader->flawed, stored->rank.header.rank);
     if (has_failed_to_watch(stored))
         rankset_add(loader->unwatched, stored->rank.header.rank);
     if (job->ranks->len)
-        repeats_share(&stored->rank, profile_rank_at(job, job->ranks->len - 1));
+        rank_share(&stored->rank, profile_rank_at(job, job->ranks->len - 1));
     g_array_append_val(job->ranks, stored->rank);
     stored->rank = (struct profile_rank){.file = NULL};
 }

@@ -3,9 +3,8 @@
 #include <stdlib.h>
 
 #include "graphs/base/error.h"
-#include "graphs/io/record/evidence.h"
+#include "graphs/model/descriptor.h"
 #include "graphs/model/metrics.h"
-#include "graphs/model/repeats.h"
 #include "graphs/symbols/binaries.h"
 
 profile *profile_new(void)
@@ -17,7 +16,6 @@ profile *profile_new(void)
                      .damaged = rankset_new(),
                      .metrics = g_ptr_array_new_with_free_func((GDestroyNotify)metric_free),
                      .metrics_by_name = g_hash_table_new(g_str_hash, g_str_equal)};
-    g_array_set_clear_func(job->ranks, (GDestroyNotify)evidence_clear);
     return job;
 }
 
@@ -48,9 +46,9 @@ void profile_free(profile *job)
         return;
     g_free(job->folder);
     g_ptr_array_unref(job->notes);
-    for (guint i = job->ranks->len; i > 1; i--)
-        repeats_forget(&g_array_index(job->ranks, struct profile_rank, i - 1),
-                       profile_rank_at(job, i - 2));
+    for (guint i = job->ranks->len; i-- > 0;)
+        rank_clear(&g_array_index(job->ranks, struct profile_rank, i),
+                   i ? profile_rank_at(job, i - 1) : NULL);
     g_array_unref(job->ranks);
     rankset_free(job->missing);
     rankset_free(job->damaged);
@@ -123,11 +121,6 @@ const struct profile_rank *profile_find_rank(const profile *job, int32_t rank)
 {
     return bsearch(&rank, job->ranks->data, job->ranks->len, sizeof(struct profile_rank),
                    place_rank);
-}
-
-const char *profile_rank_setting(const struct profile_rank *rank, const char *name)
-{
-    return g_environ_getenv(rank->settings, name);
 }
 
 const rankset *profile_missing_ranks(const profile *job)

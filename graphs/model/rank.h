@@ -2,7 +2,8 @@
  *
  * Fields mean what plugin/record/format.h says, with these changes throughout:
  * - a reference to a call path is a profile_path_id, PROFILE_ROOT if there is none;
- * - a reference to a thread is its index in `threads` plus 1, or 0;
+ * - a reference to a text is a number for profile_rank_text();
+ * - a reference to any other entry is its index plus 1, or 0;
  * - a record_ticks is nanoseconds since header.start_unix_ns, and still 0 for "not yet";
  * - strings in fixed arrays end in a NUL and are valid UTF-8.
  * Ranks, tags and enumerations are as the record had them: check one before indexing with it.
@@ -15,6 +16,7 @@
 
 #include "plugin/record/format.h"
 
+/* This and the next start as their structs in the record do. */
 struct profile_thread {
     uint32_t state;
     int32_t tid;
@@ -29,7 +31,7 @@ struct profile_thread {
 
 struct profile_communicator {
     uint32_t kind;
-    bool freed;
+    uint32_t freed; /* 0 or 1 */
     uint64_t id;
     uint64_t parent;
     int32_t rank;
@@ -38,7 +40,7 @@ struct profile_communicator {
     int32_t remote_size;
     int32_t remote_first_member;
     uint32_t made_at;
-    const char *name; /* may be empty */
+    char name[64]; /* may be empty */
     uint64_t entered;
     size_t recent_count;
     struct record_collective *recent; /* oldest first; the last is collective number `entered` */
@@ -46,7 +48,7 @@ struct profile_communicator {
     struct record_checkpoint *checkpoints; /* by rising position */
 };
 
-/* A reference to a function or a module is its index plus 1, or 0. One to a text is its index. */
+/* `count` is 0 without a function profile. */
 struct profile_functions {
     size_t count;
     struct record_function *entries;
@@ -54,11 +56,10 @@ struct profile_functions {
     struct record_fact *facts; /* of known kinds, each with a function */
     size_t module_count;
     struct record_module *modules;
-    char **texts; /* any bytes */
 };
 
 /* What ODDRANK_VALUES recorded; `state.capacity` is 0 without it. Only profile_load_whole() keeps
- * the log, its numbers and the stretches. `more_numbers` is an index in `numbers` plus 1, or 0. */
+ * the log, its numbers and the stretches. */
 struct profile_fingerprints {
     struct record_fingerprinting state;
     size_t non_finite_count;
@@ -73,7 +74,14 @@ struct profile_fingerprints {
 
 enum profile_liveness { PROFILE_ALIVE = 1, PROFILE_STOPPED, PROFILE_DEAD };
 
-/* A new field needs a row in graphs/io/merged/parts.c, or merged profiles lose it. */
+struct profile_entries {
+    void *start; /* ranks may share it */
+    size_t count;
+};
+
+/* From this type on, sections need no field of their own below. */
+#define PROFILE_FIRST_UNNAMED_SECTION RECORD_SHARERS
+
 struct profile_rank {
     struct record_header header; /* its `command` and `mpi_library` are 0: see below */
     const char *file;            /* the record, or the merged profile */
@@ -84,6 +92,7 @@ struct profile_rank {
     bool locked;
     enum profile_liveness liveness; /* when it was merged; 0 in a record */
     char **builds; /* the name and then the build of each module that made a call, then NULL */
+    char **texts;  /* NULL unless some entry refers to one */
 
     size_t thread_count;
     struct profile_thread *threads;
@@ -100,15 +109,19 @@ struct profile_rank {
     char **settings; /* "NAME=VALUE", then NULL */
     size_t footprint_count;
     struct record_footprint *footprints; /* their block_bits and page_bits are below 63 */
-    struct profile_functions *functions; /* NULL without a function profile */
+    struct profile_functions functions;
     struct profile_fingerprints fingerprints;
-    size_t sharer_count;
-    struct record_sharer *sharers;
-    size_t exchange_count;
-    struct record_exchange *exchanges;
-    size_t conflict_count;
-    struct record_conflict *conflicts; /* a global's offset counts from its variable's start */
+    struct profile_entries sections[RECORD_SECTION_TYPES - PROFILE_FIRST_UNNAMED_SECTION];
 };
+
+/* The entries of a section, for reading only. In RECORD_CONFLICTS, a global's offset counts from
+ * its variable's start. */
+struct profile_entries profile_rank_entries(const struct profile_rank *rank,
+                                            enum record_section_type type);
+
+/* The text that an entry refers to, which may hold any bytes; PROFILE_LOST_TEXT for 0. */
+const char *profile_rank_text(const struct profile_rank *rank, uint32_t number);
+#define PROFILE_LOST_TEXT "[unknown]"
 
 /* Of a rank with no ending: at that time, or else when it was merged. */
 enum profile_liveness profile_rank_liveness(const struct profile_rank *rank, uint64_t now_unix_ns);

@@ -136,6 +136,36 @@ TEST(what_a_later_release_adds_is_skipped)
     assert_is_unchanged(save_sections(grown));
 }
 
+/* Gives the first footprint among the bytes blocks of an impossible size. */
+static void spoil_footprint(char *bytes, size_t size)
+{
+    struct record_footprint sound = {.span = RECORD_SPAN_RUN, .block_bits = 6, .page_bits = 12};
+    char *found = memmem(bytes, size, &sound, offsetof(struct record_footprint, data_blocks));
+    assert_non_null(found);
+    found[offsetof(struct record_footprint, block_bits)] = 100;
+}
+
+static void assert_footprint_is_repaired(const char *path)
+{
+    g_autoptr(profile) loaded = profile_load(path, NULL, NULL);
+    assert_non_null(loaded);
+    assert_int_equal(profile_rank_at(loaded, 0)->footprints->block_bits, 62);
+    assert_noted(loaded, "rank 0: damaged in places");
+}
+
+TEST(a_bad_entry_fares_alike_in_a_record_and_in_a_profile)
+{
+    g_autofree char *bytes = NULL;
+    size_t size;
+    assert_true(g_file_get_contents("rank-0.rec", &bytes, &size, NULL));
+    spoil_footprint(bytes, size);
+    assert_footprint_is_repaired(save(bytes, size));
+
+    g_autoptr(GString) plain = copy_of(sections);
+    spoil_footprint(plain->str, plain->len);
+    assert_footprint_is_repaired(save_sections(plain));
+}
+
 static void use(const profile *loaded)
 {
     g_autoptr(job_verdict) verdict = verdict_new(loaded, UINT64_MAX / 2, VERDICT_PATIENCE_NS);
@@ -180,6 +210,7 @@ int main(void)
         cmocka_unit_test(a_cut_or_a_changed_byte_is_refused),
         cmocka_unit_test(another_format_is_explained),
         cmocka_unit_test(what_a_later_release_adds_is_skipped),
+        cmocka_unit_test(a_bad_entry_fares_alike_in_a_record_and_in_a_profile),
         cmocka_unit_test(any_content_is_refused_or_can_be_used),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);

@@ -3,6 +3,7 @@
 
 #include "graphs/cstg/combine.h"
 #include "graphs/cstg/read.h"
+#include "graphs/model/descriptor.h"
 #include "tests/merge/random_job.h"
 #include "tests/records/unit.h"
 
@@ -38,26 +39,17 @@ static void assert_same_rank(const struct profile_rank *a, const struct profile_
     }
     for (size_t i = 0; i < a->communicator_count; i++)
         assert_same_communicator(&a->communicators[i], &b->communicators[i]);
-    SAME_ARRAY(requests, request_count);
-    SAME_ARRAY(peers, peer_count);
-    SAME_ARRAY(sightings, sighting_count);
-    SAME_ARRAY(tasks, task_count);
-    SAME_ARRAY(footprints, footprint_count);
-    SAME(fingerprints.state);
-    SAME_ARRAY(fingerprints.log, fingerprints.log_count);
-    SAME_ARRAY(fingerprints.numbers, fingerprints.numbers_count);
-    SAME_ARRAY(fingerprints.stretches, fingerprints.stretch_count);
-    SAME_ARRAY(fingerprints.non_finite, fingerprints.non_finite_count);
-    SAME_ARRAY(sharers, sharer_count);
-    SAME_ARRAY(exchanges, exchange_count);
-    SAME_ARRAY(conflicts, conflict_count);
-    assert_int_equal(!a->functions, !b->functions);
-    if (!a->functions || !b->functions)
-        return;
-    SAME_ARRAY(functions->entries, functions->count);
-    SAME_ARRAY(functions->facts, functions->fact_count);
-    SAME_ARRAY(functions->modules, functions->module_count);
-    SAME_TEXTS(functions->texts);
+    for (const struct section_descriptor *section = section_descriptors; section->entry_size;
+         section++) {
+        struct profile_entries left = descriptor_entries(section, a);
+        struct profile_entries right = descriptor_entries(section, b);
+        assert_int_equal(left.count, right.count);
+        if (!section->parts)
+            assert_memory_equal(left.start, right.start, left.count * section->entry_size);
+    }
+    assert_int_equal(!a->texts, !b->texts);
+    if (a->texts)
+        SAME_TEXTS(texts);
 }
 
 static void assert_same_path(const struct profile_path *a, const struct profile_path *b)

@@ -77,11 +77,12 @@ static gboolean equal_rows(const void *a, const void *b)
 
 static struct function_row *row_of(struct merger *merger, const struct record_function *entry)
 {
-    const struct profile_functions *source = merger->rank->functions;
+    const struct profile_functions *source = &merger->rank->functions;
     const struct record_module *module = entry->module ? &source->modules[entry->module - 1] : NULL;
     struct function_row wanted = {.frame = profile_path_at(merger->table->job, entry->name)->frame,
                                   .module = module,
-                                  .module_path = module ? source->texts[module->path] : NULL,
+                                  .module_path =
+                                      module ? profile_rank_text(merger->rank, module->path) : NULL,
                                   .entry = entry->entry,
                                   .first_rank = merger->rank->header.rank};
     struct function_row *row = g_hash_table_lookup(merger->rows, &wanted);
@@ -155,11 +156,12 @@ static const char *intern(const char *bytes)
     return g_intern_string(valid);
 }
 
-static const char *module_name(const struct profile_functions *source, uint32_t number)
+static const char *module_name(const struct profile_rank *rank, uint32_t number)
 {
     if (!number)
         return NULL;
-    g_autofree char *name = g_path_get_basename(source->texts[source->modules[number - 1].path]);
+    g_autofree char *name =
+        g_path_get_basename(profile_rank_text(rank, rank->functions.modules[number - 1].path));
     return intern(name);
 }
 
@@ -172,7 +174,6 @@ static void add_range(struct function_usage *usage, struct function_range range)
 
 static void add_fact(struct merger *merger, struct record_fact *fact)
 {
-    const struct profile_functions *source = merger->rank->functions;
     const struct target *target = &merger->targets[fact->function];
     if (!target->row)
         return;
@@ -181,15 +182,15 @@ static void add_fact(struct merger *merger, struct record_fact *fact)
         function_count_add(&target->row->callees, callee, fact->count);
         function_count_add(&callee->callers, target->row, fact->count);
     } else if (fact->kind == RECORD_FACT_SYSTEM_CALL) {
-        function_count_add(&target->usage->system_calls, intern(source->texts[fact->object]),
-                           fact->count);
+        function_count_add(&target->usage->system_calls,
+                           intern(profile_rank_text(merger->rank, fact->object)), fact->count);
     } else if (fact->kind == RECORD_FACT_LIBRARY && fact->object) {
-        function_count_add(&target->usage->libraries, module_name(source, fact->object),
+        function_count_add(&target->usage->libraries, module_name(merger->rank, fact->object),
                            fact->count);
     } else if (fact->kind == RECORD_FACT_RANGE &&
                target->row->first_rank == merger->rank->header.rank) {
         add_range(target->usage,
-                  (struct function_range){fact->memory, module_name(source, fact->object),
+                  (struct function_range){fact->memory, module_name(merger->rank, fact->object),
                                           fact->start, fact->end, fact->count});
     } else if (fact->kind == RECORD_FACT_CODE || fact->kind == RECORD_FACT_ARC) {
         g_ptr_array_add(target->row->code, fact);
@@ -199,11 +200,11 @@ static void add_fact(struct merger *merger, struct record_fact *fact)
 static void add_rank(struct merger *merger, const struct profile_rank *rank)
 {
     merger->rank = rank;
-    merger->targets = g_new0(struct target, rank->functions->count + 1);
-    for (size_t i = 0; i < rank->functions->count; i++)
-        merger->targets[i + 1] = add_entry(merger, &rank->functions->entries[i]);
-    for (size_t i = 0; i < rank->functions->fact_count; i++)
-        add_fact(merger, &rank->functions->facts[i]);
+    merger->targets = g_new0(struct target, rank->functions.count + 1);
+    for (size_t i = 0; i < rank->functions.count; i++)
+        merger->targets[i + 1] = add_entry(merger, &rank->functions.entries[i]);
+    for (size_t i = 0; i < rank->functions.fact_count; i++)
+        add_fact(merger, &rank->functions.facts[i]);
     g_free(merger->targets);
     merger->table->rank_count++;
 }
@@ -271,7 +272,7 @@ function_table *function_table_new(const profile *job, const rankset *only)
     struct merger merger = {.table = table, .rows = rows, .roots = roots};
     for (size_t i = 0; i < profile_rank_count(job); i++) {
         const struct profile_rank *rank = profile_rank_at(job, i);
-        if (rank->functions && (!only || rankset_contains(only, rank->header.rank)))
+        if (rank->functions.count && (!only || rankset_contains(only, rank->header.rank)))
             add_rank(&merger, rank);
     }
     find_namesakes(table->rows);

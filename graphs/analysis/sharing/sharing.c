@@ -83,11 +83,13 @@ static GArray *order_threads(const struct profile_rank *rank)
 {
     GArray *threads = g_array_new(false, false, sizeof(struct record_sharer));
     bool is_taken[RECORD_SHARER_LIMIT + 1] = {true};
-    for (size_t i = 0; i < rank->sharer_count; i++) {
-        uint32_t number = rank->sharers[i].number;
+    struct profile_entries sharers = profile_rank_entries(rank, RECORD_SHARERS);
+    for (size_t i = 0; i < sharers.count; i++) {
+        const struct record_sharer *sharer = (struct record_sharer *)sharers.start + i;
+        uint32_t number = sharer->number;
         if (number <= RECORD_SHARER_LIMIT && !is_taken[number]) {
             is_taken[number] = true;
-            g_array_append_val(threads, rank->sharers[i]);
+            g_array_append_vals(threads, sharer, 1);
         }
     }
     g_array_sort_with_data(threads, compare_sharers, &(int32_t){rank->header.pid});
@@ -107,8 +109,9 @@ int64_t *sharing_matrix(const struct rank_sharing *own, enum sharing_view view)
     const struct places places = places_of(own);
     size_t size = own->threads->len;
     int64_t *cells = g_new0(int64_t, size * size + 1);
-    for (size_t i = 0; i < own->rank->exchange_count; i++) {
-        const struct record_exchange *exchange = &own->rank->exchanges[i];
+    struct profile_entries exchanges = profile_rank_entries(own->rank, RECORD_EXCHANGES);
+    for (size_t i = 0; i < exchanges.count; i++) {
+        const struct record_exchange *exchange = (struct record_exchange *)exchanges.start + i;
         size_t row = exchange->writer <= RECORD_SHARER_LIMIT ? places.of[exchange->writer] : 0;
         size_t column =
             exchange->accessor <= RECORD_SHARER_LIMIT ? places.of[exchange->accessor] : 0;
@@ -214,10 +217,12 @@ static void add_rank(struct ledger *ledger, const struct rank_sharing *own, int6
     const struct profile_rank *rank = own->rank;
     const struct places places = places_of(own);
     values_add(&ledger->summary->judged, judged);
-    for (size_t i = 0; i < rank->exchange_count; i++)
-        add_exchange(&ledger->summary->volume, &rank->exchanges[i]);
-    for (size_t i = 0; i < rank->conflict_count; i++) {
-        const struct record_conflict *conflict = &rank->conflicts[i];
+    struct profile_entries exchanges = profile_rank_entries(rank, RECORD_EXCHANGES);
+    for (size_t i = 0; i < exchanges.count; i++)
+        add_exchange(&ledger->summary->volume, (struct record_exchange *)exchanges.start + i);
+    struct profile_entries conflicts = profile_rank_entries(rank, RECORD_CONFLICTS);
+    for (size_t i = 0; i < conflicts.count; i++) {
+        const struct record_conflict *conflict = (struct record_conflict *)conflicts.start + i;
         if (conflict->kind >= RECORD_SHARING_KINDS || !conflict->volume_ns)
             continue;
         struct shared_object *object = object_of(ledger, conflict);
@@ -307,7 +312,8 @@ sharing *sharing_new(const profile *job, const rankset *shown)
     struct ledger of_all = ledger_open(&found->whole);
     for (size_t i = 0; i < profile_rank_count(job); i++) {
         const struct profile_rank *rank = profile_rank_at(job, i);
-        if (!rank->sharer_count || (shown && !rankset_contains(shown, rank->header.rank)))
+        if (!profile_rank_entries(rank, RECORD_SHARERS).count ||
+            (shown && !rankset_contains(shown, rank->header.rank)))
             continue;
         struct rank_sharing own = {.rank = rank, .threads = order_threads(rank)};
         struct ledger of_rank = ledger_open(&own.summary);

@@ -40,39 +40,19 @@ enum merged_section_type {
     MERGED_END = 7,
     MERGED_BINARY = 8, /* bytes: the text "code BUILD" or "names BUILD", and then an ELF file */
 
-    /* Within a rank. Entries are the record's, as graphs/model/rank.h changes them. */
+    /* Within a rank. The other numbers from 34 on are those of graphs/model/descriptors.c, whose
+     * entries are the record's as graphs/model/rank.h changes them. */
+    MERGED_TEXTS = 31, /* those that entries refer to, numbered from 0 */
     MERGED_STATE = 32,
     MERGED_FAILURE = 33, /* text: why the record could not be read; nothing else follows */
-    MERGED_HEADER = 34,
     MERGED_COMMAND = 35,
     MERGED_MPI_LIBRARY = 36,
     MERGED_SETTINGS = 37,
     MERGED_BUILDS = 38, /* texts: a module's name and its build, in turn */
     MERGED_METRICS = 39,
-    MERGED_VALUE_KEYS = 40,   /* three uint32_t: the metric's index plus 1, a path, a second path */
-    MERGED_VALUES = 41,       /* an int64_t for each key */
-    MERGED_THREAD = 42,       /* one struct record_thread, up to `recent` */
-    MERGED_CALLS = 43,        /* of the thread before them */
-    MERGED_COMMUNICATOR = 44, /* one struct record_communicator, up to `recent` */
-    MERGED_COLLECTIVES = 45,  /* of the communicator before them */
-    MERGED_CHECKPOINTS = 46,
-    MERGED_REQUESTS = 47,
-    MERGED_PEERS = 48,
-    MERGED_SIGHTINGS = 49,
-    MERGED_TASKS = 50,
-    MERGED_FOOTPRINTS = 51,
-    MERGED_FUNCTIONS = 52,
-    MERGED_FACTS = 53,
-    MERGED_FUNCTION_MODULES = 54,
-    MERGED_FUNCTION_TEXTS = 55,
-    MERGED_FINGERPRINTING = 56,
-    MERGED_FINGERPRINTS = 57,
-    MERGED_NUMBERS = 58,
-    MERGED_STRETCHES = 59,
-    MERGED_NON_FINITE = 60,
-    MERGED_SHARERS = 61,
-    MERGED_EXCHANGES = 62,
-    MERGED_CONFLICTS = 63,
+    MERGED_VALUE_KEYS = 40, /* three uint32_t: the metric's index plus 1, a path, a second path */
+    MERGED_VALUES = 41,     /* an int64_t for each key */
+    MERGED_FUNCTION_TEXTS = 55, /* MERGED_TEXTS, in a rank with a function profile */
 };
 
 /* Texts are numbers of names, or 0 for none. */

@@ -4,8 +4,7 @@
 
 #include "graphs/base/notes.h"
 #include "graphs/io/merged/chunks.h"
-#include "graphs/io/merged/mend.h"
-#include "graphs/io/merged/parts.h"
+#include "graphs/io/merged/rank.h"
 #include "graphs/io/record/file.h"
 #include "graphs/symbols/binaries.h"
 
@@ -160,11 +159,10 @@ static void read_failure(const merged_reader *reader, const struct section *sect
 static bool read_record(const merged_reader *reader, struct section_cursor cursor,
                         const struct merged_state *state, struct feed_item *item)
 {
-    record *named = item->stored = parts_read(cursor);
-    if (!named || !mend_record(named, reader->paths->len - 1) ||
-        named->rank.header.rank != state->rank)
+    record *named = item->stored = merged_rank_read(cursor, reader->paths->len - 1);
+    if (!named || named->rank.header.rank != state->rank)
         return false;
-    named->flaws = state->is_flawed != 0;
+    named->flaws += state->is_flawed != 0;
     named->rank.liveness = MIN(state->liveness, PROFILE_DEAD);
     named->rank.file = g_filename_display_name(reader->name);
     return true;

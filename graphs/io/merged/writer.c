@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "graphs/io/merged/chunks.h"
-#include "graphs/io/merged/parts.h"
+#include "graphs/io/merged/rank.h"
 #include "graphs/symbols/binaries.h"
 
 enum { CHUNK_SIZE = 256 * 1024 };
@@ -106,7 +106,7 @@ gboolean merged_writer_add(merged_writer *writer, const struct feed_item *item, 
     g_string_truncate(writer->rank, 0);
     section_put(writer->rank, MERGED_STATE, &state, 1, sizeof state);
     if (named)
-        parts_write(writer->rank, named);
+        merged_rank_write(writer->rank, named);
     else
         section_put_texts(writer->rank, MERGED_FAILURE, (const char *const[]){item->cause, NULL});
     bool fits = put_new_paths(writer);

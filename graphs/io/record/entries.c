@@ -4,9 +4,7 @@
 
 #include "graphs/base/error.h"
 
-enum { NUMBER_BITS = 27, NS_PER_SECOND = 1000000000 };
-G_STATIC_ASSERT(RECORD_SIZE_LIMIT / RECORD_ALIGNMENT <= 1U << NUMBER_BITS);
-G_STATIC_ASSERT(ENTRY_TYPE_COUNT <= 1U << (32 - NUMBER_BITS));
+enum { NS_PER_SECOND = 1000000000 };
 
 static void index_section(struct entries *entries, struct record_section section, uint32_t start)
 {
@@ -16,8 +14,7 @@ static void index_section(struct entries *entries, struct record_section section
         if (!*(const uint32_t *)(entries->file->bytes + entry.offset))
             continue;
         g_array_append_val(found, entry);
-        entries->by_offset[entry.offset / RECORD_ALIGNMENT] =
-            (uint32_t)section.type << NUMBER_BITS | found->len;
+        entries->by_offset[entry.offset / RECORD_ALIGNMENT] = found->len;
     }
 }
 
@@ -25,12 +22,12 @@ gboolean entries_index(struct entries *entries, const struct record_file *file, 
 {
     const uint32_t used = file->header.used;
     *entries = (struct entries){file, .by_offset = g_new0(uint32_t, used / RECORD_ALIGNMENT)};
-    for (size_t type = 0; type < ENTRY_TYPE_COUNT; type++)
+    for (size_t type = 0; type < RECORD_SECTION_TYPES; type++)
         entries->of_type[type] = g_array_new(FALSE, FALSE, sizeof(struct entry));
 
     for (uint32_t start = file->header.header_size; start < used;) {
         struct record_section section = *(const struct record_section *)(file->bytes + start);
-        bool is_known = section.type < ENTRY_TYPE_COUNT;
+        bool is_known = section.type < RECORD_SECTION_TYPES;
         if (section.type == 0 || section.size < sizeof section || section.size > used - start ||
             section.size % RECORD_ALIGNMENT ||
             (is_known && (section.entry_size == 0 || section.entry_size % RECORD_ALIGNMENT)))
@@ -44,7 +41,7 @@ gboolean entries_index(struct entries *entries, const struct record_file *file, 
 
 void entries_clear(struct entries *entries)
 {
-    for (size_t type = 0; type < ENTRY_TYPE_COUNT; type++)
+    for (size_t type = 0; type < RECORD_SECTION_TYPES; type++)
         g_array_unref(entries->of_type[type]);
     g_free(entries->by_offset);
 }
@@ -68,26 +65,23 @@ void entries_copy(const struct entries *entries, enum record_section_type type, 
         memset((char *)copy + entry.size, 0, size - entry.size);
 }
 
-void *entries_copy_all(const struct entries *entries, enum record_section_type type, size_t size,
-                       size_t *count)
+uint32_t entries_find(const struct entries *entries, enum record_section_type type,
+                      record_ref reference)
 {
-    *count = entries_count(entries, type);
-    char *copies = g_malloc_n(*count, size);
-    for (size_t i = 0; i < *count; i++)
-        entries_copy(entries, type, i, copies + i * size, size);
-    return copies;
+    if (reference >= entries->file->header.used)
+        return 0;
+    uint32_t number = entries->by_offset[reference / RECORD_ALIGNMENT];
+    bool is_there = number && number <= entries_count(entries, type) &&
+                    entries_at(entries, type, number - 1).offset == reference;
+    return is_there ? number : 0;
 }
 
 uint32_t entries_follow(struct entries *entries, enum record_section_type type,
                         record_ref reference)
 {
-    if (reference < entries->file->header.used && reference % RECORD_ALIGNMENT == 0) {
-        uint32_t found = entries->by_offset[reference / RECORD_ALIGNMENT];
-        if (found >> NUMBER_BITS == type)
-            return found & ((1U << NUMBER_BITS) - 1);
-    }
-    entries->broken_references += reference != 0;
-    return 0;
+    uint32_t number = entries_find(entries, type, reference);
+    entries->broken_references += reference && !number;
+    return number;
 }
 
 char *entries_text(const struct entries *entries, uint32_t number)
@@ -111,11 +105,4 @@ uint64_t entries_moment(const struct entries *entries, record_ticks ticks)
         return 0;
     int64_t ns = entries_duration(entries, (int64_t)(ticks - entries->file->header.start));
     return MAX(ns, 1);
-}
-
-void mend_string(char *string, size_t size)
-{
-    string[size - 1] = '\0';
-    for (const char *rest = string; !g_utf8_validate(rest, -1, &rest);)
-        string[rest - string] = '?';
 }

@@ -4,8 +4,6 @@
 
 #include "graphs/io/record/file.h"
 
-enum { ENTRY_TYPE_COUNT = RECORD_SECTION_TYPES };
-
 struct entry {
     record_ref offset;
     uint32_t size;
@@ -13,8 +11,8 @@ struct entry {
 
 struct entries {
     const struct record_file *file;
-    GArray *of_type[ENTRY_TYPE_COUNT]; /* struct entry, in the file's order */
-    uint32_t *by_offset; /* the type and number of what starts at each aligned place */
+    GArray *of_type[RECORD_SECTION_TYPES]; /* struct entry, in the file's order */
+    uint32_t *by_offset; /* the number, among its type, of what starts at each aligned place */
     size_t broken_references;
 };
 
@@ -29,11 +27,9 @@ struct entry entries_at(const struct entries *entries, enum record_section_type 
 void entries_copy(const struct entries *entries, enum record_section_type type, size_t index,
                   void *copy, size_t size);
 
-/* A new array of all entries of a type. */
-void *entries_copy_all(const struct entries *entries, enum record_section_type type, size_t size,
-                       size_t *count);
-
-/* The index plus 1 of the entry referred to. 0 for none, and for a broken reference. */
+/* The index plus 1 of the entry referred to, or 0. Following also counts a broken reference. */
+uint32_t entries_find(const struct entries *entries, enum record_section_type type,
+                      record_ref reference);
 uint32_t entries_follow(struct entries *entries, enum record_section_type type,
                         record_ref reference);
 
@@ -43,8 +39,5 @@ char *entries_text(const struct entries *entries, uint32_t number);
 /* Nanoseconds: of a span, and from the rank's start to a moment (0 stays 0). */
 int64_t entries_duration(const struct entries *entries, int64_t ticks);
 uint64_t entries_moment(const struct entries *entries, record_ticks ticks);
-
-/* Ends the string within its array, and makes it valid UTF-8. */
-void mend_string(char *string, size_t size);
 
 #endif

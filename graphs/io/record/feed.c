@@ -6,7 +6,6 @@
 #include "graphs/base/inputs.h"
 #include "graphs/base/pipeline.h"
 #include "graphs/io/record/folders.h"
-#include "graphs/io/record/sharing.h"
 #include "graphs/io/record/stacks.h"
 #include "graphs/symbols/binaries.h"
 
@@ -235,9 +234,10 @@ static char *drop_folder(const char *note, const char *folder)
 }
 
 /* Those in which the functions of a function profile lie. */
-static void collect_binaries(const record_feed *records, const struct profile_functions *functions,
+static void collect_binaries(const record_feed *records, const struct profile_rank *rank,
                              const char *folder)
 {
+    const struct profile_functions *functions = &rank->functions;
     g_autofree bool *is_seen = g_new0(bool, functions->module_count + 1);
     for (size_t i = 0; i < functions->count; i++) {
         uint32_t number = functions->entries[i].module;
@@ -245,8 +245,8 @@ static void collect_binaries(const record_feed *records, const struct profile_fu
             continue;
         is_seen[number] = true;
         const struct record_module *module = &functions->modules[number - 1];
-        binaries_collect(records->facts->binaries, module, functions->texts[module->path], folder,
-                         records->notes);
+        binaries_collect(records->facts->binaries, module, profile_rank_text(rank, module->path),
+                         folder, records->notes);
     }
 }
 
@@ -260,10 +260,9 @@ void record_feed_name(record_feed *records, struct feed_item *item, path_tree *t
         folder->names = namer_new(folder->path, records->notes);
         folder->stacks = stacks_new(tree, folder->names);
     }
-    sharing_place_globals(item->stored, folder->names);
     stacks_name_record(folder->stacks, item->stored);
-    if (records->facts->wants_binaries && item->stored->rank.functions)
-        collect_binaries(records, item->stored->rank.functions, folder->path);
+    if (records->facts->wants_binaries)
+        collect_binaries(records, &item->stored->rank, folder->path);
     for (guint i = known; i < records->notes->len; i++)
         g_hash_table_add(records->facts->notes,
                          drop_folder(records->notes->pdata[i], folder->path));

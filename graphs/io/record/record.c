@@ -2,6 +2,8 @@
 
 #include "graphs/base/error.h"
 #include "graphs/io/record/builds.h"
+#include "graphs/io/record/evidence.h"
+#include "graphs/model/validate.h"
 
 enum { TEXT_BLOCK_SIZE = 2048 };
 
@@ -15,7 +17,7 @@ static void read_texts(record *stored, const struct entries *entries)
         g_autofree char *text = entries_text(entries, i + 1);
         stored->texts[i] = g_string_chunk_insert(stored->text_store, text);
     }
-    stored->texts[count] = g_string_chunk_insert(stored->text_store, "[unknown]");
+    stored->texts[count] = g_string_chunk_insert(stored->text_store, PROFILE_LOST_TEXT);
     stored->text_count = count + 1;
 }
 
@@ -81,19 +83,6 @@ static bool has_sound_depths(const record *stored)
     return true;
 }
 
-static uint8_t known_combine(uint8_t how)
-{
-    return MIN(how, RECORD_COMBINE_NEVER);
-}
-
-void record_mend_metric(struct record_metric *metric)
-{
-    mend_string(metric->name, sizeof metric->name);
-    metric->unit = metric->unit <= RECORD_UNIT_MOMENT ? metric->unit : RECORD_UNIT_COUNT;
-    metric->across_paths = known_combine(metric->across_paths);
-    metric->across_ranks = known_combine(metric->across_ranks);
-}
-
 /* `numbers` leads from the writer's numbers to ours. */
 static void read_metrics(record *stored, struct entries *entries, uint16_t *numbers)
 {
@@ -106,7 +95,7 @@ static void read_metrics(record *stored, struct entries *entries, uint16_t *numb
             entries->broken_references++;
             continue;
         }
-        record_mend_metric(metric);
+        validate_metric(metric);
         numbers[metric->number] = ++stored->metric_count;
     }
 }
@@ -157,15 +146,6 @@ static void read_values(record *stored, struct entries *entries, const uint16_t 
     }
 }
 
-/* Calls that have long returned would look like a deadlock. */
-static void forget_past_waits(struct entries *entries)
-{
-    static const enum record_section_type types[] = {
-        RECORD_THREADS, RECORD_COMMUNICATORS, RECORD_REQUESTS, RECORD_PEERS, RECORD_SIGHTINGS};
-    for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
-        g_array_set_size(entries->of_type[types[i]], 0);
-}
-
 static record *unpack(struct entries *entries, GError **error)
 {
     g_autoptr(record) stored = g_new0(record, 1);
@@ -181,14 +161,12 @@ static record *unpack(struct entries *entries, GError **error)
     uint16_t metric_numbers[RECORD_METRIC_LIMIT + 1] = {0};
     read_metrics(stored, entries, metric_numbers);
     read_values(stored, entries, metric_numbers);
-    uint32_t flags = entries->file->header.flags;
-    if (flags & RECORD_OUTDATED)
-        forget_past_waits(entries);
     evidence_read(&stored->rank, entries);
     stored->rank.builds = builds_read(stored);
+    size_t flaws = validate_rank(&stored->rank, stored->frame_count);
     /* A live writer may refer to an entry that it added behind the copy. */
-    bool was_growing = entries->file->locked || flags & RECORD_UNSETTLED;
-    stored->flaws = was_growing ? 0 : entries->broken_references;
+    bool was_growing = entries->file->locked || stored->rank.header.flags & RECORD_UNSETTLED;
+    stored->flaws = was_growing ? 0 : flaws + entries->broken_references;
     return g_steal_pointer(&stored);
 }
 
@@ -213,14 +191,14 @@ void record_translate_paths(record *stored, path_translator *translate, void *co
         value->path = value->path ? translate(context, value->path) : 0;
         value->second_path = value->second_path ? translate(context, value->second_path) : 0;
     }
-    evidence_translate_paths(&stored->rank, translate, context);
+    rank_translate_paths(&stored->rank, translate, context);
 }
 
 void record_free(record *stored)
 {
     if (!stored)
         return;
-    evidence_clear(&stored->rank);
+    rank_clear(&stored->rank, NULL);
     g_free(stored->texts);
     g_clear_pointer(&stored->text_store, g_string_chunk_free);
     g_free(stored->modules);

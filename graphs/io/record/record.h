@@ -5,7 +5,7 @@
 
 #include <glib.h>
 
-#include "graphs/io/record/evidence.h"
+#include "graphs/model/descriptor.h"
 
 enum { RECORD_DEPTH_LIMIT = 4096, RECORD_METRIC_LIMIT = 4096 };
 
@@ -29,7 +29,7 @@ typedef struct record {
     struct record_metric *metrics; /* of known units and ways to combine */
     size_t value_count;
     struct record_value *values;
-    size_t flaws; /* references that led nowhere, and were replaced or left out */
+    size_t flaws; /* signs of damage, which were repaired or left out */
 } record;
 
 /* Works on a record that is being written. Any thread may call it. */
@@ -37,9 +37,6 @@ record *record_read(const char *path, GError **error);
 
 /* Replaces every reference to a call path, of values and of evidence. */
 void record_translate_paths(record *stored, path_translator *translate, void *context);
-
-/* Mends its name, and replaces a unit or a way to combine that is unknown. */
-void record_mend_metric(struct record_metric *metric);
 
 void record_free(record *stored);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(record, record_free)

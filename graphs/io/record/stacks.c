@@ -311,8 +311,24 @@ static uint32_t translate(void *all, uint32_t frame_number)
     return name_stack(all, find_stack(all, frame_number));
 }
 
+/* Makes the offset of a global count from the start of its variable. */
+static void place_global(stacks *all, struct record_datum *datum)
+{
+    const struct record_frame *frame = datum->path ? &all->stored->frames[datum->path - 1] : NULL;
+    if (frame && frame->kind == RECORD_FRAME_DATA && frame->object)
+        datum->offset +=
+            frame->address -
+            namer_function_start(all->names, find_module(all, frame->object), frame->address);
+}
+
 void stacks_name_record(stacks *all, record *stored)
 {
     begin_record(all, stored);
+    struct profile_entries entries = profile_rank_entries(&stored->rank, RECORD_CONFLICTS);
+    struct record_conflict *conflicts = entries.start;
+    for (size_t i = 0; i < entries.count; i++) {
+        place_global(all, &conflicts[i].stored);
+        place_global(all, &conflicts[i].accessed);
+    }
     record_translate_paths(stored, translate, all);
 }

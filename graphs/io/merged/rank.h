@@ -1,0 +1,13 @@
+/* Turns a named record into the sections of a rank, and back. */
+#ifndef ODDRANK_IO_MERGED_RANK_H
+#define ODDRANK_IO_MERGED_RANK_H
+
+#include "graphs/io/merged/sections.h"
+#include "graphs/io/record/record.h"
+
+void merged_rank_write(GString *bytes, const record *named);
+
+/* Validated, with no call path beyond `last_path`. NULL if the sections do not fit together. */
+record *merged_rank_read(struct section_cursor cursor, uint32_t last_path);
+
+#endif

@@ -1,0 +1,98 @@
+/* Describes each section of a rank's evidence once. Reading records, reading and writing merged
+ * profiles, validating, naming call paths and freeing all work from the table in descriptors.c. */
+#ifndef ODDRANK_MODEL_DESCRIPTOR_H
+#define ODDRANK_MODEL_DESCRIPTOR_H
+
+#include "graphs/model/rank.h"
+
+enum field_kind {
+    FIELD_PATH = 1U << 0,
+    FIELD_MOMENT = 1U << 1,    /* a record_ticks */
+    FIELD_STRING = 1U << 2,    /* a fixed array of characters */
+    FIELD_REFERENCE = 1U << 3, /* to a text, or to an entry of a section that has a descriptor */
+    FIELD_ANY = 0xf,
+};
+
+/* A field of an entry that cannot be taken as it is stored. */
+struct section_field {
+    enum field_kind kind; /* 0 ends a list */
+    size_t offset, size;
+    enum record_section_type target;
+    enum record_section_type (*target_of)(const void *entry); /* if it varies; 0 if unknown */
+    bool may_dangle; /* a snapshot may end before its target, which is no damage */
+};
+
+struct validation {
+    const struct profile_rank *rank;
+    size_t index; /* of the entry at hand */
+    size_t flaws;
+};
+
+struct section_descriptor {
+    enum record_section_type type; /* 0 for the header and for a part */
+    uint16_t merged_type;
+    size_t entry_size;           /* 0 ends a list */
+    size_t stored_size;          /* less, if the entry ends in parts */
+    size_t entries_at, count_at; /* in struct profile_rank, or in the entry that has this part */
+    const struct section_field *fields;
+    const struct section_descriptor *parts; /* arrays that each entry has */
+
+    /* Makes an entry keep the promises of rank.h, after its fields and parts do, and counts what
+     * was wrong. False leaves it out: never do that in a section that others refer to. */
+    bool (*validate)(void *entry, struct validation *check);
+
+    enum record_section_type needs; /* an earlier section, without which this one is left out */
+    bool is_single;                 /* one entry, which lies at entries_at itself */
+    bool goes_stale;                /* is left out of a record that is RECORD_OUTDATED */
+    bool is_log;                    /* is large, and kept only by profile_load_whole() */
+    bool is_merged_last;            /* where profile format 1 has it */
+};
+
+/* The header comes first. The order decides the numbers that call paths get. */
+extern const struct section_descriptor section_descriptors[];
+
+/* Of a type that has one. */
+const struct section_descriptor *descriptor_of(enum record_section_type type);
+
+/* `owner` is the rank, or for a part the entry that has it. Entries are freed with g_free(). */
+struct profile_entries descriptor_entries(const struct section_descriptor *section,
+                                          const void *owner);
+void descriptor_set_entries(const struct section_descriptor *section, void *owner,
+                            struct profile_entries entries);
+
+static inline void *descriptor_entry(const struct section_descriptor *section,
+                                     struct profile_entries entries, size_t index)
+{
+    return (char *)entries.start + index * section->entry_size;
+}
+
+/* Whether the rank has what the section needs. */
+bool descriptor_applies(const struct section_descriptor *section, const struct profile_rank *rank);
+
+static inline enum record_section_type field_target(const struct section_field *field,
+                                                    const void *entry)
+{
+    return field->target_of ? field->target_of(entry) : field->target;
+}
+
+/* ---- All sections of a rank ---- */
+
+/* Visits the fields of some kinds, in all entries and their parts. */
+typedef void field_visitor(void *context, const struct section_field *field, void *entry);
+void rank_visit_fields(struct profile_rank *rank, unsigned kinds, field_visitor *visit,
+                       void *context);
+
+/* Replaces every reference to a call path, but for 0, by what `translate` makes of it. */
+typedef uint32_t path_translator(void *context, uint32_t path);
+void rank_translate_paths(struct profile_rank *rank, path_translator *translate, void *context);
+
+void rank_drop_logs(struct profile_rank *rank);
+
+/* Neighbouring ranks mostly have the same settings and the same history of collectives, which are a
+ * third of their evidence. This frees what equals a part of `before`, and points to that. */
+void rank_share(struct profile_rank *rank, const struct profile_rank *before);
+
+/* Frees all that it does not share with `before`, which may be NULL. */
+void rank_clear(struct profile_rank *rank, const struct profile_rank *before);
+
+#endif

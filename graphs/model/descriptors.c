@@ -1,0 +1,218 @@
+/* The sections of a rank's evidence. A new one is a row at the end of the table. */
+#include "graphs/model/descriptor.h"
+
+#include <glib.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* ---- Validators ---- */
+
+enum { MOST_SIZE_BITS = 62, MOST_BLOCK_BITS = 40 };
+
+#define REQUIRE(holds, repair)                                                                     \
+    do {                                                                                           \
+        if (!(holds)) {                                                                            \
+            repair;                                                                                \
+            check->flaws++;                                                                        \
+        }                                                                                          \
+    } while (0)
+#define AT_MOST(field, most) REQUIRE((field) <= (most), (field) = (most))
+
+static bool validate_header(void *entry, struct validation *check G_GNUC_UNUSED)
+{
+    struct record_header *header = entry;
+    header->start = header->command = header->mpi_library = 0;
+    header->ticks_per_second = 1000000000;
+    return true;
+}
+
+static bool validate_thread(void *entry, struct validation *check)
+{
+    struct profile_thread *thread = entry;
+    AT_MOST(thread->recent_count, MIN(thread->call_count, RECORD_RECENT_CALLS - 1));
+    REQUIRE(thread->recent_count || !thread->call_count, thread->call_count = 0);
+    return true;
+}
+
+static bool validate_checkpoint(void *entry, struct validation *check G_GNUC_UNUSED)
+{
+    return ((struct record_checkpoint *)entry)->position != 0;
+}
+
+static int by_position(const void *a, const void *b)
+{
+    const struct record_checkpoint *left = a, *right = b;
+    return (left->position > right->position) - (left->position < right->position);
+}
+
+static bool validate_communicator(void *entry, struct validation *check)
+{
+    struct profile_communicator *view = entry;
+    view->freed = view->freed != 0;
+    size_t length = strlen(view->name);
+    memset(view->name + length, 0, sizeof view->name - length); /* the end of an earlier name */
+    AT_MOST(view->recent_count, MIN(view->entered, RECORD_RECENT_COLLECTIVES - 1));
+    AT_MOST(view->checkpoint_count, RECORD_CHECKPOINTS);
+    if (view->checkpoint_count)
+        qsort(view->checkpoints, view->checkpoint_count, sizeof *view->checkpoints, by_position);
+    return true;
+}
+
+static bool validate_footprint(void *entry, struct validation *check)
+{
+    struct record_footprint *footprint = entry;
+    AT_MOST(footprint->block_bits, MOST_SIZE_BITS);
+    AT_MOST(footprint->page_bits, MOST_SIZE_BITS);
+    return true;
+}
+
+static bool validate_function(void *entry, struct validation *check)
+{
+    struct record_function *function = entry;
+    REQUIRE(function->parent <= check->index, function->parent = 0);
+    AT_MOST(function->block_bits, MOST_BLOCK_BITS);
+    return true;
+}
+
+static enum record_section_type object_of_fact(const void *entry)
+{
+    uint32_t kind = ((const struct record_fact *)entry)->kind;
+    return kind == RECORD_FACT_CALL          ? RECORD_FUNCTIONS
+           : kind == RECORD_FACT_SYSTEM_CALL ? RECORD_TEXT
+           : kind <= RECORD_FACT_ARC         ? RECORD_MODULES
+                                             : 0;
+}
+
+static bool validate_fact(void *entry, struct validation *check G_GNUC_UNUSED)
+{
+    const struct record_fact *fact = entry;
+    return object_of_fact(fact) && fact->function && fact->start <= fact->end;
+}
+
+static bool validate_module(void *entry, struct validation *check)
+{
+    AT_MOST(((struct record_module *)entry)->build_id_size, RECORD_BUILD_ID_MAX);
+    return true;
+}
+
+/* ---- The table ---- */
+
+#define MEMBER(type, field) (((struct type *)NULL)->field)
+#define FIELD(kind, type, field, ...)                                                              \
+    {                                                                                              \
+        kind, offsetof(struct type, field), sizeof MEMBER(type, field), __VA_ARGS__                \
+    }
+#define PATH(type, field) FIELD(FIELD_PATH, type, field, .target = RECORD_FRAMES)
+#define MOMENT(type, field) FIELD(FIELD_MOMENT, type, field, .target = 0)
+#define STRING(type, field) FIELD(FIELD_STRING, type, field, .target = 0)
+#define TEXT(type, field) FIELD(FIELD_REFERENCE, type, field, .target = RECORD_TEXT)
+#define REFERENCE(type, field, ...) FIELD(FIELD_REFERENCE, type, field, __VA_ARGS__)
+#define FIELDS(...) .fields = ((const struct section_field[]){__VA_ARGS__, {0}})
+
+/* A section that profile_rank_entries() hands out. Its number in a merged profile follows from its
+ * type. Entries are merged as they lie in memory, so they must hold no padding. */
+#define SLOT(type) offsetof(struct profile_rank, sections[(type)-PROFILE_FIRST_UNNAMED_SECTION])
+#define SECTION(type, entry)                                                                       \
+    type, (type) + 40, sizeof(struct entry), sizeof(struct entry), SLOT(type),                     \
+        .count_at = SLOT(type) + offsetof(struct profile_entries, count)
+
+/* Those that have a name in their owner, and their numbers in a merged profile. */
+#define ARRAY_OF(owner, array, count, stored_size)                                                 \
+    sizeof *MEMBER(owner, array), stored_size, offsetof(struct owner, array),                      \
+        offsetof(struct owner, count)
+#define PART(merged_type, owner, array, count)                                                     \
+    0, merged_type, ARRAY_OF(owner, array, count, sizeof *MEMBER(owner, array))
+#define NAMED(type, merged_type, array, count)                                                     \
+    type, merged_type, ARRAY_OF(profile_rank, array, count, sizeof *MEMBER(profile_rank, array))
+#define SINGLE(type, merged_type, field)                                                           \
+    type, merged_type, sizeof MEMBER(profile_rank, field), sizeof MEMBER(profile_rank, field),     \
+        offsetof(struct profile_rank, field), .is_single = true
+
+G_STATIC_ASSERT(offsetof(struct profile_thread, recent_count) ==
+                offsetof(struct record_thread, recent));
+G_STATIC_ASSERT(offsetof(struct profile_communicator, recent_count) ==
+                offsetof(struct record_communicator, recent));
+
+static const struct section_descriptor parts_of_thread[] = {
+    {PART(43, profile_thread, recent, recent_count),
+     FIELDS(PATH(record_call, path), MOMENT(record_call, start), MOMENT(record_call, end))},
+    {0},
+};
+
+static const struct section_descriptor parts_of_communicator[] = {
+    {PART(45, profile_communicator, recent, recent_count), FIELDS(PATH(record_collective, path))},
+    {PART(46, profile_communicator, checkpoints, checkpoint_count),
+     .validate = validate_checkpoint},
+    {0},
+};
+
+const struct section_descriptor section_descriptors[] = {
+    {SINGLE(0, 34, header),
+     FIELDS(MOMENT(record_header, heartbeat), PATH(record_header, ending.path),
+            MOMENT(record_header, ending.when), STRING(record_header, ending.text),
+            STRING(record_header, job), STRING(record_header, host), STRING(record_header, run)),
+     .validate = validate_header},
+
+    {RECORD_THREADS, 42,
+     ARRAY_OF(profile_rank, threads, thread_count, offsetof(struct record_thread, recent)),
+     FIELDS(MOMENT(profile_thread, polling_since), MOMENT(profile_thread, polled_at)),
+     .parts = parts_of_thread, .validate = validate_thread, .goes_stale = true,
+     .is_merged_last = true},
+    {RECORD_COMMUNICATORS, 44,
+     ARRAY_OF(profile_rank, communicators, communicator_count,
+              offsetof(struct record_communicator, recent)),
+     FIELDS(PATH(profile_communicator, made_at), STRING(profile_communicator, name)),
+     .parts = parts_of_communicator, .validate = validate_communicator, .goes_stale = true,
+     .is_merged_last = true},
+    {NAMED(RECORD_REQUESTS, 47, requests, request_count),
+     FIELDS(PATH(record_request, path), REFERENCE(record_request, waiter, .target = RECORD_THREADS),
+            MOMENT(record_request, start)),
+     .goes_stale = true},
+    {NAMED(RECORD_PEERS, 48, peers, peer_count),
+     FIELDS(REFERENCE(record_peer, thread, .target = RECORD_THREADS),
+            PATH(record_peer, sent.last_path), PATH(record_peer, received.last_path)),
+     .goes_stale = true},
+    {NAMED(RECORD_SIGHTINGS, 49, sightings, sighting_count),
+     FIELDS(PATH(record_sighting, path), MOMENT(record_sighting, when),
+            STRING(record_sighting, thread_name)),
+     .goes_stale = true},
+    {NAMED(RECORD_TASKS, 50, tasks, task_count), FIELDS(STRING(record_task, name))},
+    {NAMED(RECORD_FOOTPRINTS, 51, footprints, footprint_count), .validate = validate_footprint},
+
+    {NAMED(RECORD_FUNCTIONS, 52, functions.entries, functions.count),
+     FIELDS(PATH(record_function, name),
+            REFERENCE(record_function, module, .target = RECORD_MODULES),
+            REFERENCE(record_function, parent, .target = RECORD_FUNCTIONS)),
+     .validate = validate_function, .is_merged_last = true},
+    {NAMED(RECORD_FACTS, 53, functions.facts, functions.fact_count),
+     FIELDS(REFERENCE(record_fact, function, .target = RECORD_FUNCTIONS),
+            REFERENCE(record_fact, object, .target_of = object_of_fact)),
+     .validate = validate_fact, .needs = RECORD_FUNCTIONS, .is_merged_last = true},
+    {NAMED(RECORD_MODULES, 54, functions.modules, functions.module_count),
+     FIELDS(TEXT(record_module, path)), .validate = validate_module, .needs = RECORD_FUNCTIONS,
+     .is_merged_last = true},
+
+    {SINGLE(RECORD_FINGERPRINTING, 56, fingerprints.state)},
+    {NAMED(RECORD_FINGERPRINTS, 57, fingerprints.log, fingerprints.log_count),
+     FIELDS(
+         PATH(record_fingerprint, path),
+         REFERENCE(record_fingerprint, more_numbers, .target = RECORD_NUMBERS, .may_dangle = true)),
+     .needs = RECORD_FINGERPRINTING, .is_log = true},
+    {NAMED(RECORD_NUMBERS, 58, fingerprints.numbers, fingerprints.numbers_count),
+     .needs = RECORD_FINGERPRINTING, .is_log = true},
+    {NAMED(RECORD_STRETCHES, 59, fingerprints.stretches, fingerprints.stretch_count),
+     .needs = RECORD_FINGERPRINTING, .is_log = true},
+    {NAMED(RECORD_NON_FINITE, 60, fingerprints.non_finite, fingerprints.non_finite_count),
+     FIELDS(PATH(record_fingerprint, path)), .needs = RECORD_FINGERPRINTING},
+
+    {SECTION(RECORD_SHARERS, record_sharer), FIELDS(STRING(record_sharer, name))},
+    {SECTION(RECORD_EXCHANGES, record_exchange)},
+    {SECTION(RECORD_CONFLICTS, record_conflict),
+     FIELDS(PATH(record_conflict, store), PATH(record_conflict, access),
+            PATH(record_conflict, stored.path), PATH(record_conflict, accessed.path))},
+    {0},
+};
+
+/* Texts, frames, metrics, values and settings have no row; the header and the end have no type. */
+_Static_assert(G_N_ELEMENTS(section_descriptors) == RECORD_SECTION_TYPES - 1 - 5 + 2,
+               "each type of section needs a row in the table above");

@@ -1,0 +1,182 @@
+/* What is done alike to all sections of a rank. */
+#include "graphs/model/descriptor.h"
+
+#include <glib.h>
+#include <string.h>
+
+const struct section_descriptor *descriptor_of(enum record_section_type type)
+{
+    const struct section_descriptor *section = section_descriptors;
+    while (section->type != type && section->entry_size)
+        section++;
+    g_assert(section->entry_size);
+    return section;
+}
+
+struct profile_entries descriptor_entries(const struct section_descriptor *section,
+                                          const void *owner)
+{
+    struct profile_entries entries = {(char *)owner + section->entries_at, 1};
+    if (!section->is_single) {
+        memcpy(&entries.start, (const char *)owner + section->entries_at, sizeof entries.start);
+        memcpy(&entries.count, (const char *)owner + section->count_at, sizeof entries.count);
+    }
+    return entries;
+}
+
+void descriptor_set_entries(const struct section_descriptor *section, void *owner,
+                            struct profile_entries entries)
+{
+    memcpy((char *)owner + section->entries_at, &entries.start, sizeof entries.start);
+    memcpy((char *)owner + section->count_at, &entries.count, sizeof entries.count);
+}
+
+bool descriptor_applies(const struct section_descriptor *section, const struct profile_rank *rank)
+{
+    if (!section->needs)
+        return true;
+    struct profile_entries needed = profile_rank_entries(rank, section->needs);
+    return needed.count && *(const uint32_t *)needed.start;
+}
+
+struct profile_entries profile_rank_entries(const struct profile_rank *rank,
+                                            enum record_section_type type)
+{
+    return descriptor_entries(descriptor_of(type), rank);
+}
+
+const char *profile_rank_text(const struct profile_rank *rank, uint32_t number)
+{
+    return number ? rank->texts[number] : PROFILE_LOST_TEXT;
+}
+
+const char *profile_rank_setting(const struct profile_rank *rank, const char *name)
+{
+    return g_environ_getenv(rank->settings, name);
+}
+
+/* ---- Fields ---- */
+
+static void visit_fields(const struct section_descriptor *section, void *owner, unsigned kinds,
+                         field_visitor *visit, void *context)
+{
+    for (; section && section->entry_size; section++) {
+        struct profile_entries entries = descriptor_entries(section, owner);
+        for (size_t i = 0; i < entries.count; i++) {
+            void *entry = descriptor_entry(section, entries, i);
+            for (const struct section_field *field = section->fields; field && field->kind; field++)
+                if (field->kind & kinds)
+                    visit(context, field, entry);
+            if (section->parts)
+                visit_fields(section->parts, entry, kinds, visit, context);
+        }
+    }
+}
+
+void rank_visit_fields(struct profile_rank *rank, unsigned kinds, field_visitor *visit,
+                       void *context)
+{
+    visit_fields(section_descriptors, rank, kinds, visit, context);
+}
+
+struct translation {
+    path_translator *translate;
+    void *context;
+};
+
+static void translate_path(void *context, const struct section_field *field, void *entry)
+{
+    const struct translation *with = context;
+    uint32_t *path = (void *)((char *)entry + field->offset);
+    if (*path)
+        *path = with->translate(with->context, *path);
+}
+
+void rank_translate_paths(struct profile_rank *rank, path_translator *translate, void *context)
+{
+    rank_visit_fields(rank, FIELD_PATH, translate_path, &(struct translation){translate, context});
+}
+
+/* ---- Memory ---- */
+
+void rank_drop_logs(struct profile_rank *rank)
+{
+    for (const struct section_descriptor *section = section_descriptors; section->entry_size;
+         section++)
+        if (section->is_log) {
+            g_free(descriptor_entries(section, rank).start);
+            descriptor_set_entries(section, rank, (struct profile_entries){NULL, 0});
+        }
+}
+
+static void share_sections(const struct section_descriptor *section, void *owner,
+                           const void *before)
+{
+    for (; section->entry_size; section++) {
+        struct profile_entries own = descriptor_entries(section, owner);
+        struct profile_entries other = descriptor_entries(section, before);
+        if (section->parts) {
+            for (size_t i = 0; i < MIN(own.count, other.count); i++)
+                share_sections(section->parts, descriptor_entry(section, own, i),
+                               descriptor_entry(section, other, i));
+        } else if (!section->is_single && own.count && own.count == other.count &&
+                   memcmp(own.start, other.start, own.count * section->entry_size) == 0) {
+            g_free(own.start);
+            descriptor_set_entries(section, owner, other);
+        }
+    }
+}
+
+static void share_text(const char **own, const char *other)
+{
+    if (g_strcmp0(*own, other) == 0) {
+        g_free((char *)*own);
+        *own = other;
+    }
+}
+
+static void share_texts(char ***own, char **other)
+{
+    if (*own && other && g_strv_equal((const void *)*own, (const void *)other)) {
+        g_strfreev(*own);
+        *own = other;
+    }
+}
+
+void rank_share(struct profile_rank *rank, const struct profile_rank *before)
+{
+    share_text(&rank->file, before->file);
+    share_text(&rank->command, before->command);
+    share_text(&rank->mpi_library, before->mpi_library);
+    share_texts(&rank->settings, before->settings);
+    share_texts(&rank->builds, before->builds);
+    share_texts(&rank->texts, before->texts);
+    share_sections(section_descriptors, rank, before);
+}
+
+static void free_sections(const struct section_descriptor *section, void *owner, const void *before)
+{
+    for (; section->entry_size; section++) {
+        struct profile_entries own = descriptor_entries(section, owner), other = {NULL, 0};
+        if (before)
+            other = descriptor_entries(section, before);
+        for (size_t i = 0; section->parts && i < own.count; i++)
+            free_sections(section->parts, descriptor_entry(section, own, i),
+                          i < other.count ? descriptor_entry(section, other, i) : NULL);
+        if (!section->is_single && own.start != other.start)
+            g_free(own.start);
+    }
+}
+
+#define UNSHARED(field) (before && rank->field == before->field ? NULL : (void *)rank->field)
+
+void rank_clear(struct profile_rank *rank, const struct profile_rank *before)
+{
+    g_free(UNSHARED(file));
+    g_free(UNSHARED(command));
+    g_free(UNSHARED(mpi_library));
+    g_strfreev(UNSHARED(settings));
+    g_strfreev(UNSHARED(builds));
+    g_strfreev(UNSHARED(texts));
+    free_sections(section_descriptors, rank, before);
+}

@@ -80,6 +80,7 @@ libstack_la_SOURCES = \
 
 libruntime_la_SOURCES = \
 	runtime/actions.c runtime/actions.h \
+	runtime/address_sanitizer.c \
 	runtime/alone.c \
 	runtime/bus_errors.c runtime/bus_errors.h \
 	runtime/collector.h \
@@ -105,6 +106,7 @@ libruntime_la_SOURCES = \
 	runtime/threads.c runtime/threads.h \
 	runtime/timeout.c runtime/timeout.h \
 	runtime/traffic.c runtime/traffic.h \
+	runtime/waits.c runtime/waits.h \
 	runtime/watchdog.c runtime/watchdog.h
 
 libsample_la_SOURCES = \

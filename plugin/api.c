@@ -1,4 +1,5 @@
 /* What oddrank.h and oddrank.f90 look up at run time. */
+#include "plugin/runtime/bus_errors.h"
 #include "plugin/runtime/sites.h"
 
 EXPORTED void oddrank_record_mark(const char *tag, size_t length);
@@ -7,6 +8,7 @@ EXPORTED void oddrank_set_paused(int paused);
 void oddrank_record_mark(const char *tag, size_t length)
 {
     struct thread *thread = LOAD(sites_paused) ? NULL : thread_get();
+    OPEN_BUS_ERRORS(bus_errors_open());
     if (thread)
         site_mark(thread, tag, length, &CALLER_REGISTERS());
 }

@@ -1,5 +1,6 @@
 #include "pmpi/communicators.h"
 
+#include "plugin/runtime/bus_errors.h"
 #include "pmpi/connections.h"
 
 /* A few freed ones are kept, since other ranks may still be waiting in them. */
@@ -298,6 +299,7 @@ static int note_name(intercepted_function *next, word comm, word name)
 {
     int result = next(comm, name);
     if (result == MPI_SUCCESS && current_thread && !current_thread->call_sp && LOAD(mpi.is_ready)) {
+        OPEN_BUS_ERRORS(bus_errors_open());
         library_lock();
         uint64_t named = map_get(&by_handle, HANDLE_KEY((MPI_Comm)comm));
         if (named)

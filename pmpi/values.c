@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "plugin/runtime/bus_errors.h"
 #include "pmpi/amounts.h"
 #include "pmpi/collectives.h"
 #include "pmpi/completions.h"
@@ -243,6 +244,7 @@ void oddrank_record_value(const char *tag, size_t length, const void *data, size
     struct thread *thread = fingerprinting && LOAD(mpi.is_ready) ? thread_get() : NULL;
     if (!thread)
         return;
+    OPEN_BUS_ERRORS(bus_errors_open());
     int saved_errno = *thread->errno_place;
     MPI_Datatype handle = is_fortran ? library_type_of_fortran((MPI_Fint)type) : (MPI_Datatype)type;
     struct record_fingerprint print = {.role = RECORD_SHOWN,

@@ -47,6 +47,9 @@ static record_ref add_section(struct record_section section, enum region_priorit
     memcpy(&claim, &section, sizeof claim);
     for (;;) {
         uint32_t start = LOAD(record_header->used);
+        /* Only a file that was cut and has grown again, out of sight, reads so. */
+        if (start < sizeof *record_header)
+            region_close();
         if (!make_room(start + section.size, priority)) {
             if (priority != REGION_SAMPLES)
                 STORE(turned_away, true);
@@ -55,7 +58,10 @@ static record_ref add_section(struct record_section section, enum region_priorit
         uint64_t *place = region_entry(start);
         uint64_t found = 0;
         bool claimed = COMPARE_SWAP(*place, found, claim);
-        raise_to(&record_header->used, start + ((struct record_section *)place)->size);
+        uint32_t size = ((struct record_section *)place)->size;
+        if (!size || size > size_limit)
+            region_close();
+        raise_to(&record_header->used, start + size);
         if (claimed)
             return start + sizeof section;
     }

@@ -42,15 +42,17 @@ static bool has_any(const char *words, const char *const *parts)
 
 bool secrets_is_name(const char *name, size_t length)
 {
-    static const char *const telling[] = {"passw",    "pass word",  "passphrase", "passcode",
-                                          " pass ",   "pwd ",       " pw ",       "secret",
-                                          "token ",   " keys ",     "keyid ",     " authorization ",
-                                          " auth ",   " cred ",     " creds ",    "credential",
-                                          " bearer ", " env list ", NULL};
+    static const char *const telling[] = {
+        "passw",   "pass word",  "passphrase", "passcode", " pass ",          "pwd ",   " pw ",
+        "secret",  "token ",     " keys ",     "keyid ",   " authorization ", " auth ", " cred ",
+        " creds ", "credential", " bearer ",   "tokenid ", " env list ",      NULL};
     static const char *const plain_keys[] = {"monkey ", "turkey ", "donkey ", "hockey ", NULL};
     char words[2 * NAME_LIMIT + 3];
     split_name(words, name, length);
-    return has_any(words, telling) || (strstr(words, "key ") && !has_any(words, plain_keys));
+    /* Not as in --max-tokens. */
+    bool is_tokens = strcmp(words + strspn(words, " "), "tokens ") == 0;
+    return is_tokens || has_any(words, telling) ||
+           (strstr(words, "key ") && !has_any(words, plain_keys));
 }
 
 /* ---- Values ---- */
@@ -175,7 +177,7 @@ static bool follows_setter(const char *text, const char *name)
     const char *start = name - (name > text);
     while (start > text && is_in(start[-1], LOWER "-"))
         start--;
-    return start < name && matches(start, name - 1, "@(?(-)-?(g)@(env|mca)|setenv)");
+    return start < name && matches(start, name - 1, "@(?(-)-?(g)@(env|mca|var)|setenv)");
 }
 
 /* NAME=VALUE, NAME: VALUE, "NAME": VALUE, or --NAME VALUE. */
@@ -186,10 +188,12 @@ static void take_name(struct scan *scan, const char *text)
     keep_until(scan, end);
     if (!secrets_is_name(name, (size_t)(end - name)))
         return;
-    const char *sign = skip(scan, end, "'\"\\");
+    const char *sign = skip(scan, end, "'\"\\]"), *spaced = skip(scan, sign, " ");
+    bool is_spaced = spaced > sign && is_in(letter_at(scan, spaced), "=:");
+    sign = is_spaced ? spaced : sign;
     const char *next = letter_at(scan, sign) ? skip(scan, sign, SPACES) : sign + 1;
     if (letter_at(scan, sign) == '=')
-        hide_value(scan, sign + 1, is_whole);
+        hide_value(scan, skip(scan, sign + 1, is_spaced ? " " : ""), is_whole);
     else if (letter_at(scan, sign) == ':')
         hide_value(scan, skip(scan, sign + 1, " "), is_whole);
     else if (next > sign && next < scan->end && !starts_with(scan, next, "--") &&

@@ -7,6 +7,7 @@
 
 #include "plugin/runtime/bus_errors.h"
 #include "plugin/runtime/signal_stacks.h"
+#include "plugin/runtime/waits.h"
 #include "plugin/support/masks.h"
 #include "plugin/support/next.h"
 
@@ -63,8 +64,11 @@ bool actions_is_fault(int number)
 
 static bool needs_dispatch(int number, const struct sigaction *action)
 {
-    if (action->sa_handler == SIG_IGN || is_ours(action->sa_handler))
+    if (is_ours(action->sa_handler))
         return false;
+    /* The kernel does not let a fault be ignored, and that one may be the record's. */
+    if (action->sa_handler == SIG_IGN)
+        return number == SIGBUS && LOAD(kept[number].observer);
     if (is_function(action->sa_handler) && action->sa_flags & SA_ONSTACK)
         return true;
     return LOAD(kept[number].observer) &&
@@ -146,10 +150,21 @@ static void reset(int number, struct action action)
     next_sigaction()(number, &plain, NULL);
 }
 
+/* Go finds our signal stack by a bare system call, and sets none, though its own stacks are tiny.
+ * Its runtime is known by the action with which it preempts them. */
+static bool has_go_runtime(void)
+{
+    const int flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
+    const struct action *action = LOAD(kept[SIGURG].action);
+    return action && (action->flags & flags) == flags &&
+           (action->mask | SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP) | ~PROGRAM_SIGNALS) ==
+               UINT64_MAX;
+}
+
 static void deliver(const struct signal_frame *frame, struct action action, int saved_errno)
 {
     int number = frame->info->si_signo;
-    uintptr_t end = signal_stack_place_for(frame, action.flags & SA_ONSTACK);
+    uintptr_t end = signal_stack_place_for(frame, action.flags & SA_ONSTACK, has_go_runtime());
     /* After a stack overflow, the kernel would not have run the handler either. */
     if (end && number == SIGSEGV && !has_room(signal_frame_start_below(frame, end), end)) {
         take_default_action(frame);
@@ -159,7 +174,7 @@ static void deliver(const struct signal_frame *frame, struct action action, int 
     if (is_once)
         reset(number, action);
     observe(frame, is_once ? FATE_HANDLED_ONCE : FATE_HANDLED);
-    uint64_t mask = mask_of(&frame->context->uc_sigmask) | action.mask |
+    uint64_t mask = waits_mask_at(frame->context) | action.mask |
                     (action.flags & SA_NODEFER ? 0 : SIGNAL_BIT(number));
     errno = saved_errno;
     if (end)
@@ -183,7 +198,7 @@ static void dispatch(int number, siginfo_t *info, void *context)
         deliver(&frame, action, saved_errno);
         return;
     }
-    if (bus != BUS_ERROR_SETTLED)
+    if (bus != BUS_ERROR_SETTLED && (action.handler != SIG_IGN || info->si_code > 0))
         take_default_action(&frame);
     errno = saved_errno;
 }

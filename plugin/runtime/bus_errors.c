@@ -10,27 +10,17 @@ DEFINE_NEXT(pthread_sigmask)
 
 #define BUS SIGNAL_BIT(SIGBUS)
 
-static THREAD_LOCAL bool is_kept_open;
-static THREAD_LOCAL struct bus_state state;
+THREAD_LOCAL bool bus_errors_are_open;
 
-/* siglongjmp and the end of a handler change the mask out of sight, which the rest of it shows. */
-static bool is_hidden_in(uint64_t mask)
-{
-    return state.is_hidden && !(state.rest_of_mask & ~mask);
-}
-
-static void hide(uint64_t mask)
-{
-    state = (struct bus_state){true, mask & PROGRAM_SIGNALS};
-    mask_change(SIG_UNBLOCK, BUS);
-}
+static THREAD_LOCAL bool is_lent; /* open only for us */
+static THREAD_LOCAL bool was_found_blocked;
 
 enum bus_error bus_errors_judge(const siginfo_t *info, ucontext_t *context)
 {
     bool is_fault = info->si_code > 0;
     if (is_fault && storage_abandon((uintptr_t)info->si_addr))
         return BUS_ERROR_SETTLED;
-    if (!is_hidden_in(mask_of(&context->uc_sigmask)))
+    if (!is_lent)
         return BUS_ERROR_PROGRAMS;
     if (is_fault)
         return BUS_ERROR_FATAL;
@@ -42,37 +32,37 @@ enum bus_error bus_errors_judge(const siginfo_t *info, ucontext_t *context)
     return BUS_ERROR_SETTLED;
 }
 
-void bus_errors_open(void)
+static struct bus_guard lend(void)
 {
-    is_kept_open = storage_is_mapped();
-    uint64_t mask = is_kept_open ? mask_change(SIG_BLOCK, 0) : 0;
-    if (mask & BUS)
-        hide(mask);
+    struct bus_guard guard = {true, is_lent};
+    is_lent = true;
+    mask_change(SIG_UNBLOCK, BUS);
+    return guard;
 }
 
-bool bus_errors_are_hidden(void)
+struct bus_guard bus_errors_open(void)
 {
-    return state.is_hidden && is_hidden_in(mask_change(SIG_BLOCK, 0));
+    if (bus_errors_are_open)
+        return (struct bus_guard){false};
+    bool is_blocked = storage_is_mapped() && mask_change(SIG_BLOCK, 0) & BUS;
+    /* A jump may bring that mask back, out of sight. */
+    was_found_blocked |= is_blocked;
+    bus_errors_are_open = !was_found_blocked;
+    return is_blocked ? lend() : (struct bus_guard){false};
 }
 
-void bus_errors_close(void)
+struct bus_guard bus_errors_open_in_handler(const ucontext_t *context)
 {
-    if (bus_errors_are_hidden())
+    return mask_of(&context->uc_sigmask) & BUS && storage_is_mapped() ? lend()
+                                                                      : (struct bus_guard){false};
+}
+
+void bus_errors_close(const struct bus_guard *guard)
+{
+    if (guard->has_opened) {
         mask_change(SIG_BLOCK, BUS);
-    is_kept_open = state.is_hidden = false;
-}
-
-struct bus_state bus_errors_open_in_handler(const ucontext_t *context)
-{
-    struct bus_state before = state;
-    if (mask_of(&context->uc_sigmask) & BUS && storage_is_mapped())
-        hide(0);
-    return before;
-}
-
-void bus_errors_leave_handler(struct bus_state before)
-{
-    state = before;
+        is_lent = guard->was_lent;
+    }
 }
 
 typedef int mask_function(int how, const sigset_t *set, sigset_t *previous);
@@ -94,23 +84,9 @@ static int change_mask(mask_function *next, int how, const sigset_t *set, sigset
 {
     if (rules_is_unwinder((uintptr_t)caller))
         return change_unwinders_mask(how, set, previous);
-    if (!is_kept_open)
-        return next(how, set, previous);
-    const uint64_t named = set ? mask_of(set) : 0;
-    if (!state.is_hidden && !(named & BUS))
-        return next(how, set, previous);
-
-    uint64_t before = mask_change(SIG_BLOCK, 0);
-    bool was_hidden = is_hidden_in(before);
-    if (was_hidden)
-        mask_change(SIG_BLOCK, BUS);
-    state.is_hidden = false;
-    int result = next(how, set, previous);
-    uint64_t after = mask_change(SIG_BLOCK, 0);
-    /* Where it was blocked already, as in its own handler, it stays so. */
-    if (after & BUS && !(before & BUS))
-        hide(was_hidden ? after & state.rest_of_mask : after);
-    return result;
+    if (set && how != SIG_UNBLOCK && mask_of(set) & BUS)
+        bus_errors_are_open = false;
+    return next(how, set, previous);
 }
 
 EXPORTED int sigprocmask(int how, const sigset_t *set, sigset_t *previous)

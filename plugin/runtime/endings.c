@@ -131,7 +131,7 @@ void ending_record(const struct record_ending *ending, const struct registers *r
 {
     if (getpid() != LOAD(owner))
         return;
-    bus_errors_open();
+    OPEN_BUS_ERRORS(bus_errors_open());
     side_stack_call(record_last_moment,
                     &(struct last_moment){ending, registers, start, CALLER_REGISTERS()});
 }
@@ -139,7 +139,7 @@ void ending_record(const struct record_ending *ending, const struct registers *r
 static void record_signal(const struct fault *fault, const ucontext_t *context, bool is_fatal)
 {
     static unsigned survivable_count;
-    struct bus_state bus = bus_errors_open_in_handler(context);
+    OPEN_BUS_ERRORS(bus_errors_open_in_handler(context));
     struct record_ending ending = ending_of(fault);
     if (is_fatal) {
         ending_record(&ending, &fault->registers, WALK_FROM_INTERRUPT);
@@ -149,7 +149,6 @@ static void record_signal(const struct fault *fault, const ucontext_t *context, 
         if (FETCH_ADD(survivable_count, 1) == 0)
             runtime_flush();
     }
-    bus_errors_leave_handler(bus);
 }
 
 static bool on_signal(const siginfo_t *info, const ucontext_t *context, enum signal_fate fate)
@@ -168,7 +167,7 @@ static void on_exiting(int status, void *unused)
 {
     (void)unused;
     int saved_errno = errno;
-    bus_errors_open();
+    OPEN_BUS_ERRORS(bus_errors_open());
     watchdog_settle_accounts();
     ending_record(&(struct record_ending){.kind = RECORD_ENDING_EXIT, .code = status},
                   &CALLER_REGISTERS(), WALK_FROM_CALL);

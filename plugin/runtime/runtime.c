@@ -43,20 +43,11 @@ static void stop_in_child(void)
     is_on = false;
     current_thread = NULL;
     storage_disown();
-    bus_errors_close();
 }
 
 /* It sees our calls to the C library but not our atomics, so it would report races and fail the
  * program. It also holds signals back. */
 extern void thread_sanitizer(void) __asm__("__tsan_init") __attribute__((weak));
-
-/* AddressSanitizer would refuse to start behind a preloaded library. */
-EXPORTED const char *address_sanitizer_options(void) __asm__("__asan_default_options");
-
-const char *address_sanitizer_options(void)
-{
-    return "verify_asan_link_order=0";
-}
 
 static void open_record(void *unused)
 {
@@ -132,5 +123,6 @@ static void flush(void *unused)
 
 void runtime_flush(void)
 {
+    OPEN_BUS_ERRORS(bus_errors_open());
     side_stack_call(flush, NULL);
 }

@@ -18,7 +18,7 @@ DEFINE_NEXT(__longjmp_chk)
 /* SS_AUTODISARM: such a stack counts as unused while a handler runs on it. */
 #define IS_DISARMED_IN_USE (1U << 31)
 
-static THREAD_LOCAL stack_t programs, own_stack;
+static THREAD_LOCAL stack_t programs;
 
 static bool holds(const stack_t *stack, uintptr_t sp)
 {
@@ -46,10 +46,9 @@ static bool take_over(char *memory)
     return true;
 }
 
-void signal_stack_equip(int number, stack_t own)
+void signal_stack_equip(int number)
 {
     uint64_t mask = mask_change(SIG_BLOCK, ALL_SIGNALS);
-    own_stack = own;
     if (take_over(side_stack_memory(number)))
         side_stack_own(number);
     else
@@ -67,7 +66,8 @@ void signal_stack_regain(ucontext_t *context)
     }
 }
 
-uintptr_t signal_stack_place_for(const struct signal_frame *frame, bool has_onstack_flag)
+uintptr_t signal_stack_place_for(const struct signal_frame *frame, bool has_onstack_flag,
+                                 bool is_for_go)
 {
     const stack_t *kernels = &frame->context->uc_stack;
     uintptr_t sp = arch_registers(frame->context).sp;
@@ -77,9 +77,8 @@ uintptr_t signal_stack_place_for(const struct signal_frame *frame, bool has_onst
         return sp - ARCH_RED_ZONE;
     if (kernels->ss_sp != side_stack)
         return 0;
-    /* Go finds our stack by a bare system call, and counts on it for its own small ones. */
     if (!programs.ss_size)
-        return holds(&own_stack, sp) ? sp - ARCH_RED_ZONE : 0;
+        return is_for_go ? 0 : sp - ARCH_RED_ZONE;
     uintptr_t end =
         holds(&programs, sp) ? sp - ARCH_RED_ZONE : (uintptr_t)programs.ss_sp + programs.ss_size;
     return holds(&programs, signal_frame_start_below(frame, end)) ? end : 0;

@@ -6,15 +6,15 @@
 
 #include "plugin/support/switch.h"
 
-/* Makes a reserved side stack this thread's, or gives it back. `own` is the thread's ordinary
- * stack, or empty if that is not known. */
-void signal_stack_equip(int number, stack_t own);
+/* Makes a reserved side stack this thread's, or gives it back. */
+void signal_stack_equip(int number);
 
 /* In a handler: a stack that was set by a bare system call becomes the program's, as any other. */
 void signal_stack_regain(ucontext_t *context);
 
 /* The address below which the kernel would have put this frame for a handler of the program's;
- * 0 if it is to stay where it is. */
-uintptr_t signal_stack_place_for(const struct signal_frame *frame, bool has_onstack_flag);
+ * 0 if it is to stay where it is. `is_for_go`: the program counts on the side stack as its own. */
+uintptr_t signal_stack_place_for(const struct signal_frame *frame, bool has_onstack_flag,
+                                 bool is_for_go);
 
 #endif

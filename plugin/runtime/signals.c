@@ -42,10 +42,9 @@ static void on_signal(int number, siginfo_t *info, void *argument)
         return;
     }
     int saved_errno = errno;
-    struct bus_state bus = bus_errors_open_in_handler(context);
+    OPEN_BUS_ERRORS(bus_errors_open_in_handler(context));
     signal_stack_regain(context);
     side_stack_call(offer, &(struct arrival){info, context});
-    bus_errors_leave_handler(bus);
     errno = saved_errno;
 }
 

@@ -30,6 +30,7 @@ static void detach(void *state)
     if (thread != current_thread) /* in a forked child */
         return;
     current_thread = NULL;
+    OPEN_BUS_ERRORS(bus_errors_open());
     pthread_mutex_lock(&lock);
     STORE(thread->entry->state, RECORD_THREAD_EXITED);
     /* It must not keep alive a process whose own threads have all ended. */
@@ -96,7 +97,9 @@ struct thread *thread_attach(void)
     int saved_errno = errno;
     if (runtime_start()) {
         thread_starts_equip();
-        bus_errors_open();
+        /* Before the record existed, nothing had to be asked. */
+        bus_errors_are_open = false;
+        OPEN_BUS_ERRORS(bus_errors_open());
         attach();
     }
     errno = saved_errno;

@@ -1,11 +1,14 @@
 #include "plugin/runtime/traffic.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 
 #include "plugin/record/region.h"
+#include "plugin/runtime/tasks.h"
 #include "plugin/support/files.h"
 
 enum {
@@ -13,10 +16,12 @@ enum {
     TRICKLE_PER_SECOND = 16 * KIB,
     STEP = 64 * KIB, /* so much more than a trickle is progress */
     SMALL_FILE = 64 * KIB,
-    SMALL_WRITE = KIB,       /* a log line or a status */
-    SMALL_MESSAGE = 64,      /* libraries wake their threads with less */
-    EDGE_PAGES = 8 * KIB,    /* a write dirties up to two pages that it does not fill */
-    WRITEBACK_SECONDS = 5,   /* the kernel cleans a mapped record at most this often */
+    SMALL_WRITE = KIB,     /* a log line or a status */
+    SMALL_MESSAGE = 64,    /* libraries wake their threads with less */
+    EDGE_PAGES = 8 * KIB,  /* a write dirties up to two pages that it does not fill */
+    WRITEBACK_SECONDS = 5, /* the kernel cleans a mapped record at most this often */
+    FAMILY_LIMIT = 64,
+    KNOWN_FILES = 1024,
     DESCRIPTOR_LIMIT = 4096, /* higher ones show only in the counters of the process */
 };
 
@@ -49,8 +54,24 @@ void traffic_note_message(ssize_t size, int flags)
         FETCH_ADD(noted, (uint64_t)size);
 }
 
+/* A file's start counts once: many small files are progress, and one that is read again is not. */
+static void note_if_new_file(int descriptor)
+{
+    static uint64_t known[KNOWN_FILES];
+    int saved_errno = errno;
+    struct stat status;
+    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)) {
+        uint64_t file = hash_add(status.st_dev, status.st_ino);
+        if (EXCHANGE(known[file % KNOWN_FILES], file) != file)
+            FETCH_ADD(noted, (uint64_t)MINIMUM(status.st_size, SMALL_FILE));
+    }
+    errno = saved_errno;
+}
+
 void traffic_note_stream(ssize_t size, int descriptor)
 {
+    if (size > SMALL_WRITE)
+        note_if_new_file(descriptor);
     if (size >= SMALL_MESSAGE && (unsigned)descriptor < DESCRIPTOR_LIMIT)
         FETCH_ADD(streamed[descriptor], (uint64_t)size);
 }
@@ -73,15 +94,47 @@ static uint64_t number_after(const char *text, const char *label)
     return line ? strtoull(line + strlen(label), NULL, 10) : 0;
 }
 
-/* Of all threads but the watchdog, and of children that were waited for. */
+static void add_counters(struct counters *sum, const char *folder, int sign)
+{
+    char path[64], text[512];
+    snprintf(path, sizeof path, "%s/io", folder);
+    file_read_start(path, text, sizeof text);
+    sum->read += sign * number_after(text, "rchar:");
+    sum->written += sign * number_after(text, "wchar:");
+    sum->writes += sign * number_after(text, "syscw:");
+    sum->fetched += sign * number_after(text, "\nread_bytes:");
+    sum->dirtied += sign * number_after(text, "\nwrite_bytes:");
+}
+
+/* A queue of the descendants of this process. */
+static int family[FAMILY_LIMIT];
+static size_t family_size;
+
+static void add_children(int tid)
+{
+    char path[64], text[1024], *rest = text;
+    snprintf(path, sizeof path, "/proc/%d/task/%d/children", tid, tid);
+    file_read_start(path, text, sizeof text);
+    for (long child; family_size < FAMILY_LIMIT && (child = strtol(rest, &rest, 10)) > 0;)
+        family[family_size++] = (int)child;
+}
+
+/* Of all threads but the watchdog, and of descendants. Once a child has been waited for, the kernel
+ * adds its counts to its parent's. */
 static struct counters read_counters(void)
 {
-    char all[512], own[512];
-    file_read_start("/proc/self/io", all, sizeof all);
-    file_read_start("/proc/thread-self/io", own, sizeof own);
-#define OF_OTHERS(label) excess(number_after(all, label), number_after(own, label))
-    return (struct counters){OF_OTHERS("rchar:"), OF_OTHERS("wchar:"), OF_OTHERS("syscw:"),
-                             OF_OTHERS("\nread_bytes:"), OF_OTHERS("\nwrite_bytes:")};
+    struct counters sum = {0};
+    add_counters(&sum, "/proc/thread-self", -1);
+    add_counters(&sum, "/proc/self", 1);
+    family_size = 0;
+    tasks_visit(add_children);
+    for (size_t i = 0; i < family_size; i++) {
+        char folder[32];
+        snprintf(folder, sizeof folder, "/proc/%d", family[i]);
+        add_counters(&sum, folder, 1);
+        add_children(family[i]);
+    }
+    return sum;
 }
 
 static struct counters take_counters(void)

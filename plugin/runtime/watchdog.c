@@ -121,7 +121,7 @@ static void *watch(void *unused)
 {
     STORE(watchdog_tid, current_tid());
     pthread_setname_np(pthread_self(), "oddrank");
-    bus_errors_open();
+    OPEN_BUS_ERRORS(bus_errors_open());
     bool has_own_descriptors = descriptors_make_own();
     COLLECTORS_CALL(enter_watchdog, has_own_descriptors);
     find_threads();

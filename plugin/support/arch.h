@@ -42,6 +42,11 @@ static inline struct registers arch_registers(const ucontext_t *context)
     return (struct registers){saved[REG_RIP], saved[REG_RSP], saved[REG_RBP], 0};
 }
 
+static inline long arch_system_call_result(const ucontext_t *context)
+{
+    return context->uc_mcontext.gregs[REG_RAX];
+}
+
 static inline uintptr_t arch_code_address(uintptr_t return_address)
 {
     return return_address;
@@ -88,6 +93,11 @@ static inline struct registers arch_registers(const ucontext_t *context)
 {
     const mcontext_t *saved = &context->uc_mcontext;
     return (struct registers){saved->pc, saved->sp, saved->regs[29], saved->regs[30]};
+}
+
+static inline long arch_system_call_result(const ucontext_t *context)
+{
+    return (long)context->uc_mcontext.regs[0];
 }
 
 /* Drops the pointer authentication code. */

@@ -29,15 +29,16 @@
     }
 
 /* The same for a function whose result, `moved`, is traffic. */
-#define STAND_AROUND(name, parameters, arguments, telling, noting)                                 \
+#define STAND_AROUND(...) STAND_AROUND_AS(ssize_t, __VA_ARGS__)
+#define STAND_AROUND_AS(type, name, parameters, arguments, telling, noting)                        \
     DEFINE_NEXT(name)                                                                              \
-    EXPORTED ssize_t name parameters                                                               \
+    EXPORTED type name parameters                                                                  \
     {                                                                                              \
         if (UNLIKELY(handover_interest))                                                           \
             (telling);                                                                             \
         if (LIKELY(!LOAD(traffic_is_measured)))                                                    \
             return next_##name()(LIST arguments);                                                  \
-        ssize_t moved = next_##name()(LIST arguments);                                             \
+        type moved = next_##name()(LIST arguments);                                                \
         (noting);                                                                                  \
         return moved;                                                                              \
     }
@@ -142,6 +143,7 @@ EXPORTED void *realloc(void *block, size_t size)
 #define READ_PARTS tell_of_parts(parts, (size_t)count, HANDOVER_READ)
 #define GONE_PARTS tell_of_parts(parts, (size_t)count, HANDOVER_GONE)
 #define STREAM traffic_note_stream(moved, fd)
+#define ITEMS traffic_note_stream((ssize_t)(moved * size), file->_fileno)
 #define AT traffic_note_at(moved, at)
 #define MESSAGE traffic_note_message(moved, flags)
 
@@ -167,7 +169,7 @@ STAND_AROUND(readv, (int fd, const struct iovec *parts, int count), (fd, parts, 
 STAND_AROUND(recv, (int fd, void *bytes, size_t size, int flags), (fd, bytes, size, flags), GONE, MESSAGE)
 STAND_AROUND(recvfrom, (int fd, void *bytes, size_t size, int flags, __SOCKADDR_ARG from, socklen_t *length), (fd, bytes, size, flags, from, length), GONE, MESSAGE)
 STAND_AROUND(recvmsg, (int fd, struct msghdr *message, int flags), (fd, message, flags), tell_of_message(message, HANDOVER_GONE), MESSAGE)
-STAND_BEFORE(size_t, fread, (void *bytes, size_t size, size_t count, FILE *file), (bytes, size, count, file), GONE_ITEMS)
+STAND_AROUND_AS(size_t, fread, (void *bytes, size_t size, size_t count, FILE *file), (bytes, size, count, file), GONE_ITEMS, ITEMS)
 
 /* What _FORTIFY_SOURCE makes of them. The C library declares these only then. */
 #define FORTIFIED(name, parameters, arguments, noting) \

@@ -2,7 +2,7 @@
 # What is progress beside a completed call, and what is not.
 load helpers
 
-KINDS=(write lines read pread mmap socket window final-calls)
+KINDS=(write lines read pread mmap socket window final-calls child parts)
 
 # 250 steps take at least 5 s.
 setup_file() {
@@ -11,6 +11,7 @@ setup_file() {
     compile traffic.c -U_FORTIFY_SOURCE
     export traffic=$BATS_FILE_TMPDIR/traffic
     cd "$BATS_FILE_TMPDIR" || return
+    truncate -s 16K part-{0..249}
     for kind in "${KINDS[@]}"; do
         begin "$kind" --timeout 2 -- "$MPIEXEC" -n 1 "$traffic" "$kind" 250
     done
@@ -27,7 +28,7 @@ setup_file() {
         record out 2 "$traffic" write 250
 }
 
-@test "files, sockets, shared windows and the callbacks of MPI_Finalize keep a job alive" {
+@test "files, sockets, children, shared windows and the callbacks of MPI_Finalize keep a job alive" {
     for kind in "${KINDS[@]}"; do
         ended "$kind" 0 || fail "$kind: $output"
         says FINISHED

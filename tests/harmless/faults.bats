@@ -56,5 +56,5 @@ crashed_in() {
 
 @test "a bus error of the program's own ends it, also past a handler that is blocked" {
     ends 135 'signal 7' faults bus
-    ends 135 'signal 7' faults bus-blocked
+    same_outcome 135 "$BATS_FILE_TMPDIR/faults" bus-blocked
 }

@@ -40,7 +40,7 @@ setup_file() {
 }
 
 @test "a record that is truncated costs the record alone, even with all signals blocked" {
-    for seed in 0 1 2 3 6 7; do
+    for seed in 0 1 2 3 5 6; do
         rm -rf out
         SEED=$seed ODDRANK_STORAGE=mapped run -0 record out 1 "$BATS_FILE_TMPDIR/process" truncate
         has_lines "$output" 'wrong: 0'
@@ -61,7 +61,6 @@ setup_file() {
 
 @test "a program with AddressSanitizer runs preloaded, linked and under oddrank run" {
     unset ASAN_OPTIONS
-    export LSAN_OPTIONS=detect_leaks=0
     build plain.c -o checked -fsanitize=address
     build plain.c -o linked -fsanitize=address -Wl,--no-as-needed "$RECORDER" -Wl,-rpath,"${RECORDER%/*}"
     run -0 record preloaded 1 "$BATS_FILE_TMPDIR/checked" mpi

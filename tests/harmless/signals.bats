@@ -27,6 +27,10 @@ setup_file() {
     unchanged signals sleep
 }
 
+@test "handlers that end sigsuspend or its kin start from the mask of that wait" {
+    unchanged signals waits
+}
+
 @test "SIGTERM ends a program that lets it in only during pselect" {
     ends 143 'signal 15' signals pselect
 }

@@ -31,7 +31,7 @@ setup_file() {
     unchanged stacks handlers
 }
 
-@test "a handler has all of its thread's stack" {
+@test "a handler has all of its thread's or its fibre's stack" {
     unchanged stacks much
 }
 

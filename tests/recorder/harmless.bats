@@ -89,10 +89,11 @@ check_with_other_tool() {
     watched+='|__(read|pread(64)?|recv(from)?)_chk'
     [[ $MPI_FAMILY == openmpi ]] || watched+='|fputs|fprintf|__fprintf_chk|MPIR_Err_return_(comm|win)'
     local signals='(bsd_|s|sysv_|__sysv_)?signal|sig(action|altstack|procmask|set)|pthread_sigmask'
+    signals+='|sigsuspend|pselect|ppoll|__ppoll_chk|epoll_pwait2?'
     local alone='unshare|setns|set(e|re|res)?[ug]id|(set|init)groups'
     equal "$(grep -Ev "^(P?MPI_[A-Z][a-z_0-9]*|oddrank_[a-z_0-9]+|$watched|$signals|$alone)\$" <<<"$output" |
         LC_ALL=C sort | xargs)" \
-        '_Exit __asan_default_options __longjmp_chk _exit dlclose dlerror pipe2 pthread_create quick_exit thrd_create'
+        '_Exit __longjmp_chk _exit dl_iterate_phdr dlclose dlerror pipe2 pthread_create quick_exit thrd_create'
 }
 
 @test "it brings neither an MPI nor libunwind into the program's scope" {

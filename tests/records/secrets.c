@@ -39,6 +39,10 @@ static void secrets_are_hidden(void **state G_GNUC_UNUSED)
         {"sh|-c|mpirun --mca mca_base_env_list 'A=1;B=2' app",
          "sh -c mpirun --mca mca_base_env_list *** app"},
         {"mpiexec|-genv|MY_TOKEN|a b|app", "mpiexec -genv MY_TOKEN *** app"},
+        {"app|{\"password\" : \"a\"}|password = b|db[password]=c|x",
+         "app {\"password\" : *** password = *** db[password]=*** x"},
+        {"lmp|--tokens=a|--TOKENID=b|-var|token|c|x",
+         "lmp --tokens=*** --TOKENID=*** -var token *** x"},
         {"app --password a --key=b in.dat", "app --password *** --key=*** in.dat"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

@@ -69,6 +69,23 @@ static void pass_block(void)
     require(recvfrom(-1, block, 1, 0, NULL, NULL) == -1 && errno == EBADF);
 }
 
+/* The child writes a block for each line that it is given. */
+static void have_child_write(void)
+{
+    static FILE *child;
+    if (!child) // NOLINTNEXTLINE(cert-env33-c)
+        child = popen("while read -r _; do head -c 16384 /dev/zero; done >/dev/null", "w");
+    require(child && fputc('\n', child) > 0 && fflush(child) == 0);
+}
+
+static void read_small_file(void)
+{
+    char name[32];
+    snprintf(name, sizeof name, "../part-%d", step);
+    FILE *part = fopen(name, "r");
+    require(part && fread(block, 1, BLOCK, part) == BLOCK && fclose(part) == 0);
+}
+
 static void count_in_window(void)
 {
     *shared = step;
@@ -141,10 +158,18 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*step)(void);
-    } kinds[] = {{"write", write_block},     {"lines", write_lines},    {"read", read_stream},
-                 {"pread", read_at},         {"mmap", store},           {"socket", pass_block},
-                 {"stuck", stay_stuck},      {"final-calls", call_mpi}, {"final-polls", poll_mpi},
-                 {"window", count_in_window}};
+    } kinds[] = {{"write", write_block},
+                 {"lines", write_lines},
+                 {"read", read_stream},
+                 {"pread", read_at},
+                 {"mmap", store},
+                 {"socket", pass_block},
+                 {"stuck", stay_stuck},
+                 {"final-calls", call_mpi},
+                 {"final-polls", poll_mpi},
+                 {"window", count_in_window},
+                 {"child", have_child_write},
+                 {"parts", read_small_file}};
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
         if (strcmp(argv[1], kinds[i].name) == 0)
             take_step = kinds[i].step;

@@ -6,6 +6,14 @@ static void do_nothing(int number)
     (void)number;
 }
 
+/* MPI libraries leak. */
+const char *__asan_default_options(void);
+
+const char *__asan_default_options(void)
+{
+    return "detect_leaks=0";
+}
+
 WORKER(work, 150)
 
 int main(int argc, char **argv)

@@ -121,6 +121,8 @@ static void lose_record(void)
     if (seed % 4 >= 2)
         block_all_signals();
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &level);
+    if (seed == 5)
+        signal(SIGBUS, SIG_IGN);
     pthread_t other = start_thread(truncate_record);
     for (int i = 0, after = 0; after < 200; i++, after += is_done)
         wrong += exchange(i) != i;

@@ -1,4 +1,7 @@
 /* signals SCENARIO: prints what it sees of actions, masks and their effects. */
+#include <poll.h>
+#include <spawn.h>
+#include <sys/epoll.h>
 #include <sys/select.h>
 #include <sys/signalfd.h>
 
@@ -118,6 +121,16 @@ static void set_masks(void)
         siglongjmp(unblocked, 1);
     }
     show_mask();
+    block_all_signals();
+    if (!sigsetjmp(unblocked, 1)) {
+        sigprocmask(SIG_UNBLOCK, &all, NULL);
+        siglongjmp(unblocked, 1);
+    }
+    show_mask();
+    pid_t child;
+    posix_spawnp(&child, "grep", NULL, NULL,
+                 (char *[]){"grep", "SigBlk", "/proc/self/status", NULL}, environ);
+    waitpid(child, NULL, 0);
     SHOW(sigprocmask(-1, &all, NULL));
 }
 
@@ -175,6 +188,34 @@ static void terminate_in_pselect(void)
     block_all_signals();
     raise(SIGTERM);
     SHOW(pselect(0, NULL, NULL, NULL, NULL, &none));
+}
+
+int __ppoll_chk(struct pollfd *set, nfds_t count, const struct timespec *limit,
+                const sigset_t *mask, size_t room);
+
+/* Both signals are pending, and the wait's own mask blocks a third. */
+static void wait_under_own_mask(void)
+{
+    sigset_t both = only(SIGUSR1), during = only(SIGALRM);
+    sigaddset(&both, SIGUSR2);
+    handle(SIGUSR1, count, SA_ONSTACK);
+    handle(SIGUSR2, count, SA_ONSTACK);
+    sigprocmask(SIG_BLOCK, &both, NULL);
+    struct epoll_event event;
+    int events = epoll_create1(0);
+    for (int way = 0; way < 6; way++) {
+        raise(SIGUSR1);
+        raise(SIGUSR2);
+        int result = way == 0   ? sigsuspend(&during)
+                     : way == 1 ? pselect(0, NULL, NULL, NULL, NULL, &during)
+                     : way == 2 ? ppoll(NULL, 0, NULL, &during)
+                     : way == 3 ? __ppoll_chk(NULL, 0, NULL, &during, 0)
+                     : way == 4 ? epoll_pwait(events, &event, 1, -1, &during)
+                                : epoll_pwait2(events, &event, 1, NULL, &during);
+        printf("%d %d %d %llx\n", result, received[SIGUSR1], received[SIGUSR2],
+               (unsigned long long)mask_in_handler);
+        show_mask();
+    }
 }
 
 static void checkpoint_if_default(void)
@@ -238,6 +279,7 @@ int main(int argc, char **argv)
                                                 {"await", await_each},
                                                 {"sleep", sleep_amid_signals},
                                                 {"pselect", terminate_in_pselect},
+                                                {"waits", wait_under_own_mask},
                                                 {"checkpoint", checkpoint_if_default},
                                                 {"vfork", set_in_vfork_child},
                                                 {"queue", fill_queue},

@@ -200,11 +200,17 @@ static void use_much_stack(int number)
         locals[i] = (char)number;
 }
 
+static void raise_both(void)
+{
+    SHOW(raise(SIGUSR1) + raise(SIGSEGV));
+}
+
 static void handle_with_much_stack(void)
 {
     handle(SIGUSR1, use_much_stack, SA_ONSTACK);
     handle(SIGSEGV, use_much_stack, 0);
-    SHOW(raise(SIGUSR1) + raise(SIGSEGV));
+    raise_both();
+    SHOW(run_fibre(raise_both, 2 << 20));
 }
 
 static sigjmp_buf back;

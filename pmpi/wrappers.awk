@@ -48,7 +48,7 @@ function print_function(name, symbol, kind, roles,    words, count, i, class, tr
     for (i = 2; i <= count; i++) {
         if (words[i] ~ /^(POLLS|NONBLOCKING|PERSISTENT|NEIGHBOURS)$/)
             class = class " | RECORD_CALL_" words[i]
-        else if (words[i] != "FAMILY")
+        else if (words[i] !~ /^(FAMILY|FLOW_.*)$/)
             traits = traits " | TRAIT_" words[i]
     }
     count = split(toupper(roles), words)

@@ -13,6 +13,7 @@ static void free_finding(void *element)
     rankset_free(found->ranks);
     g_array_unref(found->suspects);
     json_decref(found->values);
+    g_free(found->details);
     g_free(found->summary);
     g_free(found->caveat);
     g_free(found);
@@ -58,6 +59,8 @@ static int compare_findings(const void *first, const void *second)
     const struct finding *a = *(const struct finding *const *)first;
     const struct finding *b = *(const struct finding *const *)second;
     int order = (a->role == FINDING_NOTE) - (b->role == FINDING_NOTE);
+    if (!order)
+        order = (b->role == FINDING_ODDITY) - (a->role == FINDING_ODDITY);
     return order ? order : (a->weight < b->weight) - (a->weight > b->weight);
 }
 

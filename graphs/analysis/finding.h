@@ -15,7 +15,7 @@ enum certainty {
 enum finding_role {
     FINDING_CAUSE,    /* it stays */
     FINDING_FALLBACK, /* it goes, as a mere consequence or a guess for want of better */
-    FINDING_ODDITY,   /* it becomes a note */
+    FINDING_ODDITY,   /* it becomes a note; unexplained, it comes first */
     /* These two explain nothing, and always stay. */
     FINDING_EVENT, /* what happened, whatever the reason */
     FINDING_NOTE,  /* it comes after all others, and blames no rank */
@@ -34,10 +34,11 @@ struct finding {
     int weight;
     rankset *ranks;       /* that it is about */
     GArray *suspects;     /* of struct suspect: those of them that it blames, likeliest first */
-    profile_path_id path; /* its place, if it has no suspect; may be PROFILE_ROOT */
+    profile_path_id path; /* its place, shown if it has no suspect; may be PROFILE_ROOT */
     const profile *job;   /* that its paths are of, if that is not the one in question */
     json_t *values;       /* an object: what bears it out */
     const void *subject;  /* the fact that it is about, for its rule's words; not owned */
+    void *details;        /* whatever else those need; for g_free() */
 
     /* The words, with each suspect's reason. Whole sentences, which may hold the user's text. */
     char *summary;

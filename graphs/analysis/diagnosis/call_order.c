@@ -3,7 +3,7 @@
 enum {
     /* The root and the other members often reach one collective through different wrappers. */
     WRAPPER_DEPTH = 3,
-    /* A call with more successors than this shows no habit. */
+    /* A call with more successors than this has no usual one. */
     SUCCESSOR_LIMIT = 8,
 };
 

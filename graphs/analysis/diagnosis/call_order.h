@@ -17,7 +17,6 @@ typedef struct call_order call_order;
 
 call_order *call_order_learn(const struct facts *facts);
 void call_order_free(call_order *learnt);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(call_order, call_order_free)
 
 /* How many of the rank's recent steps were taken only once in the job. */
 unsigned call_order_new_steps(const call_order *learnt, const struct rank_state *state);

@@ -7,9 +7,15 @@
 /* The states of the ranks that failed by their own doing, the first to fail first. */
 GPtrArray *failures_find(const struct facts *facts);
 
-void failures_accuse(struct facts *facts, const GPtrArray *failures);
+static inline const struct rank_state *failures_first(const struct facts *facts)
+{
+    return facts->failures->pdata[0];
+}
 
-/* Accuses the ranks that went silent before the rest, or at a memory limit. False if none did. */
-bool failures_accuse_vanished(struct facts *facts);
+/* The states of those that went silent before the rest, earliest first; or else, without
+ * `is_early`, of the largest that did so at a memory limit. */
+GPtrArray *failures_find_vanished(const struct facts *facts, bool *is_early);
+
+bool failures_is_near_memory_limit(const struct rank_state *state);
 
 #endif

@@ -1,9 +1,5 @@
 #include "graphs/analysis/diagnosis/mismatches.h"
 
-#include <inttypes.h>
-
-#include "graphs/analysis/diagnosis/phrases.h"
-
 /* Sloppy programs get away with some mismatches, such as a broadcast into a larger buffer. */
 enum { AGREED_CALLS_TO_OUTLIVE = 16 };
 enum { SHIFTED_CALLS_COUNTED = 8 };
@@ -84,15 +80,17 @@ static int count_shifted(const profile *job, const struct profile_communicator *
 }
 
 /* How much speaks for it that `member` strayed and `other` did not. */
-static int oddness_of(const struct facts *facts, const call_order *learnt, uint64_t position,
-                      const struct member *member, const struct member *other)
+static int oddness_of(const struct facts *facts, uint64_t position, const struct member *member,
+                      const struct member *other)
 {
     enum { PER_SHIFTED_CALL = 100, FOR_SHORTCUT = 150 };
     const struct record_collective *expected = members_collective(other->view, position);
     bool took_shortcut =
-        expected && call_order_past_collective(learnt, member, position, expected->path).skipped;
+        expected &&
+        call_order_past_collective(facts->call_order, member, position, expected->path).skipped;
     return PER_SHIFTED_CALL * count_shifted(facts->job, member->view, other->view, position) +
-           (took_shortcut ? FOR_SHORTCUT : 0) + (int)call_order_new_steps(learnt, member->state);
+           (took_shortcut ? FOR_SHORTCUT : 0) +
+           (int)call_order_new_steps(facts->call_order, member->state);
 }
 
 struct party {
@@ -100,8 +98,8 @@ struct party {
     const struct member *first;
 };
 
-static const struct member *choose_usual(const struct facts *facts, const call_order *learnt,
-                                         GHashTable *parties, struct mismatch *mismatch)
+static const struct member *choose_usual(const struct facts *facts, GHashTable *parties,
+                                         struct mismatch *mismatch)
 {
     const struct party *usual = NULL;
     GHashTableIter iterator;
@@ -113,8 +111,8 @@ static const struct member *choose_usual(const struct facts *facts, const call_o
             mismatch->is_tie = false;
         } else if (party->size == usual->size) {
             mismatch->is_tie = true;
-            int lead = oddness_of(facts, learnt, mismatch->position, usual->first, party->first) -
-                       oddness_of(facts, learnt, mismatch->position, party->first, usual->first);
+            int lead = oddness_of(facts, mismatch->position, usual->first, party->first) -
+                       oddness_of(facts, mismatch->position, party->first, usual->first);
             if (lead > 0 || (lead == 0 && party->first < usual->first))
                 usual = party;
         }
@@ -122,8 +120,7 @@ static const struct member *choose_usual(const struct facts *facts, const call_o
     return usual ? usual->first : members_at(mismatch->members, 0);
 }
 
-static void take_sides(const struct facts *facts, const call_order *learnt,
-                       struct mismatch *mismatch)
+static void take_sides(const struct facts *facts, struct mismatch *mismatch)
 {
     const struct members *members = mismatch->members;
     g_autoptr(GHashTable) parties =
@@ -140,7 +137,7 @@ static void take_sides(const struct facts *facts, const call_order *learnt,
         if (party)
             party->size++;
     }
-    mismatch->usual = choose_usual(facts, learnt, parties, mismatch);
+    mismatch->usual = choose_usual(facts, parties, mismatch);
     mismatch->usual_ranks = rankset_new();
     mismatch->odd = g_ptr_array_new();
     mismatch->is_outlived = true;
@@ -178,7 +175,7 @@ static int compare_mismatches(const void *first, const void *second)
     return (a->members->id > b->members->id) - (a->members->id < b->members->id);
 }
 
-GArray *mismatches_find(const struct facts *facts, const call_order *learnt)
+GArray *mismatches_find(const struct facts *facts)
 {
     GArray *found = g_array_new(false, false, sizeof(struct mismatch));
     g_array_set_clear_func(found, clear_mismatch);
@@ -191,73 +188,10 @@ GArray *mismatches_find(const struct facts *facts, const call_order *learnt)
         for (size_t i = 0; i < members->list->len; i++)
             compare_histories(members_at(members, i)->view, furthest, &mismatch);
         if (mismatch.position != UINT64_MAX) {
-            take_sides(facts, learnt, &mismatch);
+            take_sides(facts, &mismatch);
             g_array_append_val(found, mismatch);
         }
     }
     g_array_sort(found, compare_mismatches);
     return found;
-}
-
-/* The call, with what sets it apart from the other. */
-static char *describe_call(const profile *job, const struct record_collective *call,
-                           const struct record_collective *other)
-{
-    static const char *const operations[] = {
-        "no operation", "MPI_SUM",    "MPI_MAX",    "MPI_MIN",     "MPI_PROD",
-        "MPI_LAND",     "MPI_BAND",   "MPI_LOR",    "MPI_BOR",     "MPI_LXOR",
-        "MPI_BXOR",     "MPI_MAXLOC", "MPI_MINLOC", "MPI_REPLACE", "an operation of its own"};
-    GString *text = g_string_new(words_callee(job, call->path));
-    if (words_callee(job, call->path) == words_callee(job, other->path)) {
-        if (call->root != other->root)
-            g_string_append_printf(text, " with root %" PRId32, call->root);
-        else if (call->operation != other->operation)
-            g_string_append_printf(text, " with %s",
-                                   operations[MIN(call->operation, RECORD_OP_OTHER)]);
-        else
-            g_string_append_printf(text, " with %" PRIu64 " bytes", call->agreed_bytes);
-    }
-    g_autofree char *site = words_in_own_code(job, call->path);
-    return g_string_free(g_string_append(text, site), false);
-}
-
-char *mismatch_describe(const struct facts *facts, const struct mismatch *mismatch,
-                        const struct member *odd)
-{
-    const profile *job = facts->job;
-    const struct record_collective *own = members_collective(odd->view, mismatch->position);
-    const struct record_collective *usual =
-        members_collective(mismatch->usual->view, mismatch->position);
-    g_autofree char *others = words_ranks(mismatch->usual_ranks);
-    g_autofree char *communicator = words_communicator(job, odd->view);
-    if (mismatch->last_agreed + 1 < mismatch->position || !own || !usual)
-        return g_strdup_printf(
-            "Rank %" PRId32 " made another call than %s somewhere from collective "
-            "#%" PRIu64 " to #%" PRIu64 " on %s.",
-            odd->state->rank, others, mismatch->last_agreed + 1, mismatch->position, communicator);
-    g_autofree char *own_call = describe_call(job, own, usual);
-    g_autofree char *usual_call = describe_call(job, usual, own);
-    return g_strdup_printf(
-        "Rank %" PRId32 " called %s where %s called %s, as collective #%" PRIu64 " on %s.",
-        odd->state->rank, own_call, others, usual_call, mismatch->position, communicator);
-}
-
-static profile_path_id path_of(const struct mismatch *mismatch, const struct member *member)
-{
-    const struct record_collective *call = members_collective(member->view, mismatch->position);
-    return call ? call->path : rank_state_place(member->state).path;
-}
-
-void mismatch_accuse(struct facts *facts, const struct mismatch *mismatch)
-{
-    for (guint i = 0; i < MIN(mismatch->odd->len, SUSPECT_LIMIT); i++) {
-        const struct member *odd = mismatch->odd->pdata[i];
-        g_autofree char *reason = mismatch_describe(facts, mismatch, odd);
-        facts_accuse(facts, odd->state->rank, path_of(mismatch, odd), "%s", reason);
-    }
-    if (mismatch->is_tie)
-        facts_accuse(facts, mismatch->usual->state->rank, path_of(mismatch, mismatch->usual),
-                     "Rank %" PRId32 " is on the other side of that mismatch, and no side has a "
-                     "majority.",
-                     mismatch->usual->state->rank);
 }

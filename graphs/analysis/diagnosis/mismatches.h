@@ -17,12 +17,11 @@ struct mismatch {
 };
 
 /* An array of struct mismatch, the likeliest cause first. */
-GArray *mismatches_find(const struct facts *facts, const call_order *learnt);
+GArray *mismatches_find(const struct facts *facts);
 
-/* What one of the odd members did, and the others; the caller frees it. */
-char *mismatch_describe(const struct facts *facts, const struct mismatch *mismatch,
-                        const struct member *odd);
-
-void mismatch_accuse(struct facts *facts, const struct mismatch *mismatch);
+static inline const struct mismatch *mismatch_at(const struct facts *facts, size_t index)
+{
+    return &g_array_index(facts->mismatches, struct mismatch, index);
+}
 
 #endif

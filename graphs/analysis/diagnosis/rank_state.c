@@ -147,7 +147,6 @@ void rank_state_read(struct rank_state *state, const profile *job,
         .seen_unix_ns = header->start_unix_ns + last_sign_of_life(header),
         .idle_ns = idle_time(record),
     };
-    state->told_idle_ns = state->idle_ns;
     for (size_t i = 0; i < record->thread_count; i++)
         state->progress += record->threads[i].progress;
     choose_thread(state);

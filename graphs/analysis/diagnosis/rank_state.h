@@ -25,7 +25,6 @@ struct rank_state {
     enum fate fate;
     uint64_t seen_unix_ns; /* the last sign of life */
     uint64_t idle_ns;      /* for how long it had then made no progress */
-    uint64_t told_idle_ns; /* the same, as the verdict gives it; see stalls_round() */
     uint64_t progress;     /* of all its threads */
 
     const struct profile_thread *thread;    /* the one that speaks for the rank; may be NULL */

@@ -1,29 +1,37 @@
-/* Follows the wait-for graph to what holds a job up. `knots` are those of knots_find(). */
+/* The knots of the wait-for graph that hold a job up. */
 #ifndef ODDRANK_DIAGNOSIS_STALLS_H
 #define ODDRANK_DIAGNOSIS_STALLS_H
 
-#include "graphs/analysis/diagnosis/call_order.h"
 #include "graphs/analysis/diagnosis/waits.h"
 
-/* Whether the records prove that some ranks can never go on. */
-bool stalls_are_proven(const struct facts *facts, const GArray *graph, const GPtrArray *knots);
+/* In the order in which they are likely to be the cause. */
+enum stall_kind {
+    STALL_RANK, /* one that is outside MPI, stopped or finished */
+    STALL_CYCLE,
+    STALL_UNRECORDED,
+    STALL_COLLECTIVE, /* one that all have entered */
+    STALL_LIBRARY,    /* a rank in an MPI call that names no peer */
+};
 
-/* Whether the ranks are held up by a cycle of waits, and not by one that is busy or gone. */
-bool stalls_are_mutual(const struct facts *facts, const GArray *graph, const GPtrArray *knots);
+struct stall {
+    const GArray *knot; /* of node indices */
+    uint32_t node;      /* the lowest of them */
+    enum stall_kind kind;
+    uint64_t waited_ns; /* the longest that a rank has waited for it directly */
+    uint64_t idle_ns;   /* of the rank itself */
+};
 
-/* Accuses whoever has kept others waiting for more than a moment. After an earlier finding, it
- * only looks for the cycle. */
-void stalls_accuse(struct facts *facts, const call_order *learnt, const GArray *graph,
-                   const GPtrArray *knots);
+/* An array of struct stall: the likeliest few of the knots that have been waited for longer than
+ * STALL_NS, or of all after a timeout. */
+GArray *stalls_find(const struct facts *facts);
 
-/* For a hang in which nobody is waited for: accuses the ranks outside MPI, if they are few. */
-void stalls_accuse_absent(struct facts *facts);
+static inline const struct stall *stall_at(const struct facts *facts, size_t index)
+{
+    return &g_array_index(facts->stalls, struct stall, index);
+}
 
-/* Ranks stall, and are last seen, at slightly different times. Gives the job's time without
- * progress for a duration that is about the same, so that one stall has one length. */
-uint64_t stalls_round(const struct verdict *verdict, uint64_t ns);
-
-/* For a single record that was picked out of a larger job. */
-void stalls_conclude_for_one(struct facts *facts);
+/* Whether the records prove that the ranks of the knot can never go on. Those of ranks that poll,
+ * or have several threads in MPI, never do. */
+bool stalls_is_deadlock(const struct facts *facts, const GArray *knot);
 
 #endif

@@ -1,32 +1,11 @@
 #include "graphs/analysis/diagnosis/verdict.h"
 
-#include <inttypes.h>
-
+#include "graphs/analysis/diagnosis/activity.h"
 #include "graphs/analysis/diagnosis/failures.h"
 #include "graphs/analysis/diagnosis/knots.h"
-#include "graphs/analysis/diagnosis/losses.h"
-#include "graphs/analysis/diagnosis/mismatches.h"
-#include "graphs/analysis/diagnosis/omissions.h"
-#include "graphs/analysis/diagnosis/phrases.h"
+#include "graphs/analysis/diagnosis/rules.h"
 #include "graphs/analysis/diagnosis/stalls.h"
 #include "graphs/analysis/diagnosis/wait_groups.h"
-#include "graphs/analysis/values/non_finite.h"
-
-enum { MISMATCHES_NOTED = 3 };
-
-/* What the parts of the diagnosis have found, before any of it is put into words. */
-struct findings {
-    const call_order *learnt;
-    const GPtrArray *failures;
-    const GArray *mismatches;
-    const GArray *graph;
-    const GPtrArray *knots;
-    size_t finished;
-    bool is_hang_proven;
-    bool is_all_stopped;
-    bool awaits_unseen; /* a live rank is connected to a job whose progress it cannot see */
-    bool has_vanished;  /* the suspects are ranks that did */
-};
 
 const char *outcome_name(enum outcome outcome)
 {
@@ -35,190 +14,70 @@ const char *outcome_name(enum outcome outcome)
     return names[outcome];
 }
 
-/* For how long a rank has been without progress since its last sign of life. */
-static uint64_t silence_of(const struct rank_state *state, uint64_t last_seen, uint64_t now_unix_ns)
+/* Those of the first finding, and then others until there are enough. */
+static void list_suspects(struct verdict *judged)
 {
-    if (state->fate == FATE_ALIVE)
-        return 0;
-    return (state->fate == FATE_STOPPED ? now_unix_ns : last_seen) - state->seen_unix_ns;
-}
-
-static bool is_all_stopped(const struct facts *facts, size_t finished)
-{
-    size_t stopped = 0;
-    for (size_t i = 0; i < facts->count; i++)
-        stopped += facts->states[i].fate == FATE_STOPPED;
-    return (stopped && stopped + finished == facts->count) || profile_was_stopped(facts->job);
-}
-
-static void survey(struct facts *facts, struct findings *findings, uint64_t now_unix_ns)
-{
-    struct verdict *verdict = facts->verdict;
-    uint64_t last_seen = 0;
-    for (size_t i = 0; i < facts->count; i++)
-        last_seen = MAX(last_seen, facts->states[i].seen_unix_ns);
-    verdict->idle_ns = UINT64_MAX;
-    for (size_t i = 0; i < facts->count; i++) {
-        const struct rank_state *state = &facts->states[i];
-        const struct record_header *header = &state->record->header;
-        verdict->places[i] = rank_state_place(state);
-        verdict->has_live_ranks |= state->fate == FATE_ALIVE || state->fate == FATE_STOPPED;
-        verdict->timed_out |= header->ending.kind == RECORD_ENDING_TIMEOUT;
-        findings->awaits_unseen |= state->fate == FATE_ALIVE && header->flags & RECORD_LINK_UNSEEN;
-        findings->finished += state->fate == FATE_FINISHED;
-        /* Only a rank that is between MPI_Init and MPI_Finalize can show progress, or its lack. */
-        bool is_outside = !(header->flags & RECORD_USES_MPI) || header->flags & RECORD_FINALIZED;
-        uint64_t idle_ns =
-            state->idle_ns + silence_of(state, last_seen, MAX(now_unix_ns, last_seen));
-        if (state->fate == FATE_ALIVE || !is_outside)
-            verdict->idle_ns = MIN(verdict->idle_ns, is_outside ? 0 : idle_ns);
-    }
-    if (verdict->idle_ns == UINT64_MAX)
-        verdict->idle_ns = 0;
-    for (size_t i = 0; i < facts->count; i++)
-        facts->states[i].told_idle_ns = stalls_round(verdict, facts->states[i].idle_ns);
-    findings->is_all_stopped = is_all_stopped(facts, findings->finished);
-    verdict->timed_out |= profile_timed_out(facts->job);
-
-    findings->is_hang_proven = stalls_are_proven(facts, findings->graph, findings->knots);
-    for (guint i = 0; i < findings->mismatches->len; i++) {
-        const struct mismatch *mismatch = &g_array_index(findings->mismatches, struct mismatch, i);
-        findings->is_hang_proven |=
-            mismatch->holds_up && !mismatch->is_outlived && verdict->idle_ns >= STALL_NS;
+    g_autoptr(rankset) named = rankset_new();
+    for (guint f = 0; f < judged->findings->len; f++) {
+        const struct finding *found = judged->findings->pdata[f];
+        for (guint i = 0; found->role != FINDING_NOTE && i < found->suspects->len; i++) {
+            const struct suspect *suspect = finding_suspect(found, i);
+            if (rankset_contains(named, suspect->rank) ||
+                (f > 0 && judged->suspects->len >= SUSPECT_LIMIT))
+                continue;
+            rankset_add(named, suspect->rank);
+            g_array_append_vals(judged->suspects, suspect, 1);
+        }
     }
 }
 
-static enum outcome decide_outcome(const struct facts *facts, const struct findings *findings,
-                                   uint64_t patience_ns)
+/* The node from which the cycle of waits is told; UINT32_MAX if there is none to tell. When a
+ * weightier finding explains the cycle, that is the first suspect, if it is in the knot. */
+static uint32_t cycle_start(const struct facts *facts, const GPtrArray *findings,
+                            const struct rank_state *suspect)
 {
-    const struct verdict *verdict = facts->verdict;
-    if (findings->failures->len) {
-        const struct rank_state *first = findings->failures->pdata[0];
-        return first->fate == FATE_CRASHED ? OUTCOME_CRASHED : OUTCOME_ABORTED;
+    bool is_explained = false;
+    for (guint i = 0; i < findings->len; i++) {
+        const struct finding *found = findings->pdata[i];
+        if (json_object_get(found->values, "cycle_from"))
+            return (uint32_t)(facts_find(facts, (int32_t)finding_get(found, "cycle_from")) -
+                              facts->states);
+        is_explained |= found->weight > WEIGHT_OF_STALLS;
     }
-    if (findings->finished == facts->count)
-        return OUTCOME_FINISHED;
-    if (verdict->timed_out || findings->is_hang_proven ||
-        (verdict->idle_ns >= patience_ns && !findings->awaits_unseen))
-        return OUTCOME_HUNG;
-    return verdict->has_live_ranks ? OUTCOME_RUNNING : OUTCOME_KILLED;
-}
-
-static void accuse_mismatches(struct facts *facts, const GArray *mismatches, bool ties)
-{
-    for (guint i = 0; i < mismatches->len; i++) {
-        const struct mismatch *mismatch = &g_array_index(mismatches, struct mismatch, i);
-        if (!mismatch->is_outlived && mismatch->is_tie == ties)
-            mismatch_accuse(facts, mismatch);
-    }
-}
-
-static void note_mismatches(struct facts *facts, const GArray *mismatches, bool all)
-{
-    for (guint i = 0, noted = 0; i < mismatches->len && noted < MISMATCHES_NOTED; i++) {
-        const struct mismatch *mismatch = &g_array_index(mismatches, struct mismatch, i);
-        if (!all && !mismatch->is_outlived)
+    if (!is_explained || !(facts->situation & (JOB_DEADLOCKED | JOB_STUCK | JOB_RUNNING)))
+        return UINT32_MAX;
+    for (guint s = 0; s < facts->stalls->len; s++) {
+        const struct stall *stall = stall_at(facts, s);
+        if (stall->kind != STALL_CYCLE)
             continue;
-        g_autofree char *text = mismatch_describe(facts, mismatch, mismatch->odd->pdata[0]);
-        facts_note(facts, "%s MPI forbids this, though the job went on.", text);
-        noted++;
+        for (guint i = 0; suspect && i < stall->knot->len; i++)
+            if (g_array_index(stall->knot, uint32_t, i) == suspect - facts->states)
+                return g_array_index(stall->knot, uint32_t, i);
+        return stall->node;
     }
+    return UINT32_MAX;
 }
 
-/* Accuses the ranks whose calls went wrong, which comes before whatever that led to. A rank that
- * failed or stalled by itself outweighs the weaker of these signs. */
-static void accuse_origins(struct facts *facts, const struct findings *findings,
-                           bool is_shared_symptom)
+static GArray *trace_cycle(const struct facts *facts, uint32_t start)
 {
-    losses_accuse_early_leaver(facts, findings->mismatches);
-    accuse_mismatches(facts, findings->mismatches, false);
-    if (!findings->failures->len)
-        losses_accuse_message(facts, findings->graph);
-    if (is_shared_symptom)
-        omissions_accuse(facts);
-    accuse_mismatches(facts, findings->mismatches, true);
-    if (is_shared_symptom && !facts->verdict->suspects->len)
-        omissions_accuse_shortcut(facts, findings->learnt);
+    GArray *ranks = g_array_new(false, false, sizeof(int32_t));
+    g_autoptr(GArray) nodes = start == UINT32_MAX ? NULL : knots_cycle(facts->graph, start);
+    for (guint i = 0; nodes && i < nodes->len; i++)
+        if (g_array_index(nodes, uint32_t, i) < facts->count)
+            g_array_append_vals(ranks, &facts->states[g_array_index(nodes, uint32_t, i)].rank, 1);
+    return ranks;
 }
 
-static char *name_all_ranks(const struct facts *facts)
+static char *write_summary(const struct facts *facts, const GPtrArray *findings)
 {
-    const char *which = facts->count == (size_t)profile_world_size(facts->job) ? "" : "recorded ";
-    if (facts->count == 1)
-        return g_strdup_printf("The only %srank", which);
-    if (facts->count == 2)
-        return g_strdup_printf("Both %sranks", which);
-    return g_strdup_printf("All %zu %sranks", facts->count, which);
-}
-
-static void conclude_finished(struct facts *facts, const struct findings *findings)
-{
-    g_autoptr(rankset) unhappy = rankset_new();
-    for (size_t i = 0; i < facts->count; i++)
-        if (facts->states[i].record->header.ending.code != 0)
-            rankset_add(unhappy, facts->states[i].rank);
-    note_mismatches(facts, findings->mismatches, !rankset_count(unhappy));
-    g_autofree char *named = words_ranks(unhappy);
-    g_autofree char *subject = name_all_ranks(facts);
-    if (rankset_count(unhappy)) {
-        facts_conclude(facts, "%s finished, but %s exited with a status other than 0.", subject,
-                       named);
-        accuse_origins(facts, findings, true);
-    }
-    facts_conclude(facts, "%s finished.", subject);
-}
-
-/* Whether the job ended as it would if messages or data had gone wrong anywhere. */
-static bool has_shared_symptom(const struct facts *facts, const struct findings *findings)
-{
-    if (!findings->failures->len)
-        return facts->verdict->outcome == OUTCOME_HUNG &&
-               stalls_are_mutual(facts, findings->graph, findings->knots);
-    const struct rank_state *first = findings->failures->pdata[0];
-    enum record_ending_kind kind = first->record->header.ending.kind;
-    return kind == RECORD_ENDING_MPI_ERROR ||
-           (kind == RECORD_ENDING_ABORT && findings->failures->len > 1);
-}
-
-static bool is_one_of_many(const struct facts *facts)
-{
-    return facts->count == 1 && profile_world_size(facts->job) > 1 &&
-           !rankset_count(profile_missing_ranks(facts->job)) &&
-           !rankset_count(profile_damaged_ranks(facts->job));
-}
-
-static void accuse(struct facts *facts, struct findings *findings)
-{
-    enum outcome outcome = facts->verdict->outcome;
-    if (outcome == OUTCOME_FINISHED) {
-        conclude_finished(facts, findings);
-        return;
-    }
-    note_mismatches(facts, findings->mismatches, outcome == OUTCOME_RUNNING);
-    findings->has_vanished =
-        !findings->failures->len && !findings->is_all_stopped && failures_accuse_vanished(facts);
-    if (findings->has_vanished)
-        return;
-    if (outcome != OUTCOME_RUNNING)
-        accuse_origins(facts, findings, has_shared_symptom(facts, findings));
-    if (findings->failures->len) {
-        losses_accuse_out_of_turn(facts, findings->failures->pdata[0]);
-        failures_accuse(facts, findings->failures);
-        losses_accuse_sender(facts, findings->failures->pdata[0]);
-        omissions_accuse(facts);
-        return;
-    }
-    if (is_one_of_many(facts))
-        stalls_conclude_for_one(facts);
-    if (findings->is_all_stopped)
-        facts_conclude(facts,
-                       "No rank %s a heartbeat, as if all were stopped by SIGSTOP or a debugger.",
-                       facts->verdict->has_live_ranks ? "has" : "had");
-    stalls_accuse(facts, findings->learnt, findings->graph, findings->knots);
-    if (!facts->verdict->summary && outcome == OUTCOME_HUNG)
-        stalls_accuse_absent(facts);
-    facts_conclude(facts, outcome == OUTCOME_RUNNING ? "No rank has been kept waiting."
-                                                     : "Nothing points at a rank.");
+    const struct finding *first = findings->len ? findings->pdata[0] : NULL;
+    if (first && first->role != FINDING_NOTE)
+        return g_strdup(first->summary);
+    g_autofree char *all = activity_name_all(facts);
+    if (facts->outcome == OUTCOME_FINISHED)
+        return g_strdup_printf("%s finished.", all);
+    return g_strdup(facts->outcome == OUTCOME_RUNNING ? "No rank has been kept waiting."
+                                                      : "Nothing points at a rank.");
 }
 
 static const char *killing_signal(const struct facts *facts)
@@ -229,12 +88,11 @@ static const char *killing_signal(const struct facts *facts)
     return NULL;
 }
 
-static char *write_headline(const struct facts *facts, const struct findings *findings)
+static char *write_headline(const struct facts *facts)
 {
-    const struct verdict *verdict = facts->verdict;
-    g_autofree char *idle = words_duration(verdict->idle_ns);
-    bool has_stalled = verdict->idle_ns >= STALL_NS;
-    const struct rank_state *failed = findings->failures->len ? findings->failures->pdata[0] : NULL;
+    g_autofree char *idle = words_duration(facts->idle_ns);
+    bool has_stalled = facts->idle_ns >= STALL_NS;
+    const struct rank_state *failed = facts->failures->len ? failures_first(facts) : NULL;
     if (failed) {
         const struct record_ending *ending = &failed->record->header.ending;
         return g_strdup(ending->kind == RECORD_ENDING_SIGNAL      ? ending->text
@@ -242,7 +100,7 @@ static char *write_headline(const struct facts *facts, const struct findings *fi
                         : ending->kind == RECORD_ENDING_MPI_ERROR ? "a fatal MPI error"
                                                                   : "an exit without MPI_Finalize");
     }
-    if (verdict->outcome == OUTCOME_FINISHED) {
+    if (facts->outcome == OUTCOME_FINISHED) {
         uint64_t longest = 0;
         for (size_t i = 0; i < facts->count; i++)
             longest = MAX(longest, facts->states[i].seen_unix_ns -
@@ -251,42 +109,55 @@ static char *write_headline(const struct facts *facts, const struct findings *fi
         return g_strdup_printf("after %s", duration);
     }
     /* The signal that the others then got is the launcher's. */
-    if (verdict->outcome == OUTCOME_KILLED && findings->has_vanished)
-        return g_strdup(verdict->suspects->len > 1 ? "ranks vanished" : "a rank vanished");
-    if (verdict->outcome == OUTCOME_KILLED) {
+    if (facts->outcome == OUTCOME_KILLED && facts->situation == JOB_LOST_RANKS)
+        return g_strdup(facts->vanished->len > 1 ? "ranks vanished" : "a rank vanished");
+    if (facts->outcome == OUTCOME_KILLED) {
         const char *signal_name = killing_signal(facts);
-        bool is_whole = facts->count >= (size_t)profile_world_size(facts->job);
+        bool is_whole = facts_are_whole(facts);
         return g_strdup_printf(
             "from outside%s%s%s%s%s", is_whole ? "" : " or for a rank that is not here",
             signal_name ? ", with " : "", signal_name ? signal_name : "",
             has_stalled ? ", after no progress for " : "", has_stalled ? idle : "");
     }
-    if (verdict->timed_out &&
-        (!has_stalled || (findings->is_all_stopped && !verdict->has_live_ranks)))
+    if (facts->timed_out && (!has_stalled || (facts->is_all_stopped && !facts->has_live_ranks)))
         return g_strdup("ended by the timeout");
-    if (!has_stalled && findings->is_all_stopped)
+    if (!has_stalled && facts->is_all_stopped)
         return g_strdup("the ranks are stopped");
     if (!has_stalled)
-        return g_strdup(findings->is_hang_proven ? "some ranks are deadlocked"
-                                                 : "ranks make progress");
-    return g_strdup_printf("%sno progress for %s",
-                           findings->is_hang_proven ? "a deadlock, and " : "", idle);
+        return g_strdup(facts->is_hang_proven ? "some ranks are deadlocked"
+                                              : "ranks make progress");
+    return g_strdup_printf("%sno progress for %s", facts->is_hang_proven ? "a deadlock, and " : "",
+                           idle);
 }
 
-static void note_doubts(struct facts *facts, const struct findings *findings)
+static void note_findings(struct verdict *judged)
 {
-    const struct verdict *verdict = facts->verdict;
-    const struct rank_state *suspect =
-        verdict->suspects->len
-            ? facts_find(facts, g_array_index(verdict->suspects, struct suspect, 0).rank)
-            : NULL;
-    if (verdict->outcome == OUTCOME_HUNG && !findings->is_hang_proven &&
-        !findings->is_all_stopped && (suspect ? !suspect->call : !verdict->waits->len))
-        facts_note(facts, "A long phase without MPI calls looks the same as an endless one.");
-    if (findings->awaits_unseen && verdict->idle_ns >= STALL_NS)
-        facts_note(
-            facts,
-            "A spawned or connected job is not recorded beside this one, and may be at work.");
+    for (guint i = 0; i < judged->findings->len; i++) {
+        const struct finding *found = judged->findings->pdata[i];
+        if (found->role == FINDING_NOTE)
+            g_ptr_array_add(judged->notes, g_strdup(found->summary));
+    }
+    for (guint i = 0; i < judged->findings->len; i++) {
+        const struct finding *found = judged->findings->pdata[i];
+        if (found->caveat && !g_str_equal(found->caveat, judged->summary))
+            g_ptr_array_add(judged->notes, g_strdup(found->caveat));
+    }
+}
+
+/* What the evidence cannot tell, whatever was found. */
+static void note_doubts(const struct facts *facts, const struct rank_state *suspect,
+                        struct verdict *judged)
+{
+    if (facts->outcome == OUTCOME_HUNG && !facts->is_hang_proven && !facts->is_all_stopped &&
+        (suspect ? !suspect->call : !judged->waits->len))
+        g_ptr_array_add(
+            judged->notes,
+            g_strdup("A long phase without MPI calls looks the same as an endless one."));
+    if (facts->awaits_unseen && facts->idle_ns >= STALL_NS)
+        g_ptr_array_add(
+            judged->notes,
+            g_strdup(
+                "A spawned or connected job is not recorded beside this one, and may be at work."));
     g_autoptr(rankset) lossy = rankset_new();
     for (size_t i = 0; i < facts->count; i++) {
         const struct record_losses *lost = &facts->states[i].record->header.lost;
@@ -294,51 +165,39 @@ static void note_doubts(struct facts *facts, const struct findings *findings)
             rankset_add(lossy, facts->states[i].rank);
     }
     g_autofree char *named = words_ranks(lossy);
-    if (rankset_count(lossy) && verdict->outcome != OUTCOME_FINISHED)
-        facts_note(facts,
-                   "The records of %s had no room for some requests or communicators, so "
-                   "some waits may be missing.",
-                   named);
-}
-
-static void clear_suspect(void *suspect)
-{
-    g_free(((struct suspect *)suspect)->reason);
+    if (rankset_count(lossy) && facts->outcome != OUTCOME_FINISHED)
+        g_ptr_array_add(judged->notes,
+                        g_strdup_printf("The records of %s had no room for some requests or "
+                                        "communicators, so some waits may be missing.",
+                                        named));
 }
 
 struct verdict *verdict_new(const profile *job, uint64_t now_unix_ns, uint64_t patience_ns)
 {
-    size_t count = profile_rank_count(job);
-    struct verdict *judged = g_new0(struct verdict, 1);
-    judged->notes = g_ptr_array_new_with_free_func(g_free);
-    judged->suspects = g_array_new(false, false, sizeof(struct suspect));
-    g_array_set_clear_func(judged->suspects, clear_suspect);
-    judged->cycle = g_array_new(false, false, sizeof(int32_t));
-    judged->places = g_new(struct place, count);
-
-    g_autofree struct rank_state *states = g_new(struct rank_state, count);
-    for (size_t i = 0; i < count; i++)
-        rank_state_read(&states[i], job, profile_rank_at(job, i), now_unix_ns);
-    g_autoptr(GHashTable) communicators = members_collect(states, count);
-    struct facts facts = {job, count, states, communicators, judged};
-
-    g_autoptr(call_order) learnt = call_order_learn(&facts);
-    g_autoptr(GPtrArray) failures = failures_find(&facts);
-    g_autoptr(GArray) mismatches = mismatches_find(&facts, learnt);
-    g_autoptr(GArray) graph = waits_build(&facts);
-    g_autoptr(GPtrArray) knots = knots_find(graph);
-    struct findings findings = {.learnt = learnt,
-                                .failures = failures,
-                                .mismatches = mismatches,
-                                .graph = graph,
-                                .knots = knots};
-    survey(&facts, &findings, now_unix_ns);
-    judged->outcome = decide_outcome(&facts, &findings, patience_ns);
-    accuse(&facts, &findings);
-    judged->headline = write_headline(&facts, &findings);
-    judged->waits = wait_groups_build(&facts, graph, mismatches);
-    note_doubts(&facts, &findings);
-    non_finite_accuse(job, judged);
+    struct facts *facts = facts_new(job, now_unix_ns, patience_ns);
+    struct verdict *judged = g_new(struct verdict, 1);
+    *judged = (struct verdict){.outcome = facts->outcome,
+                               .findings = rules_apply(facts),
+                               .headline = write_headline(facts),
+                               .notes = g_ptr_array_new_with_free_func(g_free),
+                               .suspects = g_array_new(false, false, sizeof(struct suspect)),
+                               .places = g_new(struct place, facts->count),
+                               .idle_ns = facts->idle_ns,
+                               .has_live_ranks = facts->has_live_ranks,
+                               .timed_out = facts->timed_out};
+    for (size_t i = 0; i < facts->count; i++)
+        judged->places[i] = rank_state_place(&facts->states[i]);
+    list_suspects(judged);
+    const struct rank_state *suspect =
+        judged->suspects->len
+            ? facts_find(facts, g_array_index(judged->suspects, struct suspect, 0).rank)
+            : NULL;
+    judged->cycle = trace_cycle(facts, cycle_start(facts, judged->findings, suspect));
+    judged->waits = wait_groups_build(facts, suspect);
+    judged->summary = write_summary(facts, judged->findings);
+    note_findings(judged);
+    note_doubts(facts, suspect, judged);
+    facts_free(facts);
     return judged;
 }
 
@@ -346,6 +205,7 @@ void verdict_free(struct verdict *judged)
 {
     if (!judged)
         return;
+    g_ptr_array_unref(judged->findings);
     g_free(judged->headline);
     g_free(judged->summary);
     g_ptr_array_unref(judged->notes);

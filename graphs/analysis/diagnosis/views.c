@@ -53,13 +53,19 @@ static json_t *cycle_json(const report *found)
     return list;
 }
 
-static void add_json(json_t *whole, const report *found, const void *result G_GNUC_UNUSED)
+static void add_verdict(json_t *whole, const report *found)
 {
     render_json_put(whole, "outcome", json_string(outcome_name(found->verdict->outcome)));
     render_json_put(whole, "summary", render_json_text(found->verdict->summary));
     json_object_set_new(whole, "suspects", suspects_json(found));
     render_json_put(whole, "waits", waits_json(found));
     render_json_put(whole, "cycle", cycle_json(found));
+}
+
+static void add_json(json_t *whole, const report *found, const void *result G_GNUC_UNUSED)
+{
+    add_verdict(whole, found);
+    json_object_set_new(whole, "findings", findings_json(found->job, found->verdict->findings));
 }
 
 static json_t *wait_node_json(const report *found, const GArray *map, guint from)
@@ -91,9 +97,10 @@ static json_t *wait_map_json(const report *found)
                      (int)MIN(WAITS_DRAWN, found->verdict->waits->len));
 }
 
-static void add_page_data(const struct page_data *data, const report *found, const void *result)
+static void add_page_data(const struct page_data *data, const report *found,
+                          const void *result G_GNUC_UNUSED)
 {
-    add_json(data->report, found, result);
+    add_verdict(data->report, found);
     render_json_limit(data->report, "suspects", MOST_SUSPECTS);
     render_json_limit(data->report, "waits", PAGE_MOST_ROWS);
     render_json_put(data->report, "wait_map", wait_map_json(found));

@@ -4,7 +4,6 @@
 
 #include "graphs/analysis/diagnosis/knots.h"
 #include "graphs/analysis/diagnosis/mismatches.h"
-#include "graphs/analysis/diagnosis/phrases.h"
 
 /* Ranks are grouped as the suspect, those that wait for it directly, and the rest. */
 enum { FARTHEST_RING = 2 };
@@ -63,12 +62,9 @@ static void add_other_side(const struct waiter *waiter, rankset *targets)
         rankset_add(targets, ((const struct member *)mismatch->odd->pdata[i])->state->rank);
 }
 
-static GArray *list_waiters(const struct facts *facts, const GArray *graph,
-                            const GArray *mismatches)
+static GArray *list_waiters(const struct facts *facts, const struct rank_state *suspect)
 {
-    const GArray *suspects = facts->verdict->suspects;
-    const struct rank_state *suspect =
-        suspects->len ? facts_find(facts, g_array_index(suspects, struct suspect, 0).rank) : NULL;
+    const GArray *graph = facts->graph;
     g_autoptr(GArray) ends = g_array_new(false, false, sizeof(uint32_t));
     if (suspect)
         g_array_append_vals(ends, &(uint32_t){(uint32_t)(suspect - facts->states)}, 1);
@@ -85,7 +81,7 @@ static GArray *list_waiters(const struct facts *facts, const GArray *graph,
                                 .distance = distances[i],
                                 .path = state->call->path,
                                 .edge = node->edges->len ? waits_edge(node, 0) : NULL};
-        waiter.mismatch = find_mismatch(graph, mismatches, waiter.edge);
+        waiter.mismatch = find_mismatch(graph, facts->mismatches, waiter.edge);
         waiter.is_usual =
             waiter.mismatch && rankset_contains(waiter.mismatch->usual_ranks, state->rank);
         g_array_append_val(waiters, waiter);
@@ -164,11 +160,12 @@ static int compare_groups(const void *first, const void *second)
     return compare_numbers(a->distance, b->distance);
 }
 
-GArray *wait_groups_build(const struct facts *facts, const GArray *graph, const GArray *mismatches)
+GArray *wait_groups_build(const struct facts *facts, const struct rank_state *suspect)
 {
+    const GArray *graph = facts->graph;
     GArray *groups = g_array_new(false, false, sizeof(struct wait_group));
     g_array_set_clear_func(groups, clear_group);
-    g_autoptr(GArray) list = list_waiters(facts, graph, mismatches);
+    g_autoptr(GArray) list = list_waiters(facts, suspect);
     const struct waiter *waiters = (const struct waiter *)list->data;
     for (size_t first = 0, end = 0; first < list->len; first = end) {
         struct wait_group group = {.ranks = rankset_new(),

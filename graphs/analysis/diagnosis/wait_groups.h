@@ -5,6 +5,6 @@
 #include "graphs/analysis/diagnosis/waits.h"
 
 /* An array of struct wait_group, those nearest to the first suspect first. */
-GArray *wait_groups_build(const struct facts *facts, const GArray *graph, const GArray *mismatches);
+GArray *wait_groups_build(const struct facts *facts, const struct rank_state *suspect);
 
 #endif

@@ -60,11 +60,6 @@ static uint32_t node_of(struct builder *builder, const struct rank_state *state)
     return state ? (uint32_t)(state - builder->facts->states) : unrecorded_node(builder);
 }
 
-static bool lacks_records(const struct facts *facts)
-{
-    return facts->count < (size_t)profile_world_size(facts->job);
-}
-
 static uint32_t members_node(struct builder *builder, struct node node)
 {
     uint32_t index;
@@ -81,7 +76,7 @@ static uint32_t members_node(struct builder *builder, struct node node)
     }
     /* Ranks without a record are blamed only when no other is late. */
     bool is_incomplete = !members || members->list->len < members->size;
-    if (is_incomplete && lacks_records(builder->facts) &&
+    if (is_incomplete && !facts_are_whole(builder->facts) &&
         (node.kind == NODE_ANY_MEMBER || !edges->len)) {
         edge.to = unrecorded_node(builder);
         edge.is_certain = false;
@@ -105,14 +100,14 @@ static bool find_peer(const struct builder *builder, uint64_t communicator, int3
     const struct facts *facts = builder->facts;
     int32_t rank = members_world_rank(facts->communicators, builder->waiter, communicator, number);
     *peer = facts_find(facts, rank);
-    return *peer || (number >= 0 && communicator && lacks_records(facts));
+    return *peer || (number >= 0 && communicator && !facts_are_whole(facts));
 }
 
 /* Whether some members belong to a spawned or connected job, or are otherwise not known. */
 static bool has_strangers(const struct facts *facts, uint64_t communicator)
 {
     const struct members *members = members_find(facts->communicators, communicator);
-    return members && members->list->len < members->size && !lacks_records(facts);
+    return members && members->list->len < members->size && facts_are_whole(facts);
 }
 
 static void add_receive(struct builder *builder, struct edge edge)
@@ -178,7 +173,7 @@ static void add_operation(struct builder *builder, struct edge edge, enum pass p
         edge.to = members_node(builder, (struct node){NODE_COLLECTIVE, arguments->communicator,
                                                       arguments->position, NULL});
         add_edge(builder, edge, waits_node(builder->graph, edge.to)->edges->len > 0);
-    } else if (class == RECORD_CALL_INIT && lacks_records(builder->facts)) {
+    } else if (class == RECORD_CALL_INIT && !facts_are_whole(builder->facts)) {
         add_edge(builder,
                  (struct edge){unrecorded_node(builder), EDGE_COLLECTIVE, SUPPLY_NONE, false,
                                arguments, edge.path},

@@ -57,38 +57,3 @@ char *non_finite_reason(const profile *job, const struct non_finite *origin)
     return g_strdup_printf("First %s: rank %d's %s. %s", origin->is_nan ? "NaN" : "infinity",
                            origin->rank, what, cause);
 }
-
-/* Programs also send infinities on purpose, so a NaN is told even if one came before it. */
-static const struct non_finite *first_of_kind(const GArray *origins, bool is_nan)
-{
-    for (guint i = 0; i < origins->len; i++)
-        if (g_array_index(origins, struct non_finite, i).is_nan == is_nan)
-            return &g_array_index(origins, struct non_finite, i);
-    return NULL;
-}
-
-void non_finite_accuse(const profile *job, struct verdict *judged)
-{
-    g_autoptr(GArray) origins = non_finite_find(job, NULL);
-    g_autoptr(rankset) named = rankset_new();
-    const bool is_only_fault = judged->outcome == OUTCOME_FINISHED && !judged->suspects->len;
-    const struct non_finite *firsts[] = {first_of_kind(origins, false),
-                                         first_of_kind(origins, true)};
-    int told = 0;
-    for (guint i = 0; i < origins->len; i++) {
-        const struct non_finite *origin = &g_array_index(origins, struct non_finite, i);
-        g_autofree char *reason = non_finite_reason(job, origin);
-        if (is_only_fault && i == 0) {
-            g_free(judged->summary);
-            judged->summary = g_strdup(reason);
-        } else if (origin == firsts[origin->is_nan]) {
-            g_ptr_array_insert(judged->notes, told++, g_strdup(reason));
-        }
-        if (!is_only_fault || print_is_received(origin->print) ||
-            rankset_contains(named, origin->rank))
-            continue;
-        struct suspect suspect = {origin->rank, g_steal_pointer(&reason), origin->print->path};
-        g_array_append_val(judged->suspects, suspect);
-        rankset_add(named, origin->rank);
-    }
-}

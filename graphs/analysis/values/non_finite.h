@@ -2,7 +2,7 @@
 #ifndef ODDRANK_VALUES_NON_FINITE_H
 #define ODDRANK_VALUES_NON_FINITE_H
 
-#include "graphs/analysis/diagnosis/verdict.h"
+#include "graphs/model/profile.h"
 
 struct non_finite {
     int32_t rank;
@@ -18,8 +18,5 @@ GArray *non_finite_find(const profile *job, rankset *receivers);
 
 /* A sentence, which the caller frees. */
 char *non_finite_reason(const profile *job, const struct non_finite *origin);
-
-/* The origins become the suspects of a job that has no other fault, and else a note. */
-void non_finite_accuse(const profile *job, struct verdict *judged);
 
 #endif

@@ -38,8 +38,10 @@ function keyFigures({report}) {
 
 function drawVerdict() {
   const {summary} = DIFF ?? MAIN_RUN.report, first = SUSPECTS[0];
-  const gist = first?.reason.replace(/^A difference began with /, '').slice(0, -1);
-  const reason = first && !summary.includes(gist) && first.reason;
+  // A summary that traces wrong data to the first suspect gives that reason in other words.
+  const origin = DIFF?.values?.range ? null : DIFF?.values?.origins[0];
+  const reason =
+      first && origin?.rank !== first.rank && !summary.includes(first.reason) && first.reason;
   return html(
       HEADLINE.isBad ? 'section.card.verdict.bad' : 'section.card.verdict',
       html('h1', html('span.outcome', HEADLINE.word), ' ', HEADLINE.text), html('p', summary),

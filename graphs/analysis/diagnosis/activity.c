@@ -1,9 +1,9 @@
-#include "graphs/analysis/diagnosis/phrases.h"
+#include "graphs/analysis/diagnosis/activity.h"
 
 #include <inttypes.h>
 #include <signal.h>
 
-static char *phrase_signal(const struct rank_state *state, const char *site)
+static char *describe_signal(const struct rank_state *state, const char *site)
 {
     const struct record_header *header = &state->record->header;
     const struct record_ending *ending = &header->ending;
@@ -18,14 +18,14 @@ static char *phrase_signal(const struct rank_state *state, const char *site)
     return g_strdup_printf("crashed with %s%s", ending->text, site);
 }
 
-char *phrase_ending(const profile *job, const struct rank_state *state)
+char *activity_describe_ending(const profile *job, const struct rank_state *state)
 {
     const struct record_ending *ending = &state->record->header.ending;
     g_autofree char *site = words_in_own_code(job, ending->path);
     const char *call = state->call ? words_callee(job, state->call->path) : "an MPI call";
     switch (ending->kind) {
     case RECORD_ENDING_SIGNAL:
-        return phrase_signal(state, site);
+        return describe_signal(state, site);
     case RECORD_ENDING_ABORT:
         return g_strdup_printf("called MPI_Abort with code %" PRId32 "%s", ending->code, site);
     case RECORD_ENDING_MPI_ERROR:
@@ -43,16 +43,24 @@ char *phrase_ending(const profile *job, const struct rank_state *state)
     }
 }
 
-char *phrase_activity(const profile *job, const struct rank_state *state)
+char *activity_describe_duration(const struct facts *facts, uint64_t ns)
 {
+    uint64_t apart = MAX(ns, facts->idle_ns) - MIN(ns, facts->idle_ns);
+    bool is_same = facts->idle_ns >= STALL_NS && apart <= MAX(SECOND_NS, facts->idle_ns / 20);
+    return words_duration(is_same ? facts->idle_ns : ns);
+}
+
+char *activity_describe(const struct facts *facts, const struct rank_state *state)
+{
+    const profile *job = facts->job;
     if (rank_state_has_failed(state) || state->fate == FATE_FINISHED)
-        return state->record->header.ending.kind ? phrase_ending(job, state)
+        return state->record->header.ending.kind ? activity_describe_ending(job, state)
                                                  : g_strdup("has finished");
     if (state->fate == FATE_STOPPED)
         return g_strdup("has no heartbeat, as if stopped by SIGSTOP or a debugger");
     struct place place = rank_state_place(state);
     const char *tense = state->fate == FATE_ALIVE ? "has been" : "had been";
-    g_autofree char *duration = words_duration(state->told_idle_ns);
+    g_autofree char *duration = activity_describe_duration(facts, state->idle_ns);
     g_autofree char *call = words_call(job, place.path);
     g_autofree char *site = words_in_own_code(job, place.path);
     if (state->call)
@@ -62,4 +70,14 @@ char *phrase_activity(const profile *job, const struct rank_state *state)
     if (state->sighting)
         return g_strdup_printf("%s outside MPI for %s, %s%s", tense, duration, place.state, site);
     return g_strdup_printf("%s outside MPI for %s%s", tense, duration, site);
+}
+
+char *activity_name_all(const struct facts *facts)
+{
+    const char *which = facts_are_whole(facts) ? "" : "recorded ";
+    if (facts->count == 1)
+        return g_strdup_printf("The only %srank", which);
+    if (facts->count == 2)
+        return g_strdup_printf("Both %sranks", which);
+    return g_strdup_printf("All %zu %sranks", facts->count, which);
 }

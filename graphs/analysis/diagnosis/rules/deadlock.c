@@ -1,9 +1,15 @@
-#include "graphs/analysis/diagnosis/deadlocks.h"
+/* Who is to blame among ranks that wait for each other: the one that stands out by the scores
+ * below, and the other end of its wait. Of the two ends of a wrong tag, the sender is first if
+ * other ranks send the expected tag from the same place, or if the message lies unreceived at a
+ * third rank that does not usually receive from it. If all did the same, the pattern is at fault
+ * and no rank is named. Ranks that all merely poll are not blamed. */
+#include "graphs/analysis/diagnosis/rules.h"
 
 #include <inttypes.h>
 
-#include "graphs/analysis/diagnosis/knots.h"
-#include "graphs/analysis/diagnosis/phrases.h"
+#include "graphs/analysis/diagnosis/activity.h"
+#include "graphs/analysis/diagnosis/call_order.h"
+#include "graphs/analysis/diagnosis/stalls.h"
 
 /* How strongly each sign points at a rank. */
 enum {
@@ -17,7 +23,6 @@ enum {
 };
 
 struct candidate {
-    uint32_t node;
     const struct rank_state *state;
     const struct edge *edge;       /* the most telling of its waits */
     const struct rank_state *peer; /* at the end of that edge; NULL if that is no rank */
@@ -26,28 +31,11 @@ struct candidate {
     int score;
 };
 
-bool deadlock_is_proven(const struct facts *facts, const GArray *graph, const GArray *knot)
-{
-    /* Records are read one by one, so the waits must be known to have overlapped. */
-    uint64_t all_waited_from = 0;
-    uint64_t all_waited_until = UINT64_MAX;
-    for (guint i = 0; i < knot->len; i++) {
-        uint32_t index = g_array_index(knot, uint32_t, i);
-        const struct node *node = waits_node(graph, index);
-        if (node->kind != NODE_RANK)
-            continue;
-        const struct rank_state *state = &facts->states[index];
-        bool needs_all = path_call_class(facts->job, state->call->path) != RECORD_CALL_WAIT_ANY;
-        guint certain = 0;
-        for (guint e = 0; e < node->edges->len; e++)
-            certain += waits_edge(node, e)->is_certain;
-        if (certain < (needs_all ? 1 : node->edges->len) || state->idle_ns < STALL_NS)
-            return false;
-        all_waited_from = MAX(all_waited_from, state->seen_unix_ns - state->idle_ns);
-        all_waited_until = MIN(all_waited_until, state->seen_unix_ns);
-    }
-    return all_waited_from < all_waited_until;
-}
+/* Why a rank is a suspect: for this wait, or for being at its other end. */
+struct charge {
+    struct candidate waiter;
+    bool is_other_end;
+};
 
 /* Whether the peer is in a collective, or past one that the waiter has yet to enter. */
 static bool has_overtaken(const struct rank_state *peer, const struct rank_state *waiter)
@@ -75,9 +63,9 @@ static int score_edge(const struct facts *facts, const struct rank_state *waiter
 }
 
 /* Equal for ranks that stand at one place in the same round, and ask for the same tag. */
-static uint64_t manner_of(const struct facts *facts, const GArray *graph, uint32_t index)
+static uint64_t manner_of(const struct facts *facts, uint32_t index)
 {
-    const struct node *node = waits_node(graph, index);
+    const struct node *node = waits_node(facts->graph, index);
     const struct rank_state *state = &facts->states[index];
     if (!node->edges->len)
         return 0;
@@ -101,13 +89,11 @@ static int compare_candidates(const void *first, const void *second)
     return (a_since > b_since) - (a_since < b_since);
 }
 
-static struct candidate assess(const struct facts *facts, const call_order *learnt,
-                               const GArray *graph, uint32_t index, size_t company,
+static struct candidate assess(const struct facts *facts, uint32_t index, size_t company,
                                profile_path_id skipped)
 {
-    const struct node *node = waits_node(graph, index);
-    struct candidate candidate = {.node = index,
-                                  .state = &facts->states[index],
+    const struct node *node = waits_node(facts->graph, index);
+    struct candidate candidate = {.state = &facts->states[index],
                                   .edge = waits_edge(node, 0),
                                   .skipped = skipped,
                                   .company = company};
@@ -120,7 +106,7 @@ static struct candidate assess(const struct facts *facts, const call_order *lear
     else if (candidate.edge->supply == SUPPLY_OTHER)
         candidate.peer = messages_find_supplier(facts, candidate.state, candidate.edge->arguments,
                                                 &(enum supply){0});
-    unsigned new_steps = call_order_new_steps(learnt, candidate.state);
+    unsigned new_steps = call_order_new_steps(facts->call_order, candidate.state);
     candidate.score = score_edge(facts, candidate.state, candidate.edge) +
                       SCORE_ALONE / (int)company + (skipped ? SCORE_SKIPPED : 0) +
                       SCORE_NEW_STEP * (int)MIN(new_steps, NEW_STEPS_COUNTED);
@@ -128,89 +114,45 @@ static struct candidate assess(const struct facts *facts, const call_order *lear
 }
 
 /* For each rank, a send that it seems to have left out and that a rank of the knot waits for. */
-static profile_path_id *find_skipped_sends(const struct facts *facts, const call_order *learnt,
-                                           const GArray *graph, const GArray *knot)
+static profile_path_id *find_skipped_sends(const struct facts *facts, const GArray *knot)
 {
     profile_path_id *skipped = g_new0(profile_path_id, facts->count);
     for (guint i = 0; i < knot->len; i++) {
         uint32_t index = g_array_index(knot, uint32_t, i);
-        const struct node *node = waits_node(graph, index);
+        const struct node *node = waits_node(facts->graph, index);
         for (guint e = 0; e < node->edges->len; e++) {
             const struct edge *edge = waits_edge(node, e);
             if (edge->kind == EDGE_RECEIVE && edge->to < facts->count && !skipped[edge->to])
                 skipped[edge->to] =
-                    call_order_past_send(learnt, &facts->states[edge->to], &facts->states[index])
+                    call_order_past_send(facts->call_order, &facts->states[edge->to],
+                                         &facts->states[index])
                         .skipped;
         }
     }
     return skipped;
 }
 
-static GArray *list_candidates(const struct facts *facts, const call_order *learnt,
-                               const GArray *graph, const GArray *knot)
+static GArray *list_candidates(const struct facts *facts, const GArray *knot)
 {
     g_autofree uint64_t *manners = g_new(uint64_t, facts->count);
     g_autoptr(GHashTable) companies = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (uint32_t i = 0; i < facts->count; i++) {
-        manners[i] = manner_of(facts, graph, i);
+        manners[i] = manner_of(facts, i);
         size_t company = GPOINTER_TO_SIZE(g_hash_table_lookup(companies, &manners[i]));
         g_hash_table_insert(companies, &manners[i], GSIZE_TO_POINTER(company + 1));
     }
-    g_autofree profile_path_id *skipped = find_skipped_sends(facts, learnt, graph, knot);
+    g_autofree profile_path_id *skipped = find_skipped_sends(facts, knot);
     GArray *candidates = g_array_new(false, false, sizeof(struct candidate));
     for (guint i = 0; i < knot->len; i++) {
         uint32_t index = g_array_index(knot, uint32_t, i);
         if (index >= facts->count)
             continue;
         size_t company = GPOINTER_TO_SIZE(g_hash_table_lookup(companies, &manners[index]));
-        struct candidate candidate =
-            assess(facts, learnt, graph, index, MAX(company, 1), skipped[index]);
+        struct candidate candidate = assess(facts, index, MAX(company, 1), skipped[index]);
         g_array_append_val(candidates, candidate);
     }
     g_array_sort(candidates, compare_candidates);
     return candidates;
-}
-
-static void set_cycle(struct facts *facts, const GArray *graph, uint32_t start)
-{
-    if (facts->verdict->cycle->len)
-        return;
-    g_autoptr(GArray) cycle = knots_cycle(graph, start);
-    for (guint i = 0; i < cycle->len; i++) {
-        uint32_t index = g_array_index(cycle, uint32_t, i);
-        if (index < facts->count)
-            g_array_append_val(facts->verdict->cycle, facts->states[index].rank);
-    }
-}
-
-static size_t count_pollers(const struct facts *facts, const GArray *knot, rankset *pollers)
-{
-    size_t count = 0;
-    for (guint i = 0; i < knot->len; i++) {
-        uint32_t index = g_array_index(knot, uint32_t, i);
-        if (index < facts->count && facts->states[index].call->failed_poll) {
-            count++;
-            if (pollers)
-                rankset_add(pollers, facts->states[index].rank);
-        }
-    }
-    return count;
-}
-
-void deadlock_trace(struct facts *facts, const GArray *graph, const GArray *knot)
-{
-    const GArray *suspects = facts->verdict->suspects;
-    uint32_t start = UINT32_MAX;
-    for (guint i = 0; i < knot->len; i++) {
-        uint32_t index = g_array_index(knot, uint32_t, i);
-        if (index < facts->count && suspects->len &&
-            facts->states[index].rank == g_array_index(suspects, struct suspect, 0).rank) {
-            start = index;
-            break;
-        }
-        start = MIN(start, index);
-    }
-    set_cycle(facts, graph, start);
 }
 
 static bool is_pattern(const GArray *candidates)
@@ -225,28 +167,6 @@ static bool is_pattern(const GArray *candidates)
             return false;
     }
     return candidates->len > 1;
-}
-
-static void conclude_pattern(struct facts *facts, const GArray *candidates)
-{
-    const struct candidate *first = &g_array_index(candidates, struct candidate, 0);
-    g_autoptr(rankset) ranks = rankset_new();
-    for (guint i = 0; i < candidates->len; i++)
-        rankset_add(ranks, g_array_index(candidates, struct candidate, i).state->rank);
-    g_autofree char *named = words_ranks(ranks);
-    g_autofree char *call = words_call(facts->job, first->state->call->path);
-    g_autofree char *sending = g_strdup_printf(
-        "Each sends %" PRIu64 " bytes before it receives, which works only while MPI buffers the "
-        "message",
-        first->edge->arguments->bytes);
-    const char *cause = first->edge->kind == EDGE_SEND ? sending
-                        : first->edge->supply == SUPPLY_OTHER
-                            ? "Each was sent another tag or "
-                              "communicator than it waits for"
-                            : "Each waits for a message before it sends one";
-    facts_conclude(facts,
-                   "The pattern is at fault, not one rank: %s wait for each other in %s. %s.",
-                   named, call, cause);
 }
 
 /* Whether the latest receive that fits the message named its sender, so that it is merely early. */
@@ -279,94 +199,6 @@ static const struct rank_state *find_stray(const struct facts *facts,
             return third;
     }
     return NULL;
-}
-
-/* What became of the message that the candidate waits for. */
-static char *describe_supply(const struct facts *facts, const struct candidate *waiter)
-{
-    const struct record_traffic *sent = messages_last_unreceived(waiter->peer, waiter->state);
-    if (sent && waiter->edge->supply == SUPPLY_OTHER) {
-        g_autofree char *call = words_call(facts->job, sent->last_path);
-        g_autofree char *communicator =
-            words_communicator(facts->job, members_view(waiter->peer, sent->last_communicator));
-        bool is_elsewhere = sent->last_communicator != waiter->edge->arguments->communicator;
-        return g_strdup_printf("sent it tag %" PRId32 "%s%s instead, by %s", sent->last_tag,
-                               is_elsewhere ? " on " : "", is_elsewhere ? communicator : "", call);
-    }
-    if (waiter->edge->supply == SUPPLY_FITS)
-        return g_strdup("has sent it, so it is lost or still on its way");
-    if (waiter->edge->supply == SUPPLY_UNKNOWN)
-        return g_strdup("has sent it messages that it has not received");
-    g_autofree char *activity = phrase_activity(facts->job, waiter->peer);
-    const struct rank_state *third = find_stray(facts, waiter);
-    if (third)
-        return g_strdup_printf("sent that tag to rank %" PRId32
-                               ", where it lies unreceived, and %s",
-                               third->rank, activity);
-    return g_strdup_printf("has not sent it and %s", activity);
-}
-
-static char *describe_wait(const struct facts *facts, const struct candidate *waiter)
-{
-    const struct record_arguments *arguments = waiter->edge->arguments;
-    g_autofree char *call = words_call(facts->job, waiter->state->call->path);
-    g_autofree char *communicator =
-        words_communicator(facts->job, members_view(waiter->state, arguments->communicator));
-    g_autofree char *tag = words_tag(arguments->receive_tag);
-    if (waiter->edge->kind == EDGE_COLLECTIVE)
-        return g_strdup_printf("waits in %s, collective #%" PRIu64 " on %s, for ranks that in turn "
-                               "wait for it",
-                               call, arguments->position, communicator);
-    if (!waiter->peer)
-        return g_strdup_printf("waits in %s for %s from any rank of %s, all of which wait too",
-                               call, tag, communicator);
-    if (waiter->edge->kind == EDGE_RECEIVE) {
-        g_autofree char *supply = describe_supply(facts, waiter);
-        if (arguments->source == RECORD_ANY)
-            return g_strdup_printf("waits in %s for %s from any rank, and rank %" PRId32 " %s",
-                                   call, tag, waiter->peer->rank, supply);
-        return g_strdup_printf("waits in %s for %s from rank %" PRId32 ", which %s", call, tag,
-                               waiter->peer->rank, supply);
-    }
-    g_autofree char *activity = phrase_activity(facts->job, waiter->peer);
-    if (waiter->edge->kind == EDGE_ONE_SIDED)
-        return g_strdup_printf("waits in %s for rank %" PRId32 ", which %s", call,
-                               waiter->peer->rank, activity);
-    return g_strdup_printf(
-        "waits in %s to send %" PRIu64 " bytes with tag %" PRId32 " to rank %" PRId32 ", which %s",
-        call, arguments->bytes, arguments->send_tag, waiter->peer->rank, activity);
-}
-
-static void accuse(struct facts *facts, const struct candidate *candidate)
-{
-    const struct rank_state *state = candidate->state;
-    g_autofree char *wait = describe_wait(facts, candidate);
-    g_autofree char *skipped = words_call(facts->job, candidate->skipped);
-    if (candidate->skipped)
-        facts_accuse(facts, state->rank, state->call->path,
-                     "Rank %" PRId32 " seems to have left out %s. It now %s.", state->rank, skipped,
-                     wait);
-    else
-        facts_accuse(facts, state->rank, state->call->path, "Rank %" PRId32 " %s.", state->rank,
-                     wait);
-}
-
-static void accuse_other_end(struct facts *facts, const struct candidate *waiter)
-{
-    const struct rank_state *peer = waiter->peer;
-    if (waiter->edge->kind != EDGE_RECEIVE) {
-        g_autofree char *activity = phrase_activity(facts->job, peer);
-        facts_accuse(facts, peer->rank, rank_state_place(peer).path,
-                     "Rank %" PRId32 " does not answer rank %" PRId32 ", and %s.", peer->rank,
-                     waiter->state->rank, activity);
-        return;
-    }
-    const struct record_traffic *sent = messages_last_unreceived(peer, waiter->state);
-    g_autofree char *supply = describe_supply(facts, waiter);
-    g_autofree char *tag = words_tag(waiter->edge->arguments->receive_tag);
-    facts_accuse(facts, peer->rank, sent ? sent->last_path : rank_state_place(peer).path,
-                 "Rank %" PRId32 " keeps rank %" PRId32 " waiting for %s, and %s.", peer->rank,
-                 waiter->state->rank, tag, supply);
 }
 
 /* Whether the other ranks send the expected tag from where the peer sent another. */
@@ -405,46 +237,166 @@ static bool has_sign_of_fault(const GArray *candidates)
     return false;
 }
 
-char *deadlock_describe_polling(const struct facts *facts, const GArray *knot)
+static void blame(struct finding *found, const struct candidate *waiter, bool is_other_end)
 {
-    g_autoptr(rankset) pollers = rankset_new();
-    size_t count = count_pollers(facts, knot, pollers), ranges;
-    if (!count)
-        return NULL;
-    const struct rank_state *first = facts_find(facts, rankset_ranges(pollers, &ranges)->first);
-    g_autofree char *named = words_ranks(pollers);
-    g_autofree char *call = words_call(facts->job, first->call->path);
-    g_autofree char *which =
-        count > 1 ? g_strdup_printf(", rank %" PRId32, first->rank) : g_strdup("");
-    words_capital(named);
-    return g_strdup_printf(
-        "%s polled without success%s in %s. A loop that polls may do work of its "
-        "own and end by itself, so this is no proof of a deadlock.",
-        named, which, call);
+    const struct rank_state *state = is_other_end ? waiter->peer : waiter->state;
+    const struct record_traffic *sent = is_other_end && waiter->edge->kind == EDGE_RECEIVE
+                                            ? messages_last_unreceived(state, waiter->state)
+                                            : NULL;
+    profile_path_id path = !is_other_end ? state->call->path
+                           : sent        ? sent->last_path
+                                         : rank_state_place(state).path;
+    struct charge *charges = found->details;
+    if (rule_blame(found, state->rank, path))
+        charges[found->suspects->len - 1] = (struct charge){*waiter, is_other_end};
 }
 
-void deadlock_accuse(struct facts *facts, const call_order *learnt, const GArray *graph,
-                     const GArray *knot)
+static void examine(const struct facts *facts, const struct stall *stall, GPtrArray *findings)
 {
-    g_autoptr(GArray) candidates = list_candidates(facts, learnt, graph, knot);
-    const struct candidate *best = &g_array_index(candidates, struct candidate, 0);
-    size_t pollers = count_pollers(facts, knot, NULL);
-    bool is_cycle = !pollers || has_sign_of_fault(candidates);
-    if (!is_cycle && pollers == candidates->len)
+    g_autoptr(GArray) list = list_candidates(facts, stall->knot);
+    const struct candidate *candidates = (const void *)list->data, *best = candidates;
+    size_t pollers = 0;
+    for (guint i = 0; i < list->len; i++)
+        pollers += candidates[i].state->call->failed_poll != 0;
+    bool is_cycle = !pollers || has_sign_of_fault(list);
+    if (!is_cycle && pollers == list->len)
         return;
-    if (is_pattern(candidates)) {
-        deadlock_trace(facts, graph, knot);
-        conclude_pattern(facts, candidates);
+    bool is_proven = !best->skipped && stalls_is_deadlock(facts, stall->knot);
+    struct finding *found = rule_found(findings, is_proven ? FINDING_PROVEN : FINDING_INFERRED);
+    struct charge *charges = found->details = g_new(struct charge, SUSPECT_LIMIT);
+    for (guint i = 0; i < list->len; i++)
+        rankset_add(found->ranks, candidates[i].state->rank);
+    if (is_pattern(list)) {
+        charges->waiter = *best;
+        found->path = best->state->call->path;
+        finding_set(found, "cycle_from", facts->states[stall->node].rank);
         return;
     }
     if (is_cycle)
-        set_cycle(facts, graph, best->node);
+        finding_set(found, "cycle_from", best->state->rank);
     if (is_sender_likelier(facts, best))
-        accuse_other_end(facts, best);
-    accuse(facts, best);
+        blame(found, best, true);
+    blame(found, best, false);
     if (best->peer && !best->skipped)
-        accuse_other_end(facts, best);
-    for (guint i = 1; i < MIN(candidates->len, SUSPECT_LIMIT); i++)
-        if (g_array_index(candidates, struct candidate, i).score >= best->score - SCORE_NEW_STEP)
-            accuse(facts, &g_array_index(candidates, struct candidate, i));
+        blame(found, best, true);
+    for (guint i = 1; i < MIN(list->len, SUSPECT_LIMIT); i++)
+        if (candidates[i].score >= best->score - SCORE_NEW_STEP)
+            blame(found, &candidates[i], false);
 }
+
+static void find(const struct facts *facts, GPtrArray *findings)
+{
+    for (guint i = 0; i < facts->stalls->len; i++)
+        if (stall_at(facts, i)->kind == STALL_CYCLE)
+            examine(facts, stall_at(facts, i), findings);
+}
+
+/* ---- Words ---- */
+
+/* What became of the message that the candidate waits for. */
+static char *describe_supply(const struct facts *facts, const struct candidate *waiter)
+{
+    const struct record_traffic *sent = messages_last_unreceived(waiter->peer, waiter->state);
+    if (sent && waiter->edge->supply == SUPPLY_OTHER) {
+        g_autofree char *call = words_call(facts->job, sent->last_path);
+        g_autofree char *communicator =
+            words_communicator(facts->job, members_view(waiter->peer, sent->last_communicator));
+        bool is_elsewhere = sent->last_communicator != waiter->edge->arguments->communicator;
+        return g_strdup_printf("sent it tag %" PRId32 "%s%s instead, by %s", sent->last_tag,
+                               is_elsewhere ? " on " : "", is_elsewhere ? communicator : "", call);
+    }
+    if (waiter->edge->supply == SUPPLY_FITS)
+        return g_strdup("has sent it, so it is lost or still on its way");
+    if (waiter->edge->supply == SUPPLY_UNKNOWN)
+        return g_strdup("has sent it messages that it has not received");
+    g_autofree char *activity = activity_describe(facts, waiter->peer);
+    const struct rank_state *third = find_stray(facts, waiter);
+    if (third)
+        return g_strdup_printf("sent that tag to rank %" PRId32
+                               ", where it lies unreceived, and %s",
+                               third->rank, activity);
+    return g_strdup_printf("has not sent it and %s", activity);
+}
+
+static char *describe_wait(const struct facts *facts, const struct candidate *waiter)
+{
+    const struct record_arguments *arguments = waiter->edge->arguments;
+    g_autofree char *call = words_call(facts->job, waiter->state->call->path);
+    g_autofree char *communicator =
+        words_communicator(facts->job, members_view(waiter->state, arguments->communicator));
+    g_autofree char *tag = words_tag(arguments->receive_tag);
+    if (waiter->edge->kind == EDGE_COLLECTIVE)
+        return g_strdup_printf("waits in %s, collective #%" PRIu64 " on %s, for ranks that in turn "
+                               "wait for it",
+                               call, arguments->position, communicator);
+    if (!waiter->peer)
+        return g_strdup_printf("waits in %s for %s from any rank of %s, all of which wait too",
+                               call, tag, communicator);
+    if (waiter->edge->kind == EDGE_RECEIVE) {
+        g_autofree char *supply = describe_supply(facts, waiter);
+        if (arguments->source == RECORD_ANY)
+            return g_strdup_printf("waits in %s for %s from any rank, and rank %" PRId32 " %s",
+                                   call, tag, waiter->peer->rank, supply);
+        return g_strdup_printf("waits in %s for %s from rank %" PRId32 ", which %s", call, tag,
+                               waiter->peer->rank, supply);
+    }
+    g_autofree char *activity = activity_describe(facts, waiter->peer);
+    if (waiter->edge->kind == EDGE_ONE_SIDED)
+        return g_strdup_printf("waits in %s for rank %" PRId32 ", which %s", call,
+                               waiter->peer->rank, activity);
+    return g_strdup_printf(
+        "waits in %s to send %" PRIu64 " bytes with tag %" PRId32 " to rank %" PRId32 ", which %s",
+        call, arguments->bytes, arguments->send_tag, waiter->peer->rank, activity);
+}
+
+static char *describe_pattern(const profile *job, const struct finding *found,
+                              const struct edge *edge)
+{
+    g_autofree char *named = words_ranks(found->ranks);
+    g_autofree char *call = words_call(job, found->path);
+    g_autofree char *sending =
+        g_strdup_printf("Each sends %" PRIu64
+                        " bytes before it receives, which works only while MPI buffers the message",
+                        edge->arguments->bytes);
+    const char *cause = edge->kind == EDGE_SEND ? sending
+                        : edge->supply == SUPPLY_OTHER
+                            ? "Each was sent another tag or communicator than it waits for"
+                            : "Each waits for a message before it sends one";
+    return g_strdup_printf(
+        "The pattern is at fault, not one rank: %s wait for each other in %s. %s.", named, call,
+        cause);
+}
+
+static void describe_charge(const struct facts *facts, struct finding *found, size_t index,
+                            const struct charge *charge)
+{
+    const struct candidate *waiter = &charge->waiter;
+    if (!charge->is_other_end) {
+        g_autofree char *wait = describe_wait(facts, waiter);
+        g_autofree char *skipped = words_call(facts->job, waiter->skipped);
+        if (waiter->skipped)
+            rule_reason(found, index, "seems to have left out %s. It now %s.", skipped, wait);
+        else
+            rule_reason(found, index, "%s.", wait);
+    } else if (waiter->edge->kind == EDGE_RECEIVE) {
+        g_autofree char *supply = describe_supply(facts, waiter);
+        g_autofree char *tag = words_tag(waiter->edge->arguments->receive_tag);
+        rule_reason(found, index, "keeps rank %" PRId32 " waiting for %s, and %s.",
+                    waiter->state->rank, tag, supply);
+    } else {
+        g_autofree char *activity = activity_describe(facts, waiter->peer);
+        rule_reason(found, index, "does not answer rank %" PRId32 ", and %s.", waiter->state->rank,
+                    activity);
+    }
+}
+
+static void describe(const struct facts *facts, struct finding *found)
+{
+    const struct charge *charges = found->details;
+    if (!found->suspects->len)
+        found->summary = describe_pattern(facts->job, found, charges->waiter.edge);
+    for (guint i = 0; i < found->suspects->len; i++)
+        describe_charge(facts, found, i, &charges[i]);
+}
+
+const struct rule deadlock_rule = {find, describe};

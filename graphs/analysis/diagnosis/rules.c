@@ -1,0 +1,106 @@
+#include "graphs/analysis/diagnosis/rules.h"
+
+#include <inttypes.h>
+
+enum {
+    FINISHED = JOB_SUCCEEDED | JOB_BAD_STATUS,
+    FAILED = JOB_FAILED | JOB_IN_ERROR,
+    HALTED = JOB_DEADLOCKED | JOB_STUCK,
+    WAITING = HALTED | JOB_RUNNING,
+    AMISS = JOB_BAD_STATUS | FAILED | HALTED,
+    /* It ended as it would if a message or a collective had gone wrong on any rank. */
+    MISLED = JOB_BAD_STATUS | JOB_IN_ERROR | JOB_DEADLOCKED,
+    ALWAYS = -1,
+};
+
+/* A call that went wrong outweighs the failure or the stall that it led to. Signs that only suggest
+ * one do so if the job is MISLED, and not if a rank failed or stalled by itself.
+ * NAME stands for NAME_rule. The ids are part of the JSON; the roles are those of finding.h. */
+/* clang-format off */
+#define RULES(ROW) \
+    /*  name             id                       applies if               role      weight */ \
+    ROW(exit_status,     "exit-status",           JOB_BAD_STATUS,          EVENT,    100) \
+    ROW(silent_host,     "host-silent",           JOB_LOST_RANKS,          CAUSE,    95) \
+    ROW(vanished,        "rank-vanished",         JOB_LOST_RANKS,          CAUSE,    90) \
+    ROW(early_return,    "collective-left-early", AMISS,                   CAUSE,    85) \
+    ROW(mismatch,        "collective-mismatch",   AMISS,                   CAUSE,    80) \
+    ROW(lost_message,    "message-lost",          AMISS & ~FAILED,         CAUSE,    75) \
+    ROW(omission,        "call-omitted",          MISLED,                  CAUSE,    70) \
+    ROW(tied_mismatch,   "collective-mismatch",   AMISS,                   CAUSE,    65) \
+    ROW(bypass,          "collective-bypassed",   MISLED,                  FALLBACK, 60) \
+    ROW(out_of_step,     "collective-overtaken",  FAILED,                  CAUSE,    55) \
+    ROW(failure,         "rank-failed",           FAILED,                  CAUSE,    50) \
+    ROW(long_message,    "message-too-long",      FAILED,                  CAUSE,    45) \
+    ROW(omission,        "call-omitted",          JOB_FAILED,              CAUSE,    40) \
+    ROW(single_record,   "single-record",         WAITING,                 CAUSE,    36) \
+    ROW(all_stopped,     "all-stopped",           WAITING,                 CAUSE,    35) \
+    ROW(awaited_rank,    "rank-awaited",          WAITING,                 FALLBACK, WEIGHT_OF_STALLS) \
+    ROW(deadlock,        "deadlock",              WAITING,                 FALLBACK, WEIGHT_OF_STALLS) \
+    ROW(unrecorded,      "rank-unrecorded",       WAITING,                 FALLBACK, WEIGHT_OF_STALLS) \
+    ROW(open_collective, "collective-unfinished", WAITING,                 FALLBACK, WEIGHT_OF_STALLS) \
+    ROW(awaited_in_mpi,  "rank-awaited",          WAITING,                 FALLBACK, WEIGHT_OF_STALLS) \
+    ROW(polling,         "polling",               WAITING,                 FALLBACK, WEIGHT_OF_STALLS) \
+    ROW(no_wait,         "no-wait-known",         HALTED,                  FALLBACK, 25) \
+    ROW(non_finite,      "non-finite",            ALWAYS,                  ODDITY,   20) \
+    ROW(past_mismatch,   "collective-mismatch",   ALWAYS,                  NOTE,     10)
+/* clang-format on */
+
+#define DECLARE(name, id, situations, role, weight) extern const struct rule name##_rule;
+RULES(DECLARE)
+
+#define LIST(name, id, situations, role, weight)                                                   \
+    {&name##_rule, id, situations, FINDING_##role, weight},
+static const struct row {
+    const struct rule *rule;
+    const char *id;
+    int situations;
+    enum finding_role role;
+    int weight;
+} rows[] = {RULES(LIST)};
+
+GPtrArray *rules_apply(const struct facts *facts)
+{
+    GPtrArray *findings = findings_new();
+    g_autoptr(GHashTable) finders = g_hash_table_new(NULL, NULL);
+    for (const struct row *row = rows; row < rows + G_N_ELEMENTS(rows); row++) {
+        if (!(row->situations & facts->situation))
+            continue;
+        GPtrArray *own = findings_new();
+        row->rule->find(facts, own);
+        for (guint i = 0; i < own->len; i++) {
+            struct finding *found = own->pdata[i];
+            found->rule = row->id;
+            found->weight = row->weight;
+            if (found->role != FINDING_NOTE)
+                found->role = row->role;
+            g_hash_table_insert(finders, found, (void *)row->rule);
+        }
+        g_ptr_array_extend_and_steal(findings, own);
+    }
+    findings_rank(findings);
+    for (guint i = 0; i < findings->len; i++) {
+        struct finding *found = findings->pdata[i];
+        ((const struct rule *)g_hash_table_lookup(finders, found))->describe(facts, found);
+        if (!found->summary)
+            found->summary = g_strdup(finding_suspect(found, 0)->reason);
+    }
+    return findings;
+}
+
+bool rule_blame(struct finding *found, int32_t rank, profile_path_id path)
+{
+    for (guint i = 0; i < found->suspects->len; i++)
+        if (finding_suspect(found, i)->rank == rank)
+            return false;
+    return found->suspects->len < SUSPECT_LIMIT && finding_blame(found, rank, path);
+}
+
+void rule_reason(struct finding *found, size_t index, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *rest = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    struct suspect *suspect = finding_suspect(found, index);
+    suspect->reason = g_strdup_printf("Rank %" PRId32 " %s", suspect->rank, rest);
+}

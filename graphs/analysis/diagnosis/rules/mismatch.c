@@ -1,0 +1,132 @@
+/* The first collective on a communicator whose function, root, operation or size differs between
+ * members. The minority is blamed. In a tie, the side whose calls are the other's shifted by one
+ * comes first, or the one that broke the usual order of calls. */
+#include "graphs/analysis/diagnosis/rules.h"
+
+#include <inttypes.h>
+
+#include "graphs/analysis/diagnosis/mismatches.h"
+
+enum { MISMATCHES_NOTED = 3 };
+
+static profile_path_id path_of(const struct mismatch *mismatch, const struct member *member)
+{
+    const struct record_collective *call = members_collective(member->view, mismatch->position);
+    return call ? call->path : rank_state_place(member->state).path;
+}
+
+static struct finding *add(GPtrArray *findings, const struct mismatch *mismatch)
+{
+    struct finding *found = rule_found(findings, FINDING_PROVEN);
+    found->subject = mismatch;
+    found->path = path_of(mismatch, mismatch->odd->pdata[0]);
+    for (guint i = 0; i < mismatch->odd->len; i++)
+        rankset_add(found->ranks, ((const struct member *)mismatch->odd->pdata[i])->state->rank);
+    finding_set(found, "position", (int64_t)mismatch->position);
+    finding_set(found, "last_agreed", (int64_t)mismatch->last_agreed);
+    return found;
+}
+
+static void find(const struct facts *facts, GPtrArray *findings, bool ties)
+{
+    for (guint m = 0; m < facts->mismatches->len; m++) {
+        const struct mismatch *mismatch = mismatch_at(facts, m);
+        if (mismatch->is_outlived || mismatch->is_tie != ties)
+            continue;
+        struct finding *found = add(findings, mismatch);
+        for (guint i = 0; i < mismatch->odd->len; i++) {
+            const struct member *odd = mismatch->odd->pdata[i];
+            rule_blame(found, odd->state->rank, path_of(mismatch, odd));
+        }
+        if (ties)
+            rule_blame(found, mismatch->usual->state->rank, path_of(mismatch, mismatch->usual));
+    }
+}
+
+static void find_minorities(const struct facts *facts, GPtrArray *findings)
+{
+    find(facts, findings, false);
+}
+
+static void find_ties(const struct facts *facts, GPtrArray *findings)
+{
+    find(facts, findings, true);
+}
+
+/* Those that did no harm: the job is well, or the members have agreed on their latest 16 calls. */
+static void find_past(const struct facts *facts, GPtrArray *findings)
+{
+    bool is_well = facts->situation == JOB_SUCCEEDED || facts->outcome == OUTCOME_RUNNING;
+    for (guint i = 0; i < facts->mismatches->len && findings->len < MISMATCHES_NOTED; i++)
+        if (is_well || mismatch_at(facts, i)->is_outlived)
+            add(findings, mismatch_at(facts, i));
+}
+
+/* The call, with what sets it apart from the other. */
+static char *describe_call(const profile *job, const struct record_collective *call,
+                           const struct record_collective *other)
+{
+    static const char *const operations[] = {
+        "no operation", "MPI_SUM",    "MPI_MAX",    "MPI_MIN",     "MPI_PROD",
+        "MPI_LAND",     "MPI_BAND",   "MPI_LOR",    "MPI_BOR",     "MPI_LXOR",
+        "MPI_BXOR",     "MPI_MAXLOC", "MPI_MINLOC", "MPI_REPLACE", "an operation of its own"};
+    GString *text = g_string_new(words_callee(job, call->path));
+    if (words_callee(job, call->path) == words_callee(job, other->path)) {
+        if (call->root != other->root)
+            g_string_append_printf(text, " with root %" PRId32, call->root);
+        else if (call->operation != other->operation)
+            g_string_append_printf(text, " with %s",
+                                   operations[MIN(call->operation, RECORD_OP_OTHER)]);
+        else
+            g_string_append_printf(text, " with %" PRIu64 " bytes", call->agreed_bytes);
+    }
+    g_autofree char *site = words_in_own_code(job, call->path);
+    return g_string_free(g_string_append(text, site), false);
+}
+
+static char *describe_member(const struct facts *facts, const struct mismatch *mismatch,
+                             const struct member *odd)
+{
+    const profile *job = facts->job;
+    const struct record_collective *own = members_collective(odd->view, mismatch->position);
+    const struct record_collective *usual =
+        members_collective(mismatch->usual->view, mismatch->position);
+    g_autofree char *others = words_ranks(mismatch->usual_ranks);
+    g_autofree char *communicator = words_communicator(job, odd->view);
+    if (mismatch->last_agreed + 1 < mismatch->position || !own || !usual)
+        return g_strdup_printf(
+            "Rank %" PRId32 " made another call than %s somewhere from collective "
+            "#%" PRIu64 " to #%" PRIu64 " on %s.",
+            odd->state->rank, others, mismatch->last_agreed + 1, mismatch->position, communicator);
+    g_autofree char *own_call = describe_call(job, own, usual);
+    g_autofree char *usual_call = describe_call(job, usual, own);
+    return g_strdup_printf(
+        "Rank %" PRId32 " called %s where %s called %s, as collective #%" PRIu64 " on %s.",
+        odd->state->rank, own_call, others, usual_call, mismatch->position, communicator);
+}
+
+static void describe(const struct facts *facts, struct finding *found)
+{
+    const struct mismatch *mismatch = found->subject;
+    guint told = 0;
+    /* Where the ids of two communicators collide, a rank is a member twice. */
+    for (guint i = 0; i < mismatch->odd->len && told < found->suspects->len; i++) {
+        const struct member *odd = mismatch->odd->pdata[i];
+        if (odd->state->rank == finding_suspect(found, told)->rank)
+            finding_suspect(found, told++)->reason = describe_member(facts, mismatch, odd);
+    }
+    if (told < found->suspects->len)
+        rule_reason(found, told,
+                    "is on the other side of that mismatch, and no side has a majority.");
+}
+
+static void describe_past(const struct facts *facts, struct finding *found)
+{
+    const struct mismatch *mismatch = found->subject;
+    g_autofree char *text = describe_member(facts, mismatch, mismatch->odd->pdata[0]);
+    found->summary = g_strconcat(text, " MPI forbids this, though the job went on.", NULL);
+}
+
+const struct rule mismatch_rule = {find_minorities, describe};
+const struct rule tied_mismatch_rule = {find_ties, describe};
+const struct rule past_mismatch_rule = {find_past, describe_past};

@@ -1,0 +1,93 @@
+/* All members have entered a collective, and some are still inside. If most have left, those inside
+ * are suspects, and otherwise those that have left. If none has, no rank is. */
+#include "graphs/analysis/diagnosis/rules.h"
+
+#include <inttypes.h>
+
+#include "graphs/analysis/diagnosis/stalls.h"
+
+static bool is_within(const struct facts *facts, const struct rank_state *state,
+                      uint32_t collective)
+{
+    const struct node *node = waits_node(facts->graph, (uint32_t)(state - facts->states));
+    for (guint e = 0; e < node->edges->len; e++)
+        if (waits_edge(node, e)->to == collective)
+            return true;
+    return false;
+}
+
+struct sides {
+    uint32_t node;
+    const struct profile_communicator *view;
+    const struct members *members;
+    bool are_few_inside;
+};
+
+static void examine(const struct facts *facts, const struct stall *stall, GPtrArray *findings)
+{
+    const struct node *node = waits_node(facts->graph, stall->node);
+    const struct members *members = members_find(facts->communicators, node->communicator);
+    const struct rank_state *first = NULL;
+    size_t inside = 0;
+    for (size_t i = members ? members->list->len : 0; i-- > 0;)
+        if (is_within(facts, members_at(members, i)->state, stall->node)) {
+            first = members_at(members, i)->state;
+            inside++;
+        }
+    if (!first)
+        return;
+    size_t returned = members->list->len - inside;
+    struct finding *found = rule_found(findings, FINDING_INFERRED);
+    struct sides *sides = found->details = g_new(struct sides, 1);
+    *sides = (struct sides){stall->node, members_view(first, node->communicator), members,
+                            inside < returned};
+    found->path = first->call->path;
+    for (size_t i = 0; i < members->list->len; i++) {
+        const struct rank_state *state = members_at(members, i)->state;
+        if (is_within(facts, state, stall->node) == sides->are_few_inside)
+            rule_blame_rank(found, state);
+        rankset_add(found->ranks, state->rank);
+    }
+    finding_set(found, "position", (int64_t)node->position);
+    finding_set(found, "inside", (int64_t)inside);
+    finding_set(found, "returned", (int64_t)returned);
+}
+
+static void find(const struct facts *facts, GPtrArray *findings)
+{
+    for (guint i = 0; i < facts->stalls->len; i++)
+        if (stall_at(facts, i)->kind == STALL_COLLECTIVE)
+            examine(facts, stall_at(facts, i), findings);
+}
+
+static void describe(const struct facts *facts, struct finding *found)
+{
+    const struct sides *sides = found->details;
+    uint64_t position = (uint64_t)finding_get(found, "position");
+    g_autofree char *call = words_call(facts->job, found->path);
+    g_autofree char *name = words_communicator(facts->job, sides->view);
+    if (!found->suspects->len) {
+        found->summary = g_strdup_printf(
+            "All members entered %s, collective #%" PRIu64
+            " on %s, and none has left. Look at the network, the MPI library or the file system.",
+            call, position, name);
+        return;
+    }
+    g_autoptr(rankset) rest = rankset_new();
+    for (size_t i = 0; i < sides->members->list->len; i++) {
+        const struct rank_state *state = members_at(sides->members, i)->state;
+        if (is_within(facts, state, sides->node) != sides->are_few_inside)
+            rankset_add(rest, state->rank);
+    }
+    g_autofree char *others = words_ranks(rest);
+    for (guint i = 0; i < found->suspects->len; i++)
+        rule_reason(
+            found, i, "%s %s, collective #%" PRIu64 " on %s, which all members entered and %s %s.",
+            sides->are_few_inside ? "is still in" : "has returned from", call, position, name,
+            others,
+            sides->are_few_inside ? words_verb(rest, "has left", "have left") : "cannot finish");
+    found->caveat = g_strdup("Some member's part in that collective seems to be lost inside MPI or "
+                             "the network; the records do not prove whose.");
+}
+
+const struct rule open_collective_rule = {find, describe};

@@ -4,7 +4,10 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 page=graphs/html/page
 style=--style=file:$page/.clang-format
-scripts=("$page"/*.js tests/html/*.js bench/*.js)
+folders=("$page" graphs/analysis/*/)
+mapfile -t own_scripts < <(find "${folders[@]}" -name '*.js')
+mapfile -t styles < <(find "${folders[@]}" -name '*.css')
+scripts=("${own_scripts[@]}" tests/html/*.js bench/*.js)
 
 # Reports what no browser would understand: bad syntax, unknown properties and unfit values.
 check_styles() {
@@ -34,11 +37,11 @@ if command -v clang-format-14 >/dev/null; then
     clang-format-14 --dry-run --Werror "$style" "${scripts[@]}" || failures+=(clang-format)
 fi
 tsc --project "$page" || failures+=(tsc)
-check_styles "$page"/*.css || failures+=(css-tree)
+check_styles "${styles[@]}" || failures+=(css-tree)
 tidy -quiet -errors --drop-empty-elements no "$page/page.html" || failures+=(tidy)
 # Users' text must never be parsed as markup, and nothing may end the element that holds a file.
-! grep -nE 'innerHTML|outerHTML|insertAdjacentHTML|document\.write|</s|<!--' "$page"/*.{js,css} ||
-    failures+=(markup)
+! grep -nE 'innerHTML|outerHTML|insertAdjacentHTML|document\.write|</s|<!--' \
+    "${own_scripts[@]}" "${styles[@]}" || failures+=(markup)
 
 if ((${#failures[@]})); then
     echo "lint-page.sh: failed: ${failures[*]}" >&2

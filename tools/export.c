@@ -1,7 +1,5 @@
 #include "graphs/export/export.h"
-#include "graphs/analysis/footprint/mica.h"
-#include "graphs/analysis/functions/drawings.h"
-#include "graphs/analysis/traffic/csv.h"
+#include "graphs/analysis/analysis.h"
 #include "graphs/base/error.h"
 #include "graphs/base/outputs.h"
 #include "graphs/io/load.h"
@@ -17,17 +15,6 @@ static struct {
     gboolean per_rank;
 } given;
 
-static gboolean write_call_graph(const profile *job, const char *path, GError **error)
-{
-    return call_graph_write(job, given.function, path, error);
-}
-
-static gboolean write_flow_graph(const profile *job, const char *path, GError **error)
-{
-    return given.function ? flow_graph_write(job, given.function, path, error)
-                          : graphs_fail(error, GRAPHS_ERROR_USAGE, "cfg needs --function NAME");
-}
-
 enum trait {
     TAKES_FUNCTION = 1 << 0,
     TAKES_NODES = 1 << 1,
@@ -39,11 +26,11 @@ enum trait {
 /* A format has one of the two writers. */
 static const struct format {
     const char *name;
-    gboolean (*write)(const profile *job, const char *path, GError **error);
+    const struct export_format *of_analysis;
     const char *purpose;
     unsigned traits;
     export_writer *write_metrics;
-} formats[] = {
+} metric_formats[] = {
     {"folded", NULL, "Folded stacks, for flame graphs and speedscope", TAKES_NODES | VIEWERS_ADD,
      export_folded},
     {"callgrind", NULL, "A profile for KCachegrind and callgrind_annotate",
@@ -53,13 +40,22 @@ static const struct format {
      export_graphml},
     {"csv", NULL, "A table of metrics by stack", TAKES_NODES | TAKES_PER_RANK | HOLDS_ALL_METRICS,
      export_csv},
-    {"matrix", matrices_write, "A folder of CSV: rank by rank, and thread by thread", 0, NULL},
-    {"mica", mica_write, "A folder of footprints, in the files that MICA writes", 0, NULL},
-    {"callgraph", write_call_graph, "The static call graph as DOT, with what was never called",
-     TAKES_FUNCTION, NULL},
-    {"cfg", write_flow_graph, "A function's control-flow graph as DOT", TAKES_FUNCTION, NULL},
-    {0},
 };
+
+/* Those, and the analyses' own. It ends in one with no name. */
+static struct format *list_formats(void)
+{
+    GArray *all = g_array_new(true, false, sizeof(struct format));
+    g_array_append_vals(all, metric_formats, G_N_ELEMENTS(metric_formats));
+    FOR_EACH_ANALYSIS (analysis) {
+        for (const struct export_format *own = analysis->exports; own && own->name; own++) {
+            struct format format = {own->name, own, own->purpose,
+                                    own->takes_function ? TAKES_FUNCTION : 0, NULL};
+            g_array_append_val(all, format);
+        }
+    }
+    return (struct format *)(void *)g_array_free(all, false);
+}
 
 static const GOptionEntry options[] = {
     {"format", 0, 0, G_OPTION_ARG_FILENAME, &given.format, "One of the formats above", "FORMAT"},
@@ -75,7 +71,7 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-static gboolean take_options(char ***arguments, GError **error)
+static gboolean take_options(const struct format *formats, char ***arguments, GError **error)
 {
     g_autoptr(GString) summary = g_string_new(
         "Writes what was measured in another tool's format.\n"
@@ -93,7 +89,8 @@ static gboolean take_options(char ***arguments, GError **error)
                         "give --format FORMAT and -o PATH; see oddrank export --help"));
 }
 
-static const struct format *find_format(const char *name, GError **error)
+static const struct format *find_format(const struct format *formats, const char *name,
+                                        GError **error)
 {
     g_autoptr(GString) known = g_string_new(NULL);
     for (const struct format *format = formats; format->name; format++) {
@@ -145,8 +142,9 @@ static gboolean write_metrics(const struct format *format, const profile *job, G
 
 int command_export(char ***arguments, GError **error)
 {
+    g_autofree struct format *formats = list_formats();
     const struct format *format =
-        take_options(arguments, error) ? find_format(given.format, error) : NULL;
+        take_options(formats, arguments, error) ? find_format(formats, given.format, error) : NULL;
     if (!format || !check_options(format, error) || !profile_check_output(given.output, error))
         return EXIT_ERROR;
     g_autoptr(rankset) only = given.ranks ? rankset_parse(given.ranks, error) : NULL;
@@ -157,7 +155,8 @@ int command_export(char ***arguments, GError **error)
         return EXIT_ERROR;
     for (const char *const *note = profile_notes(job); *note; note++)
         command_say("%s", *note);
-    gboolean written =
-        format->write ? format->write(job, given.output, error) : write_metrics(format, job, error);
+    gboolean written = format->of_analysis
+                           ? format->of_analysis->write(job, given.function, given.output, error)
+                           : write_metrics(format, job, error);
     return written ? 0 : EXIT_ERROR;
 }

@@ -5,8 +5,7 @@
 #define ODDRANK_ANALYSIS_ANALYSIS_H
 
 #include "graphs/model/sites.h"
-#include "graphs/render/json.h"
-#include "graphs/render/page.h"
+#include "graphs/render/table.h"
 
 struct comparison;
 struct conclusion;
@@ -48,6 +47,15 @@ struct owned_metric {
     enum metric_use use;
 };
 
+/* A format of `oddrank export`. */
+struct export_format {
+    const char *name;
+    const char *purpose;
+    /* `function` is NULL unless it `takes_function` and the user names one. */
+    gboolean (*write)(const profile *job, const char *function, const char *path, GError **error);
+    bool takes_function;
+};
+
 /* Any member may be NULL. If `compute` returns NULL the analysis has nothing to say, and the hooks
  * that take its result are not called; likewise for `compare`. */
 struct analysis {
@@ -55,6 +63,9 @@ struct analysis {
 
     void *(*compute)(const report *found);
     GDestroyNotify free;
+    /* In place of `text`, `json` and `page_data`, if the result is a GArray of this table's rows.
+     */
+    const struct table *table;
     void (*text)(page *out, const report *found, const void *result); /* may be called again */
     bool shrinks_last; /* when the text is cut to a screen */
     void (*json)(json_t *whole, const report *found, const void *result); /* adds its keys */
@@ -62,6 +73,7 @@ struct analysis {
     void (*page_data)(const struct page_data *data, const report *found, const void *result);
     const char *picture; /* --draw writes PREFIX-PICTURE, from the DOT that `draw` allocates */
     char *(*draw)(const report *found, const void *result, bool full);
+    const struct export_format *exports; /* ends in one with no name */
 
     /* The same for two runs. */
     void *(*compare)(const struct comparison *compared);

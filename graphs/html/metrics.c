@@ -22,7 +22,7 @@ struct entry {
     bool has_column;
 };
 
-struct table {
+struct metric_table {
     const struct profile_metric *metric;
     GArray *entries;
 };
@@ -126,7 +126,7 @@ static void grant_columns(const GArray *tables, double room)
 {
     g_autoptr(GPtrArray) all = g_ptr_array_new();
     for (guint t = 0; t < tables->len; t++) {
-        GArray *entries = g_array_index(tables, struct table, t).entries;
+        GArray *entries = g_array_index(tables, struct metric_table, t).entries;
         for (guint i = 0; i < entries->len; i++)
             g_ptr_array_add(all, &g_array_index(entries, struct entry, i));
     }
@@ -167,7 +167,7 @@ static json_t *pool_json(const profile *job, const int64_t *pool)
     return rank_column_finish(&column);
 }
 
-static json_t *table_json(const report *found, html_paths *paths, const struct table *table)
+static json_t *metric_json(const report *found, html_paths *paths, const struct metric_table *table)
 {
     const profile *job = found->job;
     json_t *numbers = json_array(), *totals = json_array(), *columns = json_array();
@@ -205,23 +205,23 @@ static json_t *table_json(const report *found, html_paths *paths, const struct t
 
 json_t *html_metrics(const report *found, html_paths *paths, size_t run_count)
 {
-    g_autoptr(GArray) tables = g_array_new(false, false, sizeof(struct table));
+    g_autoptr(GArray) tables = g_array_new(false, false, sizeof(struct metric_table));
     for (size_t i = 0; i < profile_metric_count(found->job); i++) {
-        struct table table = {profile_metric_at(found->job, i), NULL};
+        struct metric_table table = {profile_metric_at(found->job, i), NULL};
         if (!is_shown(table.metric))
             continue;
         table.entries = find_entries(table.metric, found->shown);
         g_array_append_val(tables, table);
     }
     for (guint t = 0; t < tables->len; t++)
-        lift_small_paths(found->job, g_array_index(tables, struct table, t).entries,
+        lift_small_paths(found->job, g_array_index(tables, struct metric_table, t).entries,
                          PATH_ROOM / run_count / tables->len);
     grant_columns(tables, (double)COLUMN_ROOM_BYTES / (double)run_count);
     json_t *list = json_array();
     for (guint t = 0; t < tables->len; t++) {
-        const struct table *table = &g_array_index(tables, struct table, t);
+        const struct metric_table *table = &g_array_index(tables, struct metric_table, t);
         if (table->entries->len)
-            json_array_append_new(list, table_json(found, paths, table));
+            json_array_append_new(list, metric_json(found, paths, table));
         g_array_unref(table->entries);
     }
     return list;

@@ -18,10 +18,16 @@ static json_t *fill(json_t *whole, const report *found, const struct page_data *
     FOR_EACH_ANALYSIS (analysis) {
         if (!report_has(found, analysis))
             continue;
+        const void *result = report_result(found, analysis);
+        const struct table *table = analysis->table;
         if (data && analysis->page_data)
-            analysis->page_data(data, found, report_result(found, analysis));
+            analysis->page_data(data, found, result);
         else if (analysis->json)
-            analysis->json(whole, found, report_result(found, analysis));
+            analysis->json(whole, found, result);
+        else if (table && data)
+            table_add_to_page(whole, table, found->job, result, PAGE_MOST_ROWS);
+        else if (table)
+            json_object_set_new(whole, table->key, table_json(table, found->job, result));
     }
     json_object_set_new(whole, "notes", notes_json(found));
     return whole;

@@ -28,6 +28,19 @@ static size_t count_lines(const char *text)
     return lines;
 }
 
+static void write_section(page *out, const report *found, const struct analysis *analysis)
+{
+    if (!report_has(found, analysis))
+        return;
+    const void *result = report_result(found, analysis);
+    if (analysis->text) {
+        analysis->text(out, found, result);
+    } else if (analysis->table && ((const GArray *)result)->len) {
+        page_heading(out, "%s", analysis->table->heading);
+        table_write(out, analysis->table, found->job, result);
+    }
+}
+
 void report_append_text(GString *text, const report *found, bool colour, bool full)
 {
     size_t start = text->len;
@@ -36,8 +49,7 @@ void report_append_text(GString *text, const report *found, bool colour, bool fu
         FOR_EACH_ANALYSIS (analysis) {
             int own_room = analysis->shrinks_last ? MIN(2 * room, PAGE_USUAL_ROOM) : room;
             g_autoptr(page) out = page_new(text, colour, full ? PAGE_ENDLESS_ROOM : own_room);
-            if (analysis->text && report_has(found, analysis))
-                analysis->text(out, found, report_result(found, analysis));
+            write_section(out, found, analysis);
         }
         if (full || found->is_focused || count_lines(text->str + start) <= SCREEN_LINES)
             return;

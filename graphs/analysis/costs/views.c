@@ -25,26 +25,51 @@ static void write_total(page *out, const mpi_costs *costs)
                        section_ranks(out, costs->late));
 }
 
-static void add_site(page *out, const profile *job, const struct site_cost *cost)
+static json_t *spread_json(const struct time_spread *time)
 {
+    return json_pack("{sI sI sI si sI si}", "total", (json_int_t)time->total, "mean",
+                     (json_int_t)time->mean, "least", (json_int_t)time->least, "least_rank",
+                     time->least_rank, "most", (json_int_t)time->most, "most_rank",
+                     time->most_rank);
+}
+
+static void describe_site(struct table_row *row, const void *item)
+{
+    const struct site_cost *cost = item;
+    page *out = row->out;
+    const profile *job = row->job;
     profile_path_id path = cost->site->path;
     const char *site =
         page_keep(out, page_is_endless(out) ? words_own_code(job, path) : words_caller(job, path));
-    page_row(out, STYLE_PLAIN, "%s\t%s\t%zu\t%s\t%s\t%s\t%s\t%s\t%s",
-             section_function(out, cost->site->frame), site ? site : "", cost->rank_count,
-             section_amount(out, RECORD_UNIT_COUNT, cost->calls),
-             cost->bytes ? section_amount(out, RECORD_UNIT_BYTES, cost->bytes) : "-",
-             duration(out, cost->time.mean), duration(out, cost->time.most),
-             cost->rank_count > 1
-                 ? page_format(out, "%.0f%%", 100 * time_spread_imbalance(&cost->time))
-                 : "-",
-             rankset_count(cost->late) ? section_ranks(out, cost->late) : "");
+    table_value(row, "site", render_json_site(job, path));
+    table_text(row, NULL, "Call", section_function(out, cost->site->frame));
+    table_text(row, NULL, "Site", site ? site : "");
+    table_amount(row, "rank_count", "Ranks", RECORD_UNIT_COUNT, (int64_t)cost->rank_count);
+    table_show_as(row, page_format(out, "%zu", cost->rank_count));
+    table_amount(row, "calls", "Calls", RECORD_UNIT_COUNT, cost->calls);
+    table_amount(row, "bytes", "Bytes", RECORD_UNIT_BYTES, cost->bytes);
+    if (cost->bytes == 0)
+        table_show_as(row, "-");
+    table_value(row, "time_ns", spread_json(&cost->time));
+    table_amount(row, NULL, "Avg time", RECORD_UNIT_DURATION, cost->time.mean);
+    table_amount(row, NULL, "Max time", RECORD_UNIT_DURATION, cost->time.most);
+    table_share(row, "imbalance", "Imbalance", time_spread_imbalance(&cost->time));
+    if (cost->rank_count == 1)
+        table_show_as(row, "-");
+    table_ranks(row, "late_ranks", "Late", cost->late);
+}
+
+static struct table sites_table(const report *found)
+{
+    return (struct table){.thing = "site",
+                          .usual_rows = found->is_finished ? FINISHED_SITES_SHOWN : SITES_SHOWN,
+                          .has_titles = true,
+                          .describe = describe_site};
 }
 
 static void write_text(page *out, const report *found, const void *result)
 {
     const mpi_costs *costs = result;
-    const GArray *sites = costs->sites;
     if (costs->time.total == 0)
         return;
     bool is_finished = found->is_finished;
@@ -52,16 +77,8 @@ static void write_text(page *out, const report *found, const void *result)
                  is_finished ? "" : " (time of the calls that returned)");
     if (is_finished && costs->run_ns > 0)
         write_total(out, costs);
-    size_t limit = page_limit(out, is_finished ? FINISHED_SITES_SHOWN : SITES_SHOWN);
-    bool has_late = false;
-    for (guint i = 0; i < MIN(sites->len, limit); i++)
-        has_late |= rankset_count(g_array_index(sites, struct site_cost, i).late) > 0;
-    page_row(out, STYLE_FAINT, "Call\tSite\tRanks\tCalls\tBytes\tAvg time\tMax time\tImbalance%s",
-             has_late ? "\tLate" : "");
-    for (guint i = 0; i < MIN(sites->len, limit); i++)
-        add_site(out, found->job, &g_array_index(sites, struct site_cost, i));
-    page_table(out, 2, "llrrrrrrl");
-    section_rest(out, sites->len, limit, "site");
+    struct table table = sites_table(found);
+    table_write(out, &table, found->job, costs->sites);
 }
 
 static json_t *calls_json(const report *found)
@@ -81,38 +98,19 @@ static json_t *calls_json(const report *found)
     return totals;
 }
 
-static json_t *spread_json(const struct time_spread *time)
-{
-    return json_pack("{sI sI sI si sI si}", "total", (json_int_t)time->total, "mean",
-                     (json_int_t)time->mean, "least", (json_int_t)time->least, "least_rank",
-                     time->least_rank, "most", (json_int_t)time->most, "most_rank",
-                     time->most_rank);
-}
-
 static void add_json(json_t *whole, const report *found, const void *result)
 {
     const mpi_costs *costs = result;
     if (profile_find_metric(found->job, "calls"))
         json_object_set_new(whole, "calls", calls_json(found));
-    const GArray *sites = costs->sites;
-    if (sites->len == 0)
+    if (costs->sites->len == 0)
         return;
     render_json_put(whole, "mpi_time",
                     json_pack("{so sI so*}", "time_ns", spread_json(&costs->time), "run_ns",
                               (json_int_t)costs->run_ns, "late_ranks",
                               render_json_any_ranks(costs->late)));
-    json_t *list = json_array();
-    for (guint i = 0; i < sites->len; i++) {
-        const struct site_cost *cost = &g_array_index(sites, struct site_cost, i);
-        json_array_append_new(
-            list, json_pack("{so sI sI sI so sf so*}", "site",
-                            render_json_site(found->job, cost->site->path), "rank_count",
-                            (json_int_t)cost->rank_count, "calls", (json_int_t)cost->calls, "bytes",
-                            (json_int_t)cost->bytes, "time_ns", spread_json(&cost->time),
-                            "imbalance", time_spread_imbalance(&cost->time), "late_ranks",
-                            render_json_any_ranks(cost->late)));
-    }
-    render_json_put(whole, "sites", list);
+    struct table table = sites_table(found);
+    render_json_put(whole, "sites", table_json(&table, found->job, costs->sites));
 }
 
 static void add_page_data(const struct page_data *data, const report *found, const void *result)

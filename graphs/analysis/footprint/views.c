@@ -1,4 +1,5 @@
 #include "graphs/analysis/footprint/footprints.h"
+#include "graphs/analysis/footprint/mica.h"
 #include "graphs/analysis/usage.h"
 
 /* On a page. */
@@ -93,6 +94,17 @@ static void *compute(const report *found)
     return footprints_new(found->job, found->shown, found->is_finished);
 }
 
+static gboolean export_mica(const profile *job, const char *function G_GNUC_UNUSED,
+                            const char *path, GError **error)
+{
+    return mica_write(job, path, error);
+}
+
+static const struct export_format exports[] = {
+    {"mica", "A folder of footprints, in the files that MICA writes", export_mica, false},
+    {0},
+};
+
 const struct analysis footprint_analysis = {
     .metrics = footprint_metrics,
     .compute = compute,
@@ -105,4 +117,5 @@ const struct analysis footprint_analysis = {
     .conclude = usage_conclude,
     .compare_text = usage_write,
     .compare_json = usage_add_json,
+    .exports = exports,
 };

@@ -1,6 +1,8 @@
+#include "graphs/analysis/functions/drawings.h"
 #include "graphs/analysis/functions/partitions.h"
 #include "graphs/analysis/functions/views.h"
 #include "graphs/analysis/usage.h"
+#include "graphs/base/error.h"
 
 enum { MOST_DETAILED = 60, MOST_NEIGHBOURS = 40, MOST_LINES = 600, MOST_PARTITIONS = 30 };
 
@@ -63,6 +65,20 @@ static void *compute(const report *found)
     return function_table_new(found->job, found->shown);
 }
 
+static gboolean export_flow_graph(const profile *job, const char *function, const char *path,
+                                  GError **error)
+{
+    return function ? flow_graph_write(job, function, path, error)
+                    : graphs_fail(error, GRAPHS_ERROR_USAGE, "cfg needs --function NAME");
+}
+
+static const struct export_format exports[] = {
+    {"callgraph", "The static call graph as DOT, with what was never called", call_graph_write,
+     true},
+    {"cfg", "A function's control-flow graph as DOT", export_flow_graph, true},
+    {0},
+};
+
 const struct analysis functions_analysis = {
     .compute = compute,
     .free = (GDestroyNotify)function_table_free,
@@ -74,4 +90,5 @@ const struct analysis functions_analysis = {
     .conclude = functions_conclude,
     .compare_text = usage_write,
     .compare_json = usage_add_json,
+    .exports = exports,
 };

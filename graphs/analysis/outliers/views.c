@@ -2,48 +2,29 @@
 #include "graphs/analysis/outliers/outliers.h"
 #include "graphs/render/sections.h"
 
-enum { OUTLIERS_SHOWN = 8 };
-
-static void write_text(page *out, const report *found, const void *result)
+static void describe(struct table_row *row, const void *item)
 {
-    const GArray *outliers = result;
-    if (outliers->len == 0)
-        return;
-    page_heading(out, "Ranks that differ from others with the same paths (this may be normal)");
-    size_t limit = page_limit(out, OUTLIERS_SHOWN);
-    for (guint i = 0; i < MIN(outliers->len, limit); i++) {
-        const struct outlier *outlier = &g_array_index(outliers, struct outlier, i);
-        enum record_unit unit = outlier->metric->unit;
-        page_row(out, STYLE_PLAIN, "%s\t%s\t%s, usually %s\t%s", section_ranks(out, outlier->ranks),
-                 outlier->metric->name, section_range(out, unit, outlier->least, outlier->most),
-                 section_amount(out, unit, outlier->usual),
-                 page_keep(out, words_site(found->job, outlier->site->path)));
-    }
-    page_table(out, 2, "llll");
-    section_rest(out, outliers->len, limit, "difference");
+    const struct outlier *outlier = item;
+    enum record_unit unit = outlier->metric->unit;
+    table_ranks(row, "ranks", "Ranks", outlier->ranks);
+    table_text(row, "metric", "Metric", outlier->metric->name);
+    table_text(row, NULL, "Theirs",
+               page_format(row->out, "%s, usually %s",
+                           section_range(row->out, unit, outlier->least, outlier->most),
+                           section_amount(row->out, unit, outlier->usual)));
+    table_site(row, "site", "Site", outlier->site->path);
+    table_amount(row, "least", NULL, unit, outlier->least);
+    table_amount(row, "most", NULL, unit, outlier->most);
+    table_amount(row, "usual", NULL, unit, outlier->usual);
 }
 
-static void add_json(json_t *whole, const report *found, const void *result)
-{
-    const GArray *outliers = result;
-    json_t *list = json_array();
-    for (guint i = 0; i < outliers->len; i++) {
-        const struct outlier *outlier = &g_array_index(outliers, struct outlier, i);
-        json_array_append_new(
-            list, json_pack("{so so so sI sI sI}", "ranks", render_json_ranks(outlier->ranks),
-                            "metric", render_json_text(outlier->metric->name), "site",
-                            render_json_site(found->job, outlier->site->path), "least",
-                            (json_int_t)outlier->least, "most", (json_int_t)outlier->most, "usual",
-                            (json_int_t)outlier->usual));
-    }
-    json_object_set_new(whole, "outliers", list);
-}
-
-static void add_page_data(const struct page_data *data, const report *found, const void *result)
-{
-    add_json(data->report, found, result);
-    render_json_limit(data->report, "outliers", PAGE_MOST_ROWS);
-}
+static const struct table table = {
+    .key = "outliers",
+    .heading = "Ranks that differ from others with the same paths (this may be normal)",
+    .thing = "difference",
+    .usual_rows = 8,
+    .describe = describe,
+};
 
 static void *compute(const report *found)
 {
@@ -56,7 +37,5 @@ static void *compute(const report *found)
 const struct analysis outliers_analysis = {
     .compute = compute,
     .free = (GDestroyNotify)g_array_unref,
-    .text = write_text,
-    .json = add_json,
-    .page_data = add_page_data,
+    .table = &table,
 };

@@ -1,4 +1,5 @@
 #include "graphs/analysis/sharing/sharing.h"
+#include "graphs/analysis/traffic/csv.h"
 #include "graphs/analysis/traffic/traffic.h"
 #include "graphs/render/grid.h"
 
@@ -99,10 +100,22 @@ static void *compute(const report *found)
     return cells->len ? g_steal_pointer(&cells) : NULL;
 }
 
+static gboolean export_matrix(const profile *job, const char *function G_GNUC_UNUSED,
+                              const char *path, GError **error)
+{
+    return matrices_write(job, path, error);
+}
+
+static const struct export_format exports[] = {
+    {"matrix", "A folder of CSV: rank by rank, and thread by thread", export_matrix, false},
+    {0},
+};
+
 const struct analysis traffic_analysis = {
     .compute = compute,
     .free = (GDestroyNotify)g_array_unref,
     .text = write_text,
     .json = add_json,
     .page_data = add_page_data,
+    .exports = exports,
 };

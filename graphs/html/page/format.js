@@ -41,13 +41,6 @@ function formatShare(share) {
   return share > 0 && share < 0.0005 ? '<0.1%' : `${(100 * (share || 0)).toFixed(1)}%`;
 }
 
-function formatEstimate(estimate) {
-  if (estimate.too_few_samples)
-    return 'too few samples';
-  const margin = estimate.margin ? ` (\u00b1${(100 * estimate.margin).toFixed(1)})` : '';
-  return formatShare(estimate.fraction) + margin;
-}
-
 function plural(count, thing) {
   return `${formatCount(count)} ${thing}${count === 1 ? '' : 's'}`;
 }

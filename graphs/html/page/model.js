@@ -107,7 +107,7 @@ function groupBy(items, keyOf) {
   return groups;
 }
 
-// Says so if graphs/html/limits.c cut the list at `key`.
+// Says so if render_json_limit() cut the list at `key`.
 function leftOut(object, key, thing) {
   const count = object.left_out?.[key];
   return count && remark(`${plural(count, `more ${thing}`)} did not fit on this page.`) || null;

@@ -1,4 +1,5 @@
-// Sets of ranks, which are texts such as "0-3,8", and columns, which graphs/render/rank_column.h defines.
+// Sets of ranks, which are texts such as "0-3,8", and columns, which graphs/render/rank_column.h
+// defines.
 
 // Pairs of a first and a last rank; null if the text is no set.
 function parseRanks(text) {

@@ -81,6 +81,10 @@ function siteLabel(path) {
   ];
 }
 
+function describePlace(place) {
+  return place.state + (place.last_call_only ? ', after this call' : '');
+}
+
 function siteColumn(title, pathOf) {
   return textColumn(title, row => siteLabel(pathOf(row)),
                     row => frameOf(pathOf(row))?.routine.short);

@@ -13,10 +13,14 @@ const state = {...USUAL_STATE};
 // Each is {id, title, draw}, and draw() returns its cards. A view with nothing to show is not
 // added.
 const VIEWS = [];
+// The tabs that come first, in this order. Any others follow in the order of their analyses.
+const FIRST_TABS = 'overview values stacks waits graph table flame mpi messages threads'.split(' ');
 
 function addView(id, title, isWanted, draw) {
   if (isWanted)
     VIEWS.push({id, title, draw});
+  const place = view => [...FIRST_TABS, view.id].indexOf(view.id);
+  VIEWS.sort((a, b) => place(a) - place(b));
 }
 
 function addressOfState() {

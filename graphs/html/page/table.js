@@ -38,6 +38,19 @@ function changeColumn(title, change, unit) {
   return {title, show, value: row => Math.abs(change(row)), style: 'number'};
 }
 
+function beforeAndAfter(unit) {
+  const amount = side => ({
+    title: titled(side),
+    value: row => row[side],
+    show: row => row[side] === undefined ? '' : formatAmount(unit(row), row[side]),
+    style: 'number',
+  });
+  return [
+    amount('good'), amount('bad'),
+    changeColumn('Difference', row => row.bad - (row.good ?? 0), unit)
+  ];
+}
+
 function ranksColumn(ranksOf = row => row.ranks) {
   const first = row => parseInt(ranksOf(row), 10);
   return {title: 'Ranks', show: row => ranksLink(ranksOf(row)), value: first, style: 'tight'};

@@ -1,5 +1,20 @@
 // The first view: the verdict, the suspect's stack with its source, and the map of the ranks.
 
+// What the analyses add to it. Each place has functions that take nothing, and may return nothing.
+const OVERVIEW = {
+  figures: [],  // a list of [label, value], if all is well
+  cards: [],    // below the map
+  laterCards: [],
+  observations: [],  // sentences on what stands out in a run that has not failed
+  tables: [],        // likewise
+  differences: [],   // between two runs, which are no findings
+  notes: [],         // a list of texts
+};
+
+function partsOfOverview(place) {
+  return OVERVIEW[place].flatMap(draw => draw()).filter(Boolean);
+}
+
 function blameOfReport() {
   const rank = `Rank ${SUSPECTS[0].rank}`;
   if (MAIN_RUN.report.outcome === 'running')
@@ -23,16 +38,9 @@ function headlineOfDiff() {
 const HEADLINE = DIFF ? headlineOfDiff() : headlineOfReport();
 
 function keyFigures({report}) {
-  const time = report.mpi_time, calls = sum(Object.values(report.calls ?? {}));
-  const wastes = Object.entries(report.waste ?? {});
   return figures([
     [report.ranks === 1 ? 'rank' : 'ranks', formatCount(report.ranks)],
-    time && ['without start-up and end', formatDuration(time.run_ns)],
-    time && ['of that in MPI', formatShare(time.time_ns.mean / time.run_ns)],
-    calls > 0 && ['MPI calls', formatCount(calls)],
-    report.samples && ['samples', formatCount(report.samples.total)],
-    report.functions && ['instructions', formatCount(report.functions.instructions)],
-    ...wastes.map(([kind, waste]) => [titled(kind).toLowerCase(), formatEstimate(waste)]),
+    ...partsOfOverview('figures'),
   ]);
 }
 
@@ -79,31 +87,31 @@ function drawOtherSuspects() {
            leftOut(DIFF ?? MAIN_RUN.report, 'suspects', 'suspect'));
 }
 
-function notesOf({report}) {
-  const {missing_ranks: missing, damaged_ranks: damaged, snapshots, lost} = report;
-  return [
-    missing && `No record of ${describeRanks(missing)}.`,
-    damaged && `The records of ${describeRanks(damaged)} cannot be read.`,
-    snapshots &&
-        `The records of ${describeRanks(snapshots.ranks)} are snapshots, up to ${
-            formatDuration(snapshots.most_age_ns)} old.`,
-    lost &&
-        `The records of ${describeRanks(lost.ranks)} were full, and lack ${
-            plural(lost.calls, 'call')}.`,
-    ...report.notes,
-  ].filter(Boolean);
-}
-
 function drawNotes() {
-  const notes = [...DIFF?.notes ?? [], ...notesOf(shownRun())];
+  const notes = [...DIFF?.notes ?? [], ...partsOfOverview('notes'), ...shownRun().report.notes];
   return notes.length > 0 && card('Notes', null, notes.map(note => html('p', note)));
 }
 
-addView('overview', 'Overview', true,
-        () => [drawVerdict(),
-               drawRankMap(),
-               drawRankDetails(),
-               DIFF ? drawChanges() : [drawObservations(), drawBusiestFunctions()],
-               drawOtherSuspects(),
-               drawNotes(),
-]);
+function drawObservations() {
+  const parts = hasFailed(MAIN_RUN) ? [] : ['observations', 'tables'].flatMap(partsOfOverview);
+  return parts.length > 0 && card('What stands out', null, parts);
+}
+
+function drawDifferences() {
+  const parts = partsOfOverview('differences');
+  return parts.length > 0 && card('Other differences, which are no findings', null, parts);
+}
+
+function drawOverview() {
+  return [
+    drawVerdict(),
+    drawRankMap(),
+    partsOfOverview('cards'),
+    partsOfOverview('laterCards'),
+    DIFF ? drawDifferences() : [drawObservations(), drawBusiestFunctions()],
+    drawOtherSuspects(),
+    drawNotes(),
+  ];
+}
+
+addView('overview', 'Overview', true, drawOverview);

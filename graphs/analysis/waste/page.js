@@ -41,6 +41,23 @@ function drawWaste([kind, waste]) {
       leftOut(waste, 'pairs', 'pair'));
 }
 
+function formatEstimate(estimate) {
+  if (estimate.too_few_samples)
+    return 'too few samples';
+  const margin = estimate.margin ? ` (\u00b1${(100 * estimate.margin).toFixed(1)})` : '';
+  return formatShare(estimate.fraction) + margin;
+}
+
+function wasteFigure([kind, waste]) {
+  return [titled(kind).toLowerCase(), formatEstimate(waste)];
+}
+
+function changedWasteSentence([kind, {good, bad}]) {
+  return html('p', `${titled(kind)}: ${formatEstimate(bad)}, was ${formatEstimate(good)}.`);
+}
+
+OVERVIEW.figures.push(() => Object.entries(MAIN_RUN.report.waste ?? {}).map(wasteFigure));
+OVERVIEW.differences.push(() => Object.entries(DIFF.waste).map(changedWasteSentence));
 addView('waste', 'Waste', DATA.runs.some(run => run.report.waste),
         () => shownRun().report.waste ? Object.entries(shownRun().report.waste).map(drawWaste)
                                       : notMeasured());

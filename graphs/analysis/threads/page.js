@@ -17,10 +17,6 @@ function drawLastCalls(thread, id) {
   });
 }
 
-function describePlace(place) {
-  return place.state + (place.last_call_only ? ', after this call' : '');
-}
-
 // `alike` are threads in one place. Those that only sleep, as MPI's helpers do, start folded.
 function drawThread(alike, index, shownStack) {
   const [thread] = alike, hasCalls = thread.last_calls.length > 0;
@@ -53,3 +49,5 @@ function drawRankDetails() {
               details ? drawThreads(details.threads, group.stack)
                       : remark(`For its threads and last calls: oddrank report --ranks ${rank}`));
 }
+
+OVERVIEW.cards.push(drawRankDetails);

@@ -45,4 +45,5 @@ function drawThreadsView() {
               isCut && remark(`Beyond rank ${lastRank}, only main threads fit on this page.`));
 }
 
+OVERVIEW.observations.push(() => MAIN_RUN.report.crowding?.map(crowd => html('p', crowd.warning)));
 addView('threads', 'Threads', DATA.runs.some(run => run.report.thread_times), drawThreadsView);

@@ -51,4 +51,20 @@ function drawMpiView() {
       state.ranks ? estimateRemark(['calls', 'bytes', 'time']) : null);
 }
 
+function mpiFigures() {
+  const time = MAIN_RUN.report.mpi_time, calls = sum(Object.values(MAIN_RUN.report.calls ?? {}));
+  return [
+    time && ['without start-up and end', formatDuration(time.run_ns)],
+    time && ['of that in MPI', formatShare(time.time_ns.mean / time.run_ns)],
+    calls > 0 && ['MPI calls', formatCount(calls)],
+  ];
+}
+
+function lateRanksSentence() {
+  const late = MAIN_RUN.report.mpi_time?.late_ranks;
+  return late && html('p', 'Late at MPI calls, so that others waited: ', ranksLink(late), '.');
+}
+
+OVERVIEW.figures.push(mpiFigures);
+OVERVIEW.observations.push(lateRanksSentence);
 addView('mpi', 'MPI', DATA.runs.some(run => run.report.sites), drawMpiView);

@@ -86,4 +86,7 @@ function drawFunctionsView() {
   ];
 }
 
+if (MAIN_RUN.report.functions)
+  OVERVIEW.figures.push(
+      () => [['instructions', formatCount(MAIN_RUN.report.functions.instructions)]]);
 addView('functions', 'Functions', DATA.runs.some(run => run.functions), drawFunctionsView);

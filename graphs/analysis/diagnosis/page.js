@@ -52,10 +52,11 @@ function drawWaits() {
   const isCut = waits.length > run.report.wait_map.waits_drawn;
   return [
     card('Who waits for whom', null,
-         remark(
-             'An arrow leads from ranks that wait to those they wait for.',
-             cycle && ` A cycle of ${plural(cycle.length, 'rank')} keeps itself waiting.`,
-             isCut && ` The graph has the ${run.report.wait_map.waits_drawn} waits nearest to the cause.`),
+         remark('An arrow leads from ranks that wait to those they wait for.',
+                cycle && ` A cycle of ${plural(cycle.length, 'rank')} keeps itself waiting.`,
+                isCut &&
+                    ` The graph has the ${
+                        run.report.wait_map.waits_drawn} waits nearest to the cause.`),
          drawWaitGraph(run)),
     card('Waits, the nearest to the cause first', null,
          drawTable({id: 'waits', columns, rows: waits.filter(isChosenEntry)}),

@@ -49,9 +49,11 @@ setup() {
 }
 
 @test "a job waits for one that it has connected to, but not for a stranger" {
-    [[ $MPI_FAMILY == openmpi ]] && command -v ompi-server >/dev/null || skip "needs ompi-server"
+    local server_program
+    server_program=$(dirname "$(command -v "$MPIEXEC")")/ompi-server
+    [[ $MPI_FAMILY == openmpi && -x $server_program ]] || skip "needs Open MPI 4's ompi-server"
     export ODDRANK_TIMEOUT=3
-    TEST_MARK=$PWD ompi-server --no-daemonize --report-uri server 3>&- &
+    TEST_MARK=$PWD "$server_program" --no-daemonize --report-uri server 3>&- &
     eventually test -s server
     local options=(--ompi-server file:server -x LD_PRELOAD="$RECORDER" -x ODDRANK_DIR=out "$family")
     launch 1 "${options[@]}" accept 0 400 &

@@ -51,11 +51,13 @@ setup_file() {
 
 @test "Memcheck finds nothing" {
     command -v valgrind || skip 'Valgrind is not installed'
-    run -0 launch 1 env LD_PRELOAD="$RECORDER" ODDRANK_DIR=out valgrind -q --log-file=recorded.log \
-        "$BATS_FILE_TMPDIR/plain" mpi
+    # Valgrind 3.19 faults the loader's own strncmp whenever a library has $ORIGIN in its run path.
+    printf '%s\n' '{' loader Memcheck:Addr8 fun:strncmp fun:is_dst '}' >loader.supp
+    local memcheck=(valgrind -q --suppressions=loader.supp)
+    run -0 record out 1 "${memcheck[@]}" --log-file=recorded.log "$BATS_FILE_TMPDIR/plain" mpi
     equal "$(total MPI_Barrier out calls)" 3
     # MPI libraries have findings of their own, in calls that pass through the recorder.
-    launch 1 valgrind -q --log-file=bare.log "$BATS_FILE_TMPDIR/plain" mpi
+    launch 1 "${memcheck[@]}" --log-file=bare.log "$BATS_FILE_TMPDIR/plain" mpi
     equal "$(grep -c ' at 0x' recorded.log)" "$(grep -c ' at 0x' bare.log)"
 }
 

@@ -59,9 +59,11 @@ static void add_values(struct loader *loader, record *stored)
 /* A record declares an analysis's metrics only if the analysis ran. */
 static bool has_failed_to_watch(const record *stored)
 {
+    static const char *const watched[] = {"dead_stores_judged", "silent_stores_judged",
+                                          "silent_loads_judged", "sharing_judged", NULL};
     const char *asked = profile_rank_setting(&stored->rank, "ODDRANK_WATCH");
     for (size_t i = 0; i < stored->metric_count; i++)
-        if (g_str_has_suffix(stored->metrics[i].name, "_judged"))
+        if (g_strv_contains(watched, stored->metrics[i].name))
             return false;
     g_autofree char *word = g_strdup(asked ? asked : "");
     return *g_strstrip(word) && g_ascii_strcasecmp(word, "off") != 0;

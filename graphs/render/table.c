@@ -40,8 +40,8 @@ void table_share(struct table_row *row, const char *key, const char *title, doub
 
 void table_site(struct table_row *row, const char *key, const char *title, profile_path_id path)
 {
-    add(row, (struct cell){key, title, "site", 'l', page_keep(row->out, words_site(row->job, path)),
-                           render_json_site(row->job, path)});
+    const char *text = path == PROFILE_ROOT ? "" : page_keep(row->out, words_site(row->job, path));
+    add(row, (struct cell){key, title, "site", 'l', text, render_json_site(row->job, path)});
 }
 
 void table_ranks(struct table_row *row, const char *key, const char *title, const rankset *ranks)

@@ -17,7 +17,7 @@ struct table {
     const char *thing; /* what a row is, for "3 more things" */
     size_t usual_rows; /* in text */
     bool has_titles;   /* in text; the page always has them */
-    const char *tab;   /* on the page; without one it stands in the overview */
+    const char *tab;   /* on the page; or NULL for the overview, unless the run failed */
     void (*describe)(struct table_row *row, const void *item); /* adds the same cells to each row */
 };
 

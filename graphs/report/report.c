@@ -4,13 +4,27 @@
 
 enum { RANGES_SHOWN = 8, MOST_FOCUSED_RANKS = 8 };
 
-report *report_new_lenient(const profile *job, const struct verdict *verdict, uint64_t now_unix_ns,
-                           const rankset *only)
+static rankset *choose_ranks(const profile *job, const rankset *only, GError **error)
 {
-    rankset *shown = rankset_new();
+    g_autoptr(rankset) shown = rankset_new();
     for (size_t i = 0; i < profile_rank_count(job); i++)
         if (!only || rankset_contains(only, profile_rank_at(job, i)->header.rank))
             rankset_add(shown, profile_rank_at(job, i)->header.rank);
+    if (rankset_count(shown))
+        return g_steal_pointer(&shown);
+    g_autofree char *named = rankset_describe(only, RANGES_SHOWN);
+    g_set_error(error, GRAPHS_ERROR, GRAPHS_ERROR_USAGE,
+                "%s: no readable record of %s; the job's last rank is %d", profile_folder(job),
+                named, profile_world_size(job) - 1);
+    return NULL;
+}
+
+report *report_new(const profile *job, const struct verdict *verdict, uint64_t now_unix_ns,
+                   const rankset *only, GError **error)
+{
+    rankset *shown = choose_ranks(job, only, error);
+    if (!shown)
+        return NULL;
     size_t known = profile_rank_count(job) + rankset_count(profile_missing_ranks(job)) +
                    rankset_count(profile_damaged_ranks(job));
     bool is_partial = known < (size_t)profile_world_size(job);
@@ -28,19 +42,6 @@ report *report_new_lenient(const profile *job, const struct verdict *verdict, ui
         .results = results_new(),
     };
     return found;
-}
-
-report *report_new(const profile *job, const struct verdict *verdict, uint64_t now_unix_ns,
-                   const rankset *only, GError **error)
-{
-    g_autoptr(report) found = report_new_lenient(job, verdict, now_unix_ns, only);
-    if (rankset_count(found->shown))
-        return g_steal_pointer(&found);
-    g_autofree char *named = rankset_describe(only, RANGES_SHOWN);
-    g_set_error(error, GRAPHS_ERROR, GRAPHS_ERROR_USAGE,
-                "%s: no readable record of %s; the job's last rank is %d", profile_folder(job),
-                named, profile_world_size(job) - 1);
-    return NULL;
 }
 
 void report_free(report *found)

@@ -8,11 +8,6 @@
 /* Borrows `job` and `verdict`. `only` may be NULL; it is an error if none of it has a record. */
 report *report_new(const profile *job, const struct verdict *verdict, uint64_t now_unix_ns,
                    const rankset *only, GError **error);
-
-/* The same, but it then shows no rank, which is of use only to a comparison. */
-report *report_new_lenient(const profile *job, const struct verdict *verdict, uint64_t now_unix_ns,
-                           const rankset *only);
-
 void report_free(report *found);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(report, report_free)
 

@@ -12,6 +12,7 @@
 #include "graphs/render/dot.h"
 #include "graphs/render/layout.h"
 #include "graphs/render/short_name.h"
+#include "graphs/render/table.h"
 
 enum { RANKS = 24 };
 
@@ -204,6 +205,45 @@ static void a_failure_of_graphviz_is_an_error(void **state G_GNUC_UNUSED)
     assert_non_null(g_strrstr(error->message, "syntax error"));
 }
 
+static void describe_size(struct table_row *row, const void *item)
+{
+    g_autoptr(rankset) none = rankset_new();
+    table_text(row, NULL, "Name", "a\tb");
+    table_amount(row, "size", "Size", RECORD_UNIT_BYTES, *(const int *)item);
+    if (*(const int *)item == 0)
+        table_show_as(row, "-");
+    table_ranks(row, "late", "Late", none);
+    table_value(row, "exact", json_true());
+}
+
+static void assert_json(json_t *taken, const char *expected)
+{
+    g_autofree char *text = json_dumps(taken, JSON_COMPACT);
+    json_decref(taken);
+    assert_string_equal(g_strdelimit(text, "\"", '\''), expected);
+}
+
+static void a_table_is_text_json_and_page_data(void **state G_GNUC_UNUSED)
+{
+    const struct table table = {"sizes", "Sizes", "size", 2, true, NULL, describe_size};
+    g_autoptr(GArray) items = g_array_new(false, false, sizeof(int));
+    g_array_append_vals(items, ((int[]){1500, 0, 7}), 3);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(page) out = page_new(text, false, PAGE_USUAL_ROOM);
+    table_write(out, &table, NULL, items);
+    assert_string_equal(text->str, "  Name    Size\n"
+                                   "  a b   1.5 kB\n"
+                                   "  a b        -\n"
+                                   "  ... 1 more size (--full)\n");
+    assert_json(table_json(&table, NULL, items),
+                "[{'size':1500,'exact':true},{'size':0,'exact':true},{'size':7,'exact':true}]");
+    json_t *data = json_object();
+    table_add_to_page(data, &table, NULL, items, 1);
+    assert_json(data, "{'tables':{'sizes':{'heading':'Sizes','thing':'size','rows':["
+                      "{'Name':{'text':'a\\tb'},'Size':{'bytes':1500},'Late':{}}],"
+                      "'left_out':{'rows':2}}}}");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -215,6 +255,7 @@ int main(void)
         cmocka_unit_test(alignment_keeps_order_and_takes_the_heaviest),
         cmocka_unit_test(users_text_is_drawn_as_it_is),
         cmocka_unit_test(a_failure_of_graphviz_is_an_error),
+        cmocka_unit_test(a_table_is_text_json_and_page_data),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -114,6 +114,15 @@ async function joinsLightPaths(browser) {
                    ['31,000', '1,000']);
 }
 
+async function showsDescribedTable(browser) {
+  const rows = [['rank 5', 'calls', '999, usually 1,000', 'MPI_Bcast in part1 heat.c:1']];
+  for (const [choice, expected] of [['', rows], ['ranks=4-5', rows], ['ranks=6', []],
+                                    ['function=part1', rows], ['function=part2', []]]) {
+    await browser.open('crowded.html', choice);
+    assert.deepEqual(await browser.rows('outliers'), expected, choice);
+  }
+}
+
 module.exports = [
   ['diff', 'the changed call comes first, with its source', namesChange],
   ['diff', 'the table and graphs show both runs and their difference', showsBothRuns],
@@ -122,5 +131,6 @@ module.exports = [
   ['lammps', 'a search brings a light function into the call graph', searchesGraph],
   ['lammps', 'the flame graph zooms', zoomsFlame],
   ['crowded', 'counts and each rank\'s total stay exact', staysExactWhereItCounts],
+  ['crowded', 'a described table has its cells, and obeys the filters', showsDescribedTable],
   ['bushy', 'the lightest paths are joined, and nothing is lost', joinsLightPaths],
 ];

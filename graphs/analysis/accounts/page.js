@@ -1,5 +1,13 @@
 // How each thread's wall time divides.
 
+const TIME_PARTS = {
+  computing: 'Computing',
+  mpi: 'MPI',
+  openmp_wait: 'OpenMP wait',
+  kernel: 'Kernel',
+  blocked: 'Blocked',
+  no_core: 'No core',
+};
 const TIME_COLOURS = [...CATEGORY_COLOURS.slice(0, 4), OTHER_COLOUR, ALARM_COLOUR];
 
 function timePartsBar(times) {
@@ -13,8 +21,8 @@ function timePartsBar(times) {
 
 // For the ranks whose threads did not fit on the page.
 function mainThreadsFrom(run, firstRank) {
-  const parts = Object.keys(TIME_PARTS)
-                    .map(part => ({part, values: columnValues(run.columns.time_us[part], 1000)}));
+  const parts =
+      Object.keys(TIME_PARTS).map(part => ({part, values: columnValues(run.time_us[part], 1000)}));
   return listRanks(chosenOf(run.shown)).filter(rank => rank > firstRank).map(rank => {
     const times = Object.fromEntries(parts.map(({part, values}) => [part, values[rank]]));
     return {rank, name: 'main thread', time_ns: {...times, wall: sum(Object.values(times))}};
@@ -45,5 +53,11 @@ function drawThreadsView() {
               isCut && remark(`Beyond rank ${lastRank}, only main threads fit on this page.`));
 }
 
+function colouringOfTime([part, title]) {
+  const paint = () => paintingOfFigure(run => columnValues(run.time_us[part], 1000), 'duration');
+  return shownRun().time_us[part] && {id: part, label: `Main thread: ${title}`, paint};
+}
+
+MORE_COLOURINGS.push(() => Object.entries(TIME_PARTS).map(colouringOfTime));
 OVERVIEW.observations.push(() => MAIN_RUN.report.crowding?.map(crowd => html('p', crowd.warning)));
 addView('threads', 'Threads', DATA.runs.some(run => run.report.thread_times), drawThreadsView);

@@ -201,7 +201,7 @@ static void add_page_data(const struct page_data *data, const report *found, con
 {
     add_json(data->report, found, result);
     render_json_limit(data->report, "thread_times", PAGE_MOST_ROWS);
-    render_json_put(json_object_get(data->run, "columns"), "time_us", time_columns(found));
+    render_json_put(data->run, "time_us", time_columns(found));
 }
 
 static void *compute(const report *found)

@@ -52,7 +52,7 @@ struct tallied_function {
     size_t times_on_stack;
 };
 
-struct census {
+struct counts {
     const profile *job;
     int64_t *own;        /* by path */
     int64_t *below;      /* by path, with `own` */
@@ -60,36 +60,36 @@ struct census {
     GHashTable *by_name; /* of struct tallied_function */
 };
 
-static void enter(const struct census *census, profile_path_id path)
+static void enter(const struct counts *counts, profile_path_id path)
 {
-    const struct profile_frame *frame = profile_path_at(census->job, path)->frame;
-    struct tallied_function *function = g_hash_table_lookup(census->by_name, frame->routine);
+    const struct profile_frame *frame = profile_path_at(counts->job, path)->frame;
+    struct tallied_function *function = g_hash_table_lookup(counts->by_name, frame->routine);
     if (!function) {
         function = g_new0(struct tallied_function, 1);
         function->public.frame = frame;
-        g_hash_table_insert(census->by_name, (char *)frame->routine, function);
+        g_hash_table_insert(counts->by_name, (char *)frame->routine, function);
     }
-    values_add(&function->public.self, census->own[path]);
+    values_add(&function->public.self, counts->own[path]);
     /* A recursive function counts once. */
     if (function->times_on_stack++ == 0)
-        values_add(&function->public.with_callees, census->below[path]);
-    values_add(&census->on_frame[frame->index], census->own[path]);
-    if (census->on_frame[frame->index] > function->most_on_a_frame) {
-        function->most_on_a_frame = census->on_frame[frame->index];
+        values_add(&function->public.with_callees, counts->below[path]);
+    values_add(&counts->on_frame[frame->index], counts->own[path]);
+    if (counts->on_frame[frame->index] > function->most_on_a_frame) {
+        function->most_on_a_frame = counts->on_frame[frame->index];
         function->public.frame = frame;
     }
 }
 
-static void walk_tree(const struct census *census)
+static void walk_tree(const struct counts *counts)
 {
-    profile_path_id path = profile_path_at(census->job, PROFILE_ROOT)->first_child;
+    profile_path_id path = profile_path_at(counts->job, PROFILE_ROOT)->first_child;
     while (path != PROFILE_ROOT) {
-        enter(census, path);
-        profile_path_id next = profile_path_at(census->job, path)->first_child;
+        enter(counts, path);
+        profile_path_id next = profile_path_at(counts->job, path)->first_child;
         while (next == PROFILE_ROOT && path != PROFILE_ROOT) {
-            const struct profile_path *left = profile_path_at(census->job, path);
+            const struct profile_path *left = profile_path_at(counts->job, path);
             struct tallied_function *function =
-                g_hash_table_lookup(census->by_name, left->frame->routine);
+                g_hash_table_lookup(counts->by_name, left->frame->routine);
             function->times_on_stack--;
             next = left->next_sibling;
             path = left->parent;
@@ -121,7 +121,7 @@ static void count_functions(sample_summary *summary, const profile *job,
         values_add(&below[profile_path_at(job, path)->parent], below[path]);
     }
     summary->total = below[PROFILE_ROOT];
-    walk_tree(&(struct census){job, own, below, on_frame, by_name});
+    walk_tree(&(struct counts){job, own, below, on_frame, by_name});
 
     GHashTableIter each;
     g_hash_table_iter_init(&each, by_name);

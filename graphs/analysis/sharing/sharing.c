@@ -13,7 +13,7 @@ const struct owned_metric sharing_metrics[] = {
 };
 
 /* A summary in the making. */
-struct ledger {
+struct builder {
     struct sharing_summary *summary;
     GHashTable *objects; /* a set of struct shared_object */
     GHashTable *pairs;   /* an object -> (a pair of paths -> its index in the object's pairs) */
@@ -173,7 +173,7 @@ static void widen(struct shared_data *data, const struct shared_data *other)
     data->size = MAX(data->size, other->size);
 }
 
-static struct shared_object *object_of(struct ledger *ledger,
+static struct shared_object *object_of(struct builder *builder,
                                        const struct record_conflict *conflict)
 {
     struct shared_data a = data_of(&conflict->stored), b = data_of(&conflict->accessed);
@@ -182,26 +182,26 @@ static struct shared_object *object_of(struct ledger *ledger,
                                    .neighbour = is_reversed ? a : b,
                                    .has_neighbour =
                                        key_of(&a) != key_of(&b) || conflict->in_two_blocks};
-    struct shared_object *object = g_hash_table_lookup(ledger->objects, &wanted);
+    struct shared_object *object = g_hash_table_lookup(builder->objects, &wanted);
     if (!object) {
         object = g_new(struct shared_object, 1);
         *object = wanted;
         object->threads = rankset_new();
         object->ranks = rankset_new();
         object->pairs = g_array_new(false, false, sizeof(struct sharing_pair));
-        g_hash_table_add(ledger->objects, object);
-        g_hash_table_insert(ledger->pairs, object, g_hash_table_new(pair_hash, NULL));
-        g_ptr_array_add(ledger->summary->objects, object);
+        g_hash_table_add(builder->objects, object);
+        g_hash_table_insert(builder->pairs, object, g_hash_table_new(pair_hash, NULL));
+        g_ptr_array_add(builder->summary->objects, object);
     }
     widen(&object->data, &wanted.data);
     widen(object->has_neighbour ? &object->neighbour : &object->data, &wanted.neighbour);
     return object;
 }
 
-static struct sharing_pair *pair_of(struct ledger *ledger, struct shared_object *object,
+static struct sharing_pair *pair_of(struct builder *builder, struct shared_object *object,
                                     const struct record_conflict *conflict)
 {
-    GHashTable *indexes = g_hash_table_lookup(ledger->pairs, object);
+    GHashTable *indexes = g_hash_table_lookup(builder->pairs, object);
     void *key = pair_key(conflict->store, conflict->access);
     if (!g_hash_table_contains(indexes, key)) {
         g_hash_table_insert(indexes, key, GUINT_TO_POINTER(object->pairs->len));
@@ -212,22 +212,22 @@ static struct sharing_pair *pair_of(struct ledger *ledger, struct shared_object 
                           GPOINTER_TO_UINT(g_hash_table_lookup(indexes, key)));
 }
 
-static void add_rank(struct ledger *ledger, const struct rank_sharing *own, int64_t judged)
+static void add_rank(struct builder *builder, const struct rank_sharing *own, int64_t judged)
 {
     const struct profile_rank *rank = own->rank;
     const struct places places = places_of(own);
-    values_add(&ledger->summary->judged, judged);
+    values_add(&builder->summary->judged, judged);
     struct profile_entries exchanges = profile_rank_entries(rank, RECORD_EXCHANGES);
     for (size_t i = 0; i < exchanges.count; i++)
-        add_exchange(&ledger->summary->volume, (struct record_exchange *)exchanges.start + i);
+        add_exchange(&builder->summary->volume, (struct record_exchange *)exchanges.start + i);
     struct profile_entries conflicts = profile_rank_entries(rank, RECORD_CONFLICTS);
     for (size_t i = 0; i < conflicts.count; i++) {
         const struct record_conflict *conflict = (struct record_conflict *)conflicts.start + i;
         if (conflict->kind >= RECORD_SHARING_KINDS || !conflict->volume_ns)
             continue;
-        struct shared_object *object = object_of(ledger, conflict);
+        struct shared_object *object = object_of(builder, conflict);
         add_count(&object->volume.of[conflict->kind], conflict->volume_ns);
-        add_count(&pair_of(ledger, object, conflict)->volume.of[conflict->kind],
+        add_count(&pair_of(builder, object, conflict)->volume.of[conflict->kind],
                   conflict->volume_ns);
         add_count(&object->sightings, conflict->sightings);
         rankset_add(object->ranks, rank->header.rank);
@@ -257,22 +257,22 @@ static int compare_objects(const void *a, const void *b)
                            &(*(struct shared_object *const *)b)->volume);
 }
 
-static struct ledger ledger_open(struct sharing_summary *summary)
+static struct builder builder_open(struct sharing_summary *summary)
 {
     *summary = (struct sharing_summary){.objects = g_ptr_array_new_with_free_func(free_object)};
-    return (struct ledger){
+    return (struct builder){
         summary, g_hash_table_new(hash_object, equal_objects),
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref)};
 }
 
-static void ledger_close(struct ledger *ledger)
+static void builder_close(struct builder *builder)
 {
-    GPtrArray *objects = ledger->summary->objects;
+    GPtrArray *objects = builder->summary->objects;
     g_ptr_array_sort(objects, compare_objects);
     for (guint i = 0; i < objects->len; i++)
         g_array_sort(((struct shared_object *)objects->pdata[i])->pairs, compare_pairs);
-    g_hash_table_unref(ledger->objects);
-    g_hash_table_unref(ledger->pairs);
+    g_hash_table_unref(builder->objects);
+    g_hash_table_unref(builder->pairs);
 }
 
 /* ---- Ranks ---- */
@@ -309,20 +309,20 @@ sharing *sharing_new(const profile *job, const rankset *shown)
     g_autoptr(sharing) found = g_new(sharing, 1);
     found->ranks = g_array_new(false, false, sizeof(struct rank_sharing));
     g_array_set_clear_func(found->ranks, clear_rank);
-    struct ledger of_all = ledger_open(&found->whole);
+    struct builder of_all = builder_open(&found->whole);
     for (size_t i = 0; i < profile_rank_count(job); i++) {
         const struct profile_rank *rank = profile_rank_at(job, i);
         if (!profile_rank_entries(rank, RECORD_SHARERS).count ||
             (shown && !rankset_contains(shown, rank->header.rank)))
             continue;
         struct rank_sharing own = {.rank = rank, .threads = order_threads(rank)};
-        struct ledger of_rank = ledger_open(&own.summary);
+        struct builder of_rank = builder_open(&own.summary);
         add_rank(&of_rank, &own, judged[i]);
-        ledger_close(&of_rank);
+        builder_close(&of_rank);
         add_rank(&of_all, &own, judged[i]);
         g_array_append_val(found->ranks, own);
     }
-    ledger_close(&of_all);
+    builder_close(&of_all);
     return found->ranks->len ? g_steal_pointer(&found) : NULL;
 }
 

@@ -38,7 +38,7 @@ struct sums {
     double of[COLUMNS];
 };
 
-struct ledger {
+struct accumulator {
     const profile *job;
     const rankset *shown;
     waste *found;
@@ -79,57 +79,58 @@ static struct waste_estimate estimate(const struct sums *sums, bool is_sampled)
 
 /* One path for all instructions of a function that has no lines, or none that the user could
  * change, such as memset. */
-static profile_path_id stand_in(const struct ledger *ledger, profile_path_id id)
+static profile_path_id stand_in(const struct accumulator *accumulator, profile_path_id id)
 {
-    const struct profile_path *path = profile_path_at(ledger->job, id);
+    const struct profile_path *path = profile_path_at(accumulator->job, id);
     if (!path->frame || (path->frame->file && !frame_is_system(path->frame)))
         return id;
     void *key = pair_key(path->parent, g_quark_from_string(path->frame->routine));
-    if (!g_hash_table_contains(ledger->stand_ins, key))
-        g_hash_table_insert(ledger->stand_ins, key, GUINT_TO_POINTER(id));
-    return GPOINTER_TO_UINT(g_hash_table_lookup(ledger->stand_ins, key));
+    if (!g_hash_table_contains(accumulator->stand_ins, key))
+        g_hash_table_insert(accumulator->stand_ins, key, GUINT_TO_POINTER(id));
+    return GPOINTER_TO_UINT(g_hash_table_lookup(accumulator->stand_ins, key));
 }
 
-static struct sums *site_at(const struct ledger *ledger, profile_path_id first)
+static struct sums *site_at(const struct accumulator *accumulator, profile_path_id first)
 {
-    if (!g_hash_table_contains(ledger->by_site, GUINT_TO_POINTER(first)))
-        g_hash_table_insert(ledger->by_site, GUINT_TO_POINTER(first), g_new0(struct sums, 1));
-    return g_hash_table_lookup(ledger->by_site, GUINT_TO_POINTER(first));
+    if (!g_hash_table_contains(accumulator->by_site, GUINT_TO_POINTER(first)))
+        g_hash_table_insert(accumulator->by_site, GUINT_TO_POINTER(first), g_new0(struct sums, 1));
+    return g_hash_table_lookup(accumulator->by_site, GUINT_TO_POINTER(first));
 }
 
-static struct waste_pair *pair_at(const struct ledger *ledger, profile_path_id first,
+static struct waste_pair *pair_at(const struct accumulator *accumulator, profile_path_id first,
                                   profile_path_id second)
 {
-    GArray *pairs = ledger->found->pairs;
+    GArray *pairs = accumulator->found->pairs;
     void *key = pair_key(first, second);
-    if (!g_hash_table_contains(ledger->by_pair, key)) {
-        g_hash_table_insert(ledger->by_pair, key, GUINT_TO_POINTER(pairs->len));
+    if (!g_hash_table_contains(accumulator->by_pair, key)) {
+        g_hash_table_insert(accumulator->by_pair, key, GUINT_TO_POINTER(pairs->len));
         g_array_append_vals(pairs, &(struct waste_pair){.first = first, .second = second}, 1);
     }
     return &g_array_index(pairs, struct waste_pair,
-                          GPOINTER_TO_UINT(g_hash_table_lookup(ledger->by_pair, key)));
+                          GPOINTER_TO_UINT(g_hash_table_lookup(accumulator->by_pair, key)));
 }
 
 /* A pair's shares are amounts until finish_pairs(). */
-static void add_series(struct ledger *ledger, enum column column,
+static void add_series(struct accumulator *accumulator, enum column column,
                        const struct profile_series *series)
 {
     for (const struct profile_run *run = series->runs; run < series->runs + series->run_count;
          run++) {
-        struct sums *of_rank = ledger->by_rank + run_first_index(ledger->job, run);
+        struct sums *of_rank = accumulator->by_rank + run_first_index(accumulator->job, run);
         for (int64_t rank = run->first; rank <= run->last; rank++)
             of_rank++->of[column] += (double)run->value;
     }
-    double value = (double)series_sum(series, ledger->shown);
+    double value = (double)series_sum(series, accumulator->shown);
     if (value <= 0)
         return;
-    profile_path_id first = stand_in(ledger, series->path);
-    ledger->whole.of[column] += value;
-    site_at(ledger, first)->of[column] += value;
+    profile_path_id first = stand_in(accumulator, series->path);
+    accumulator->whole.of[column] += value;
+    site_at(accumulator, first)->of[column] += value;
     if (column == WASTED)
-        pair_at(ledger, first, stand_in(ledger, series->second_path))->share += value;
+        pair_at(accumulator, first, stand_in(accumulator, series->second_path))->share += value;
     else if (column == APPROXIMATE)
-        pair_at(ledger, first, stand_in(ledger, series->second_path))->approximate_share += value;
+        pair_at(accumulator, first, stand_in(accumulator, series->second_path))
+            ->approximate_share += value;
 }
 
 static int compare_pairs(const void *first, const void *second)
@@ -138,11 +139,11 @@ static int compare_pairs(const void *first, const void *second)
     return (a->weight < b->weight) - (a->weight > b->weight);
 }
 
-static void finish_pairs(const struct ledger *ledger)
+static void finish_pairs(const struct accumulator *accumulator)
 {
-    GArray *pairs = ledger->found->pairs;
-    const double *whole = ledger->whole.of;
-    if (!ledger->found->whole.is_known)
+    GArray *pairs = accumulator->found->pairs;
+    const double *whole = accumulator->whole.of;
+    if (!accumulator->found->whole.is_known)
         g_array_set_size(pairs, 0);
     for (guint i = 0; i < pairs->len; i++) {
         struct waste_pair *pair = &g_array_index(pairs, struct waste_pair, i);
@@ -150,7 +151,7 @@ static void finish_pairs(const struct ledger *ledger)
             ratio(pair->share + pair->approximate_share, whole[WASTED] + whole[APPROXIMATE]);
         pair->share = ratio(pair->share, whole[WASTED]);
         pair->approximate_share = ratio(pair->approximate_share, whole[APPROXIMATE]);
-        pair->site = estimate(site_at(ledger, pair->first), ledger->found->is_sampled);
+        pair->site = estimate(site_at(accumulator, pair->first), accumulator->found->is_sampled);
     }
     g_array_sort(pairs, compare_pairs);
 }
@@ -161,12 +162,12 @@ static int compare_fractions(const void *first, const void *second)
     return (a->fraction > b->fraction) - (a->fraction < b->fraction);
 }
 
-static void find_odd_ranks(const struct ledger *ledger)
+static void find_odd_ranks(const struct accumulator *accumulator)
 {
-    waste *found = ledger->found;
+    waste *found = accumulator->found;
     g_autoptr(GArray) known = g_array_new(false, false, sizeof(struct waste_estimate));
-    for (size_t i = 0; i < profile_rank_count(ledger->job); i++) {
-        struct waste_estimate own = estimate(&ledger->by_rank[i], found->is_sampled);
+    for (size_t i = 0; i < profile_rank_count(accumulator->job); i++) {
+        struct waste_estimate own = estimate(&accumulator->by_rank[i], found->is_sampled);
         if (own.is_known)
             g_array_append_val(known, own);
     }
@@ -175,16 +176,16 @@ static void find_odd_ranks(const struct ledger *ledger)
     g_array_sort(known, compare_fractions);
     struct waste_estimate usual = g_array_index(known, struct waste_estimate, (known->len - 1) / 2);
     struct sums odd = {0};
-    for (size_t i = 0; i < profile_rank_count(ledger->job); i++) {
-        struct waste_estimate own = estimate(&ledger->by_rank[i], found->is_sampled);
-        int32_t rank = profile_rank_at(ledger->job, i)->header.rank;
+    for (size_t i = 0; i < profile_rank_count(accumulator->job); i++) {
+        struct waste_estimate own = estimate(&accumulator->by_rank[i], found->is_sampled);
+        int32_t rank = profile_rank_at(accumulator->job, i)->header.rank;
         double least_gap = MAX(LEAST_ODD_GAP, LEAST_ODD_MARGINS * hypot(own.margin, usual.margin));
         if (own.fraction - usual.fraction < least_gap ||
-            (ledger->shown && !rankset_contains(ledger->shown, rank)))
+            (accumulator->shown && !rankset_contains(accumulator->shown, rank)))
             continue;
         rankset_add(found->odd_ranks, rank);
         for (size_t column = 0; column < COLUMNS; column++)
-            odd.of[column] += ledger->by_rank[i].of[column];
+            odd.of[column] += accumulator->by_rank[i].of[column];
     }
     found->odd = estimate(&odd, found->is_sampled);
     found->usual_fraction = usual.fraction;
@@ -208,13 +209,14 @@ waste *waste_new(const profile *job, enum waste_kind kind, const rankset *shown)
     g_autoptr(GHashTable) by_site = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) by_pair = g_hash_table_new(pair_hash, NULL);
     g_autoptr(GHashTable) stand_ins = g_hash_table_new(pair_hash, NULL);
-    struct ledger ledger = {job, shown, found, {{0}}, by_rank, by_site, by_pair, stand_ins};
+    struct accumulator accumulator = {job,     shown,   found,   {{0}},
+                                      by_rank, by_site, by_pair, stand_ins};
     for (size_t column = 0; column < COLUMNS; column++)
         for (size_t i = 0; metrics[column] && i < profile_series_count(metrics[column]); i++)
-            add_series(&ledger, column, profile_series_at(metrics[column], i));
-    found->whole = estimate(&ledger.whole, found->is_sampled);
-    finish_pairs(&ledger);
-    find_odd_ranks(&ledger);
+            add_series(&accumulator, column, profile_series_at(metrics[column], i));
+    found->whole = estimate(&accumulator.whole, found->is_sampled);
+    finish_pairs(&accumulator);
+    find_odd_ranks(&accumulator);
     return found;
 }
 

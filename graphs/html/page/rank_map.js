@@ -1,14 +1,8 @@
 // The map of all ranks, coloured by their state or by a figure.
 
 const MAP_RANKS = listRanks(ALL_RANKS);
-const TIME_PARTS = {
-  computing: 'Computing',
-  mpi: 'MPI',
-  openmp_wait: 'OpenMP wait',
-  kernel: 'Kernel',
-  blocked: 'Blocked',
-  no_core: 'No core',
-};
+// Functions of the analyses, each of which returns further colourings().
+const MORE_COLOURINGS = [];
 
 function columnValues(column, factor = 1) {
   return addColumns([[column, factor]], RANK_END);
@@ -125,7 +119,7 @@ function paintingOfFigure(valuesOf, unit, isExact = false) {
 
 // Each is {id, label, paint}, and has a `metric` if the chosen function narrows it.
 function colourings() {
-  const {time_us: times, resident_kib: resident} = shownRun().columns;
+  const resident = shownRun().columns.resident_kib;
   const ofMetric = metric => ({
     id: `metric:${metric}`,
     metric,
@@ -133,18 +127,13 @@ function colourings() {
     paint: () => paintingOfFigure(run => valuesByRank(run, metric), unitOf(metric),
                                   !findMetric(shownRun(), metric)?.timing),
   });
-  const ofTime = ([part, title]) => times[part] && {
-    id: part,
-    label: `Main thread: ${title}`,
-    paint: () => paintingOfFigure(run => columnValues(run.columns.time_us[part], 1000), 'duration'),
-  };
   const paintMemory = () =>
       paintingOfFigure(run => columnValues(run.columns.resident_kib, 1024), 'bytes');
   return [
     DIFF && {id: 'change', label: 'Change', paint: paintingOfChanges},
     {id: 'state', label: 'State', paint: () => paintingOfStates(shownRun())},
     ...METRIC_NAMES.filter(name => name !== STACKS_METRIC).map(ofMetric),
-    ...Object.entries(TIME_PARTS).map(ofTime),
+    ...MORE_COLOURINGS.flatMap(list => list()),
     resident && {id: 'memory', label: 'Resident memory', paint: paintMemory},
   ].filter(Boolean);
 }

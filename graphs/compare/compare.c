@@ -73,6 +73,18 @@ static void note_run(struct conclusion *own, const comparison *compared, enum si
             name, outcome_name(compared->verdicts[side]->outcome));
 }
 
+/* The verdict keeps its own, for the report on the page. */
+static void copy_finding(GPtrArray *findings, const struct finding *original)
+{
+    struct finding *copy = findings_add(findings, original->rule, original->certainty);
+    rankset_add_all(copy->ranks, original->ranks);
+    for (guint i = 0; i < original->suspects->len; i++)
+        finding_blame(copy, finding_suspect(original, i)->rank, finding_suspect(original, i)->path);
+    copy->path = original->path;
+    copy->summary = g_strdup(original->summary);
+    json_object_update(copy->values, original->values);
+}
+
 static void conclude_failure(struct conclusion *own, const comparison *compared)
 {
     const struct verdict *judged = compared->verdicts[BAD];
@@ -82,6 +94,8 @@ static void conclude_failure(struct conclusion *own, const comparison *compared)
         g_strdup_printf("The bad run %s%s.", judged->outcome == OUTCOME_KILLED ? "was " : "",
                         outcome_name(judged->outcome));
     summary_add(own->summary, "%s %s", found->summary, judged->summary);
+    for (guint i = 0; i < judged->findings->len; i++)
+        copy_finding(own->findings, judged->findings->pdata[i]);
     for (guint i = 0; i < judged->suspects->len; i++) {
         struct suspect suspect = g_array_index(judged->suspects, struct suspect, i);
         suspect.reason = g_strdup(suspect.reason);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "graphs/analysis/values/prints.h"
+#include "graphs/analysis/values/fingerprints.h"
 
 enum { NEARBY_CALLS = 4, READINGS_AROUND = 3 };
 
@@ -34,16 +34,16 @@ static bool sends_few_doubles(const struct pairs *pairs, size_t index)
                                     *bad = pairs_bad(pairs, index);
     return good && bad->role == RECORD_SENT && !(bad->flags & RECORD_OF_FLOATS) &&
            good->number_count == bad->number_count && good->peer == bad->peer &&
-           print_numbers(pairs->ranks[GOOD], good) && print_numbers(pairs->ranks[BAD], bad) &&
-           good->other_hash == bad->other_hash;
+           fingerprint_numbers(pairs->ranks[GOOD], good) &&
+           fingerprint_numbers(pairs->ranks[BAD], bad) && good->other_hash == bad->other_hash;
 }
 
 static bool is_reading(const struct pairs *pairs, size_t index)
 {
     if (pairs->likeness[index] != LIKE_DIFFERENT || !sends_few_doubles(pairs, index))
         return false;
-    const double *good = print_numbers(pairs->ranks[GOOD], pairs_good(pairs, index));
-    const double *bad = print_numbers(pairs->ranks[BAD], pairs_bad(pairs, index));
+    const double *good = fingerprint_numbers(pairs->ranks[GOOD], pairs_good(pairs, index));
+    const double *bad = fingerprint_numbers(pairs->ranks[BAD], pairs_bad(pairs, index));
     bool has_one = false;
     for (size_t i = 0; i < pairs_bad(pairs, index)->number_count; i++) {
         if (good[i] == bad[i])
@@ -63,7 +63,7 @@ static size_t count_nearby(const struct pairs *pairs, const bool *readings, size
     size_t count = 0;
     for (int away = 1; away <= 2 * NEARBY_CALLS; away++) {
         size_t other = index + (size_t)(away * step);
-        if (other >= pairs->count || !print_is_collective(pairs_bad(pairs, other)))
+        if (other >= pairs->count || !fingerprint_is_collective(pairs_bad(pairs, other)))
             break;
         count += readings[other];
     }
@@ -79,8 +79,8 @@ static bool is_amid_readings(const struct pairs *pairs, const bool *readings, si
 
 static bool has_only_magnitudes(const struct pairs *pairs, size_t index)
 {
-    const double *good = print_numbers(pairs->ranks[GOOD], pairs_good(pairs, index));
-    const double *bad = print_numbers(pairs->ranks[BAD], pairs_bad(pairs, index));
+    const double *good = fingerprint_numbers(pairs->ranks[GOOD], pairs_good(pairs, index));
+    const double *bad = fingerprint_numbers(pairs->ranks[BAD], pairs_bad(pairs, index));
     for (size_t i = 0; i < pairs_bad(pairs, index)->number_count; i++)
         if (!isfinite(good[i]) || !isfinite(bad[i]) || good[i] < 0 || bad[i] < 0)
             return false;
@@ -101,9 +101,10 @@ void clocks_excuse(struct pairs *pairs)
             continue;
         if (pairs->likeness[i] == LIKE_SAME && print->numbers[0] != 0 && print->numbers[0] != 1)
             g_hash_table_add(repeatable, GUINT_TO_POINTER(print->path));
-        if (readings[i] || (pairs->likeness[i] == LIKE_DIFFERENT && print_is_collective(print) &&
-                            !g_hash_table_contains(repeatable, GUINT_TO_POINTER(print->path)) &&
-                            has_only_magnitudes(pairs, i) && is_amid_readings(pairs, readings, i)))
+        if (readings[i] ||
+            (pairs->likeness[i] == LIKE_DIFFERENT && fingerprint_is_collective(print) &&
+             !g_hash_table_contains(repeatable, GUINT_TO_POINTER(print->path)) &&
+             has_only_magnitudes(pairs, i) && is_amid_readings(pairs, readings, i)))
             pairs->likeness[i] = LIKE_CLOCK;
     }
 }

@@ -2,14 +2,14 @@
 
 #include <inttypes.h>
 
-#include "graphs/analysis/values/prints.h"
+#include "graphs/analysis/values/fingerprints.h"
 #include "graphs/render/words.h"
 
 struct shown_numbers trace_numbers(const value_trace *trace, const struct difference *found)
 {
     const struct record_fingerprint *good = found->prints[GOOD], *bad = found->prints[BAD];
-    const double *before = print_numbers(found->records[GOOD], good);
-    const double *now = print_numbers(found->records[BAD], bad);
+    const double *before = fingerprint_numbers(found->records[GOOD], good);
+    const double *now = fingerprint_numbers(found->records[BAD], bad);
     size_t count = bad->number_count;
     if (found->cause == CAUSE_WILDCARD || !count || good->number_count != count)
         return (struct shown_numbers){SHOWN_NONE};
@@ -28,12 +28,12 @@ static void tell_of_data(GString *text, const value_trace *trace, const struct d
 {
     const struct record_fingerprint *good = found->prints[GOOD], *bad = found->prints[BAD];
     struct shown_numbers shown = trace_numbers(trace, found);
-    g_autofree char *before = print_format_number(good, shown.values[GOOD]);
-    g_autofree char *now = print_format_number(bad, shown.values[BAD]);
+    g_autofree char *before = fingerprint_format_number(good, shown.values[GOOD]);
+    g_autofree char *now = fingerprint_format_number(bad, shown.values[BAD]);
     if (good->bytes != bad->bytes)
         g_string_append_printf(text, " It has %" PRIu64 " bytes, and had %" PRIu64 ".", bad->bytes,
                                good->bytes);
-    else if (good->peer != bad->peer && !print_is_received(bad))
+    else if (good->peer != bad->peer && !fingerprint_is_received(bad))
         g_string_append(text, " It names another operation.");
     else if (shown.kind == SHOWN_SUM)
         g_string_append_printf(text, " Its %" PRIu32 " numbers add up to %s, and did to %s.",
@@ -44,7 +44,7 @@ static void tell_of_data(GString *text, const value_trace *trace, const struct d
         g_string_append_printf(text, " Element %zu is %s, and was %s.", shown.element, now, before);
 }
 
-static void tell_of_innocence(GString *text, unsigned doubts)
+static void tell_of_input(GString *text, unsigned doubts)
 {
     g_string_append(text, " Everything it had received until then was the same");
     if (doubts & DOUBT_ROUNDING)
@@ -59,11 +59,11 @@ static void tell_of_innocence(GString *text, unsigned doubts)
 static void tell_of_origin(GString *text, const value_trace *trace, const struct difference *origin)
 {
     const struct record_fingerprint *good = origin->prints[GOOD];
-    g_autofree char *what = print_describe_site(trace->jobs[BAD], origin->prints[BAD]);
+    g_autofree char *what = fingerprint_describe_site(trace->jobs[BAD], origin->prints[BAD]);
     g_string_append_printf(text, "rank %d's %s.", origin->rank, what);
     switch (origin->cause) {
     case CAUSE_COMPUTED:
-        tell_of_innocence(text, origin->doubts);
+        tell_of_input(text, origin->doubts);
         break;
     case CAUSE_REDUCTION:
         g_string_append(text, origin->doubts & DOUBT_ROUNDING
@@ -220,7 +220,7 @@ static void append_count(GString *text, uint64_t count, const char *thing)
     g_string_append(text, amount);
 }
 
-char *prints_describe_gaps(const struct record_fingerprinting *total)
+char *fingerprints_describe_gaps(const struct record_fingerprinting *total)
 {
     GString *text = g_string_new(NULL);
     if (total->unreadable) {
@@ -253,8 +253,9 @@ static void tell_of_passed_over(GString *text, const value_trace *trace)
         }
         bool has_example = likeness == LIKE_CLOCK && trace->first_reading.prints[BAD];
         g_autofree char *what =
-            has_example ? print_describe_site(trace->jobs[BAD], trace->first_reading.prints[BAD])
-                        : NULL;
+            has_example
+                ? fingerprint_describe_site(trace->jobs[BAD], trace->first_reading.prints[BAD])
+                : NULL;
         if (what)
             g_string_append_printf(text,
                                    ", from rank %d's %s on; --compare-timings compares them too",
@@ -266,8 +267,8 @@ static void tell_of_passed_over(GString *text, const value_trace *trace)
 static void add_notes(const value_trace *trace, GPtrArray *notes)
 {
     g_autoptr(rankset) full = rankset_new();
-    struct record_fingerprinting total = prints_total(trace->jobs[BAD], full);
-    g_autofree char *gaps = prints_describe_gaps(&total);
+    struct record_fingerprinting total = fingerprints_total(trace->jobs[BAD], full);
+    g_autofree char *gaps = fingerprints_describe_gaps(&total);
     GString *text = g_string_new("Compared ");
     append_count(text, trace->compared, "fingerprint");
     g_string_append(text, rankset_count(full)
@@ -288,7 +289,7 @@ static void tell_of_obstacle(struct conclusion *own, const comparison *compared)
     g_autofree char *sentence = g_strdup_printf("The data in the messages was not compared: %s.",
                                                 value_trace_obstacle(jobs[GOOD], jobs[BAD]));
     /* Whoever recorded both runs' data expects it to be compared. */
-    bool is_expected = prints_exist(jobs[GOOD]) && prints_exist(jobs[BAD]);
+    bool is_expected = fingerprints_exist(jobs[GOOD]) && fingerprints_exist(jobs[BAD]);
     if (is_expected)
         summary_add(own->summary, "%s", sentence);
     if (!comparison_has_calls(compared))

@@ -24,6 +24,6 @@ char *trace_range_option(const value_trace *trace);
 void trace_conclude(struct conclusion *own, const comparison *compared, const value_trace *trace);
 
 /* Sentences on the data that one run's fingerprints lack; empty if there is none. */
-char *prints_describe_gaps(const struct record_fingerprinting *total);
+char *fingerprints_describe_gaps(const struct record_fingerprinting *total);
 
 #endif

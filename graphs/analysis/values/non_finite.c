@@ -1,6 +1,6 @@
 #include "graphs/analysis/values/non_finite.h"
 
-#include "graphs/analysis/values/prints.h"
+#include "graphs/analysis/values/fingerprints.h"
 #include "graphs/render/words.h"
 
 enum { NON_FINITE = RECORD_HAS_NAN | RECORD_HAS_INFINITY };
@@ -13,9 +13,9 @@ static void find_in_rank(const struct profile_rank *rank, GArray *origins,
         const struct record_fingerprint *print = &rank->fingerprints.non_finite[i];
         struct non_finite found = {rank->header.rank, print->flags & RECORD_HAS_NAN,
                                    received & RECORD_HAS_INFINITY, print};
-        if (print_is_received(print)) {
+        if (fingerprint_is_received(print)) {
             received |= print->flags & NON_FINITE;
-            if (!first_received->print || print_compare_age(print, first_received->print) < 0)
+            if (!first_received->print || fingerprint_compare_age(print, first_received->print) < 0)
                 *first_received = found;
         } else if (!(received & (found.is_nan ? RECORD_HAS_NAN : NON_FINITE))) {
             g_array_append_val(origins, found);
@@ -28,7 +28,7 @@ static void find_in_rank(const struct profile_rank *rank, GArray *origins,
 static int by_age(const void *first, const void *second)
 {
     const struct non_finite *a = first, *b = second;
-    int age = print_compare_age(a->print, b->print);
+    int age = fingerprint_compare_age(a->print, b->print);
     return age ? age : a->rank - b->rank;
 }
 
@@ -47,10 +47,10 @@ GArray *non_finite_find(const profile *job, rankset *receivers)
 
 char *non_finite_reason(const profile *job, const struct non_finite *origin)
 {
-    g_autofree char *what = print_describe_site(job, origin->print);
+    g_autofree char *what = fingerprint_describe_site(job, origin->print);
     const char *cause = origin->follows_infinity ? "It had received an infinity, but no NaN."
                                                  : "It had received none.";
-    if (print_is_received(origin->print))
+    if (fingerprint_is_received(origin->print))
         cause = origin->print->flags & RECORD_OF_REDUCTION
                     ? "No rank was seen to send one before, so the reduction made it."
                     : "No rank was seen to send one before.";

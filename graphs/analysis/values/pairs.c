@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "graphs/analysis/values/clocks.h"
-#include "graphs/analysis/values/prints.h"
+#include "graphs/analysis/values/fingerprints.h"
 #include "graphs/render/short_name.h"
 #include "graphs/render/words.h"
 
@@ -53,10 +53,10 @@ static int compare_keys(const struct record_fingerprint *a, const struct record_
 {
     int order = COMPARE(a->position, b->position);
     order = order ? order : COMPARE(a->role, b->role);
-    order = order ? order : COMPARE(print_is_collective(a), print_is_collective(b));
+    order = order ? order : COMPARE(fingerprint_is_collective(a), fingerprint_is_collective(b));
     order = order ? order : COMPARE(a->communicator, b->communicator);
     order = order ? order : COMPARE(a->tag, b->tag);
-    return order || print_is_collective(a) ? order : COMPARE(a->peer, b->peer);
+    return order || fingerprint_is_collective(a) ? order : COMPARE(a->peer, b->peer);
 }
 
 static int by_call(const void *a, const void *b, void *prints)
@@ -137,8 +137,8 @@ static enum likeness judge_numbers(const struct pairs *pairs, size_t index, doub
     if (good->other_hash != bad->other_hash || good->number_count != bad->number_count ||
         !bad->number_count || tolerance == 0)
         return LIKE_DIFFERENT;
-    const double *before = print_numbers(pairs->ranks[GOOD], good);
-    const double *now = print_numbers(pairs->ranks[BAD], bad);
+    const double *before = fingerprint_numbers(pairs->ranks[GOOD], good);
+    const double *now = fingerprint_numbers(pairs->ranks[BAD], bad);
     bool is_alike = before && now ? numbers_first_difference(before, now, bad->number_count,
                                                              tolerance) == bad->number_count
                                   : has_near_sums(good, bad, tolerance);
@@ -166,7 +166,7 @@ static enum likeness judge(const struct pairs *pairs, const struct pairing *shar
         return LIKE_SAME;
     if (shared->is_ignored[bad->path])
         return LIKE_IGNORED;
-    if (!print_is_message(bad) && !is_same_call(shared, good->path, bad->path))
+    if (!fingerprint_is_message(bad) && !is_same_call(shared, good->path, bad->path))
         return LIKE_OTHER_CALL;
     if (good->bytes != bad->bytes || good->peer != bad->peer)
         return LIKE_DIFFERENT;

@@ -1,6 +1,6 @@
 #include "graphs/analysis/values/text.h"
 #include "graphs/analysis/values/conclusion.h"
-#include "graphs/analysis/values/prints.h"
+#include "graphs/analysis/values/fingerprints.h"
 #include "graphs/render/sections.h"
 
 enum { ORIGINS_SHOWN = 4, SPREAD_SHOWN = 8 };
@@ -18,7 +18,7 @@ static const char *name_cause(page *out, const struct difference *found)
 
 static bool share_a_row(const struct difference *a, const struct difference *b)
 {
-    return differences_are_alike(a, b) && !print_is_message(a->prints[BAD]) &&
+    return differences_are_alike(a, b) && !fingerprint_is_message(a->prints[BAD]) &&
            a->prints[BAD]->communicator == b->prints[BAD]->communicator;
 }
 
@@ -44,7 +44,7 @@ static size_t add_rows(page *out, const value_trace *trace, const GArray *differ
         rows--;
         page_row(out, STYLE_PLAIN, "%s\t%s\t%s\t%s", section_ranks(out, ranks),
                  name_cause(out, first),
-                 page_keep(out, print_describe(trace->jobs[BAD], first->prints[BAD])),
+                 page_keep(out, fingerprint_describe(trace->jobs[BAD], first->prints[BAD])),
                  page_keep(out, words_caller_phrase(trace->jobs[BAD], first->prints[BAD]->path)));
     }
     return hidden;
@@ -75,7 +75,7 @@ void values_write(page *out, const report *found G_GNUC_UNUSED, const void *resu
                    section_amount(out, RECORD_UNIT_COUNT, (int64_t)run->total.calls),
                    words_plural(run->total.calls),
                    run->origins->len ? "" : ", and saw no NaN or infinity",
-                   page_keep(out, prints_describe_gaps(&run->total)));
+                   page_keep(out, fingerprints_describe_gaps(&run->total)));
     if (rankset_count(run->receivers))
         page_paragraph(out, 2, STYLE_PLAIN, "A NaN or an infinity reached %s.",
                        section_ranks(out, run->receivers));

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "graphs/analysis/values/prints.h"
+#include "graphs/analysis/values/fingerprints.h"
 #include "graphs/render/words.h"
 
 enum { HOPS_UNKNOWN = -1, HOPS_FROM_PARTING = -2, HOPS_UNSET = -3 };
@@ -56,14 +56,14 @@ static void gather_collectives(struct tracing *tracing, const struct pairs *pair
 {
     for (size_t i = 0; i < pairs->count; i++) {
         struct inputs wanted = {.key = pairs_bad(pairs, i)};
-        if (!print_is_collective(wanted.key))
+        if (!fingerprint_is_collective(wanted.key))
             continue;
         struct inputs *inputs = g_hash_table_lookup(tracing->collectives, &wanted);
         if (!inputs) {
             inputs = g_memdup2(&wanted, sizeof wanted);
             g_hash_table_add(tracing->collectives, inputs);
         }
-        if (print_is_received(wanted.key)) {
+        if (fingerprint_is_received(wanted.key)) {
             inputs->has_same_result |= pairs->likeness[i] == LIKE_SAME;
             continue;
         }
@@ -79,7 +79,7 @@ static struct inputs find_inputs(const struct tracing *tracing, int32_t rank,
                                  const struct record_fingerprint *received)
 {
     struct inputs inputs = {.key = received, .likeness = LIKE_UNKNOWN, .rank = received->peer};
-    if (print_is_collective(received)) {
+    if (fingerprint_is_collective(received)) {
         inputs = *(const struct inputs *)g_hash_table_lookup(tracing->collectives, &inputs);
         if (inputs.likeness <= LIKE_UNKNOWN && (int64_t)inputs.count < received->peer)
             inputs = (struct inputs){.likeness = LIKE_UNKNOWN, .rank = RECORD_NOBODY};
@@ -132,12 +132,13 @@ static void pass_over(value_trace *trace, enum likeness likeness, struct differe
                                       [LIKE_IGNORED] = DOUBT_EXCUSED,
                                       [LIKE_UNKNOWN] = DOUBT_UNSEEN};
     const struct record_fingerprint *print = found->prints[BAD];
-    if (print_is_received(print))
+    if (fingerprint_is_received(print))
         found->doubts |= doubts[likeness];
     if (likeness != LIKE_UNKNOWN)
         trace->passed_over[likeness]++;
     trace->passed_by_sums += likeness == LIKE_ROUNDING && print->number_count > RECORD_KEPT_NUMBERS;
-    if (likeness == LIKE_CLOCK && !print_is_received(print) && !trace->first_reading.prints[BAD])
+    if (likeness == LIKE_CLOCK && !fingerprint_is_received(print) &&
+        !trace->first_reading.prints[BAD])
         trace->first_reading = *found;
 }
 
@@ -155,7 +156,7 @@ static enum standing_kind find_first(const struct tracing *tracing, const struct
         found->prints[GOOD] = pairs_good(pairs, i);
         found->prints[BAD] = pairs_bad(pairs, i);
         found->cause = likeness == LIKE_OTHER_MATCH ? CAUSE_WILDCARD : CAUSE_COMPUTED;
-        if (likeness == LIKE_DIFFERENT && print_is_received(found->prints[BAD]))
+        if (likeness == LIKE_DIFFERENT && fingerprint_is_received(found->prints[BAD]))
             likeness = explain(tracing, found);
         if (likeness == LIKE_OTHER_CALL ||
             (likeness == LIKE_DIFFERENT && pairs->partners[i] > pairs->first_lacked))
@@ -163,7 +164,7 @@ static enum standing_kind find_first(const struct tracing *tracing, const struct
         if (likeness > LIKE_OTHER_CALL)
             return RANK_DIFFERS;
         pass_over(tracing->trace, likeness, found);
-        if (print_is_received(found->prints[BAD]) && pairs->partners[i]) {
+        if (fingerprint_is_received(found->prints[BAD]) && pairs->partners[i]) {
             found->doubts |= pairs->partners[i] < last_received ? DOUBT_REORDERED : 0;
             last_received = pairs->partners[i];
         }
@@ -208,7 +209,7 @@ static int by_nearness(const void *first, const void *second)
     int order = (int)MAX(a->cause, CAUSE_REDUCTION) - (int)MAX(b->cause, CAUSE_REDUCTION);
     if (!order && a->hops != b->hops)
         order = (uint32_t)a->hops < (uint32_t)b->hops ? -1 : 1;
-    order = order ? order : print_compare_age(a->prints[BAD], b->prints[BAD]);
+    order = order ? order : fingerprint_compare_age(a->prints[BAD], b->prints[BAD]);
     return order ? order : a->rank - b->rank;
 }
 
@@ -227,7 +228,7 @@ static void consult_stretches(struct tracing *tracing)
     for (size_t i = 0; i < tracing->count; i++) {
         struct rank_trace *rank = &tracing->ranks[i];
         const struct record_fingerprinting *state = &rank->pairs.ranks[BAD]->fingerprints.state;
-        struct call_range range = stretches_compare(&rank->pairs, has_passed_over(trace));
+        struct call_range range = checkpoints_compare(&rank->pairs, has_passed_over(trace));
         bool is_explained = rank->kind == RANK_DIFFERS && rank->first.cause != CAUSE_UNKNOWN;
         if (!range.first || (is_explained && range.first >= state->first_call))
             continue;
@@ -237,7 +238,7 @@ static void consult_stretches(struct tracing *tracing)
         rank->kind = RANK_SAME;
     }
     if (ranges->len)
-        trace->range = stretches_choose(ranges, capacity);
+        trace->range = checkpoints_choose(ranges, capacity);
 }
 
 static void sort_ranks(struct tracing *tracing)
@@ -270,7 +271,8 @@ static bool has_finding(const struct tracing *tracing)
         if (origin->cause != CAUSE_WILDCARD)
             return true;
         for (size_t j = 0; j < pairs->count; j++)
-            if (pairs->likeness[j] == LIKE_DIFFERENT && !print_is_received(pairs_bad(pairs, j)))
+            if (pairs->likeness[j] == LIKE_DIFFERENT &&
+                !fingerprint_is_received(pairs_bad(pairs, j)))
                 return true;
     }
     return false;
@@ -278,7 +280,7 @@ static bool has_finding(const struct tracing *tracing)
 
 const char *value_trace_obstacle(const profile *good, const profile *bad)
 {
-    if (!prints_exist(good) || !prints_exist(bad))
+    if (!fingerprints_exist(good) || !fingerprints_exist(bad))
         return "that needs --values in both runs";
     if (profile_world_size(good) != profile_world_size(bad))
         return "that needs the same number of ranks";

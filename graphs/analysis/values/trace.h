@@ -3,7 +3,7 @@
 #ifndef ODDRANK_VALUES_TRACE_H
 #define ODDRANK_VALUES_TRACE_H
 
-#include "graphs/analysis/values/stretches.h"
+#include "graphs/analysis/values/checkpoints.h"
 
 enum cause {
     CAUSE_COMPUTED,  /* the rank gave other data, having received the same */

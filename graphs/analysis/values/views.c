@@ -1,7 +1,7 @@
 #include "graphs/analysis/comparison.h"
 #include "graphs/analysis/values/conclusion.h"
+#include "graphs/analysis/values/fingerprints.h"
 #include "graphs/analysis/values/non_finite.h"
-#include "graphs/analysis/values/prints.h"
 #include "graphs/analysis/values/text.h"
 #include "graphs/render/json.h"
 #include "graphs/render/words.h"
@@ -14,19 +14,21 @@ static json_t *take_text(char *text)
     return string;
 }
 
-static json_t *print_json(const profile *job, int32_t rank, const struct record_fingerprint *print)
+static json_t *fingerprint_json(const profile *job, int32_t rank,
+                                const struct record_fingerprint *print)
 {
-    const char *role = print_is_received(print)      ? "received"
-                       : print->role == RECORD_SHOWN ? "shown"
-                                                     : "sent";
-    bool is_message = print_is_message(print);
+    const char *role = fingerprint_is_received(print) ? "received"
+                       : print->role == RECORD_SHOWN  ? "shown"
+                                                      : "sent";
+    bool is_message = fingerprint_is_message(print);
     return json_pack("{si ss ss sI sI so* so* sI so so}", "rank", rank, "role", role, "call",
                      words_callee(job, print->path), "number", (json_int_t)print->position, "index",
                      (json_int_t)print->call, "peer",
                      is_message && print->peer >= 0 ? json_integer(print->peer) : NULL, "tag",
                      is_message ? json_integer(print->tag) : NULL, "bytes",
-                     (json_int_t)print->bytes, "description", take_text(print_describe(job, print)),
-                     "stack", render_json_stack(job, print->path));
+                     (json_int_t)print->bytes, "description",
+                     take_text(fingerprint_describe(job, print)), "stack",
+                     render_json_stack(job, print->path));
 }
 
 static json_t *difference_json(const value_trace *trace, const struct difference *found)
@@ -36,7 +38,7 @@ static json_t *difference_json(const value_trace *trace, const struct difference
         [CAUSE_WILDCARD] = "wildcard", [CAUSE_UNKNOWN] = "unknown", [CAUSE_SPREAD] = "spread"};
     static const char *const keys[][SIDES] = {
         [SHOWN_ELEMENT] = {"good", "bad"}, [SHOWN_SUM] = {"good_sum", "bad_sum"}};
-    json_t *object = print_json(trace->jobs[BAD], found->rank, found->prints[BAD]);
+    json_t *object = fingerprint_json(trace->jobs[BAD], found->rank, found->prints[BAD]);
     json_object_set_new(object, "cause", json_string(causes[found->cause]));
     if (found->cause == CAUSE_SPREAD)
         json_object_set_new(object, "from", json_integer(found->from));
@@ -46,7 +48,7 @@ static json_t *difference_json(const value_trace *trace, const struct difference
     for (int side = GOOD; shown.kind != SHOWN_NONE && side < SIDES; side++)
         json_object_set_new(
             object, keys[shown.kind][side],
-            take_text(print_format_number(found->prints[side], shown.values[side])));
+            take_text(fingerprint_format_number(found->prints[side], shown.values[side])));
     if (shown.kind == SHOWN_ELEMENT)
         json_object_set_new(object, "element", json_integer((json_int_t)shown.element));
     return object;
@@ -73,7 +75,7 @@ static json_t *range_json(const value_trace *trace)
 
 static json_t *value_trace_json(const value_trace *trace, const rankset *shown)
 {
-    struct record_fingerprinting total = prints_total(trace->jobs[BAD], NULL);
+    struct record_fingerprinting total = fingerprints_total(trace->jobs[BAD], NULL);
     const uint64_t *passed = trace->passed_over;
     return json_pack(
         "{sb so* sI sf so so so so so so* s{sI sI sI} sI sI}", "differs", trace->differs, "summary",
@@ -89,12 +91,12 @@ static json_t *value_trace_json(const value_trace *trace, const rankset *shown)
 
 static void *compute(const report *found)
 {
-    if (!prints_exist(found->job))
+    if (!fingerprints_exist(found->job))
         return NULL;
     struct run_values *run = g_new(struct run_values, 1);
     *run = (struct run_values){.full = rankset_new(), .receivers = rankset_new()};
     run->origins = non_finite_find(found->job, run->receivers);
-    run->total = prints_total(found->job, run->full);
+    run->total = fingerprints_total(found->job, run->full);
     return run;
 }
 
@@ -113,7 +115,7 @@ static void add_json(json_t *whole, const report *found, const void *result)
     json_t *list = json_array();
     for (guint i = 0; i < run->origins->len; i++) {
         const struct non_finite *origin = &g_array_index(run->origins, struct non_finite, i);
-        json_t *object = print_json(found->job, origin->rank, origin->print);
+        json_t *object = fingerprint_json(found->job, origin->rank, origin->print);
         json_object_set_new(object, "kind", json_string(origin->is_nan ? "nan" : "infinity"));
         json_object_set_new(object, "reason", take_text(non_finite_reason(found->job, origin)));
         json_array_append_new(list, object);

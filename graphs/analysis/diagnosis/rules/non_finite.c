@@ -3,8 +3,8 @@
  * are suspects only in a job that finished. */
 #include "graphs/analysis/diagnosis/rules.h"
 
+#include "graphs/analysis/values/fingerprints.h"
 #include "graphs/analysis/values/non_finite.h"
-#include "graphs/analysis/values/prints.h"
 
 static void find(const struct facts *facts, GPtrArray *findings)
 {
@@ -21,7 +21,7 @@ static void find(const struct facts *facts, GPtrArray *findings)
         if (i > 0 || facts->outcome != OUTCOME_FINISHED)
             found->role = FINDING_NOTE;
         for (guint s = 0; found->role != FINDING_NOTE && s < list->len; s++) {
-            if (print_is_received(origins[s].print) ||
+            if (fingerprint_is_received(origins[s].print) ||
                 rankset_contains(found->ranks, origins[s].rank))
                 continue;
             finding_blame(found, origins[s].rank, origins[s].print->path);

@@ -1,4 +1,4 @@
-#include "graphs/analysis/values/prints.h"
+#include "graphs/analysis/values/fingerprints.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -6,7 +6,8 @@
 
 #include "graphs/render/words.h"
 
-const double *print_numbers(const struct profile_rank *rank, const struct record_fingerprint *print)
+const double *fingerprint_numbers(const struct profile_rank *rank,
+                                  const struct record_fingerprint *print)
 {
     if (print->number_count == 0 || print->number_count > RECORD_KEPT_NUMBERS)
         return NULL;
@@ -16,40 +17,40 @@ const double *print_numbers(const struct profile_rank *rank, const struct record
     return is_kept ? rank->fingerprints.numbers[print->more_numbers - 1].numbers : NULL;
 }
 
-int print_compare_age(const struct record_fingerprint *a, const struct record_fingerprint *b)
+int fingerprint_compare_age(const struct record_fingerprint *a, const struct record_fingerprint *b)
 {
     if (a->epoch != b->epoch)
         return a->epoch < b->epoch ? -1 : 1;
     return (a->call > b->call) - (a->call < b->call);
 }
 
-char *print_describe(const profile *job, const struct record_fingerprint *print)
+char *fingerprint_describe(const profile *job, const struct record_fingerprint *print)
 {
     GString *text = g_string_new(NULL);
-    if (print_is_collective(print))
-        g_string_append(text, print_is_received(print) ? "result of " : "input to ");
+    if (fingerprint_is_collective(print))
+        g_string_append(text, fingerprint_is_received(print) ? "result of " : "input to ");
     g_string_append_printf(text, print->role == RECORD_SHOWN ? "value \"%s\"" : "%s",
                            words_callee(job, print->path));
     if (print->position)
         g_string_append_printf(text, " #%" PRIu64, print->position);
-    if (print_is_collective(print) && print->tag)
+    if (fingerprint_is_collective(print) && print->tag)
         g_string_append_printf(text, " (start %" PRId32 ")", print->tag);
-    if (print_is_message(print) && print->peer >= 0)
-        g_string_append_printf(text, " %s rank %" PRId32, print_is_received(print) ? "from" : "to",
-                               print->peer);
-    if (print_is_message(print))
+    if (fingerprint_is_message(print) && print->peer >= 0)
+        g_string_append_printf(text, " %s rank %" PRId32,
+                               fingerprint_is_received(print) ? "from" : "to", print->peer);
+    if (fingerprint_is_message(print))
         g_string_append_printf(text, " (tag %" PRId32 ")", print->tag);
     return g_string_free(text, FALSE);
 }
 
-char *print_describe_site(const profile *job, const struct record_fingerprint *print)
+char *fingerprint_describe_site(const profile *job, const struct record_fingerprint *print)
 {
-    g_autofree char *what = print_describe(job, print);
+    g_autofree char *what = fingerprint_describe(job, print);
     g_autofree char *site = words_own_code(job, print->path);
     return g_strconcat(what, site ? " in " : NULL, site, NULL);
 }
 
-char *print_format_number(const struct record_fingerprint *print, double number)
+char *fingerprint_format_number(const struct record_fingerprint *print, double number)
 {
     bool is_single = print->flags & RECORD_OF_FLOATS && (float)number == number;
     char text[G_ASCII_DTOSTR_BUF_SIZE], format[8];
@@ -62,7 +63,7 @@ char *print_format_number(const struct record_fingerprint *print, double number)
     return g_strdup(isnan(number) ? "nan" : text);
 }
 
-bool prints_exist(const profile *job)
+bool fingerprints_exist(const profile *job)
 {
     for (size_t i = 0; i < profile_rank_count(job); i++)
         if (profile_rank_at(job, i)->fingerprints.state.capacity)
@@ -70,7 +71,7 @@ bool prints_exist(const profile *job)
     return false;
 }
 
-struct record_fingerprinting prints_total(const profile *job, rankset *full)
+struct record_fingerprinting fingerprints_total(const profile *job, rankset *full)
 {
     struct record_fingerprinting total = {0};
     for (size_t i = 0; i < profile_rank_count(job); i++) {

@@ -1,6 +1,6 @@
 /* Compares the checkpoints of the calls that the logs lack. */
-#ifndef ODDRANK_VALUES_STRETCHES_H
-#define ODDRANK_VALUES_STRETCHES_H
+#ifndef ODDRANK_VALUES_CHECKPOINTS_H
+#define ODDRANK_VALUES_CHECKPOINTS_H
 
 #include "graphs/analysis/values/pairs.h"
 
@@ -14,9 +14,9 @@ struct call_range {
 };
 
 /* Looks before the logs too, unless `skips_earlier`. */
-struct call_range stretches_compare(const struct pairs *pairs, bool skips_earlier);
+struct call_range checkpoints_compare(const struct pairs *pairs, bool skips_earlier);
 
 /* What a second run should log, given an array of struct call_range that is not empty. */
-struct call_range stretches_choose(const GArray *ranges, uint32_t capacity);
+struct call_range checkpoints_choose(const GArray *ranges, uint32_t capacity);
 
 #endif

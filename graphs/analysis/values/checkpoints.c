@@ -1,4 +1,4 @@
-#include "graphs/analysis/values/stretches.h"
+#include "graphs/analysis/values/checkpoints.h"
 
 /* Two fingerprints, each with its numbers. */
 enum { ROOM_OF_A_CALL = 6 };
@@ -19,7 +19,7 @@ static bool is_cut_short(const struct pairs *pairs, uint64_t last)
            (before != now || !(good->header.flags & bad->header.flags & RECORD_FINALIZED));
 }
 
-struct call_range stretches_compare(const struct pairs *pairs, bool skips_earlier)
+struct call_range checkpoints_compare(const struct pairs *pairs, bool skips_earlier)
 {
     const struct profile_fingerprints *good = &pairs->ranks[GOOD]->fingerprints;
     const struct profile_fingerprints *bad = &pairs->ranks[BAD]->fingerprints;
@@ -46,7 +46,7 @@ struct call_range stretches_compare(const struct pairs *pairs, bool skips_earlie
 }
 
 /* The ranks number their calls each for itself. If no range serves all, it serves the likeliest. */
-struct call_range stretches_choose(const GArray *ranges, uint32_t capacity)
+struct call_range checkpoints_choose(const GArray *ranges, uint32_t capacity)
 {
     struct call_range best = g_array_index(ranges, struct call_range, 0), all = best;
     for (guint i = 1; i < ranges->len; i++) {

@@ -2,16 +2,20 @@
 # Scores runs that run.sh has kept: BUILD_DIR=build bench/campaign/score.sh RUN_FOLDER...
 set -euo pipefail
 PATH=${BUILD_DIR:?set it to the build folder}/tools:$PATH
+here=$(dirname "$0")
 
-# judge FOLDER: "OUTCOME FIRST_SUSPECT SUMMARY", where the suspect may be "none".
+# judge FOLDER: "OUTCOME FIRST_SUSPECT RULE SUMMARY", where the suspect and the rule may be "none".
+# The rule that decides is the first finding's, but an exit status only says that something failed.
 judge() {
     { oddrank report --json "$1/out" 2>/dev/null || (($? == 1)); } |
-        jq -r '"\(.outcome) \(.suspects[0].rank // "none") \(.summary)"' || echo "unreadable none"
+        jq -r '([.findings[]?.rule] | (. - ["exit-status"])[0] // .[0] // "none") as $rule |
+            "\(.outcome) \(.suspects[0].rank // "none") \($rule) \(.summary)"' ||
+        echo "unreadable none none"
 }
 
-# Prints "RESULT PROGRAM FAULT DETAILS". The launcher's status tells whether the job failed.
+# Prints "RESULT PROGRAM FAULT RULE DETAILS". The launcher's status tells whether the job failed.
 score_faulty() {
-    local program ranks fault side rank call function other outcome suspect summary result=miss
+    local program ranks fault side rank call function other outcome suspect rule summary result=miss
     read -r program ranks fault side rank call <"$1/plan"
     [[ $side == program ]] || fault+="-in-library"
     if ! read -r _ function other < <(grep -s '^struck' "$1/injector.log"); then
@@ -19,22 +23,23 @@ score_faulty() {
     elif [[ $(<"$1/status") == 0 ]]; then
         echo "harmless $program $fault"
     else
-        read -r outcome suspect summary < <(judge "$1")
+        read -r outcome suspect rule summary < <(judge "$1")
         [[ $suspect != "$rank" && $suspect != "$other" ]] || result=hit
         [[ $other == "$rank" ]] || function+=" to rank $other"
-        echo "$result $program $fault $1: $fault in $program, rank $rank of $ranks, call $call" \
-            "($function); $outcome: $summary"
+        echo "$result $program $fault $rule $1: $fault in $program, rank $rank of $ranks," \
+            "call $call ($function); $outcome: $summary"
     fi
 }
 
 score_healthy() {
-    local outcome suspect summary result=alarm
-    read -r outcome suspect summary < <(judge "$1")
+    local outcome suspect rule summary result=alarm
+    read -r outcome suspect rule summary < <(judge "$1")
     [[ $outcome != finished || $suspect != none || $(<"$1/status") != 0 ]] || result=quiet
-    echo "$result - - $1: status $(<"$1/status"); $outcome: $summary"
+    echo "$result - - $rule $1: status $(<"$1/status"); $outcome: $summary"
 }
 
+rules=$(sed -n 's/^ *ROW([^"]*"\([^"]*\)".*/\1/p' "$here/../../graphs/analysis/diagnosis/rules.c")
 for folder in "$@"; do
     [[ -f $folder/status ]] || continue
     if [[ -f $folder/plan ]]; then score_faulty "$folder"; else score_healthy "$folder"; fi
-done | awk -f "$(dirname "$0")/table.awk"
+done | awk -v rule_list="${rules//$'\n'/ }" -f "$here/table.awk"

@@ -1,4 +1,4 @@
-# Turns the lines of score.sh into a table of hits by fault and program, and lists the misses.
+# Turns the lines of score.sh into tables of hits by fault, program and rule, and lists the misses.
 { count[$1]++ }
 
 $1 == "hit" || $1 == "miss" {
@@ -6,17 +6,35 @@ $1 == "hit" || $1 == "miss" {
     tally($3, "all")
     tally("all", $2)
     tally("all", "all")
+    decided[$4]++
+    right[$4] += $1 == "hit"
 }
 
 $1 == "miss" || $1 == "alarm" {
     result = $1
-    sub(/^[^ ]+ [^ ]+ [^ ]+ /, "")
+    sub(/^[^ ]+ [^ ]+ [^ ]+ [^ ]+ /, "")
     print result ": " $0
 }
 
 function tally(fault, program) {
     failed[fault, program]++
     hits[fault, program] += $1 == "hit"
+}
+
+# In the order of the rules' table, where an id may have several rows.
+function print_rules(    rules, total, r, seen, idle) {
+    printf "%-24s%8s%8s\n", "rule", "decided", "right"
+    total = split(rule_list " none", rules)
+    for (r = 1; r <= total; r++) {
+        if (seen[rules[r]]++)
+            continue
+        if (rules[r] in decided)
+            printf "%-24s%8d%8d\n", rules[r], decided[rules[r]], right[rules[r]]
+        else if (rules[r] != "none")
+            idle = idle " " rules[r]
+    }
+    if (idle)
+        print "decided no case:" idle
 }
 
 function target(is_met, text) {
@@ -38,6 +56,7 @@ END {
         }
         print ""
     }
+    print_rules()
     printf "not counted: %d faults that the job survived, %d whose call was never reached\n",
         count["harmless"], count["unreached"]
     failures = count["hit"] + count["miss"]

@@ -13,7 +13,7 @@ static void find(const struct facts *facts, GPtrArray *findings)
     for (guint i = 0; i < list->len && findings->len < 2; i++) {
         if (i > 0 && origins[i].is_nan == origins[0].is_nan)
             continue;
-        struct finding *found = rule_found(findings, FINDING_PROVEN);
+        struct finding *found = rule_found(findings, FINDING_INFERRED);
         /* The origin that it tells of, and then that of each suspect. */
         struct non_finite *kept = found->details = g_new(struct non_finite, 1 + list->len);
         *kept = origins[i];

@@ -89,7 +89,7 @@ static void find_sender(const struct facts *facts, GPtrArray *findings)
     if (!sender)
         return;
     const struct record_traffic *sent = messages_last_unreceived(sender, failed);
-    struct finding *found = rule_found(findings, FINDING_PROVEN);
+    struct finding *found = rule_found(findings, FINDING_INFERRED);
     rule_blame(found, sender->rank, sent ? sent->last_path : rank_state_place(sender).path);
     finding_set(found, "receiver", failed->rank);
 }

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "graphs/analysis/values/prints.h"
+#include "graphs/analysis/values/fingerprints.h"
 #include "graphs/io/load.h"
 #include "graphs/render/words.h"
 
@@ -14,7 +14,7 @@ int main(int count, char **arguments)
         for (size_t j = 0; j < rank->fingerprints.log_count; j++) {
             const struct record_fingerprint *print = &rank->fingerprints.log[j];
             printf("%d %s %" PRIu64 " %" PRIx64 " %" PRIu32 " %s\n", rank->header.rank,
-                   print_is_received(print) ? "received" : "given", print->bytes, print->hash,
+                   fingerprint_is_received(print) ? "received" : "given", print->bytes, print->hash,
                    print->number_count, words_callee(job, print->path));
         }
     }

@@ -104,7 +104,7 @@ void rank_drop_logs(struct profile_rank *rank)
     for (const struct section_descriptor *section = section_descriptors; section->entry_size;
          section++)
         if (section->is_log) {
-            g_free(descriptor_entries(section, rank).start);
+            g_autofree void *log = descriptor_entries(section, rank).start;
             descriptor_set_entries(section, rank, (struct profile_entries){NULL, 0});
         }
 }

@@ -89,7 +89,7 @@ struct analysis {
 extern const struct analysis *const analyses[];
 
 #define FOR_EACH_ANALYSIS(each)                                                                    \
-    for (const struct analysis *const *each##_at = analyses, *each; (each = *each##_at);           \
+    for (const struct analysis *const *each##_at = analyses, *(each); ((each) = *each##_at);       \
          each##_at++)
 
 enum metric_use metric_use(const struct profile_metric *metric);

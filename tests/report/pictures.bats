@@ -64,5 +64,5 @@ EOF
     fabricate hang
     report 2 --draw nowhere/p -T dot hang 2>errors
     grep '^HUNG' out
-    grep nowhere/p-stacks.dot errors
+    grep nowhere/p-waits.dot errors
 }

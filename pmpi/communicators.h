@@ -1,4 +1,5 @@
-/* The communicators, windows and files of this rank, and their identities.
+/* The communicators, windows and files of this rank, and their identities. Members derive an id
+ * alike, without a message. Lists of members are not stored, since they grow with the job.
  * Callers hold library_lock(). */
 #ifndef ODDRANK_PMPI_COMMUNICATORS_H
 #define ODDRANK_PMPI_COMMUNICATORS_H

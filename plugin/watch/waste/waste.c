@@ -295,7 +295,10 @@ static void judge_sample(struct watcher *watcher, double periods)
     size_t total = 0, passed = 0;
     for (size_t i = 0; i < look->sampled_count; i++)
         total += sampled_size(look, &look->accesses[i]);
-    /* A clock sample's time is that of all its instructions, however few of them access memory. */
+    /* A clock sample's time is that of all its instructions, however few of them access memory.
+     * Weighing by bytes would need each loop's instructions per second: estimated cycles, and the
+     * advance of an address between samples, were each off by 18 points or more on some kernel of
+     * bench/waste. */
     size_t steps = is_by_clock && total ? look->sampled_steps : 1;
     double weight = periods * (double)total / (double)(ACCESS_WORD * steps);
     const struct access *access = look->accesses;

@@ -6,7 +6,7 @@ SUBDIRS += graphs tools
 endif
 SUBDIRS += examples tests bench
 
-EXTRA_DIST = CHANGELOG.md .clang-format .clang-tidy LICENSE README.md autogen.sh docs quickstart tests/lint.sh
+EXTRA_DIST = CHANGELOG.md HACKING.md .clang-format .clang-tidy LICENSE README.md autogen.sh docs quickstart tests/lint.sh
 
 .PHONY: bench
 bench: all

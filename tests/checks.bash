@@ -124,6 +124,7 @@ check_sanitized() {
 
 check_sources() {
     step lint env BUILD_DIR="$work/openmpi" tests/lint.sh
+    step layers tests/layers.sh
     step lint-page tests/lint-page.sh
     step mypy mypy --strict --ignore-missing-imports --allow-subclassing-any \
         --cache-dir "$work/mypy" tools/site/package.py

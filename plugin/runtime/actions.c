@@ -111,15 +111,21 @@ static bool observe(const struct signal_frame *frame, enum signal_fate fate)
     return !observer || observer(frame->info, frame->context, fate);
 }
 
+static sighandler_t current_handler(int number)
+{
+    struct sigaction current = {0};
+    next_sigaction()(number, NULL, &current);
+    return current.sa_handler;
+}
+
 /* The signal arrives again on return, so that a core file shows the program's own stack and cause.
  */
 static void take_default_action(const struct signal_frame *frame)
 {
     int number = frame->info->si_signo;
-    struct sigaction current;
-    next_sigaction()(number, NULL, &current);
+    sighandler_t current = current_handler(number);
     /* A handler that was set out of sight has jumped to the one that it found. */
-    if (is_function(current.sa_handler) && !is_ours(current.sa_handler))
+    if (is_function(current) && !is_ours(current))
         return;
     if (!observe(frame, FATE_FATAL))
         return;
@@ -187,7 +193,9 @@ static void dispatch(int number, siginfo_t *info, void *context)
 {
     const struct signal_frame frame = SIGNAL_FRAME(info, context);
     struct action action = *LOAD(kept[number].action);
-    if (!signal_frame_is_genuine(&frame)) {
+    /* Such a handler may also call it, even without `info`. Another tool that stands between us and
+     * the kernel calls it too, but then the action is ours. */
+    if (!signal_frame_is_genuine(&frame) && !is_ours(current_handler(number))) {
         if (is_function(action.handler))
             call_handler(&action, number, info, context);
         return;

@@ -71,7 +71,8 @@ uintptr_t signal_stack_place_for(const struct signal_frame *frame, bool has_onst
 {
     const stack_t *kernels = &frame->context->uc_stack;
     uintptr_t sp = arch_registers(frame->context).sp;
-    if (!holds(kernels, frame->start) || holds(kernels, sp) || !signal_frame_is_movable())
+    if (!signal_frame_is_genuine(frame) || !holds(kernels, frame->start) || holds(kernels, sp) ||
+        !signal_frame_is_movable())
         return 0;
     if (!has_onstack_flag)
         return sp - ARCH_RED_ZONE;

@@ -51,6 +51,11 @@ setup_file() {
     unchanged signals setuid
 }
 
+@test "signals work behind another tool that wraps all handlers" {
+    build wrapping_tool.c -shared -fPIC
+    RECORDER="$RECORDER $BATS_FILE_TMPDIR/wrapping_tool" ends 143 'signal 15' signals checkpoint
+}
+
 @test "Python can put back the handler that it found" {
     same_outcome 0 /usr/bin/python3 -c 'import signal
 print(signal.signal(signal.SIGTERM, signal.signal(signal.SIGTERM, print)))'

@@ -143,15 +143,15 @@ END
 }
 
 @test "a thread that a library of MPI's started gets no number, and another library's does" {
-    for library in fabric-like other; do
+    for library in fabric other; do
         cc -g -D_GNU_SOURCE -shared -fPIC -pthread -o lib$library.so "$BATS_TEST_DIRNAME/programs/progress.c"
         cc -g -O1 -D_GNU_SOURCE -pthread -o $library "$BATS_TEST_DIRNAME/programs/scenes.c" \
             -Wl,--no-as-needed "$PWD/lib$library.so"
     done
     watch 2 ./other alone
     holds '[.threads[].name] == ["other", "progress"]'
-    watch 1 ./fabric-like alone
-    holds '[.threads[].name] == ["fabric-like"]'
+    watch 1 ./fabric alone
+    holds '[.threads[].name] == ["fabric"]'
     holds '.samples.self.make_progress > 0' whole
 }
 

@@ -2,15 +2,17 @@
 
 #include <string.h>
 
+#include "graphs/base/error.h"
 #include "graphs/base/inputs.h"
+#include "graphs/base/notes.h"
 #include "graphs/base/progress.h"
-#include "graphs/io/merged/chunks.h"
+#include "graphs/io/merged/format.h"
 #include "graphs/io/merged/reader.h"
 #include "graphs/io/record/feed.h"
 #include "graphs/io/record/file.h"
 #include "graphs/symbols/binaries.h"
 
-enum { RANGES_SHOWN = 8, DESCRIBED_BYTES = 4096 };
+enum { RANGES_SHOWN = 8, FAILURES_SHOWN = 5, DESCRIBED_BYTES = 4096 };
 
 /* The first stands for all records, and each other one for a merged profile. */
 struct input {
@@ -23,14 +25,13 @@ struct feed {
     const rankset *only;
     GPtrArray *notes;
     struct feed_facts facts;
-    char *origin;
-    path_tree *tree;
     record_feed *records;
     GArray *inputs;
     GChecksum *profiles; /* of how each starts */
     bool has_started;
     size_t handed_out;
-    rankset *passed_over; /* the ranks of folders that have none of `only` */
+    size_t failure_count;
+    GError *first_failure;
 };
 
 static struct input *input_at(const feed *ranks, guint index)
@@ -52,14 +53,14 @@ feed *feed_new(const rankset *only, GPtrArray *notes)
     *ranks =
         (feed){.only = only,
                .notes = notes,
-               .facts = {.cover = rankset_new(),
+               .facts = {.tree = path_tree_new(),
+                         .cover = rankset_new(),
+                         .passed_over = rankset_new(),
                          .binaries = binaries_new(),
                          .notes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)},
-               .tree = path_tree_new(),
                .records = record_feed_new(&ranks->facts, notes),
                .inputs = g_array_new(FALSE, TRUE, sizeof(struct input)),
-               .profiles = g_checksum_new(G_CHECKSUM_SHA256),
-               .passed_over = rankset_new()};
+               .profiles = g_checksum_new(G_CHECKSUM_SHA256)};
     g_array_set_clear_func(ranks->inputs, clear_input);
     g_array_set_size(ranks->inputs, 1);
     return ranks;
@@ -72,23 +73,19 @@ void feed_free(feed *ranks)
     progress_tell(0, 1);
     g_array_unref(ranks->inputs);
     record_feed_free(ranks->records);
-    path_tree_free(ranks->tree);
+    g_free(ranks->facts.origin);
+    path_tree_free(ranks->facts.tree);
+    rankset_free(ranks->facts.passed_over);
+    name_table_free(ranks->facts.names);
     binaries_free(ranks->facts.binaries);
     rankset_free(ranks->facts.cover);
     g_hash_table_unref(ranks->facts.notes);
     g_checksum_free(ranks->profiles);
-    rankset_free(ranks->passed_over);
-    g_free(ranks->origin);
+    g_clear_error(&ranks->first_failure);
     g_free(ranks);
 }
 
 /* ---- Choosing ---- */
-
-static void note_origin(feed *ranks, const char *origin)
-{
-    if (!ranks->origin)
-        ranks->origin = g_strdup(origin);
-}
 
 static gboolean add_profile(feed *ranks, const char *name, FILE *stream, GBytes *bytes,
                             GError **error)
@@ -103,7 +100,9 @@ static gboolean add_profile(feed *ranks, const char *name, FILE *stream, GBytes 
         return FALSE;
     input.bytes = bytes ? g_bytes_ref(bytes) : NULL;
     g_array_append_val(ranks->inputs, input);
-    note_origin(ranks, name);
+    ranks->facts.has_merged_source = true;
+    if (!ranks->facts.origin)
+        ranks->facts.origin = g_strdup(name);
     return TRUE;
 }
 
@@ -117,25 +116,9 @@ gboolean feed_add_bytes(feed *ranks, const char *name, GBytes *bytes, GError **e
 gboolean feed_add_source(feed *ranks, const char *path, GError **error)
 {
     inputs_note(path);
-    if (merged_has_magic(path))
+    if (file_has_magic(path, MERGED_MAGIC))
         return add_profile(ranks, path, fopen(path, "rbe"), NULL, error);
-    g_autoptr(record_source) source = record_source_find(path, ranks->only, ranks->notes, error);
-    if (!source)
-        return FALSE;
-    note_origin(ranks, source->folder);
-    record_feed_add(ranks->records, source);
-    if (source->paths->len == 0)
-        rankset_add_all(ranks->passed_over, source->present);
-    if (source->is_one_record)
-        rankset_add_all(ranks->facts.cover, source->present);
-    else
-        rankset_add_range(ranks->facts.cover, 0, RECORD_RANK_LIMIT - 1);
-    return TRUE;
-}
-
-void feed_collect_binaries(feed *ranks)
-{
-    ranks->facts.wants_binaries = true;
+    return record_feed_add(ranks->records, path, ranks->only, error);
 }
 
 uint64_t feed_digest(feed *ranks)
@@ -202,7 +185,7 @@ static uint32_t weigh_path(void *context, uint32_t id)
 /* One copy may have been merged with its binaries at hand, and another without. */
 static struct naming weigh_names(const feed *ranks, record *named)
 {
-    struct naming naming = {.tree = ranks->tree};
+    struct naming naming = {.tree = ranks->facts.tree};
     record_translate_paths(named, weigh_path, &naming);
     return naming;
 }
@@ -240,9 +223,9 @@ static gboolean choose(const feed *ranks, struct feed_item *best, struct feed_it
                            "one job, and graphMerge adds up the graphs of several",
                            best->stored->rank.file, rival->stored->rank.file, best->rank);
     if (rival->stored && rival->input)
-        merged_reader_name(input_at(ranks, rival->input)->reader, rival->stored, ranks->tree);
+        merged_reader_name(input_at(ranks, rival->input)->reader, rival->stored);
     else if (rival->stored)
-        record_feed_name(ranks->records, rival, ranks->tree);
+        record_feed_name(ranks->records, rival);
     if (best->rank == FEED_END || is_better(ranks, rival, best)) {
         struct feed_item worse = *best;
         *best = *rival;
@@ -250,6 +233,15 @@ static gboolean choose(const feed *ranks, struct feed_item *best, struct feed_it
     }
     feed_item_clear(rival);
     return TRUE;
+}
+
+static void note_failure(feed *ranks, struct feed_item *item)
+{
+    if (!ranks->first_failure)
+        ranks->first_failure = g_error_copy(item->failure);
+    item->is_noted = ranks->failure_count++ < FAILURES_SHOWN;
+    if (item->is_noted)
+        notes_add(ranks->notes, "%s", item->failure->message);
 }
 
 gboolean feed_next(feed *ranks, struct feed_item *item, GError **error)
@@ -269,6 +261,8 @@ gboolean feed_next(feed *ranks, struct feed_item *item, GError **error)
                 feed_item_clear(item);
                 return FALSE;
             }
+    if (item->failure)
+        note_failure(ranks, item);
     const merged_reader *reader = input_at(ranks, item->input)->reader;
     if (lowest != FEED_END)
         progress_tell(++ranks->handed_out,
@@ -276,50 +270,22 @@ gboolean feed_next(feed *ranks, struct feed_item *item, GError **error)
     return TRUE;
 }
 
-const path_tree *feed_tree(const feed *ranks)
-{
-    return ranks->tree;
-}
-
-/* ---- Afterwards ---- */
-
-path_tree *feed_take_tree(feed *ranks)
-{
-    return g_steal_pointer(&ranks->tree);
-}
-
-struct binaries *feed_take_binaries(feed *ranks)
-{
-    return g_steal_pointer(&ranks->facts.binaries);
-}
-
-const struct feed_facts *feed_facts(const feed *ranks)
+struct feed_facts *feed_facts(feed *ranks)
 {
     return &ranks->facts;
 }
 
-const char *feed_origin(const feed *ranks)
-{
-    return ranks->origin;
-}
-
-bool feed_has_merged_source(const feed *ranks)
-{
-    return ranks->inputs->len > 1;
-}
+/* ---- Afterwards ---- */
 
 gboolean feed_fail_empty(const feed *ranks, GError **error)
 {
-    g_autoptr(rankset) present = rankset_copy(ranks->passed_over);
-    for (guint i = 1; i < ranks->inputs->len; i++)
-        rankset_add_all(present, merged_reader_ranks(input_at(ranks, i)->reader));
+    if (ranks->first_failure) {
+        g_propagate_error(error, g_error_copy(ranks->first_failure));
+        return FALSE;
+    }
+    const rankset *present = ranks->facts.passed_over;
     g_autofree char *there = rankset_describe(present, RANGES_SHOWN);
     return graphs_fail(error, GRAPHS_ERROR_USAGE, "%s: holds none of the ranks asked for%s%s",
-                       ranks->origin, rankset_count(present) ? "; it has " : "",
+                       ranks->facts.origin, rankset_count(present) ? "; it has " : "",
                        rankset_count(present) ? there : "");
-}
-
-name_table *feed_take_names(feed *ranks)
-{
-    return record_feed_take_names(ranks->records);
 }

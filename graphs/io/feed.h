@@ -4,8 +4,6 @@
 #define ODDRANK_IO_FEED_H
 
 #include "graphs/io/record/feed_item.h"
-#include "graphs/model/tree.h"
-#include "graphs/symbols/name_table.h"
 
 typedef struct feed feed;
 
@@ -22,9 +20,6 @@ gboolean feed_add_source(feed *ranks, const char *path, GError **error);
 /* A merged profile in memory. */
 gboolean feed_add_bytes(feed *ranks, const char *name, GBytes *bytes, GError **error);
 
-/* Also reads the binaries that function profiles need into the facts. */
-void feed_collect_binaries(feed *ranks);
-
 /* Equal for feeds that have found the same files, on whichever host. */
 uint64_t feed_digest(feed *ranks);
 
@@ -37,25 +32,13 @@ void feed_take_share(feed *ranks, size_t index, size_t count);
  * The caller clears the item. */
 gboolean feed_next(feed *ranks, struct feed_item *item, GError **error);
 
-/* The call paths of the items' records. It grows with each. */
-const path_tree *feed_tree(const feed *ranks);
+/* Its cover disregards `only`. After FEED_END, the caller may steal its tree, names and binaries.
+ */
+struct feed_facts *feed_facts(feed *ranks);
 
 /* ---- After FEED_END ---- */
 
-path_tree *feed_take_tree(feed *ranks);
-struct binaries *feed_take_binaries(feed *ranks);
-
-/* Its cover disregards `only`. */
-const struct feed_facts *feed_facts(const feed *ranks);
-
-/* The first source's job folder, or its own path if it is a merged profile. */
-const char *feed_origin(const feed *ranks);
-bool feed_has_merged_source(const feed *ranks);
-
-/* Explains why there was no rank. Always FALSE. */
+/* Explains why no rank could be read. Always FALSE. */
 gboolean feed_fail_empty(const feed *ranks, GError **error);
-
-/* The names that the last record's folder needed; NULL if no record was named. */
-name_table *feed_take_names(feed *ranks);
 
 #endif

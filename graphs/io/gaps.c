@@ -31,19 +31,34 @@ static const struct record_header *find_majority(const profile *job)
     return leader;
 }
 
-static void note_losses(profile *job)
+/* Sets the world size, and notes what the headers say is amiss. */
+static void check_headers(profile *job)
 {
+    const struct record_header *majority = find_majority(job);
+    g_autoptr(rankset) strangers = rankset_new();
     g_autoptr(rankset) full = rankset_new();
     g_autoptr(rankset) untracked = rankset_new();
+    g_autoptr(rankset) outdated = rankset_new();
+    g_autoptr(rankset) deep = rankset_new();
     uint64_t calls = 0;
+    job->world_size = majority->world_size;
     for (size_t i = 0; i < profile_rank_count(job); i++) {
         const struct record_header *header = &profile_rank_at(job, i)->header;
+        job->world_size = MAX(job->world_size, header->rank + 1);
         calls += MIN(header->lost.calls, UINT64_MAX - calls);
+        if (!record_is_same_job(majority, header))
+            rankset_add(strangers, header->rank);
         if (header->lost.calls)
             rankset_add(full, header->rank);
         if (header->lost.requests || header->lost.communicators || header->lost.messages)
             rankset_add(untracked, header->rank);
+        if (header->flags & RECORD_OUTDATED)
+            rankset_add(outdated, header->rank);
+        if (header->flags & RECORD_DEEP_STACK)
+            rankset_add(deep, header->rank);
     }
+    gaps_note_ranks(job, strangers,
+                    "recorded in another job than the rest; keep each job in its own folder");
     g_autofree char *trouble =
         g_strdup_printf("the call path of %" G_GUINT64_FORMAT " call%s did not fit into the "
                         "record; free some disk space or memory, or raise ODDRANK_MAX_KB",
@@ -52,41 +67,18 @@ static void note_losses(profile *job)
     gaps_note_ranks(job, untracked,
                     "some requests, communicators or peers could not be followed; their calls are "
                     "counted, but who waits for whom may be incomplete");
-}
-
-static void note_flag(profile *job, enum record_flag flag, const char *trouble)
-{
-    g_autoptr(rankset) flagged = rankset_new();
-    for (size_t i = 0; i < profile_rank_count(job); i++)
-        if (profile_rank_at(job, i)->header.flags & flag)
-            rankset_add(flagged, profile_rank_at(job, i)->header.rank);
-    gaps_note_ranks(job, flagged, trouble);
-}
-
-static void check_headers(profile *job)
-{
-    const struct record_header *majority = find_majority(job);
-    g_autoptr(rankset) strangers = rankset_new();
-    job->world_size = majority->world_size;
-    for (size_t i = 0; i < profile_rank_count(job); i++) {
-        const struct record_header *header = &profile_rank_at(job, i)->header;
-        job->world_size = MAX(job->world_size, header->rank + 1);
-        if (!record_is_same_job(majority, header))
-            rankset_add(strangers, header->rank);
-    }
-    gaps_note_ranks(job, strangers,
-                    "recorded in another job than the rest; keep each job in its own folder");
+    gaps_note_ranks(
+        job, outdated,
+        "the latest snapshot could not be written, so the counts are of an earlier one, and "
+        "the last calls and waits are unknown; free some disk space");
+    gaps_note_ranks(
+        job, deep,
+        "a stack was over 1,024 frames deep; its outer frames show as [unknown callers]");
 }
 
 void gaps_find(profile *job, const rankset *cover, const rankset *only)
 {
     check_headers(job);
-    note_losses(job);
-    note_flag(job, RECORD_OUTDATED,
-              "the latest snapshot could not be written, so the counts are of an earlier one, and "
-              "the last calls and waits are unknown; free some disk space");
-    note_flag(job, RECORD_DEEP_STACK,
-              "a stack was over 1,024 frames deep; its outer frames show as [unknown callers]");
     g_autoptr(rankset) world = rankset_new();
     rankset_add_range(world, 0, job->world_size - 1);
     g_autoptr(rankset) asked = rankset_intersection(only ? only : cover, world);
@@ -94,7 +86,6 @@ void gaps_find(profile *job, const rankset *cover, const rankset *only)
     for (size_t i = 0; i < profile_rank_count(job); i++)
         rankset_add(read, profile_rank_at(job, i)->header.rank);
     rankset_add_all(read, job->damaged);
-    rankset_free(job->missing);
     job->missing = rankset_difference(asked, read);
 
     g_autoptr(rankset) not_sought = rankset_difference(job->missing, cover);

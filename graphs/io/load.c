@@ -1,51 +1,39 @@
 #include "graphs/io/load.h"
 
-#include "graphs/base/notes.h"
+#include "graphs/base/error.h"
 #include "graphs/io/feed.h"
 #include "graphs/io/gaps.h"
-#include "graphs/io/merged/chunks.h"
+#include "graphs/io/merged/format.h"
 #include "graphs/io/record/file.h"
 #include "graphs/model/contents.h"
 #include "graphs/model/metrics.h"
 
-enum { FAILURES_SHOWN = 5 };
-
-struct loader {
-    profile *job;
-    feed *ranks;
-    GError *first_failure;
-    size_t failure_count;
-    rankset *unexplained; /* damaged ranks past FAILURES_SHOWN */
-    rankset *flawed;
-    rankset *unwatched;
-};
-
 bool profile_is_source(const char *path)
 {
     return g_file_test(path, G_FILE_TEST_IS_DIR) || g_str_has_suffix(path, ".rec") ||
-           record_file_has_magic(path) || merged_has_magic(path);
+           file_has_magic(path, RECORD_MAGIC) || file_has_magic(path, MERGED_MAGIC);
 }
 
 gboolean profile_check_output(const char *path, GError **error)
 {
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return TRUE;
-    const char *kind = record_file_has_magic(path) ? "record"
-                       : merged_has_magic(path)    ? "profile"
-                                                   : NULL;
+    const char *kind = file_has_magic(path, RECORD_MAGIC)   ? "record"
+                       : file_has_magic(path, MERGED_MAGIC) ? "profile"
+                                                            : NULL;
     return !kind || graphs_fail(error, GRAPHS_ERROR_USAGE,
                                 "%s: is a %s, and would be lost; name another file", path, kind);
 }
 
-static void add_values(struct loader *loader, record *stored)
+static void add_values(profile *job, record *stored)
 {
     g_autofree struct profile_metric **metrics =
         g_new0(struct profile_metric *, stored->metric_count + 1);
     for (size_t i = 0; i < stored->metric_count; i++) {
         const struct record_metric *metric = &stored->metrics[i];
         metrics[i + 1] = profile_declare_metric(
-            loader->job, (struct profile_metric){metric->name, metric->unit, metric->across_paths,
-                                                 metric->across_ranks, metric->depends_on_timing});
+            job, (struct profile_metric){metric->name, metric->unit, metric->across_paths,
+                                         metric->across_ranks, metric->depends_on_timing});
         stored->flaws += !metrics[i + 1];
     }
     for (size_t i = 0; i < stored->value_count; i++) {
@@ -69,90 +57,62 @@ static bool has_failed_to_watch(const record *stored)
     return *g_strstrip(word) && g_ascii_strcasecmp(word, "off") != 0;
 }
 
-static void add_record(struct loader *loader, record *stored)
+/* Takes the record's evidence. */
+static void add_evidence(profile *job, record *stored, bool is_whole)
 {
-    profile *job = loader->job;
-    if (!job->is_whole)
+    if (!is_whole)
         rank_drop_logs(&stored->rank);
-    add_values(loader, stored);
-    if (stored->flaws)
-        rankset_add(loader->flawed, stored->rank.header.rank);
-    if (has_failed_to_watch(stored))
-        rankset_add(loader->unwatched, stored->rank.header.rank);
     if (job->ranks->len)
         rank_share(&stored->rank, profile_rank_at(job, job->ranks->len - 1));
     g_array_append_val(job->ranks, stored->rank);
     stored->rank = (struct profile_rank){.file = NULL};
 }
 
-static void add_failure(struct loader *loader, int rank, const GError *failure)
+static gboolean add_ranks(profile *job, feed *ranks, bool is_whole, GError **error)
 {
-    rankset_add(loader->job->damaged, rank);
-    if (!loader->first_failure)
-        loader->first_failure = g_error_copy(failure);
-    if (loader->failure_count++ < FAILURES_SHOWN)
-        notes_add(loader->job->notes, "%s", failure->message);
-    else
-        rankset_add(loader->unexplained, rank);
-}
-
-static gboolean add_records(struct loader *loader, GError **error)
-{
+    g_autoptr(rankset) unexplained = rankset_new();
+    g_autoptr(rankset) flawed = rankset_new();
+    g_autoptr(rankset) unwatched = rankset_new();
     for (struct feed_item item;; feed_item_clear(&item)) {
-        if (!feed_next(loader->ranks, &item, error))
+        if (!feed_next(ranks, &item, error))
             return FALSE;
-        if (item.stored)
-            add_record(loader, item.stored);
-        else if (item.failure)
-            add_failure(loader, item.rank, item.failure);
-        else
+        if (item.rank == FEED_END)
             break;
+        if (item.failure) {
+            rankset_add(job->damaged, item.rank);
+            if (!item.is_noted)
+                rankset_add(unexplained, item.rank);
+            continue;
+        }
+        add_values(job, item.stored);
+        if (item.stored->flaws)
+            rankset_add(flawed, item.rank);
+        if (has_failed_to_watch(item.stored))
+            rankset_add(unwatched, item.rank);
+        add_evidence(job, item.stored, is_whole);
     }
-    if (profile_rank_count(loader->job) == 0) {
-        if (!loader->first_failure)
-            return feed_fail_empty(loader->ranks, error);
-        g_propagate_error(error, g_steal_pointer(&loader->first_failure));
-        return FALSE;
-    }
-    gaps_note_ranks(loader->job, loader->unexplained, "cannot be read either");
-    gaps_note_ranks(loader->job, loader->flawed,
-                    "damaged in places; some counts or call paths may be wrong");
+    gaps_note_ranks(job, unexplained, "cannot be read either");
+    gaps_note_ranks(job, flawed, "damaged in places; some counts or call paths may be wrong");
     gaps_note_ranks(
-        loader->job, loader->unwatched,
+        job, unwatched,
         "--watch was asked for and did not run; the job's stderr or `oddrank doctor` says why");
-    return TRUE;
-}
-
-static gboolean merge(profile *job, feed *ranks, GError **error)
-{
-    struct loader loader = {.job = job,
-                            .ranks = ranks,
-                            .unexplained = rankset_new(),
-                            .flawed = rankset_new(),
-                            .unwatched = rankset_new()};
-    gboolean merged = add_records(&loader, error);
-    g_clear_error(&loader.first_failure);
-    rankset_free(loader.unexplained);
-    rankset_free(loader.flawed);
-    rankset_free(loader.unwatched);
-    return merged;
+    return profile_rank_count(job) > 0 || feed_fail_empty(ranks, error);
 }
 
 static profile *load(const char *path, const rankset *only, bool is_whole, GError **error)
 {
     g_autoptr(profile) job = profile_new();
-    job->is_whole = is_whole;
     g_autoptr(feed) ranks = feed_new(only, job->notes);
     if (!feed_add_source(ranks, path, error))
         return NULL;
-    job->folder = g_strdup(feed_origin(ranks));
-    job->is_merged = feed_has_merged_source(ranks);
-    if (!merge(job, ranks, error))
+    struct feed_facts *facts = feed_facts(ranks);
+    job->folder = g_strdup(facts->origin);
+    job->is_merged = facts->has_merged_source;
+    if (!add_ranks(job, ranks, is_whole, error))
         return NULL;
-    const struct feed_facts *facts = feed_facts(ranks);
-    job->tree = feed_take_tree(ranks);
-    job->binaries = feed_take_binaries(ranks);
-    job->names = feed_take_names(ranks);
+    job->tree = g_steal_pointer(&facts->tree);
+    job->binaries = g_steal_pointer(&facts->binaries);
+    job->names = g_steal_pointer(&facts->names);
     job->timed_out = facts->timed_out;
     job->was_stopped = facts->was_stopped;
     gaps_find(job, facts->cover, only);

@@ -6,20 +6,18 @@
 #include "graphs/base/inputs.h"
 #include "graphs/base/notes.h"
 #include "graphs/base/outputs.h"
-#include "graphs/io/merged/chunks.h"
+#include "graphs/io/merged/format.h"
 #include "graphs/io/merged/writer.h"
 #include "graphs/io/record/file.h"
 #include "graphs/symbols/binaries.h"
 
-enum { FAILURES_SHOWN = 5 };
-
 struct merger {
     struct merge *merge;
+    struct feed_facts *facts;
     path_tree *tree;
     GArray *paths; /* in `tree`, by those of the feed */
     merged_writer *writer;
     int32_t world_size;
-    GError *first_failure;
     struct record_header first_header;
     bool has_strangers;
 };
@@ -30,7 +28,7 @@ static uint32_t adopt_path(void *context, uint32_t id)
     struct merger *merger = context;
     profile_path_id *adopted = &g_array_index(merger->paths, profile_path_id, id);
     if (id != PROFILE_ROOT && *adopted == PROFILE_ROOT) {
-        const struct profile_path *path = path_tree_at(feed_tree(merger->merge->ranks), id);
+        const struct profile_path *path = path_tree_at(merger->facts->tree, id);
         *adopted = path_tree_extend(merger->tree, adopt_path(merger, path->parent), *path->frame);
     }
     return *adopted;
@@ -59,15 +57,13 @@ static gboolean add_rank(struct merger *merger, struct feed_item *item, GError *
         struct profile_rank *rank = &item->stored->rank;
         if (rank->header.ending.kind == RECORD_ENDING_NONE)
             rank->liveness = profile_rank_liveness(rank, merge->now_unix_ns);
-        g_array_set_size(merger->paths, path_tree_path_count(feed_tree(merge->ranks)));
+        g_array_set_size(merger->paths, path_tree_path_count(merger->facts->tree));
         record_translate_paths(item->stored, adopt_path, merger);
         merger->world_size = MAX(merger->world_size, rank->header.world_size);
         check_job(merger, rank);
         merge->rank_count++;
-    } else if (merge->damaged_count++ < FAILURES_SHOWN) {
-        notes_add(merge->notes, "%s", item->failure->message);
-        if (!merger->first_failure)
-            merger->first_failure = g_error_copy(item->failure);
+    } else {
+        merge->damaged_count++;
     }
     return merged_writer_add(merger->writer, item, error);
 }
@@ -95,37 +91,30 @@ static gboolean add_ranks(struct merger *merger, FILE *stream, GError **error)
 /* A folder covers any rank, and must come to the same as all its records named one by one. */
 static rankset *find_cover(const struct merger *merger)
 {
-    const struct merge *merge = merger->merge;
-    const rankset *cover = feed_facts(merge->ranks)->cover;
+    const rankset *only = merger->merge->only;
     g_autoptr(rankset) world = rankset_new();
     rankset_add_range(world, 0, (merger->world_size ? merger->world_size : RECORD_RANK_LIMIT) - 1);
-    g_autoptr(rankset) inside = rankset_intersection(cover, world);
-    return rankset_intersection(inside, merge->only ? merge->only : world);
+    g_autoptr(rankset) inside = rankset_intersection(merger->facts->cover, world);
+    return rankset_intersection(inside, only ? only : world);
 }
 
-static gboolean merge_to_stream(struct merge *merge, FILE *stream, GError **first_failure,
-                                GError **error)
+static gboolean merge_to_stream(struct merge *merge, FILE *stream, GError **error)
 {
     g_autoptr(GArray) paths = g_array_new(FALSE, TRUE, sizeof(profile_path_id));
-    struct merger merger = {.merge = merge, .tree = path_tree_new(), .paths = paths};
+    struct merger merger = {
+        .merge = merge, .facts = feed_facts(merge->ranks), .tree = path_tree_new(), .paths = paths};
     merger.writer = merged_writer_new(stream, merger.tree);
     merge->rank_count = merge->damaged_count = 0;
-    if (!merge->omits_binaries)
-        feed_collect_binaries(merge->ranks);
+    merger.facts->wants_binaries = !merge->omits_binaries;
     gboolean merged = add_ranks(&merger, stream, error);
     if (merged) {
         g_autoptr(rankset) cover = find_cover(&merger);
-        struct feed_facts facts = *feed_facts(merge->ranks);
-        facts.cover = cover;
-        facts.binaries = merge->omits_binaries ? NULL : facts.binaries;
-        merged_writer_end(merger.writer, &facts);
+        merged_writer_end(merger.writer, merger.facts, cover);
         size_t found = merge->rank_count + merge->damaged_count;
         merge->missing_count = MAX(rankset_count(cover), found) - found;
     }
     merged_writer_free(merger.writer);
     path_tree_free(merger.tree);
-    if (merger.first_failure)
-        g_propagate_error(first_failure, merger.first_failure);
     return merged;
 }
 
@@ -134,7 +123,7 @@ GBytes *merge_to_bytes(struct merge *merge, GError **error)
     char *data = NULL;
     size_t size = 0;
     FILE *stream = open_memstream(&data, &size);
-    gboolean merged = !stream || merge_to_stream(merge, stream, NULL, error);
+    gboolean merged = !stream || merge_to_stream(merge, stream, error);
     bool is_whole = stream && !ferror(stream);
     if (stream && fclose(stream) != 0)
         is_whole = false;
@@ -144,10 +133,10 @@ GBytes *merge_to_bytes(struct merge *merge, GError **error)
     return merged ? g_steal_pointer(&bytes) : NULL;
 }
 
-/* Whether that source is a profile, all of which the merge takes along. */
+/* Whether that is a profile among the sources, all of which the merge takes along. */
 static bool keeps_all_of(const struct merge *merge, const char *path)
 {
-    if (!merged_has_magic(path))
+    if (!file_has_magic(path, MERGED_MAGIC) || !inputs_has(path))
         return false;
     if (!merge->only && !merge->omits_binaries)
         return true;
@@ -166,20 +155,16 @@ static bool keeps_all_of(const struct merge *merge, const char *path)
 
 gboolean merge_to_file(struct merge *merge, const char *path, GError **error)
 {
-    if (record_file_has_magic(path))
+    if (file_has_magic(path, RECORD_MAGIC))
         return graphs_fail(error, GRAPHS_ERROR_USAGE,
                            "%s: is a record, and would be lost; give -o another file", path);
-    if (inputs_has(path) && keeps_all_of(merge, path))
+    if (keeps_all_of(merge, path))
         inputs_allow_update(path);
     g_autoptr(outputs) files = outputs_new();
-    g_autoptr(GError) first_failure = NULL;
     FILE *stream = outputs_open(files, path, error);
-    if (!stream || !merge_to_stream(merge, stream, &first_failure, error))
+    if (!stream || !merge_to_stream(merge, stream, error))
         return FALSE;
     if (merge->rank_count > 0 || ferror(stream))
         return outputs_commit(files, error);
-    if (!first_failure)
-        return feed_fail_empty(merge->ranks, error);
-    g_propagate_error(error, g_steal_pointer(&first_failure));
-    return FALSE;
+    return feed_fail_empty(merge->ranks, error);
 }

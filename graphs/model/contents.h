@@ -15,7 +15,6 @@ struct profile {
     rankset *damaged;
     bool timed_out;
     bool was_stopped;
-    bool is_whole; /* keeps the logs of message contents */
     path_tree *tree;
     GPtrArray *metrics;          /* from metric_new(), in the order of their declaration */
     GHashTable *metrics_by_name; /* the same */
@@ -23,7 +22,7 @@ struct profile {
     struct binaries *binaries; /* that a merged profile holds */
 };
 
-/* Empty, with no folder, tree or names. */
+/* Empty, with no folder, tree, names or missing ranks. */
 profile *profile_new(void);
 
 /* The metric of that name, which is added if it is new. NULL if it was declared differently. */

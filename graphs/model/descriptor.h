@@ -3,6 +3,8 @@
 #ifndef ODDRANK_MODEL_DESCRIPTOR_H
 #define ODDRANK_MODEL_DESCRIPTOR_H
 
+#include <string.h>
+
 #include "graphs/model/rank.h"
 
 enum field_kind {
@@ -51,12 +53,18 @@ struct section_descriptor {
 /* The header comes first. The order decides the numbers that call paths get. */
 extern const struct section_descriptor section_descriptors[];
 
-/* Of a type that has one. */
-const struct section_descriptor *descriptor_of(enum record_section_type type);
-
 /* `owner` is the rank, or for a part the entry that has it. Entries are freed with g_free(). */
-struct profile_entries descriptor_entries(const struct section_descriptor *section,
-                                          const void *owner);
+static inline struct profile_entries descriptor_entries(const struct section_descriptor *section,
+                                                        const void *owner)
+{
+    struct profile_entries entries = {(char *)owner + section->entries_at, 1};
+    if (!section->is_single) {
+        memcpy(&entries.start, (const char *)owner + section->entries_at, sizeof entries.start);
+        memcpy(&entries.count, (const char *)owner + section->count_at, sizeof entries.count);
+    }
+    return entries;
+}
+
 void descriptor_set_entries(const struct section_descriptor *section, void *owner,
                             struct profile_entries entries);
 

@@ -24,6 +24,8 @@ static enum profile_liveness ask_the_kernel(const struct record_header *header)
                                                                        : PROFILE_ALIVE;
 }
 
+/* A rank lives if it holds the lock on its record or, on this host, if its process exists. On
+ * another host its heartbeat must be recent. */
 enum profile_liveness profile_rank_liveness(const struct profile_rank *rank, uint64_t now_unix_ns)
 {
     if (rank->liveness)

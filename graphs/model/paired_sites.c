@@ -10,6 +10,7 @@
 
 #include "graphs/base/alignment.h"
 #include "graphs/model/builds.h"
+#include "graphs/model/sites.h"
 
 enum { MOST_PAIRS = 1 << 20 }; /* that are tried for the calls that a compiler has split */
 
@@ -315,16 +316,14 @@ void site_read(const struct paired_sites *paired, const struct paired_site *site
                const char *metric, int64_t *values)
 {
     const profile *job = paired->jobs[side];
-    size_t count = profile_rank_count(job);
-    memset(values, 0, count * sizeof *values);
+    memset(values, 0, profile_rank_count(job) * sizeof *values);
     for (guint path = 0; path < site->paths[side]->len; path++) {
         const struct profile_series *series = site_series(paired, site, side, metric, path);
-        for (size_t i = 0, run = 0; series && i < count && run < series->run_count; i++) {
-            int32_t rank = profile_rank_at(job, i)->header.rank;
-            if (rank >= series->runs[run].first)
-                values[i] =
-                    profile_combine(RECORD_COMBINE_SUM, values[i], MAX(series->runs[run].value, 0));
-            run += rank >= series->runs[run].last;
+        for (size_t r = 0; series && r < series->run_count; r++) {
+            const struct profile_run *run = &series->runs[r];
+            int64_t *value = values + run_first_index(job, run);
+            for (int64_t rank = run->first; rank <= run->last; rank++)
+                values_add(value++, MAX(run->value, 0));
         }
     }
 }

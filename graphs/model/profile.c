@@ -12,7 +12,6 @@ profile *profile_new(void)
     profile *job = g_new(profile, 1);
     *job = (profile){.notes = g_ptr_array_new_with_free_func(g_free),
                      .ranks = g_array_new(FALSE, FALSE, sizeof(struct profile_rank)),
-                     .missing = rankset_new(),
                      .damaged = rankset_new(),
                      .metrics = g_ptr_array_new_with_free_func((GDestroyNotify)metric_free),
                      .metrics_by_name = g_hash_table_new(g_str_hash, g_str_equal)};

@@ -4,26 +4,6 @@
 #include <glib.h>
 #include <string.h>
 
-const struct section_descriptor *descriptor_of(enum record_section_type type)
-{
-    const struct section_descriptor *section = section_descriptors;
-    while (section->type != type && section->entry_size)
-        section++;
-    g_assert(section->entry_size);
-    return section;
-}
-
-struct profile_entries descriptor_entries(const struct section_descriptor *section,
-                                          const void *owner)
-{
-    struct profile_entries entries = {(char *)owner + section->entries_at, 1};
-    if (!section->is_single) {
-        memcpy(&entries.start, (const char *)owner + section->entries_at, sizeof entries.start);
-        memcpy(&entries.count, (const char *)owner + section->count_at, sizeof entries.count);
-    }
-    return entries;
-}
-
 void descriptor_set_entries(const struct section_descriptor *section, void *owner,
                             struct profile_entries entries)
 {
@@ -42,7 +22,11 @@ bool descriptor_applies(const struct section_descriptor *section, const struct p
 struct profile_entries profile_rank_entries(const struct profile_rank *rank,
                                             enum record_section_type type)
 {
-    return descriptor_entries(descriptor_of(type), rank);
+    const struct section_descriptor *section = section_descriptors;
+    while (section->type != type && section->entry_size)
+        section++;
+    g_assert(section->entry_size);
+    return descriptor_entries(section, rank);
 }
 
 const char *profile_rank_text(const struct profile_rank *rank, uint32_t number)
@@ -60,7 +44,7 @@ const char *profile_rank_setting(const struct profile_rank *rank, const char *na
 static void visit_fields(const struct section_descriptor *section, void *owner, unsigned kinds,
                          field_visitor *visit, void *context)
 {
-    for (; section && section->entry_size; section++) {
+    for (; section->entry_size; section++) {
         struct profile_entries entries = descriptor_entries(section, owner);
         for (size_t i = 0; i < entries.count; i++) {
             void *entry = descriptor_entry(section, entries, i);

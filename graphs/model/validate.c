@@ -15,9 +15,11 @@ static void validate_string(char *string, size_t size)
         string[rest - string] = '?';
 }
 
-/* These two free `text`, which may be NULL. */
+/* These two take `text`, which may be NULL. */
 static char *made_valid(const char *text)
 {
+    if (text && g_utf8_validate(text, -1, NULL))
+        return (char *)text;
     g_autofree char *stored = (char *)text;
     return g_utf8_make_valid(stored ? stored : "", -1);
 }
@@ -82,14 +84,15 @@ static void validate_field(void *context, const struct section_field *field, voi
 static void validate_entries(const struct section_descriptor *section, void *owner,
                              struct validation *check)
 {
-    for (; section && section->entry_size; section++) {
+    for (; section->entry_size; section++) {
         if (!section->validate && !section->parts && !section->needs)
             continue;
         struct profile_entries entries = descriptor_entries(section, owner);
         size_t count = descriptor_applies(section, check->rank) ? entries.count : 0, kept = 0;
         for (size_t i = 0; i < count; i++) {
             void *entry = descriptor_entry(section, entries, i);
-            validate_entries(section->parts, entry, check);
+            if (section->parts)
+                validate_entries(section->parts, entry, check);
             check->index = i;
             if (!section->validate || section->validate(entry, check))
                 memmove(descriptor_entry(section, entries, kept++), entry, section->entry_size);

@@ -128,7 +128,8 @@ static int count_detail(const candidate *file)
     return has_dwarf(file->elf) + has_names(file->elf);
 }
 
-/* Keeps in *best the file of this build that has the most to tell. */
+/* Keeps in *best the first file of this build with DWARF, or failing that the first with a symbol
+ * table. */
 static void search(const GPtrArray *folders, const char *name, const struct record_module *module,
                    candidate **best)
 {
@@ -142,6 +143,7 @@ static void search(const GPtrArray *folders, const char *name, const struct reco
     }
 }
 
+/* For a binary with no build id, only a debug file with the link's checksum counts. */
 static char *search_by_checksum(const GPtrArray *folders, const char *name, uint32_t wanted)
 {
     for (guint i = 0; i < folders->len; i++) {

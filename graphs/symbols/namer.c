@@ -118,7 +118,8 @@ const GArray *namer_describe(namer *names, struct namer_module *public, uint64_t
     GArray *saved = name_table_find(names->saved, module->build, address);
     if (saved)
         name_table_add(names->described, module->build, address, saved);
-    /* Debug information may have been installed since the names were saved. */
+    /* A saved name with a file is used as it is. For any other, a binary that knows more takes
+     * over, as debug information may have been installed since. */
     if (!saved || places_detail(saved) < PLACES_WITH_FILE) {
         binary *file = find_binary(names, module);
         if (file) {

@@ -24,7 +24,7 @@ static int64_t total(const record *stored, const char *metric)
         const struct record_value *value = &stored->values[i];
         const struct record_frame *frame = &stored->frames[value->path - 1];
         if (frame->kind == RECORD_FRAME_CALL &&
-            g_str_equal(stored->texts[frame->object - 1], "MPI_Sendrecv") &&
+            g_str_equal(stored->texts[frame->object], "MPI_Sendrecv") &&
             g_str_equal(stored->metrics[value->metric - 1].name, metric))
             sum += value->value;
     }

@@ -67,18 +67,6 @@ static void inflate_chunk(void *data)
         g_clear_pointer(&chunk->bytes, g_bytes_unref);
 }
 
-bool merged_has_magic(const char *path)
-{
-    FILE *stream = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rbe") : NULL;
-    if (!stream)
-        return false;
-    char magic[RECORD_MAGIC_SIZE];
-    bool has_it =
-        fread(magic, sizeof magic, 1, stream) && memcmp(magic, MERGED_MAGIC, sizeof magic) == 0;
-    fclose(stream);
-    return has_it;
-}
-
 /* ---- Writing ---- */
 
 chunk_writer *chunk_writer_new(FILE *stream)

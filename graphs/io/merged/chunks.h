@@ -12,9 +12,6 @@
 #define merged_damaged(name, error, cause)                                                         \
     graphs_fail(error, GRAPHS_ERROR_DAMAGED, "%s: damaged: %s; copy or merge it again", name, cause)
 
-/* Whether `path` is a regular file that starts with the magic number. */
-bool merged_has_magic(const char *path);
-
 typedef struct chunk_writer chunk_writer;
 
 /* Writes the header. The stream stays the caller's, who checks it for errors. */

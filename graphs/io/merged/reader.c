@@ -22,7 +22,6 @@ struct merged_reader {
     GPtrArray *names; /* these three by number, with a blank for 0 */
     GArray *frames;   /* struct profile_frame */
     GArray *paths;
-    path_tree *tree;
     rankset *ranks;
     int32_t last_rank;
     struct feed_facts *facts;
@@ -134,15 +133,14 @@ static uint32_t name_path(void *context, uint32_t number)
     if (number && path->named == PROFILE_ROOT) {
         profile_path_id parent = name_path(reader, path->stored.parent);
         path->named = path_tree_extend(
-            reader->tree, parent,
+            reader->facts->tree, parent,
             g_array_index(reader->frames, struct profile_frame, path->stored.frame));
     }
     return path->named;
 }
 
-void merged_reader_name(merged_reader *reader, record *named, path_tree *tree)
+void merged_reader_name(merged_reader *reader, record *named)
 {
-    reader->tree = tree;
     record_translate_paths(named, name_path, reader);
 }
 
@@ -233,6 +231,7 @@ static bool read_end(merged_reader *reader, const struct section *section)
     section_copy(section, 0, &end, sizeof end);
     reader->facts->timed_out |= (end.flags & MERGED_TIMED_OUT) != 0;
     reader->facts->was_stopped |= (end.flags & MERGED_WAS_STOPPED) != 0;
+    rankset_add_all(reader->facts->passed_over, reader->ranks);
     return end.rank_count == rankset_count(reader->ranks) && reader->cursor.left == 0 &&
            chunk_reader_share(reader->chunks) == 1;
 }
@@ -279,11 +278,6 @@ gboolean merged_reader_next(merged_reader *reader, const rankset *only, struct f
             return merged_damaged(reader->name, error, readers[section.type].trouble);
     }
     return TRUE;
-}
-
-const rankset *merged_reader_ranks(const merged_reader *reader)
-{
-    return reader->ranks;
 }
 
 double merged_reader_share(const merged_reader *reader)

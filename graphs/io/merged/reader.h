@@ -5,7 +5,6 @@
 #include <stdio.h>
 
 #include "graphs/io/record/feed_item.h"
-#include "graphs/model/tree.h"
 
 typedef struct merged_reader merged_reader;
 
@@ -18,11 +17,8 @@ void merged_reader_free(merged_reader *reader);
 gboolean merged_reader_next(merged_reader *reader, const rankset *only, struct feed_item *item,
                             GError **error);
 
-/* Moves the call paths of one of its records into `tree`, which is always the same. */
-void merged_reader_name(merged_reader *reader, record *named, path_tree *tree);
-
-/* All ranks that it has come past. */
-const rankset *merged_reader_ranks(const merged_reader *reader);
+/* Moves the call paths of one of its records into the facts' tree. */
+void merged_reader_name(merged_reader *reader, record *named);
 
 /* How far it has come, from 0 to 1. */
 double merged_reader_share(const merged_reader *reader);

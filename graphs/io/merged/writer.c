@@ -1,3 +1,6 @@
+/* Equal jobs give equal bytes: a path is numbered when a rank first refers to it, notes are sorted,
+ * a chunk ends with the first rank that takes it to CHUNK_SIZE, and neither the time of the merge
+ * nor the job's folders are stored. */
 #include "graphs/io/merged/writer.h"
 
 #include <stdlib.h>
@@ -137,16 +140,16 @@ static int by_text(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-void merged_writer_end(merged_writer *writer, const struct feed_facts *facts)
+void merged_writer_end(merged_writer *writer, const struct feed_facts *facts, const rankset *cover)
 {
-    if (facts->binaries)
+    if (facts->wants_binaries)
         binaries_foreach(facts->binaries, write_binary, writer->chunks);
     guint note_count;
     g_autofree void **notes = g_hash_table_get_keys_as_array(facts->notes, &note_count);
     qsort(notes, note_count, sizeof *notes, by_text);
     section_put_texts(writer->sections, MERGED_NOTES, (const char *const *)notes);
     size_t range_count;
-    const struct rank_range *ranges = rankset_ranges(facts->cover, &range_count);
+    const struct rank_range *ranges = rankset_ranges(cover, &range_count);
     section_put(writer->sections, MERGED_COVER, ranges, range_count, sizeof *ranges);
     struct merged_end end = {writer->rank_count, (facts->timed_out ? MERGED_TIMED_OUT : 0) |
                                                      (facts->was_stopped ? MERGED_WAS_STOPPED : 0)};

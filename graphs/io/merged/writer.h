@@ -5,7 +5,6 @@
 #include <stdio.h>
 
 #include "graphs/io/record/feed_item.h"
-#include "graphs/model/tree.h"
 
 typedef struct merged_writer merged_writer;
 
@@ -17,7 +16,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(merged_writer, merged_writer_free)
 /* Ranks must rise, and their call paths be those of the tree. */
 gboolean merged_writer_add(merged_writer *writer, const struct feed_item *item, GError **error);
 
-/* The binaries of `facts` may be NULL. */
-void merged_writer_end(merged_writer *writer, const struct feed_facts *facts);
+/* `cover` stands in for that of the facts. Their binaries are written if they are wanted. */
+void merged_writer_end(merged_writer *writer, const struct feed_facts *facts, const rankset *cover);
 
 #endif

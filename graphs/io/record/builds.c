@@ -28,9 +28,8 @@ char **builds_read(const record *stored)
     for (size_t i = 0; i < stored->module_count; i++) {
         if (!is_on_path[i + 1])
             continue;
-        const char *path = stored->texts[stored->modules[i].path - 1];
-        g_autofree char *name = g_path_get_basename(path);
-        g_ptr_array_add(builds, g_utf8_make_valid(name, -1));
+        const char *path = stored->texts[stored->modules[i].path];
+        g_ptr_array_add(builds, g_path_get_basename(path));
         g_ptr_array_add(builds, name_table_build(&stored->modules[i], path));
     }
     g_ptr_array_add(builds, NULL);

@@ -4,7 +4,8 @@
 
 #include "graphs/io/record/record.h"
 
-/* The `builds` of struct profile_rank, from the record's modules and frames. */
+/* The `builds` of struct profile_rank, from the record's modules and frames, for validate_rank().
+ */
 char **builds_read(const record *stored);
 
 #endif

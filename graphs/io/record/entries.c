@@ -6,54 +6,65 @@
 
 enum { NS_PER_SECOND = 1000000000 };
 
-static void index_section(struct entries *entries, struct record_section section, uint32_t start)
+static const struct record_section *section_at(const struct record_file *file, uint32_t start)
 {
-    GArray *found = entries->of_type[section.type];
-    struct entry entry = {start + sizeof section, section.entry_size};
-    for (; entry.offset + entry.size <= start + section.size; entry.offset += entry.size) {
-        if (!*(const uint32_t *)(entries->file->bytes + entry.offset))
-            continue;
-        g_array_append_val(found, entry);
-        entries->by_offset[entry.offset / RECORD_ALIGNMENT] = found->len;
-    }
+    return (const void *)(file->bytes + start);
 }
 
-gboolean entries_index(struct entries *entries, const struct record_file *file, GError **error)
+/* Adds up how many entries of each type the sections have room for. */
+static gboolean measure_sections(const struct record_file *file, size_t *room, GError **error)
 {
     const uint32_t used = file->header.used;
-    *entries = (struct entries){file, .by_offset = g_new0(uint32_t, used / RECORD_ALIGNMENT)};
-    for (size_t type = 0; type < RECORD_SECTION_TYPES; type++)
-        entries->of_type[type] = g_array_new(FALSE, FALSE, sizeof(struct entry));
-
     for (uint32_t start = file->header.header_size; start < used;) {
-        struct record_section section = *(const struct record_section *)(file->bytes + start);
+        struct record_section section = *section_at(file, start);
         bool is_known = section.type < RECORD_SECTION_TYPES;
         if (section.type == 0 || section.size < sizeof section || section.size > used - start ||
             section.size % RECORD_ALIGNMENT ||
             (is_known && (section.entry_size == 0 || section.entry_size % RECORD_ALIGNMENT)))
             return record_file_damaged(file, error, "no valid section at byte %u", start);
         if (is_known)
-            index_section(entries, section, start);
+            room[section.type] += (section.size - sizeof section) / section.entry_size;
         start += section.size;
     }
     return TRUE;
 }
 
+static void index_section(struct entries *entries, uint32_t start)
+{
+    struct record_section section = *section_at(entries->file, start);
+    if (section.type >= RECORD_SECTION_TYPES)
+        return;
+    struct entry entry = {start + sizeof section, section.entry_size};
+    for (; entry.offset + entry.size <= start + section.size; entry.offset += entry.size) {
+        if (!*(const uint32_t *)(entries->file->bytes + entry.offset))
+            continue;
+        entries->all[entries->first[section.type] + entries->count[section.type]++] = entry;
+        entries->by_offset[entry.offset / RECORD_ALIGNMENT] = entries->count[section.type];
+    }
+}
+
+gboolean entries_index(struct entries *entries, const struct record_file *file, GError **error)
+{
+    size_t room[RECORD_SECTION_TYPES] = {0}, total = 0;
+    if (!measure_sections(file, room, error))
+        return FALSE;
+    *entries = (struct entries){.file = file};
+    for (size_t type = 0; type < RECORD_SECTION_TYPES; type++) {
+        entries->first[type] = total;
+        total += room[type];
+    }
+    entries->all = g_new(struct entry, total);
+    entries->by_offset = g_new0(uint32_t, file->header.used / RECORD_ALIGNMENT);
+    for (uint32_t start = file->header.header_size; start < file->header.used;
+         start += section_at(file, start)->size)
+        index_section(entries, start);
+    return TRUE;
+}
+
 void entries_clear(struct entries *entries)
 {
-    for (size_t type = 0; type < RECORD_SECTION_TYPES; type++)
-        g_array_unref(entries->of_type[type]);
+    g_free(entries->all);
     g_free(entries->by_offset);
-}
-
-size_t entries_count(const struct entries *entries, enum record_section_type type)
-{
-    return entries->of_type[type]->len;
-}
-
-struct entry entries_at(const struct entries *entries, enum record_section_type type, size_t index)
-{
-    return g_array_index(entries->of_type[type], struct entry, index);
 }
 
 void entries_copy(const struct entries *entries, enum record_section_type type, size_t index,
@@ -82,15 +93,6 @@ uint32_t entries_follow(struct entries *entries, enum record_section_type type,
     uint32_t number = entries_find(entries, type, reference);
     entries->broken_references += reference && !number;
     return number;
-}
-
-char *entries_text(const struct entries *entries, uint32_t number)
-{
-    if (!number)
-        return NULL;
-    struct entry entry = entries_at(entries, RECORD_TEXT, number - 1);
-    const struct record_text *text = (const void *)(entries->file->bytes + entry.offset);
-    return g_strndup(text->bytes, MIN(text->size - 1, entry.size - sizeof *text));
 }
 
 int64_t entries_duration(const struct entries *entries, int64_t ticks)

@@ -11,17 +11,26 @@ struct entry {
 
 struct entries {
     const struct record_file *file;
-    GArray *of_type[RECORD_SECTION_TYPES]; /* struct entry, in the file's order */
+    struct entry *all; /* by type, and then in the file's order */
+    uint32_t first[RECORD_SECTION_TYPES], count[RECORD_SECTION_TYPES];
     uint32_t *by_offset; /* the number, among its type, of what starts at each aligned place */
     size_t broken_references;
 };
 
-/* Fails if the chain of sections is broken. Clear the entries even then. */
+/* Fails if the chain of sections is broken. */
 gboolean entries_index(struct entries *entries, const struct record_file *file, GError **error);
 void entries_clear(struct entries *entries);
 
-size_t entries_count(const struct entries *entries, enum record_section_type type);
-struct entry entries_at(const struct entries *entries, enum record_section_type type, size_t index);
+static inline size_t entries_count(const struct entries *entries, enum record_section_type type)
+{
+    return entries->count[type];
+}
+
+static inline struct entry entries_at(const struct entries *entries, enum record_section_type type,
+                                      size_t index)
+{
+    return entries->all[entries->first[type] + index];
+}
 
 /* Copies an entry into a struct of `size` bytes, whatever size the writer gave it. */
 void entries_copy(const struct entries *entries, enum record_section_type type, size_t index,
@@ -32,9 +41,6 @@ uint32_t entries_find(const struct entries *entries, enum record_section_type ty
                       record_ref reference);
 uint32_t entries_follow(struct entries *entries, enum record_section_type type,
                         record_ref reference);
-
-/* A new string of the text's bytes, or NULL if there is none. */
-char *entries_text(const struct entries *entries, uint32_t number);
 
 /* Nanoseconds: of a span, and from the rank's start to a moment (0 stays 0). */
 int64_t entries_duration(const struct entries *entries, int64_t ticks);

@@ -73,32 +73,22 @@ static void read_collectives(struct profile_communicator *view, const struct ent
 
 /* ---- Texts ---- */
 
-static char *read_text(struct entries *entries, record_ref reference)
+static char *read_text(struct entries *entries, char **texts, record_ref reference)
 {
-    char *text = entries_text(entries, entries_follow(entries, RECORD_TEXT, reference));
-    return text ? text : g_strdup("");
+    uint32_t number = entries_follow(entries, RECORD_TEXT, reference);
+    return g_strdup(number ? texts[number] : "");
 }
 
-static char **read_settings(struct entries *entries)
+static char **read_settings(struct entries *entries, char **texts)
 {
     size_t count = MIN(entries_count(entries, RECORD_SETTINGS), VALIDATE_SETTING_LIMIT);
     char **settings = g_new0(char *, count + 1);
     for (size_t i = 0; i < count; i++) {
         struct record_setting setting;
         entries_copy(entries, RECORD_SETTINGS, i, &setting, sizeof setting);
-        settings[i] = read_text(entries, setting.text);
+        settings[i] = read_text(entries, texts, setting.text);
     }
     return settings;
-}
-
-static char **read_all_texts(const struct entries *entries)
-{
-    size_t count = entries_count(entries, RECORD_TEXT);
-    char **texts = g_new0(char *, count + 2);
-    texts[0] = g_strdup(PROFILE_LOST_TEXT);
-    for (size_t i = 1; i <= count; i++)
-        texts[i] = entries_text(entries, i);
-    return texts;
 }
 
 /* ---- Ticks become nanoseconds, and references numbers ---- */
@@ -124,14 +114,14 @@ static void convert_field(void *context, const struct section_field *field, void
     }
 }
 
-void evidence_read(struct profile_rank *rank, struct entries *entries)
+void evidence_read(struct profile_rank *rank, struct entries *entries, char **texts)
 {
     rank->header = entries->file->header;
     rank->file = g_filename_display_name(entries->file->path);
     rank->locked = entries->file->locked;
-    rank->command = read_text(entries, rank->header.command);
-    rank->mpi_library = read_text(entries, rank->header.mpi_library);
-    rank->settings = read_settings(entries);
+    rank->command = read_text(entries, texts, rank->header.command);
+    rank->mpi_library = read_text(entries, texts, rank->header.mpi_library);
+    rank->settings = read_settings(entries, texts);
     for (const struct section_descriptor *section = section_descriptors + 1; section->entry_size;
          section++)
         copy_section(section, rank, entries);
@@ -144,5 +134,5 @@ void evidence_read(struct profile_rank *rank, struct entries *entries)
     rank_visit_fields(rank, FIELD_PATH | FIELD_MOMENT | FIELD_REFERENCE, convert_field,
                       &conversion);
     if (conversion.needs_texts)
-        rank->texts = read_all_texts(entries);
+        rank->texts = g_strdupv(texts);
 }

@@ -6,8 +6,7 @@
 #include "graphs/model/rank.h"
 
 /* Fills a zeroed `rank`, which validate_rank() must see next. A call path is a frame's index
- * plus 1.
- */
-void evidence_read(struct profile_rank *rank, struct entries *entries);
+ * plus 1. `texts` are those of struct record. */
+void evidence_read(struct profile_rank *rank, struct entries *entries, char **texts);
 
 #endif

@@ -5,6 +5,7 @@
 #include "graphs/base/error.h"
 #include "graphs/base/inputs.h"
 #include "graphs/base/pipeline.h"
+#include "graphs/io/record/file.h"
 #include "graphs/io/record/folders.h"
 #include "graphs/io/record/stacks.h"
 #include "graphs/symbols/binaries.h"
@@ -22,7 +23,7 @@ struct folder {
 
 struct file {
     int32_t rank;
-    guint folder;
+    struct folder *folder;
     char *path;
 };
 
@@ -35,8 +36,7 @@ struct batch {
 struct record_feed {
     struct feed_facts *facts;
     GPtrArray *notes;
-    GPtrArray *folders;
-    GHashTable *folder_numbers; /* by path; an index plus 1 */
+    GHashTable *folders; /* by path */
     struct folder *last_named;
     GArray *files;
     guint requested, taken;
@@ -99,12 +99,12 @@ static void clear_file(void *file)
 record_feed *record_feed_new(struct feed_facts *facts, GPtrArray *notes)
 {
     record_feed *records = g_new(record_feed, 1);
-    *records = (record_feed){.facts = facts,
-                             .notes = notes,
-                             .folders = g_ptr_array_new_with_free_func(free_folder),
-                             .folder_numbers = g_hash_table_new(g_str_hash, g_str_equal),
-                             .files = g_array_new(FALSE, FALSE, sizeof(struct file)),
-                             .reading = pipeline_new(read_batch, free_batch)};
+    *records =
+        (record_feed){.facts = facts,
+                      .notes = notes,
+                      .folders = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_folder),
+                      .files = g_array_new(FALSE, FALSE, sizeof(struct file)),
+                      .reading = pipeline_new(read_batch, free_batch)};
     g_array_set_clear_func(records->files, clear_file);
     return records;
 }
@@ -116,8 +116,7 @@ void record_feed_free(record_feed *records)
     pipeline_free(records->reading);
     free_batch(records->batch);
     g_array_unref(records->files);
-    g_hash_table_unref(records->folder_numbers);
-    g_ptr_array_unref(records->folders);
+    g_hash_table_unref(records->folders);
     g_free(records);
 }
 
@@ -135,33 +134,77 @@ static void read_timeout(struct feed_facts *facts, const char *folder)
         g_file_get_contents(order, &reason, NULL, NULL) && g_str_equal(reason, FOLDER_ALL_STOPPED);
 }
 
-static guint find_folder(record_feed *records, const char *path)
+static struct folder *find_folder(record_feed *records, const char *path)
 {
-    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(records->folder_numbers, path));
-    if (!number) {
-        struct folder *folder = g_new0(struct folder, 1);
+    struct folder *folder = g_hash_table_lookup(records->folders, path);
+    if (!folder) {
+        folder = g_new0(struct folder, 1);
         folder->path = g_strdup(path);
-        g_ptr_array_add(records->folders, folder);
-        number = records->folders->len;
-        g_hash_table_insert(records->folder_numbers, folder->path, GUINT_TO_POINTER(number));
+        g_hash_table_insert(records->folders, folder->path, folder);
         g_autofree char *names = g_build_filename(path, NAME_TABLE_FILE, NULL);
         inputs_note(names);
         read_timeout(records->facts, path);
+        if (!records->facts->origin)
+            records->facts->origin = g_strdup(path);
     }
-    return number - 1;
+    return folder;
 }
 
-void record_feed_add(record_feed *records, const record_source *source)
+/* Takes the path. */
+static void add_file(record_feed *records, struct folder *folder, int rank, char *path)
 {
-    guint index = find_folder(records, source->folder);
-    struct folder *folder = records->folders->pdata[index];
-    for (guint i = 0; i < source->ranks->len; i++) {
-        struct file file = {g_array_index(source->ranks, int, i), index,
-                            g_strdup(source->paths->pdata[i])};
-        inputs_note(file.path);
-        g_array_append_val(records->files, file);
-        folder->last_rank = MAX(folder->last_rank, file.rank);
+    struct file file = {rank, folder, path};
+    inputs_note(path);
+    g_array_append_val(records->files, file);
+    folder->last_rank = MAX(folder->last_rank, rank);
+}
+
+static gboolean add_record(record_feed *records, const char *path, const rankset *only,
+                           GError **error)
+{
+    struct record_header header;
+    if (!record_file_header(path, &header, error))
+        return FALSE;
+    g_autofree char *job = g_path_get_dirname(path);
+    struct folder *folder = find_folder(records, job);
+    if (!only || rankset_contains(only, header.rank))
+        add_file(records, folder, header.rank, g_strdup(path));
+    else
+        rankset_add(records->facts->passed_over, header.rank);
+    rankset_add(records->facts->cover, header.rank);
+    return TRUE;
+}
+
+static void add_job(record_feed *records, const char *job, const rankset *present,
+                    const rankset *only)
+{
+    struct folder *folder = find_folder(records, job);
+    g_autoptr(rankset) wanted = rankset_intersection(present, only ? only : present);
+    size_t count;
+    const struct rank_range *ranges = rankset_ranges(wanted, &count);
+    for (size_t i = 0; i < count; i++)
+        for (int rank = ranges[i].first; rank <= ranges[i].last; rank++)
+            add_file(records, folder, rank, folder_record_path(job, rank));
+    if (count == 0)
+        rankset_add_all(records->facts->passed_over, present);
+    rankset_add_range(records->facts->cover, 0, RECORD_RANK_LIMIT - 1);
+}
+
+gboolean record_feed_add(record_feed *records, const char *path, const rankset *only,
+                         GError **error)
+{
+    if (!g_file_test(path, G_FILE_TEST_IS_DIR))
+        return add_record(records, path, only, error);
+    g_autofree char *latest = NULL;
+    g_autoptr(rankset) present = folder_list_ranks(path, error);
+    if (present && rankset_count(present) == 0) {
+        rankset_free(present);
+        latest = folder_latest_job(path, records->notes, error);
+        present = latest ? folder_list_ranks(latest, error) : NULL;
     }
+    if (present)
+        add_job(records, latest ? latest : path, present, only);
+    return present != NULL;
 }
 
 static int by_rank(const void *a, const void *b)
@@ -213,7 +256,10 @@ void record_feed_next(record_feed *records, struct feed_item *item)
     }
     struct batch *batch = records->batch;
     *item = batch ? batch->items[batch->taken++] : (struct feed_item){.rank = FEED_END};
-    records->taken += batch != NULL;
+    if (batch)
+        records->taken++;
+    else if (records->last_named)
+        records->facts->names = namer_take_table(records->last_named->names);
 }
 
 double record_feed_share(const record_feed *records)
@@ -250,15 +296,15 @@ static void collect_binaries(const record_feed *records, const struct profile_ra
     }
 }
 
-void record_feed_name(record_feed *records, struct feed_item *item, path_tree *tree)
+void record_feed_name(record_feed *records, struct feed_item *item)
 {
     if (records->last_named && records->last_named->last_rank < item->rank)
         stop_naming(records->last_named);
-    struct folder *folder = records->last_named = records->folders->pdata[item->folder];
+    struct folder *folder = records->last_named = item->folder;
     guint known = records->notes->len;
     if (!folder->names) {
         folder->names = namer_new(folder->path, records->notes);
-        folder->stacks = stacks_new(tree, folder->names);
+        folder->stacks = stacks_new(records->facts->tree, folder->names);
     }
     stacks_name_record(folder->stacks, item->stored);
     if (records->facts->wants_binaries)
@@ -266,9 +312,4 @@ void record_feed_name(record_feed *records, struct feed_item *item, path_tree *t
     for (guint i = known; i < records->notes->len; i++)
         g_hash_table_add(records->facts->notes,
                          drop_folder(records->notes->pdata[i], folder->path));
-}
-
-name_table *record_feed_take_names(record_feed *records)
-{
-    return records->last_named ? namer_take_table(records->last_named->names) : NULL;
 }

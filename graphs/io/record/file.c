@@ -11,6 +11,12 @@
 
 enum { COPY_TRIES = 4, SMALLEST_HEADER = offsetof(struct record_header, heartbeat_unix_ns) };
 
+/* Without O_NONBLOCK, a named pipe would wait for its writer. */
+static int open_to_read(const char *path)
+{
+    return open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+}
+
 /* Short only at the end of the file. */
 static ssize_t read_at(int descriptor, void *buffer, size_t size, size_t offset)
 {
@@ -34,7 +40,7 @@ static bool reopen_if_stale(struct record_file *file, int tries)
     if (errno != ESTALE || tries == COPY_TRIES)
         return false;
     close(file->descriptor);
-    file->descriptor = open(file->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    file->descriptor = open_to_read(file->path);
     return file->descriptor >= 0;
 }
 
@@ -108,9 +114,7 @@ static gboolean read_header(struct record_file *file, GError **error)
 
 gboolean record_file_open(struct record_file *file, const char *path, GError **error)
 {
-    /* Without O_NONBLOCK, a named pipe would wait for its writer. */
-    *file =
-        (struct record_file){path, open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC), .bytes = NULL};
+    *file = (struct record_file){path, open_to_read(path), .bytes = NULL};
     struct stat status;
     if (file->descriptor < 0 || fstat(file->descriptor, &status) != 0)
         return graphs_fail_errno(error, path, "read");
@@ -175,12 +179,22 @@ void record_file_close(struct record_file *file)
     g_free(file->bytes);
 }
 
-bool record_file_has_magic(const char *path)
+gboolean record_file_header(const char *path, struct record_header *header, GError **error)
+{
+    struct record_file file;
+    gboolean is_sound = record_file_open(&file, path, error);
+    if (is_sound)
+        *header = file.header;
+    record_file_close(&file);
+    return is_sound;
+}
+
+bool file_has_magic(const char *path, const char *magic)
 {
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return false;
     struct record_file file;
-    record_file_open(&file, path, NULL);
+    record_file_open(&file, path, NULL); /* reads the start, whatever it is */
     record_file_close(&file);
-    return memcmp(file.header.magic, RECORD_MAGIC, RECORD_MAGIC_SIZE) == 0;
+    return memcmp(file.header.magic, magic, RECORD_MAGIC_SIZE) == 0;
 }

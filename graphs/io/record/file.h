@@ -20,6 +20,9 @@ struct record_file {
 /* Reads and checks the header. Close the file even if this fails. */
 gboolean record_file_open(struct record_file *file, const char *path, GError **error);
 
+/* Opens and closes the file, for its header alone. */
+gboolean record_file_header(const char *path, struct record_header *header, GError **error);
+
 gboolean record_file_copy(struct record_file *file, GError **error);
 
 /* What a counter has become since the copy, which had it at `copied`. */
@@ -31,8 +34,8 @@ void record_file_close(struct record_file *file);
 #define record_file_damaged(file, error, cause, ...)                                               \
     graphs_fail(error, GRAPHS_ERROR_DAMAGED, "%s: damaged: " cause, (file)->path, __VA_ARGS__)
 
-/* Whether `path` is a regular file that starts with the magic number. */
-bool record_file_has_magic(const char *path);
+/* Whether `path` is a regular file that starts with RECORD_MAGIC or MERGED_MAGIC, as given. */
+bool file_has_magic(const char *path, const char *magic);
 
 static inline bool record_is_same_job(const struct record_header *a, const struct record_header *b)
 {

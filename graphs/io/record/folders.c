@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "graphs/base/error.h"
+#include "graphs/base/notes.h"
 #include "graphs/io/record/file.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DIR, closedir)
@@ -55,16 +56,6 @@ rankset *folder_list_ranks(const char *folder, GError **error)
     return ranks;
 }
 
-static bool read_header(const char *path, struct record_header *header)
-{
-    struct record_file file;
-    bool is_sound = record_file_open(&file, path, NULL);
-    if (is_sound)
-        *header = file.header;
-    record_file_close(&file);
-    return is_sound;
-}
-
 /* False if the folder holds no records. A record's own time survives copying; a file's may not. */
 static bool describe_job(struct folder_job *job)
 {
@@ -75,7 +66,7 @@ static bool describe_job(struct folder_job *job)
             continue;
         has_records = true;
         g_autofree char *path = g_build_filename(job->folder, entry->d_name, NULL);
-        if (read_header(path, &job->header))
+        if (record_file_header(path, &job->header, NULL))
             return true;
     }
     struct stat status;
@@ -118,4 +109,22 @@ GArray *folder_list_jobs(const char *folder, GError **error)
     }
     g_array_sort(jobs, by_start);
     return jobs;
+}
+
+char *folder_latest_job(const char *folder, GPtrArray *notes, GError **error)
+{
+    g_autoptr(GArray) jobs = folder_list_jobs(folder, error);
+    if (!jobs)
+        return NULL;
+    if (jobs->len == 0) {
+        (void)graphs_fail(error, GRAPHS_ERROR_USAGE,
+                          "%s: holds no records (JOB/rank-N.rec); did the job run with "
+                          "liboddrank.so preloaded, and with this folder as ODDRANK_DIR?",
+                          folder);
+        return NULL;
+    }
+    const char *latest = g_array_index(jobs, struct folder_job, jobs->len - 1).folder;
+    if (jobs->len > 1)
+        notes_add(notes, "%s: holds %u jobs; reading the latest, %s", folder, jobs->len, latest);
+    return g_strdup(latest);
 }

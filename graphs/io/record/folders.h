@@ -29,4 +29,7 @@ struct folder_job {
  * latest; perhaps none. g_array_unref() frees it all. */
 GArray *folder_list_jobs(const char *folder, GError **error);
 
+/* The folder of the last of those, for g_free(). If there was a choice, `notes` is told. */
+char *folder_latest_job(const char *folder, GPtrArray *notes, GError **error);
+
 #endif

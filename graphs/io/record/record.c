@@ -7,24 +7,19 @@
 
 enum { TEXT_BLOCK_SIZE = 2048 };
 
-/* The texts of the file, and one more that stands in for any that is lost. */
 static void read_texts(record *stored, const struct entries *entries)
 {
-    size_t count = entries_count(entries, RECORD_TEXT);
-    stored->texts = g_new0(char *, count + 2);
+    stored->text_count = entries_count(entries, RECORD_TEXT);
+    stored->texts = g_new0(char *, stored->text_count + 2);
     stored->text_store = g_string_chunk_new(TEXT_BLOCK_SIZE);
-    for (size_t i = 0; i < count; i++) {
-        g_autofree char *text = entries_text(entries, i + 1);
-        stored->texts[i] = g_string_chunk_insert(stored->text_store, text);
+    stored->texts[0] = g_string_chunk_insert(stored->text_store, PROFILE_LOST_TEXT);
+    for (size_t i = 0; i < stored->text_count; i++) {
+        struct entry entry = entries_at(entries, RECORD_TEXT, i);
+        const struct record_text *text = (const void *)(entries->file->bytes + entry.offset);
+        size_t size = MIN(text->size - 1, entry.size - sizeof *text);
+        stored->texts[i + 1] =
+            g_string_chunk_insert_len(stored->text_store, text->bytes, (gssize)size);
     }
-    stored->texts[count] = g_string_chunk_insert(stored->text_store, PROFILE_LOST_TEXT);
-    stored->text_count = count + 1;
-}
-
-static uint32_t follow_text(const record *stored, struct entries *entries, record_ref reference)
-{
-    uint32_t number = entries_follow(entries, RECORD_TEXT, reference);
-    return number ? number : stored->text_count;
 }
 
 static void read_modules(record *stored, struct entries *entries)
@@ -34,7 +29,7 @@ static void read_modules(record *stored, struct entries *entries)
     for (size_t i = 0; i < stored->module_count; i++) {
         struct record_module *module = &stored->modules[i];
         entries_copy(entries, RECORD_MODULES, i, module, sizeof *module);
-        module->path = follow_text(stored, entries, module->path);
+        module->path = entries_follow(entries, RECORD_TEXT, module->path);
         module->build_id_size = MIN(module->build_id_size, RECORD_BUILD_ID_MAX);
     }
 }
@@ -57,7 +52,7 @@ static void read_frames(record *stored, struct entries *entries)
         entries_copy(entries, RECORD_FRAMES, i, frame, sizeof *frame);
         frame->parent = follow_path(stored, entries, frame->parent);
         if (frame->kind == RECORD_FRAME_CALL || frame->kind == RECORD_FRAME_MARK)
-            frame->object = follow_text(stored, entries, frame->object);
+            frame->object = entries_follow(entries, RECORD_TEXT, frame->object);
         else if (frame->kind == RECORD_FRAME_RETURN || frame->kind == RECORD_FRAME_INSTRUCTION ||
                  frame->kind == RECORD_FRAME_ENTRY || frame->kind == RECORD_FRAME_DATA)
             frame->object = entries_follow(entries, RECORD_MODULES, frame->object);
@@ -161,7 +156,7 @@ static record *unpack(struct entries *entries, GError **error)
     uint16_t metric_numbers[RECORD_METRIC_LIMIT + 1] = {0};
     read_metrics(stored, entries, metric_numbers);
     read_values(stored, entries, metric_numbers);
-    evidence_read(&stored->rank, entries);
+    evidence_read(&stored->rank, entries, stored->texts);
     stored->rank.builds = builds_read(stored);
     size_t flaws = validate_rank(&stored->rank, stored->frame_count);
     /* A live writer may refer to an entry that it added behind the copy. */
@@ -174,10 +169,10 @@ record *record_read(const char *path, GError **error)
 {
     record *stored = NULL;
     struct record_file file;
-    if (record_file_open(&file, path, error) && record_file_copy(&file, error)) {
-        struct entries entries;
-        if (entries_index(&entries, &file, error))
-            stored = unpack(&entries, error);
+    struct entries entries;
+    if (record_file_open(&file, path, error) && record_file_copy(&file, error) &&
+        entries_index(&entries, &file, error)) {
+        stored = unpack(&entries, error);
         entries_clear(&entries);
     }
     record_file_close(&file);

@@ -19,12 +19,12 @@ struct record_value {
 typedef struct record {
     struct profile_rank rank; /* its call paths are frame numbers */
     size_t text_count;
-    char **texts; /* any bytes */
+    char **texts; /* any bytes; PROFILE_LOST_TEXT for 0, then each by its number, then NULL */
     GStringChunk *text_store;
     size_t module_count;
-    struct record_module *modules; /* `path` is never 0 */
+    struct record_module *modules;
     size_t frame_count;
-    struct record_frame *frames; /* of known kinds and in no loop; calls and marks have a text */
+    struct record_frame *frames; /* of known kinds and in no loop */
     size_t metric_count;
     struct record_metric *metrics; /* of known units and ways to combine */
     size_t value_count;

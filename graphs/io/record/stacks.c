@@ -16,7 +16,6 @@ struct stack {
     void *object;                 /* a struct namer_module or NULL, or else a kept text */
     uint64_t detail;              /* the address to look up, or the call's class */
     profile_path_id path;         /* PROFILE_ROOT until it is named */
-    bool is_ours;                 /* oddrank's own code */
     bool is_entry; /* stands for a whole function, whatever is inlined at its start */
 };
 
@@ -88,7 +87,7 @@ static void *find_module(stacks *all, uint32_t number)
     void **found = &all->by_module->pdata[number];
     if (number && !*found) {
         const struct record_module *module = &all->stored->modules[number - 1];
-        *found = namer_add_module(all->names, module, all->stored->texts[module->path - 1]);
+        *found = namer_add_module(all->names, module, all->stored->texts[module->path]);
     }
     return *found;
 }
@@ -97,7 +96,7 @@ static void *find_text(stacks *all, uint32_t number)
 {
     void **found = &all->by_text->pdata[number];
     if (!*found) {
-        g_autofree char *valid = g_utf8_make_valid(all->stored->texts[number - 1], -1);
+        g_autofree char *valid = g_utf8_make_valid(all->stored->texts[number], -1);
         *found = g_string_chunk_insert_const(all->texts, valid);
     }
     return *found;
@@ -122,6 +121,7 @@ static struct stack describe_frame(stacks *all, const struct record_frame *frame
     }
 }
 
+/* Whether it is oddrank's own code. */
 static bool is_ours(const struct stack *stack)
 {
     return stack->kind == PROFILE_FRAME_FUNCTION && stack->object &&
@@ -141,7 +141,6 @@ static struct stack *find_stack(stacks *all, uint32_t number)
     if (!stack) {
         stack = g_new(struct stack, 1);
         *stack = wanted;
-        stack->is_ours = is_ours(stack);
         g_hash_table_add(all->known, stack);
     }
     return all->by_frame->pdata[number] = stack;
@@ -152,7 +151,7 @@ static struct stack *find_stack(stacks *all, uint32_t number)
 static void link_call(const stacks *all, struct stack *call)
 {
     struct stack *maker = call->caller;
-    while (maker && maker->is_ours)
+    while (maker && is_ours(maker))
         maker = maker->caller;
     if (maker && maker->call_seen_in != all->record_number) {
         maker->call = call;
@@ -220,7 +219,7 @@ static bool is_inside_mpi(const stacks *all, profile_path_id callers,
 static profile_path_id name_code(stacks *all, struct stack *stack)
 {
     struct namer_module *module = stack->object;
-    if (stack->is_ours)
+    if (is_ours(stack))
         return name_stack(all, stack->wrapped_call ? stack->wrapped_call : stack->caller);
     profile_path_id callers = name_stack(all, stack->caller);
     if (is_inside_mpi(all, callers, module))

@@ -18,6 +18,7 @@ typedef struct report {
     const struct verdict *verdict; /* of the whole job, whichever ranks are shown */
     uint64_t now_unix_ns;          /* when the job was loaded */
     rankset *shown;                /* all have a record */
+    GPtrArray *records;            /* of struct profile_rank: those of `shown`, in rising order */
     bool is_focused;               /* on a few ranks that were asked for, which are told in full */
     bool is_partial;               /* the source was a single record, or some, of a larger job */
     bool is_finished;
@@ -63,13 +64,16 @@ struct analysis {
 
     void *(*compute)(const report *found);
     GDestroyNotify free;
-    /* In place of `text`, `json` and `page_data`, if the result is a GArray of this table's rows.
-     */
+    /* In place of `text`, `json` and `page_data`, if the result is a GArray of its rows. */
     const struct table *table;
     void (*text)(page *out, const report *found, const void *result); /* may be called again */
     bool shrinks_last; /* when the text is cut to a screen */
     void (*json)(json_t *whole, const report *found, const void *result); /* adds its keys */
-    /* For a page that needs less or more than `json` gives. */
+    struct {
+        const char *key;
+        size_t most;
+    } page_list; /* one that a page cuts short */
+    /* For a page that needs something else than `json` gives. */
     void (*page_data)(const struct page_data *data, const report *found, const void *result);
     const char *picture; /* --draw writes PREFIX-PICTURE, from the DOT that `draw` allocates */
     char *(*draw)(const report *found, const void *result, bool full);
@@ -108,11 +112,17 @@ static inline bool report_has(const report *found, const struct analysis *analys
     return !analysis->compute || report_result(found, analysis);
 }
 
+/* Whether to tell of each thread. */
+static inline bool report_is_thorough(const page *out, const report *found)
+{
+    return page_is_endless(out) || found->is_focused;
+}
+
 /* Whether to show where the time went: on request, or if there `is_enough` to tell and no failure
  * needs the screen. */
 static inline bool report_wants_speed(const page *out, const report *found, bool is_enough)
 {
-    return page_is_endless(out) || found->is_focused || (is_enough && !found->has_failed);
+    return report_is_thorough(out, found) || (is_enough && !found->has_failed);
 }
 
 #endif

@@ -44,11 +44,6 @@ struct usage_subject {
 /* Keeps one rank's values if they changed by much. `least_first` is a further bar for the first. */
 void usage_consider(struct usage_search *search, struct usage_change *found, double least_first);
 
-static inline int64_t usage_bounded(uint64_t value)
-{
-    return (int64_t)MIN(value, INT64_MAX);
-}
-
 /* The result for the hooks below; never NULL. */
 void *usage_compare(const comparison *compared, const struct usage_subject *subject);
 bool usage_was_compared(const void *result);

@@ -49,6 +49,12 @@ static inline bool ranks_are_few(int64_t count, int64_t of_all)
     return count > 0 && count <= MAX(1, of_all / 4);
 }
 
+/* From 0 to 1; 0 of nothing. */
+static inline double fraction_of(double part, double whole)
+{
+    return whole > 0 ? CLAMP(part / whole, 0, 1) : 0;
+}
+
 /* Five standard deviations, if the scatter is normal, in median deviations. */
 #define ODD_DEVIATIONS 7.5
 

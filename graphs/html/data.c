@@ -22,11 +22,9 @@ static json_t *columns_json(const report *found)
     struct rank_column columns[COLUMNS] = {0};
     g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal);
     json_t *hosts = json_array();
-    for (size_t i = 0; i < profile_rank_count(found->job); i++) {
-        const struct profile_rank *record = profile_rank_at(found->job, i);
+    for (guint i = 0; i < found->records->len; i++) {
+        const struct profile_rank *record = found->records->pdata[i];
         int32_t rank = record->header.rank;
-        if (!rankset_contains(found->shown, rank))
-            continue;
         int64_t values[COLUMNS] = {[HOST] = host_number(numbers, hosts, record->header.host),
                                    [PID] = record->header.pid,
                                    [RESIDENT_KIB] = (int64_t)(record->header.resident_bytes >> 10)};
@@ -53,13 +51,6 @@ static json_t *run_json(const report *found, html_paths *paths, size_t run_count
     return data.run;
 }
 
-static json_t *diff_json(const comparison *compared, html_paths *paths)
-{
-    json_t *told = comparison_page_data(compared);
-    html_paths_replace_stacks(paths, told);
-    return told;
-}
-
 json_t *html_data(const report *const *runs, size_t count, const comparison *compared,
                   bool with_source)
 {
@@ -67,7 +58,8 @@ json_t *html_data(const report *const *runs, size_t count, const comparison *com
     for (size_t i = 0; i < count; i++)
         html_paths_learn(paths, runs[i]->job);
     /* The findings' frames come first, and so have the first claim to source. */
-    json_t *diff = compared ? diff_json(compared, paths) : NULL, *list = json_array();
+    json_t *diff = compared ? comparison_page_data(compared) : NULL, *list = json_array();
+    html_paths_replace_stacks(paths, diff);
     for (size_t i = 0; i < count; i++)
         json_array_append_new(list, run_json(runs[i], paths, count, with_source));
     for (size_t i = 0; i < count; i++)

@@ -146,17 +146,6 @@ static json_t *column_json(const GArray *runs)
     return rank_column_finish(&column);
 }
 
-/* `pool` has a place for each profile_rank_at(). */
-static void add_to_pool(const profile *job, int64_t *pool, const GArray *runs)
-{
-    for (guint i = 0; i < runs->len; i++) {
-        const struct profile_run *run = &g_array_index(runs, struct profile_run, i);
-        int64_t *sums = pool + run_first_index(job, run);
-        for (int64_t step = 0; step <= run->last - run->first; step++)
-            values_add(&sums[step], run->value);
-    }
-}
-
 static json_t *pool_json(const profile *job, const int64_t *pool)
 {
     struct rank_column column = {0};
@@ -182,7 +171,8 @@ static json_t *metric_json(const report *found, html_paths *paths, const struct 
         clip_runs(runs, entry->series, found->shown);
         json_t *total = NULL;
         if (!entry->has_column) {
-            add_to_pool(job, pool, runs);
+            for (guint r = 0; r < runs->len; r++)
+                run_add(job, g_array_index(runs, struct profile_run, r), pool);
             total = g_hash_table_lookup(pooled_totals, GINT_TO_POINTER(path));
         }
         if (total) {

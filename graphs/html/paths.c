@@ -186,9 +186,7 @@ static int function_number(GHashTable *numbers, json_t *functions,
         g_strconcat(frame->kind == PROFILE_FRAME_MARK ? "mark " : "", frame->routine, NULL);
     int number = GPOINTER_TO_INT(g_hash_table_lookup(numbers, name));
     if (!number) {
-        struct profile_frame whole = *frame;
-        whole.function = frame->routine;
-        g_autofree char *brief = words_function(&whole);
+        g_autofree char *brief = words_routine(frame);
         json_array_append_new(functions, json_pack("[sss]", name, brief, kinds[frame->kind]));
         number = (int)json_array_size(functions);
     }

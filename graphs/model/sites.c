@@ -64,6 +64,13 @@ size_t run_first_index(const profile *job, const struct profile_run *run)
     return (size_t)(profile_find_rank(job, run->first) - profile_rank_at(job, 0));
 }
 
+void run_add(const profile *job, struct profile_run run, int64_t *sums)
+{
+    int64_t *sum = sums + run_first_index(job, &run);
+    for (int64_t rank = run.first; rank <= run.last; rank++)
+        values_add(sum++, run.value);
+}
+
 static void add_series(const profile *job, const struct profile_metric *metric,
                        const struct profile_series *series, int64_t *values)
 {

@@ -30,12 +30,20 @@ int64_t *site_values(const profile *job, const struct report_site *site,
 /* Where a run's first rank stands among profile_rank_at(); the others follow it. */
 size_t run_first_index(const profile *job, const struct profile_run *run);
 
+/* `sums` has a place for each profile_rank_at(). */
+void run_add(const profile *job, struct profile_run run, int64_t *sums);
+
 /* Over `ranks`, or over all if that is NULL. 0 if `series` is NULL. */
 int64_t series_sum(const struct profile_series *series, const rankset *ranks);
 
 static inline void values_add(int64_t *sum, int64_t value)
 {
     *sum = profile_combine(RECORD_COMBINE_SUM, *sum, value);
+}
+
+static inline int64_t value_bounded(uint64_t value)
+{
+    return (int64_t)MIN(value, INT64_MAX);
 }
 
 #endif

@@ -25,7 +25,7 @@ json_t *render_json_any_ranks(const rankset *ranks)
     return rankset_count(ranks) ? render_json_ranks(ranks) : NULL;
 }
 
-json_t *render_json_frame(const struct profile_frame *frame)
+static json_t *frame_json(const struct profile_frame *frame)
 {
     return json_pack("{ss ss* so* ss*}", "function", frame->function, "file", frame->file, "line",
                      frame->file && frame->line ? json_integer(frame->line) : NULL, "module",
@@ -37,7 +37,7 @@ json_t *render_json_stack(const profile *job, profile_path_id path)
     g_autoptr(GPtrArray) frames = words_frames(job, path);
     json_t *stack = json_array();
     for (guint i = 0; i < frames->len; i++)
-        json_array_append_new(stack, render_json_frame(frames->pdata[i]));
+        json_array_append_new(stack, frame_json(frames->pdata[i]));
     return stack;
 }
 
@@ -47,9 +47,9 @@ json_t *render_json_site(const profile *job, profile_path_id path)
     const struct profile_frame *caller = profile_path_at(job, end->parent)->frame;
     json_t *site = json_array();
     if (caller && site_keeps_caller(end->frame))
-        json_array_append_new(site, render_json_frame(caller));
+        json_array_append_new(site, frame_json(caller));
     if (end->frame)
-        json_array_append_new(site, render_json_frame(end->frame));
+        json_array_append_new(site, frame_json(end->frame));
     return site;
 }
 

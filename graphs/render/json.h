@@ -18,10 +18,7 @@ json_t *render_json_rounded(double value);
 json_t *render_json_ranks(const rankset *ranks);
 json_t *render_json_any_ranks(const rankset *ranks);
 
-/* {"function", "file", "line"}. A frame with no file has a "module". */
-json_t *render_json_frame(const struct profile_frame *frame);
-
-/* An array of frames, the outermost first. */
+/* An array of {"function", "file", "line"}, the outermost first. Without a file, a "module". */
 json_t *render_json_stack(const profile *job, profile_path_id path);
 
 /* The end of that stack: a function, or a call or mark with its caller. */

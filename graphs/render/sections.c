@@ -4,7 +4,7 @@
 
 #include "graphs/base/text.h"
 
-enum { MOST_RANGES = 12, LONGEST_RANKS = 40, FEWEST_FRAMES = 4 };
+enum { MOST_RANGES = 12, LONGEST_RANKS = 40, FEWEST_FRAMES = 4, CALLERS_SHOWN = 2 };
 
 const char *section_ranks(page *out, const rankset *ranks)
 {
@@ -21,6 +21,25 @@ const char *section_function(page *out, const struct profile_frame *frame)
 {
     bool is_whole = page_is_endless(out) && frame->kind != PROFILE_FRAME_MARK;
     return page_keep(out, is_whole ? text_printable(frame->function) : words_function(frame));
+}
+
+const char *section_routine(page *out, const struct profile_frame *frame)
+{
+    struct profile_frame whole = *frame;
+    whole.function = frame->routine;
+    return section_function(out, &whole);
+}
+
+const char *section_access(page *out, const profile *job, profile_path_id path)
+{
+    size_t callers = page_is_endless(out) ? SIZE_MAX : CALLERS_SHOWN;
+    return path == PROFILE_ROOT ? "a place that was not recorded"
+                                : page_keep(out, words_code_and_callers(job, path, callers));
+}
+
+const char *section_count(page *out, int64_t count, const char *thing)
+{
+    return page_keep(out, words_count((uint64_t)count, thing));
 }
 
 const char *section_amount(page *out, enum record_unit unit, int64_t value)

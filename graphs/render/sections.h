@@ -8,6 +8,9 @@
 /* These texts belong to the page, and are whole on an endless one. */
 const char *section_ranks(page *out, const rankset *ranks);
 const char *section_function(page *out, const struct profile_frame *frame);
+const char *section_routine(page *out, const struct profile_frame *frame);
+const char *section_access(page *out, const profile *job, profile_path_id path); /* with callers */
+const char *section_count(page *out, int64_t count, const char *thing);
 const char *section_amount(page *out, enum record_unit unit, int64_t value);
 const char *section_range(page *out, enum record_unit unit, int64_t least, int64_t most);
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "graphs/base/text.h"
+#include "graphs/model/sites.h"
 #include "graphs/render/short_name.h"
 
 #define HOUR_NS 3.6e12
@@ -114,10 +115,16 @@ const char *words_callee(const profile *job, profile_path_id path)
     return path == PROFILE_ROOT ? "an unknown call" : profile_path_at(job, path)->frame->function;
 }
 
-char *words_own_code(const profile *job, profile_path_id path)
+profile_path_id words_own_path(const profile *job, profile_path_id path)
 {
     while (path != PROFILE_ROOT && frame_is_system(profile_path_at(job, path)->frame))
         path = profile_path_at(job, path)->parent;
+    return path;
+}
+
+char *words_own_code(const profile *job, profile_path_id path)
+{
+    path = words_own_path(job, path);
     if (path == PROFILE_ROOT)
         return NULL;
     const struct profile_frame *frame = profile_path_at(job, path)->frame;
@@ -153,7 +160,7 @@ char *words_function(const struct profile_frame *frame)
     return g_strconcat(frame->kind == PROFILE_FRAME_MARK ? "mark " : "", name, NULL);
 }
 
-static char *words_routine(const struct profile_frame *frame)
+char *words_routine(const struct profile_frame *frame)
 {
     struct profile_frame whole = *frame;
     whole.function = frame->routine;
@@ -182,19 +189,23 @@ char *words_caller(const profile *job, profile_path_id path)
     return caller->file ? words_location(caller) : words_function(caller);
 }
 
+char *words_frame_phrase(const struct profile_frame *frame)
+{
+    g_autofree char *place = frame->file ? words_location(frame) : words_function(frame);
+    return g_strconcat(frame->file ? "at " : "in ", place, NULL);
+}
+
 char *words_caller_phrase(const profile *job, profile_path_id path)
 {
     const struct profile_frame *caller = caller_of(job, path);
-    g_autofree char *place = words_caller(job, path);
-    return g_strconcat(!caller ? "" : caller->file ? "at " : "in ", place, NULL);
+    return caller ? words_frame_phrase(caller) : g_strdup("");
 }
 
 char *words_site(const profile *job, profile_path_id path)
 {
     const struct profile_frame *frame = profile_path_at(job, path)->frame;
     g_autofree char *function = words_routine(frame);
-    bool is_point = frame->kind == PROFILE_FRAME_CALL || frame->kind == PROFILE_FRAME_MARK;
-    g_autofree char *place = is_point ? words_caller_phrase(job, path) : NULL;
+    g_autofree char *place = site_keeps_caller(frame) ? words_caller_phrase(job, path) : NULL;
     return g_strchomp(g_strconcat(function, " ", place, NULL));
 }
 

@@ -63,7 +63,9 @@ GPtrArray *words_frames(const profile *job, profile_path_id path);
 /* The function that a path ends in, or "an unknown call". Not to be freed. */
 const char *words_callee(const profile *job, profile_path_id path);
 
-/* The innermost place in the program's own code: "find_cell (mesh.c:212)", or NULL. */
+/* The innermost place in the program's own code: PROFILE_ROOT or NULL if there is none, else its
+ * path or "find_cell (mesh.c:212)". */
+profile_path_id words_own_path(const profile *job, profile_path_id path);
 char *words_own_code(const profile *job, profile_path_id path);
 
 /* " in find_cell (mesh.c:212)", or nothing. */
@@ -74,6 +76,7 @@ char *words_call(const profile *job, profile_path_id path);
 
 /* "Grid::fill", "MPI_Send", "mark remesh" or "libfoo.so+0x1a40". */
 char *words_function(const struct profile_frame *frame);
+char *words_routine(const struct profile_frame *frame); /* unnamed code by its function's start */
 
 /* "heat.c:81", or else the module if the name does not hold it, or else nothing. */
 char *words_location(const struct profile_frame *frame);
@@ -81,7 +84,8 @@ char *words_location(const struct profile_frame *frame);
 /* Where the call that ends `path` was made: "heat.c:81", or else the caller's name. */
 char *words_caller(const profile *job, profile_path_id path);
 
-/* "at heat.c:81", "in relax", or nothing. */
+/* "at heat.c:81" or "in relax"; nothing if there is no caller. */
+char *words_frame_phrase(const struct profile_frame *frame);
 char *words_caller_phrase(const profile *job, profile_path_id path);
 
 /* "MPI_Send at halo.c:12", or "relax" for a path that ends in a function. */

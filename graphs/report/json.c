@@ -28,6 +28,8 @@ static json_t *fill(json_t *whole, const report *found, const struct page_data *
             table_add_to_page(whole, table, found->job, result, PAGE_MOST_ROWS);
         else if (table)
             json_object_set_new(whole, table->key, table_json(table, found->job, result));
+        if (data && analysis->page_list.key)
+            render_json_limit(whole, analysis->page_list.key, analysis->page_list.most);
     }
     json_object_set_new(whole, "notes", notes_json(found));
     return whole;

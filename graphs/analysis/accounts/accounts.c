@@ -3,14 +3,13 @@
  */
 #include "graphs/analysis/accounts/accounts.h"
 
+#include "graphs/base/statistics.h"
+
+/* A thread that used at most this share of a core, and neither called MPI nor waited in OpenMP, is
+ * left out. */
 #define IDLE_SHARE 0.01
 
 enum { FEWEST_SAMPLES = 20 };
-
-static double ratio(double part, double whole)
-{
-    return whole > 0 ? CLAMP(part / whole, 0, 1) : 0;
-}
 
 static double total_of(const uint64_t counts[RECORD_ACTIVITIES])
 {
@@ -20,8 +19,8 @@ static double total_of(const uint64_t counts[RECORD_ACTIVITIES])
 
 static double openmp_share_outside_mpi(const uint64_t counts[RECORD_ACTIVITIES])
 {
-    return ratio((double)counts[RECORD_IN_OPENMP],
-                 total_of(counts) - (double)counts[RECORD_IN_MPI]);
+    return fraction_of((double)counts[RECORD_IN_OPENMP],
+                       total_of(counts) - (double)counts[RECORD_IN_MPI]);
 }
 
 struct account account_of_task(const struct profile_rank *rank, const struct record_task *task)
@@ -32,17 +31,17 @@ struct account account_of_task(const struct profile_rank *rank, const struct rec
     double mpi = MIN((double)task->mpi_ns, wall);
     bool has_clock = rank->header.sampling.kind != RECORD_SAMPLES_EVENT;
 
-    double mpi_blocked =
-        blocked * ratio((double)task->blocked_looks[RECORD_IN_MPI], total_of(task->blocked_looks));
+    double mpi_blocked = blocked * fraction_of((double)task->blocked_looks[RECORD_IN_MPI],
+                                               total_of(task->blocked_looks));
     double mpi_user =
         user * (has_clock && total_of(task->samples) >= FEWEST_SAMPLES
-                    ? ratio((double)task->samples[RECORD_IN_MPI], total_of(task->samples))
-                    : ratio(mpi - mpi_blocked, active));
+                    ? fraction_of((double)task->samples[RECORD_IN_MPI], total_of(task->samples))
+                    : fraction_of(mpi - mpi_blocked, active));
     mpi_user = MIN(mpi_user, mpi);
     /* Looks are few, so what the calls' time leaves over corrects them. */
     double rest = mpi - mpi_user;
     mpi_blocked = MIN(CLAMP(mpi_blocked, rest - kernel - runnable, rest), blocked);
-    double mpi_kernel = kernel * ratio(rest - mpi_blocked, kernel + runnable);
+    double mpi_kernel = kernel * fraction_of(rest - mpi_blocked, kernel + runnable);
 
     double openmp_user =
         has_clock ? (user - mpi_user) * openmp_share_outside_mpi(task->samples) : 0;

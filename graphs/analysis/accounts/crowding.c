@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+/* A rank is crowded if it waited for a core for LEAST_TIME_NS, and for LEAST_WAITING_SHARE of the
+ * time in which it wanted one. Where the kernel keeps no run-queue time, involuntary switches per
+ * CPU second count instead. Threads are the cause if they want LEAST_OVERLOAD times the cores that
+ * they are confined to. */
 #define BUSY_SHARE 0.05 /* of the rank's life */
 #define LEAST_WAITING_SHARE 0.2
 #define LEAST_TIME_NS 2e8
@@ -165,27 +169,30 @@ static enum crowding_cause find_cause(struct crowding *crowd, GHashTable *hosts)
                : CROWDED_BY_OUTSIDERS;
 }
 
-void crowding_find(const profile *job, const rankset *shown, struct crowding found[CROWDING_CAUSES])
+void *crowding_find(const report *found)
 {
+    struct crowding *all = g_new0(struct crowding, CROWDING_CAUSES);
     for (size_t cause = 0; cause < CROWDING_CAUSES; cause++)
-        found[cause] = (struct crowding){.ranks = rankset_new()};
-    g_autoptr(GHashTable) hosts = survey_hosts(job);
-    for (size_t i = 0; i < profile_rank_count(job); i++) {
-        struct crowding crowd = {.worst = profile_rank_at(job, i)};
-        if (!rankset_contains(shown, crowd.worst->header.rank) || !is_starved(&crowd))
+        all[cause].ranks = rankset_new();
+    g_autoptr(GHashTable) hosts = survey_hosts(found->job);
+    for (guint i = 0; i < found->records->len; i++) {
+        struct crowding crowd = {.worst = found->records->pdata[i]};
+        if (!is_starved(&crowd))
             continue;
-        struct crowding *alike = &found[find_cause(&crowd, hosts)];
+        struct crowding *alike = &all[find_cause(&crowd, hosts)];
         crowd.ranks = alike->ranks;
         rankset_add(crowd.ranks, crowd.worst->header.rank);
         if (!alike->worst || crowd.waiting > alike->waiting)
             *alike = crowd;
     }
+    return all;
 }
 
-void crowding_clear(struct crowding found[CROWDING_CAUSES])
+void crowding_free(void *all)
 {
-    for (size_t cause = 0; cause < CROWDING_CAUSES; cause++)
-        rankset_free(found[cause].ranks);
+    for (size_t cause = 0; all && cause < CROWDING_CAUSES; cause++)
+        rankset_free(((struct crowding *)all)[cause].ranks);
+    g_free(all);
 }
 
 char *crowding_describe(const struct crowding *crowd, enum crowding_cause cause, const char *ranks)

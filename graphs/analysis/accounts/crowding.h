@@ -2,7 +2,7 @@
 #ifndef ODDRANK_ACCOUNTS_CROWDING_H
 #define ODDRANK_ACCOUNTS_CROWDING_H
 
-#include "graphs/model/profile.h"
+#include "graphs/analysis/analysis.h"
 
 enum crowding_cause {
     CROWDED_BY_THREADS,   /* a rank's own threads want more cores than they may use */
@@ -21,10 +21,9 @@ struct crowding {
     const struct record_task *task; /* one that may use just those cores */
 };
 
-/* Fills one entry for each cause, with the `shown` ranks. */
-void crowding_find(const profile *job, const rankset *shown,
-                   struct crowding found[CROWDING_CAUSES]);
-void crowding_clear(struct crowding found[CROWDING_CAUSES]);
+/* A struct crowding for each cause, with the shown ranks. */
+void *crowding_find(const report *found);
+void crowding_free(void *all);
 
 /* How many processors the rank's threads may use between them; 0 if unknown. */
 size_t crowding_rank_cores(const struct profile_rank *rank);

@@ -1,6 +1,5 @@
 #include "graphs/analysis/accounts/accounts.h"
 #include "graphs/analysis/accounts/crowding.h"
-#include "graphs/analysis/analysis.h"
 #include "graphs/render/rank_column.h"
 #include "graphs/render/sections.h"
 
@@ -64,11 +63,9 @@ struct overview {
 static struct overview survey(const report *found)
 {
     struct overview view = {0};
-    for (size_t i = 0; i < profile_rank_count(found->job); i++) {
-        const struct profile_rank *rank = profile_rank_at(found->job, i);
+    for (guint i = 0; i < found->records->len; i++) {
+        const struct profile_rank *rank = found->records->pdata[i];
         struct team own = {.rank = rank->header.rank};
-        if (!rankset_contains(found->shown, own.rank))
-            continue;
         account_add_rank(rank, &view.all.main, &view.all.others);
         account_add_rank(rank, &own.main, &own.others);
         if (own.main.wall <= 0)
@@ -103,7 +100,7 @@ static void write_text(page *out, const report *found, const void *result)
         is_long |= crowding[cause].worst != NULL;
     if (main->wall <= 0 || !report_wants_speed(out, found, is_long))
         return;
-    bool lists_threads = found->is_focused || page_is_endless(out);
+    bool lists_threads = report_is_thorough(out, found);
     page_heading(out, "Time by thread");
     for (size_t cause = 0; cause < CROWDING_CAUSES; cause++)
         if (crowding[cause].worst)
@@ -116,9 +113,8 @@ static void write_text(page *out, const report *found, const void *result)
              lists_threads ? "\tCores" : "");
     if (!found->is_focused)
         add_overview(out, found, &view);
-    for (size_t i = 0; lists_threads && i < profile_rank_count(found->job); i++)
-        if (rankset_contains(found->shown, profile_rank_at(found->job, i)->header.rank))
-            add_threads(out, profile_rank_at(found->job, i));
+    for (guint i = 0; lists_threads && i < found->records->len; i++)
+        add_threads(out, found->records->pdata[i]);
     page_table(out, 2, "llrrrrrrrl");
 }
 
@@ -143,10 +139,9 @@ static json_t *thread_json(const struct profile_rank *rank, const struct record_
 static json_t *threads_json(const report *found)
 {
     json_t *list = json_array();
-    for (size_t i = 0; i < profile_rank_count(found->job); i++) {
-        const struct profile_rank *rank = profile_rank_at(found->job, i);
-        for (size_t t = 0;
-             t < rank->task_count && rankset_contains(found->shown, rank->header.rank); t++)
+    for (guint i = 0; i < found->records->len; i++) {
+        const struct profile_rank *rank = found->records->pdata[i];
+        for (size_t t = 0; t < rank->task_count; t++)
             json_array_append_new(list, thread_json(rank, &rank->tasks[t]));
     }
     return list;
@@ -179,12 +174,10 @@ static void add_json(json_t *whole, const report *found, const void *result)
 static json_t *time_columns(const report *found)
 {
     struct rank_column columns[ACCOUNT_PARTS] = {0};
-    for (size_t i = 0; i < profile_rank_count(found->job); i++) {
-        const struct profile_rank *record = profile_rank_at(found->job, i);
+    for (guint i = 0; i < found->records->len; i++) {
+        const struct profile_rank *record = found->records->pdata[i];
         int32_t rank = record->header.rank;
         struct account first = {0}, others = {0};
-        if (!rankset_contains(found->shown, rank))
-            continue;
         account_add_rank(record, &first, &others);
         for (size_t part = 0; part < ACCOUNT_PARTS; part++)
             rank_column_put(&columns[part],
@@ -204,22 +197,9 @@ static void add_page_data(const struct page_data *data, const report *found, con
     render_json_put(data->run, "time_us", time_columns(found));
 }
 
-static void *compute(const report *found)
-{
-    struct crowding *crowding = g_new0(struct crowding, CROWDING_CAUSES);
-    crowding_find(found->job, found->shown, crowding);
-    return crowding;
-}
-
-static void free_crowding(void *crowding)
-{
-    crowding_clear(crowding);
-    g_free(crowding);
-}
-
 const struct analysis accounts_analysis = {
-    .compute = compute,
-    .free = free_crowding,
+    .compute = crowding_find,
+    .free = crowding_free,
     .text = write_text,
     .json = add_json,
     .page_data = add_page_data,

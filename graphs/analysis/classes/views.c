@@ -53,12 +53,6 @@ static void add_json(json_t *whole, const report *found G_GNUC_UNUSED, const voi
     json_object_set_new(whole, "classes", list);
 }
 
-static void add_page_data(const struct page_data *data, const report *found, const void *result)
-{
-    add_json(data->report, found, result);
-    render_json_limit(data->report, "classes", PAGE_MOST_ROWS);
-}
-
 static void *compute(const report *found)
 {
     return found->is_finished ? classes_find(found->job, found->shown) : NULL;
@@ -69,5 +63,5 @@ const struct analysis classes_analysis = {
     .free = (GDestroyNotify)g_ptr_array_unref,
     .text = write_text,
     .json = add_json,
-    .page_data = add_page_data,
+    .page_list = {"classes", PAGE_MOST_ROWS},
 };

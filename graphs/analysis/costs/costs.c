@@ -13,11 +13,6 @@ struct survey {
     int64_t run_ns;
 };
 
-static int64_t add(int64_t a, int64_t b)
-{
-    return profile_combine(RECORD_COMBINE_SUM, a, b);
-}
-
 static int64_t value_at(const int64_t *values, size_t index)
 {
     return values ? values[index] : 0;
@@ -26,11 +21,6 @@ static int64_t value_at(const int64_t *values, size_t index)
 static int32_t rank_at(const profile *job, size_t index)
 {
     return profile_rank_at(job, index)->header.rank;
-}
-
-double time_spread_imbalance(const struct time_spread *spread)
-{
-    return spread->mean > 0 ? CLAMP(1 - (double)spread->least / (double)spread->mean, 0, 1) : 0;
 }
 
 /* `count` includes this rank. */
@@ -44,7 +34,7 @@ static void spread_add(struct time_spread *spread, size_t count, int32_t rank, i
         spread->most = time;
         spread->most_rank = rank;
     }
-    spread->total = add(spread->total, time);
+    values_add(&spread->total, time);
     spread->mean = spread->total / (int64_t)count;
 }
 
@@ -118,7 +108,7 @@ static int64_t *sum_times(const profile *job, const GArray *sites,
         g_autofree int64_t *time =
             is_chosen(site) ? site_values(job, site, profile_find_metric(job, "time")) : NULL;
         for (size_t i = 0; time && i < profile_rank_count(job); i++)
-            sums[i] = add(sums[i], MAX(time[i], 0));
+            values_add(&sums[i], MAX(time[i], 0));
     }
     return sums;
 }
@@ -129,8 +119,8 @@ static int64_t mean_run_time(const profile *job, const GArray *sites)
     int64_t total = 0;
     for (size_t i = 0; i < profile_rank_count(job); i++) {
         const struct record_header *header = &profile_rank_at(job, i)->header;
-        int64_t life = (int64_t)MIN(MAX(header->heartbeat, header->ending.when), INT64_MAX);
-        total = add(total, MAX(life - outside[i], 0));
+        int64_t life = value_bounded(MAX(header->heartbeat, header->ending.when));
+        values_add(&total, MAX(life - outside[i], 0));
     }
     return total / (int64_t)MAX(profile_rank_count(job), 1);
 }
@@ -146,8 +136,8 @@ static void add_site(GArray *costs, const struct survey *survey, const struct re
     for (size_t i = 0; calls && i < profile_rank_count(job); i++) {
         if (!calls[i] || !rankset_contains(shown, rank_at(job, i)))
             continue;
-        cost.calls = add(cost.calls, calls[i]);
-        cost.bytes = add(cost.bytes, value_at(bytes, i));
+        values_add(&cost.calls, calls[i]);
+        values_add(&cost.bytes, value_at(bytes, i));
         spread_add(&cost.time, ++cost.rank_count, rank_at(job, i), value_at(time, i));
     }
     if (cost.rank_count == 0)
@@ -168,8 +158,10 @@ static void clear_cost(void *cost)
     rankset_free(((struct site_cost *)cost)->late);
 }
 
-mpi_costs *mpi_costs_new(const profile *job, const GArray *sites, const rankset *shown)
+void *mpi_costs_new(const report *found)
 {
+    const profile *job = found->job;
+    const GArray *sites = found->sites;
     mpi_costs *costs = g_new0(mpi_costs, 1);
     costs->sites = g_array_new(false, false, sizeof(struct site_cost));
     g_array_set_clear_func(costs->sites, clear_cost);
@@ -179,10 +171,11 @@ mpi_costs *mpi_costs_new(const profile *job, const GArray *sites, const rankset 
     costs->late = find_late(&survey, totals, NULL);
     for (guint s = 0; s < sites->len; s++)
         if (is_counted(&g_array_index(sites, struct report_site, s)))
-            add_site(costs->sites, &survey, &g_array_index(sites, struct report_site, s), shown);
+            add_site(costs->sites, &survey, &g_array_index(sites, struct report_site, s),
+                     found->shown);
     g_array_sort(costs->sites, compare_costs);
     for (size_t i = 0, count = 0; i < profile_rank_count(job); i++)
-        if (rankset_contains(shown, rank_at(job, i)))
+        if (rankset_contains(found->shown, rank_at(job, i)))
             spread_add(&costs->time, ++count, rank_at(job, i), totals[i]);
     return costs;
 }

@@ -14,9 +14,6 @@ struct time_spread {
     int32_t most_rank;
 };
 
-/* The part of the time that would go if each rank took as little as the quickest: 0 to 1. */
-double time_spread_imbalance(const struct time_spread *spread);
-
 struct site_cost {
     const struct report_site *site;
     size_t rank_count; /* of those that called it; `time` is over these */
@@ -34,8 +31,8 @@ typedef struct mpi_costs {
 } mpi_costs;
 
 /* Leaves MPI_Init and MPI_Finalize out. Late ranks are sought among all ranks, and the figures are
- * those of the `shown` ones. `sites` must outlive the result. */
-mpi_costs *mpi_costs_new(const profile *job, const GArray *sites, const rankset *shown);
+ * those of the shown ones. */
+void *mpi_costs_new(const report *found);
 void mpi_costs_free(mpi_costs *costs);
 
 /* Its result is an mpi_costs. */

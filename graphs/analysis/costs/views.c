@@ -1,6 +1,5 @@
 #include "graphs/analysis/costs/costs.h"
 #include "graphs/render/sections.h"
-#include "graphs/render/words.h"
 
 enum { SITES_SHOWN = 6, FINISHED_SITES_SHOWN = 12 };
 
@@ -33,6 +32,12 @@ static json_t *spread_json(const struct time_spread *time)
                      time->most_rank);
 }
 
+/* The part of the time that would go if each rank took as little as the quickest: 0 to 1. */
+static double imbalance_of(const struct time_spread *time)
+{
+    return time->mean > 0 ? CLAMP(1 - (double)time->least / (double)time->mean, 0, 1) : 0;
+}
+
 static void describe_site(struct table_row *row, const void *item)
 {
     const struct site_cost *cost = item;
@@ -53,7 +58,7 @@ static void describe_site(struct table_row *row, const void *item)
     table_value(row, "time_ns", spread_json(&cost->time));
     table_amount(row, NULL, "Avg time", RECORD_UNIT_DURATION, cost->time.mean);
     table_amount(row, NULL, "Max time", RECORD_UNIT_DURATION, cost->time.most);
-    table_share(row, "imbalance", "Imbalance", time_spread_imbalance(&cost->time));
+    table_share(row, "imbalance", "Imbalance", imbalance_of(&cost->time));
     if (cost->rank_count == 1)
         table_show_as(row, "-");
     table_ranks(row, "late_ranks", "Late", cost->late);
@@ -113,21 +118,10 @@ static void add_json(json_t *whole, const report *found, const void *result)
     render_json_put(whole, "sites", table_json(&table, found->job, costs->sites));
 }
 
-static void add_page_data(const struct page_data *data, const report *found, const void *result)
-{
-    add_json(data->report, found, result);
-    render_json_limit(data->report, "sites", PAGE_MOST_ROWS);
-}
-
-static void *compute(const report *found)
-{
-    return mpi_costs_new(found->job, found->sites, found->shown);
-}
-
 const struct analysis costs_analysis = {
-    .compute = compute,
+    .compute = mpi_costs_new,
     .free = (GDestroyNotify)mpi_costs_free,
     .text = write_text,
     .json = add_json,
-    .page_data = add_page_data,
+    .page_list = {"sites", PAGE_MOST_ROWS},
 };

@@ -20,7 +20,7 @@ static void compare_rank(struct usage_search *search,
         const struct record_footprint *footprint = footprint_of(ranks[side]);
         for (size_t count = 0; count < FOOTPRINT_COUNTS; count++)
             found.values[side][count] = footprint_value(footprint, count);
-        found.values[side][FOOTPRINT_COUNTS] = usage_bounded(footprint->instructions);
+        found.values[side][FOOTPRINT_COUNTS] = value_bounded(footprint->instructions);
     }
     usage_consider(search, &found, 0);
 }

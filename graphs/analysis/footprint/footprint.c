@@ -1,6 +1,9 @@
 #include "graphs/analysis/footprint/footprint.h"
 
-/* An odd rank lies this far from the median, by each of these measures. */
+#include "graphs/base/statistics.h"
+
+/* An odd rank lies this far from the median, by each of these measures. Of two ranks, the larger is
+ * named. */
 #define LEAST_SHARE 0.1
 enum { LEAST_GAP = 32 };
 
@@ -12,16 +15,11 @@ const struct owned_metric footprint_metrics[] = {
     {0},
 };
 
-const char *footprint_count_name(enum footprint_count count)
-{
-    return footprint_metrics[count].name;
-}
-
 int64_t footprint_value(const struct record_footprint *footprint, enum footprint_count count)
 {
     const uint64_t values[] = {footprint->data_blocks, footprint->data_pages,
                                footprint->instruction_blocks, footprint->instruction_pages};
-    return (int64_t)MIN(values[count], INT64_MAX);
+    return value_bounded(values[count]);
 }
 
 const struct record_footprint *footprint_of(const struct profile_rank *rank)
@@ -32,7 +30,7 @@ const struct record_footprint *footprint_of(const struct profile_rank *rank)
     return NULL;
 }
 
-struct norm footprint_norm(const profile *job, enum footprint_count count)
+static struct norm footprint_norm(const profile *job, enum footprint_count count)
 {
     g_auto(distribution) values = {0};
     for (size_t i = 0; i < profile_rank_count(job); i++) {
@@ -46,4 +44,36 @@ struct norm footprint_norm(const profile *job, enum footprint_count count)
         .scatter = MAX(ODD_DEVIATIONS * distribution_deviation(&values, usual, MIDDLE_LOWER),
                        LEAST_SHARE * (double)usual),
         .least_gap = LEAST_GAP};
+}
+
+void *footprints_new(const report *found)
+{
+    g_autoptr(GArray) ranks = g_array_new(false, false, sizeof(struct rank_footprint));
+    for (guint i = 0; i < found->records->len; i++) {
+        const struct profile_rank *rank = found->records->pdata[i];
+        struct rank_footprint own = {.rank = rank, .whole = footprint_of(rank)};
+        if (own.whole)
+            g_array_append_val(ranks, own);
+    }
+    if (ranks->len == 0)
+        return NULL;
+    footprints *all = g_new(footprints, 1);
+    for (size_t count = 0; count < FOOTPRINT_COUNTS; count++) {
+        struct norm norm = footprint_norm(found->job, count);
+        all->usual[count] = (int64_t)norm.usual;
+        /* Ranks that were caught midway differ merely by how far each had come. */
+        for (guint i = 0; found->is_finished && i < ranks->len; i++) {
+            struct rank_footprint *own = &g_array_index(ranks, struct rank_footprint, i);
+            own->is_odd[count] = norm_is_odd(&norm, footprint_value(own->whole, count));
+        }
+    }
+    all->ranks = g_steal_pointer(&ranks);
+    return all;
+}
+
+void footprints_free(footprints *all)
+{
+    if (all)
+        g_array_unref(all->ranks);
+    g_free(all);
 }

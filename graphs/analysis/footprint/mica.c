@@ -1,5 +1,3 @@
-#include "graphs/analysis/footprint/mica.h"
-
 #include <inttypes.h>
 
 #include "graphs/analysis/footprint/footprint.h"
@@ -33,7 +31,8 @@ static gboolean write_rank(outputs *files, const char *folder, const struct prof
                        error);
 }
 
-gboolean mica_write(const profile *job, const char *folder, GError **error)
+gboolean mica_write(const profile *job, const char *function G_GNUC_UNUSED, const char *folder,
+                    GError **error)
 {
     size_t ranks = profile_rank_count(job);
     for (size_t i = 0; i < ranks; i++)

@@ -1,4 +1,4 @@
-#include "graphs/analysis/footprint/footprints.h"
+#include "graphs/analysis/footprint/footprint.h"
 #include "graphs/render/sections.h"
 
 enum { RANKS_SHOWN = 8 };

@@ -1,5 +1,4 @@
-#include "graphs/analysis/footprint/footprints.h"
-#include "graphs/analysis/footprint/mica.h"
+#include "graphs/analysis/footprint/footprint.h"
 #include "graphs/analysis/usage.h"
 
 /* On a page. */
@@ -8,7 +7,7 @@ enum { MOST_TIMELINES = 64, MOST_INTERVALS = 10000, MOST_INTERVALS_OF_A_RANK = 1
 static json_t *add_counts(json_t *object, const struct record_footprint *footprint)
 {
     for (size_t count = 0; count < FOOTPRINT_COUNTS; count++)
-        json_object_set_new(object, footprint_count_name(count),
+        json_object_set_new(object, footprint_metrics[count].name,
                             json_integer(footprint_value(footprint, count)));
     json_object_set_new(object, "instructions", json_integer((json_int_t)footprint->instructions));
     return object;
@@ -24,7 +23,7 @@ static json_t *rank_json(const struct rank_footprint *own)
     json_t *odd = json_array(), *intervals = json_array();
     for (size_t count = 0; count < FOOTPRINT_COUNTS; count++)
         if (own->is_odd[count])
-            json_array_append_new(odd, json_string(footprint_count_name(count)));
+            json_array_append_new(odd, json_string(footprint_metrics[count].name));
     for (size_t i = 0; i < own->rank->footprint_count; i++)
         if (own->rank->footprints[i].span == RECORD_SPAN_INTERVAL)
             json_array_append_new(intervals, add_counts(json_object(), &own->rank->footprints[i]));
@@ -88,26 +87,14 @@ static void add_page_data(const struct page_data *data, const report *found, con
     }
 }
 
-static void *compute(const report *found)
-{
-    /* Ranks that were caught midway differ merely by how far each had come. */
-    return footprints_new(found->job, found->shown, found->is_finished);
-}
-
-static gboolean export_mica(const profile *job, const char *function G_GNUC_UNUSED,
-                            const char *path, GError **error)
-{
-    return mica_write(job, path, error);
-}
-
 static const struct export_format exports[] = {
-    {"mica", "A folder of footprints, in the files that MICA writes", export_mica, false},
+    {"mica", "A folder of footprints, in the files that MICA writes", mica_write, false},
     {0},
 };
 
 const struct analysis footprint_analysis = {
     .metrics = footprint_metrics,
-    .compute = compute,
+    .compute = footprints_new,
     .free = (GDestroyNotify)footprints_free,
     .text = footprints_write,
     .json = add_json,

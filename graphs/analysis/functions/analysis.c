@@ -2,16 +2,8 @@
 #include "graphs/analysis/functions/partitions.h"
 #include "graphs/analysis/functions/views.h"
 #include "graphs/analysis/usage.h"
-#include "graphs/base/error.h"
 
 enum { MOST_DETAILED = 60, MOST_NEIGHBOURS = 40, MOST_LINES = 600, MOST_PARTITIONS = 30 };
-
-static int by_falling_work_with_callees(const void *first, const void *second)
-{
-    const struct function_row *a = *(void *const *)first, *b = *(void *const *)second;
-    uint64_t ours = a->with_callees.work.instructions, theirs = b->with_callees.work.instructions;
-    return (ours < theirs) - (ours > theirs);
-}
 
 static json_t *detail_json(const function_table *table, const struct function_row *row,
                            bool with_source)
@@ -28,9 +20,7 @@ static json_t *detail_json(const function_table *table, const struct function_ro
 /* The busiest alone, and the busiest with their callees. */
 static json_t *details_json(const function_table *table, bool with_source)
 {
-    g_autoptr(GPtrArray) with_callees = g_ptr_array_new();
-    g_ptr_array_extend(with_callees, table->rows, NULL, NULL);
-    g_ptr_array_sort(with_callees, by_falling_work_with_callees);
+    g_autoptr(GPtrArray) with_callees = function_table_with_callees(table);
     const GPtrArray *orders[] = {table->rows, with_callees};
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
     json_t *details = json_array();
@@ -65,17 +55,10 @@ static void *compute(const report *found)
     return function_table_new(found->job, found->shown);
 }
 
-static gboolean export_flow_graph(const profile *job, const char *function, const char *path,
-                                  GError **error)
-{
-    return function ? flow_graph_write(job, function, path, error)
-                    : graphs_fail(error, GRAPHS_ERROR_USAGE, "cfg needs --function NAME");
-}
-
 static const struct export_format exports[] = {
     {"callgraph", "The static call graph as DOT, with what was never called", call_graph_write,
      true},
-    {"cfg", "A function's control-flow graph as DOT", export_flow_graph, true},
+    {"cfg", "A function's control-flow graph as DOT", flow_graph_write, true},
     {0},
 };
 

@@ -7,8 +7,6 @@
 #include "graphs/render/dot.h"
 #include "graphs/symbols/demangle.h"
 
-#define KEY(address) GSIZE_TO_POINTER(address)
-
 struct node {
     size_t number;
     uint64_t address;   /* 0 in another binary, */

@@ -6,13 +6,12 @@
 
 const char *cell_name(page *out, const struct function_row *row)
 {
-    struct profile_frame whole = *row->frame;
-    whole.function = whole.routine;
-    const char *name = section_function(out, &whole);
+    const char *name = section_routine(out, row->frame);
     if (!row->has_namesake)
         return name;
-    return page_format(out, "%s (%s)", name,
-                       page_keep(out, whole.line ? words_location(&whole) : function_address(row)));
+    return page_format(
+        out, "%s (%s)", name,
+        page_keep(out, row->frame->line ? words_location(row->frame) : function_address(row)));
 }
 
 const char *cell_count(page *out, uint64_t count)
@@ -30,14 +29,9 @@ const char *cell_share(page *out, uint64_t part, uint64_t whole)
     return page_keep(out, words_share(part, whole));
 }
 
-int cell_name_order(const void *a, const void *b)
-{
-    return strcmp(a, b);
-}
-
 const char *cell_needs(page *out, function_counts *counts, size_t limit)
 {
-    g_autoptr(GArray) list = function_counts_list(counts, cell_name_order);
+    g_autoptr(GArray) list = function_counts_list(counts, (GCompareFunc)strcmp);
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < MIN(list->len, limit); i++) {
         const struct function_count *need = &g_array_index(list, struct function_count, i);

@@ -23,6 +23,4 @@ const char *cell_memory(enum record_memory memory);
 uint64_t cell_stride_start(size_t bucket);
 uint64_t cell_reuse_start(const function_table *table, size_t bucket);
 
-int cell_name_order(const void *a, const void *b);
-
 #endif

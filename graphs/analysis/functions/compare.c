@@ -16,11 +16,11 @@ static struct usage_method method_of(const struct profile_rank *rank)
 
 static void add_function(int64_t *values, const struct record_function *entry)
 {
-    values_add(&values[INSTRUCTIONS], usage_bounded(entry->work.instructions));
-    values_add(&values[CALLS], usage_bounded(entry->work.calls));
-    values_add(&values[DATA_BYTES], usage_bounded(entry->data_bytes));
-    values_add(&values[HEAP_BYTES], usage_bounded(entry->work.heap_bytes));
-    values[STACK_BYTES] = MAX(values[STACK_BYTES], usage_bounded(entry->stack_bytes));
+    values_add(&values[INSTRUCTIONS], value_bounded(entry->work.instructions));
+    values_add(&values[CALLS], value_bounded(entry->work.calls));
+    values_add(&values[DATA_BYTES], value_bounded(entry->data_bytes));
+    values_add(&values[HEAP_BYTES], value_bounded(entry->work.heap_bytes));
+    values[STACK_BYTES] = MAX(values[STACK_BYTES], value_bounded(entry->stack_bytes));
 }
 
 /* By name alone, as addresses and the program's own name may have changed. */

@@ -60,7 +60,7 @@ GArray *flow_steps(const struct function_row *row, const machine_code *code)
             each.count = flow_count(counts, at);
             if (each.step.kind == STEP_PADDING && !each.count && !is_reached)
                 continue;
-            is_reached = each.step.kind != STEP_JUMP && each.step.kind != STEP_STOP;
+            is_reached = step_falls_through(&each.step);
             g_array_append_val(steps, each);
         }
     }

@@ -2,13 +2,12 @@
 
 #include "graphs/analysis/functions/drawings.h"
 #include "graphs/analysis/functions/flow.h"
+#include "graphs/base/error.h"
 #include "graphs/base/outputs.h"
 #include "graphs/render/dot.h"
 #include "graphs/symbols/demangle.h"
 
 enum { MOST_LINES = 40 };
-
-#define KEY(address) GSIZE_TO_POINTER(address)
 
 struct graph {
     const struct function_row *row;
@@ -24,11 +23,6 @@ struct graph {
 static const struct counted_step *step_at(const struct graph *graph, guint index)
 {
     return &g_array_index(graph->steps, struct counted_step, index);
-}
-
-static bool falls_through(const struct step *step)
-{
-    return step->kind != STEP_JUMP && step->kind != STEP_STOP;
 }
 
 static void add_exit(struct graph *graph, uint64_t from, uint64_t to, uint64_t count)
@@ -72,7 +66,7 @@ static void add_other_exits(struct graph *graph)
             add_exit(graph, step->address, step->target, 0);
             g_hash_table_add(graph->starts, KEY(step->target));
         }
-        if (is_followed && falls_through(step)) {
+        if (is_followed && step_falls_through(step)) {
             uint64_t arrivals = function_count_of(graph->arrivals, KEY(step->next));
             add_exit(graph, step->address, step->next,
                      each[1].count - MIN(arrivals, each[1].count));
@@ -177,6 +171,8 @@ static void write_graph(struct graph *graph)
 gboolean flow_graph_write(const profile *job, const char *function, const char *path,
                           GError **error)
 {
+    if (!function)
+        return graphs_fail(error, GRAPHS_ERROR_USAGE, "cfg needs --function NAME");
     g_autoptr(function_table) table = function_table_require(job, NULL, error);
     const struct function_row *row = table ? function_table_find(table, function, error) : NULL;
     g_autoptr(machine_code) code = row ? machine_code_open(job, row, error) : NULL;

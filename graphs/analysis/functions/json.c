@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <string.h>
 
 #include "graphs/analysis/functions/cells.h"
 #include "graphs/analysis/functions/partitions.h"
@@ -8,7 +9,7 @@
 
 static void set_number(json_t *object, const char *key, uint64_t number)
 {
-    json_object_set_new(object, key, json_integer((json_int_t)MIN(number, INT64_MAX)));
+    json_object_set_new(object, key, json_integer(value_bounded(number)));
 }
 
 static json_t *name_json(const struct function_row *row)
@@ -22,7 +23,7 @@ static json_t *name_json(const struct function_row *row)
 
 static json_t *needs_json(function_counts *counts)
 {
-    g_autoptr(GArray) list = function_counts_list(counts, cell_name_order);
+    g_autoptr(GArray) list = function_counts_list(counts, (GCompareFunc)strcmp);
     json_t *object = json_object();
     for (guint i = 0; i < list->len; i++) {
         const struct function_count *need = &g_array_index(list, struct function_count, i);
@@ -144,9 +145,7 @@ static json_t *lines_json(const function_source *source)
 json_t *function_json(const function_table *table, const struct function_row *row)
 {
     json_t *object = describe_run(json_pack("{si}", "schema", JSON_SCHEMA), table);
-    json_t *figures = row_json(row);
-    json_object_update(object, figures);
-    json_decref(figures);
+    json_object_update_new(object, row_json(row));
     add_details(json_object_get(object, "alone"), table, &row->alone);
     add_details(json_object_get(object, "with_callees"), table, &row->with_callees);
     json_object_set_new(object, "addresses_rank", json_integer(row->first_rank));
@@ -163,7 +162,7 @@ json_t *function_json(const function_table *table, const struct function_row *ro
 static json_t *partition_json(const function_table *table, const struct function_subtree *subtree)
 {
     g_autoptr(GPtrArray) chain = partition_chain(subtree);
-    json_t *stack = json_array(), *usage = usage_json(&subtree->usage);
+    json_t *stack = json_array();
     for (guint i = 0; i < chain->len; i++)
         json_array_append_new(stack, name_json(chain->pdata[i]));
     json_t *object = json_pack(
@@ -171,8 +170,7 @@ static json_t *partition_json(const function_table *table, const struct function
         (double)subtree->usage.work.instructions / (double)MAX(table->instructions, 1));
     set_number(object, "bytes", partition_bytes(subtree));
     set_number(object, "calls", subtree->usage.work.calls);
-    json_object_update(object, usage);
-    json_decref(usage);
+    json_object_update_new(object, usage_json(&subtree->usage));
     return object;
 }
 

@@ -20,8 +20,6 @@
 #define HAS_DECODER false
 #endif
 
-#define KEY(address) GSIZE_TO_POINTER(address)
-
 struct section {
     uint64_t start, size;
     const uint8_t *bytes;

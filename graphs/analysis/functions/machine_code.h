@@ -5,6 +5,8 @@
 #include "graphs/analysis/functions/table.h"
 #include "graphs/symbols/place.h"
 
+#define KEY(address) GSIZE_TO_POINTER(address)
+
 typedef struct machine_code machine_code;
 
 /* Fails unless the very build that ran is found. */
@@ -20,6 +22,11 @@ struct step {
     uint64_t target; /* 0 unless it is direct */
     uint64_t slot;   /* from which an indirect one takes its target, if that place is fixed */
 };
+
+static inline bool step_falls_through(const struct step *step)
+{
+    return step->kind != STEP_JUMP && step->kind != STEP_STOP;
+}
 
 /* False outside the code. A byte that starts no instruction is a step of its own. `text` may be
  * NULL; otherwise the instruction is appended to it. */

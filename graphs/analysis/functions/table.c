@@ -249,6 +249,21 @@ static int by_instructions(const void *a, const void *b)
     return function_row_order(*(void *const *)a, *(void *const *)b);
 }
 
+static int by_instructions_with_callees(const void *a, const void *b)
+{
+    uint64_t left = (*(struct function_row *const *)a)->with_callees.work.instructions;
+    uint64_t right = (*(struct function_row *const *)b)->with_callees.work.instructions;
+    return (left < right) - (left > right);
+}
+
+GPtrArray *function_table_with_callees(const function_table *table)
+{
+    GPtrArray *rows = g_ptr_array_new();
+    g_ptr_array_extend(rows, table->rows, NULL, NULL);
+    g_ptr_array_sort(rows, by_instructions_with_callees);
+    return rows;
+}
+
 static void find_namesakes(const GPtrArray *rows)
 {
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);

@@ -71,6 +71,9 @@ function_table *function_table_require(const profile *job, const rankset *only, 
 void function_table_free(function_table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(function_table, function_table_free)
 
+/* A new list of the rows, by falling instructions with callees. */
+GPtrArray *function_table_with_callees(const function_table *table);
+
 /* By its name, whole or short, or by its address. Fails unless exactly one function has it. */
 const struct function_row *function_table_find(const function_table *table, const char *name,
                                                GError **error);

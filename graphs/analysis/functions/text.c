@@ -19,24 +19,17 @@ static const char *figures(page *out, const function_table *table,
                        cell_share(out, work->vector_instructions, work->instructions));
 }
 
-static int by_instructions_with_callees(const void *a, const void *b)
-{
-    uint64_t left = (*(struct function_row *const *)a)->with_callees.work.instructions;
-    uint64_t right = (*(struct function_row *const *)b)->with_callees.work.instructions;
-    return (left < right) - (left > right);
-}
-
 static void write_rows(page *out, const function_table *table, bool with_callees)
 {
+    g_autoptr(GPtrArray) all =
+        with_callees ? function_table_with_callees(table) : g_ptr_array_ref(table->rows);
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
-    for (guint i = 0; i < table->rows->len; i++) {
-        struct function_row *row = table->rows->pdata[i];
+    for (guint i = 0; i < all->len; i++) {
+        struct function_row *row = all->pdata[i];
         bool is_startup = row->frame->startup && row->frame->kind == PROFILE_FRAME_FUNCTION;
         if (!with_callees || page_is_endless(out) || (row->callees && !is_startup))
             g_ptr_array_add(rows, row);
     }
-    if (with_callees)
-        g_ptr_array_sort(rows, by_instructions_with_callees);
     size_t limit = page_limit(out, FUNCTIONS_SHOWN);
     page_row(out, STYLE_FAINT, "Share\tCalls\tCode\tStack\tHeap\tData\tBranch\tVector\t%s",
              with_callees ? "With callees" : "Alone");

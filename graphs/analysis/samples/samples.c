@@ -144,22 +144,19 @@ struct workload {
     double usual_at_site;
 };
 
-/* Returns the median. */
+/* Returns the median. Of two ranks, the quicker is the measure. */
 static int64_t sum_work(const profile *job, const GArray *sites, struct workload *loads)
 {
     size_t count = profile_rank_count(job);
-    g_autofree int64_t *work = g_new0(int64_t, count);
     for (guint s = 0; s < sites->len; s++) {
         g_autofree int64_t *values =
             samples_of_work(job, &g_array_index(sites, struct report_site, s));
         for (size_t i = 0; values && i < count; i++)
-            values_add(&work[i], values[i]);
+            values_add(&loads[i].work, values[i]);
     }
     g_auto(distribution) all = {0};
-    for (size_t i = 0; i < count; i++) {
-        loads[i].work = work[i];
-        distribution_add(&all, work[i], 1);
-    }
+    for (size_t i = 0; i < count; i++)
+        distribution_add(&all, loads[i].work, 1);
     return (int64_t)distribution_median(&all, MIDDLE_LOWER);
 }
 
@@ -228,8 +225,9 @@ static void clear_slow(void *slow)
     rankset_free(((struct slow_ranks *)slow)->ranks);
 }
 
-sample_summary *sample_summary_new(const profile *job, const GArray *sites, const rankset *shown)
+void *sample_summary_new(const report *found)
 {
+    const profile *job = found->job;
     const struct profile_metric *metric = profile_find_metric(job, METRIC);
     if (!metric)
         return NULL;
@@ -238,8 +236,8 @@ sample_summary *sample_summary_new(const profile *job, const GArray *sites, cons
                                 .functions = g_array_new(false, false, sizeof(struct hot_function)),
                                 .slow = g_array_new(false, false, sizeof(struct slow_ranks))};
     g_array_set_clear_func(summary->slow, clear_slow);
-    count_functions(summary, job, metric, shown);
-    find_slow(summary, job, sites, shown);
+    count_functions(summary, job, metric, found->shown);
+    find_slow(summary, job, found->sites, found->shown);
     if (summary->total <= 0)
         g_clear_pointer(&summary, sample_summary_free);
     return summary;

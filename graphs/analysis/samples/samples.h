@@ -2,7 +2,7 @@
 #ifndef ODDRANK_SAMPLES_SAMPLES_H
 #define ODDRANK_SAMPLES_SAMPLES_H
 
-#include "graphs/model/sites.h"
+#include "graphs/analysis/analysis.h"
 
 /* What one sample stands for: nanoseconds of CPU time, or else events. */
 struct sample_scale {
@@ -50,8 +50,9 @@ typedef struct sample_summary {
     GArray *slow; /* of struct slow_ranks, the slowest first */
 } sample_summary;
 
-/* Of the `shown` ranks; NULL if they have no samples. Slow ones are sought among all ranks. */
-sample_summary *sample_summary_new(const profile *job, const GArray *sites, const rankset *shown);
+/* A sample_summary of the shown ranks; NULL if they have no samples. Slow ones are sought among all
+ * ranks, whatever their classes. */
+void *sample_summary_new(const report *found);
 void sample_summary_free(sample_summary *summary);
 
 #endif

@@ -1,4 +1,3 @@
-#include "graphs/analysis/analysis.h"
 #include "graphs/analysis/samples/samples.h"
 #include "graphs/render/sections.h"
 
@@ -14,13 +13,6 @@ static const char *amount(page *out, const sample_summary *summary, double sampl
 static double percent(const sample_summary *summary, int64_t samples)
 {
     return 100 * (double)samples / (double)summary->total;
-}
-
-static const char *name_of(page *out, const struct hot_function *function)
-{
-    struct profile_frame whole = *function->frame;
-    whole.function = whole.routine;
-    return section_function(out, &whole);
 }
 
 static void write_slow(page *out, const report *found, const sample_summary *summary,
@@ -56,8 +48,8 @@ static void write_callers(page *out, const sample_summary *summary, size_t liste
         double share = percent(summary, function->with_callees) / 100;
         if (share >= LEAST_CALLER_SHARE && share <= 1 - LEAST_CALLER_SHARE &&
             !frame_is_system(function->frame))
-            g_string_append_printf(list, "%s%s %.0f%%", count++ ? ", " : "", name_of(out, function),
-                                   100 * share);
+            g_string_append_printf(list, "%s%s %.0f%%", count++ ? ", " : "",
+                                   section_routine(out, function->frame), 100 * share);
     }
     if (list->len)
         page_paragraph(out, 2, STYLE_PLAIN, "Others, with callees: %s.", list->str);
@@ -73,7 +65,7 @@ static void write_functions(page *out, const sample_summary *summary)
         if ((function->self <= 0 && !page_is_endless(out)) || count++ >= limit)
             continue;
         page_row(out, STYLE_PLAIN, "%.1f%%\t%.1f%%\t%s\t%s", percent(summary, function->self),
-                 percent(summary, function->with_callees), name_of(out, function),
+                 percent(summary, function->with_callees), section_routine(out, function->frame),
                  function->frame->traits & FRAME_OPENMP ? "OpenMP runtime"
                  : function->self > 0 ? page_keep(out, words_location(function->frame))
                                       : "");
@@ -93,9 +85,7 @@ static void write_text(page *out, const report *found, const void *result)
             ? page_format(out, ", %s of CPU time", amount(out, summary, (double)summary->total))
         : summary->scale.event ? page_format(out, " of %s", summary->scale.event)
                                : "";
-    page_heading(out, "Functions (%s sample%s%s)",
-                 section_amount(out, RECORD_UNIT_COUNT, summary->total),
-                 words_plural((size_t)summary->total), source);
+    page_heading(out, "Functions (%s%s)", section_count(out, summary->total, "sample"), source);
     size_t limit = page_limit(out, SLOW_SHOWN);
     for (guint i = 0; i < MIN(summary->slow->len, limit); i++)
         write_slow(out, found, summary, &g_array_index(summary->slow, struct slow_ranks, i));
@@ -150,13 +140,8 @@ static void add_page_data(const struct page_data *data, const report *found, con
     json_object_del(json_object_get(data->report, "samples"), "with_callees");
 }
 
-static void *compute(const report *found)
-{
-    return sample_summary_new(found->job, found->sites, found->shown);
-}
-
 const struct analysis samples_analysis = {
-    .compute = compute,
+    .compute = sample_summary_new,
     .free = (GDestroyNotify)sample_summary_free,
     .text = write_text,
     .json = add_json,

@@ -6,23 +6,11 @@
 
 enum { RANGES_SHOWN = 4 };
 
-char *advice_amount(const struct sharing_summary *summary)
-{
-    int64_t all = sharing_amount(&summary->volume, SHARING_ALL);
-    if (!all)
-        return g_strdup("none");
-    return g_strdup_printf(
-        "%.1f%% of the CPU time, %.0f%% of it false", 100 * sharing_ratio(all, summary->judged),
-        100 * sharing_ratio(sharing_amount(&summary->volume, SHARING_FALSE), all));
-}
-
 /* The innermost frame that the user can change, or else the innermost. */
 static profile_path_id own_code(const profile *job, profile_path_id innermost)
 {
-    for (profile_path_id id = innermost; id != PROFILE_ROOT; id = profile_path_at(job, id)->parent)
-        if (!frame_is_system(profile_path_at(job, id)->frame))
-            return id;
-    return innermost;
+    profile_path_id own = words_own_path(job, innermost);
+    return own == PROFILE_ROOT ? innermost : own;
 }
 
 static char *name_data(const profile *job, const struct shared_data *data, bool is_plural)
@@ -59,10 +47,7 @@ static char *name_threads(const rankset *threads)
 static char *name_place(const profile *job, profile_path_id path)
 {
     const struct profile_frame *frame = profile_path_at(job, own_code(job, path))->frame;
-    if (!frame)
-        return g_strdup("at a place that was not recorded");
-    g_autofree char *place = frame->file ? words_location(frame) : words_function(frame);
-    return g_strconcat(frame->file ? "at " : "in ", place, NULL);
+    return frame ? words_frame_phrase(frame) : g_strdup("at a place that was not recorded");
 }
 
 static bool is_false(const struct shared_object *object)

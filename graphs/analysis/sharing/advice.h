@@ -4,9 +4,6 @@
 
 #include "graphs/analysis/sharing/sharing.h"
 
-/* "45.0% of the CPU time, 100% of it false", or "none". */
-char *advice_amount(const struct sharing_summary *summary);
-
 /* "`counts`", "the heap block allocated in setup (hist.c:12)" or "`hits` and `misses`". */
 char *advice_name(const profile *job, const struct shared_object *object);
 

@@ -1,7 +1,7 @@
 #include "graphs/analysis/sharing/sharing.h"
 
+#include "graphs/base/statistics.h"
 #include "graphs/model/pair.h"
-#include "graphs/model/sites.h"
 
 #define JUDGED_METRIC "sharing_judged"
 
@@ -17,11 +17,6 @@ struct builder {
     struct sharing_summary *summary;
     GHashTable *objects; /* a set of struct shared_object */
     GHashTable *pairs;   /* an object -> (a pair of paths -> its index in the object's pairs) */
-};
-
-/* Leads from a sharer's number to its place in the matrices plus 1, or to 0. */
-struct places {
-    uint16_t of[RECORD_SHARER_LIMIT + 1];
 };
 
 static const struct {
@@ -50,14 +45,21 @@ int64_t sharing_amount(const struct sharing_volume *volume, enum sharing_view vi
     return sum;
 }
 
-double sharing_ratio(int64_t part, int64_t whole)
+double sharing_fraction(const struct sharing_volume *volume, enum sharing_view view)
 {
-    return whole > 0 ? CLAMP((double)part / (double)whole, 0, 1) : 0;
+    return fraction_of((double)sharing_amount(volume, view),
+                       (double)sharing_amount(volume, SHARING_ALL));
+}
+
+double sharing_share(const struct sharing_volume *part, const struct sharing_volume *whole)
+{
+    return fraction_of((double)sharing_amount(part, SHARING_ALL),
+                       (double)sharing_amount(whole, SHARING_ALL));
 }
 
 static void add_count(int64_t *sum, uint64_t count)
 {
-    values_add(sum, (int64_t)MIN(count, INT64_MAX));
+    values_add(sum, value_bounded(count));
 }
 
 static void add_exchange(struct sharing_volume *volume, const struct record_exchange *exchange)
@@ -96,25 +98,18 @@ static GArray *order_threads(const struct profile_rank *rank)
     return threads;
 }
 
-static struct places places_of(const struct rank_sharing *own)
-{
-    struct places places = {{0}};
-    for (guint i = 0; i < own->threads->len; i++)
-        places.of[g_array_index(own->threads, struct record_sharer, i).number] = (uint16_t)(i + 1);
-    return places;
-}
-
 int64_t *sharing_matrix(const struct rank_sharing *own, enum sharing_view view)
 {
-    const struct places places = places_of(own);
     size_t size = own->threads->len;
+    uint16_t places[RECORD_SHARER_LIMIT + 1] = {0}; /* by a sharer's number: its row plus 1, or 0 */
+    for (size_t i = 0; i < size; i++)
+        places[g_array_index(own->threads, struct record_sharer, i).number] = (uint16_t)(i + 1);
     int64_t *cells = g_new0(int64_t, size * size + 1);
     struct profile_entries exchanges = profile_rank_entries(own->rank, RECORD_EXCHANGES);
     for (size_t i = 0; i < exchanges.count; i++) {
         const struct record_exchange *exchange = (struct record_exchange *)exchanges.start + i;
-        size_t row = exchange->writer <= RECORD_SHARER_LIMIT ? places.of[exchange->writer] : 0;
-        size_t column =
-            exchange->accessor <= RECORD_SHARER_LIMIT ? places.of[exchange->accessor] : 0;
+        size_t row = exchange->writer <= RECORD_SHARER_LIMIT ? places[exchange->writer] : 0;
+        size_t column = exchange->accessor <= RECORD_SHARER_LIMIT ? places[exchange->accessor] : 0;
         if (!row-- || !column--)
             continue;
         struct sharing_volume volume = {{0}};
@@ -215,7 +210,6 @@ static struct sharing_pair *pair_of(struct builder *builder, struct shared_objec
 static void add_rank(struct builder *builder, const struct rank_sharing *own, int64_t judged)
 {
     const struct profile_rank *rank = own->rank;
-    const struct places places = places_of(own);
     values_add(&builder->summary->judged, judged);
     struct profile_entries exchanges = profile_rank_entries(rank, RECORD_EXCHANGES);
     for (size_t i = 0; i < exchanges.count; i++)
@@ -234,7 +228,7 @@ static void add_rank(struct builder *builder, const struct rank_sharing *own, in
         for (guint t = 0; t < own->threads->len; t++) {
             uint32_t bit = g_array_index(own->threads, struct record_sharer, t).number - 1;
             if (conflict->sharers[bit / 64] >> bit % 64 & 1)
-                rankset_add(object->threads, places.of[bit + 1] - 1);
+                rankset_add(object->threads, (int)t);
         }
     }
 }
@@ -255,6 +249,12 @@ static int compare_objects(const void *a, const void *b)
 {
     return compare_volumes(&(*(struct shared_object *const *)a)->volume,
                            &(*(struct shared_object *const *)b)->volume);
+}
+
+int rank_sharing_order(const void *first, const void *second)
+{
+    const struct rank_sharing *a = first, *b = second;
+    return compare_volumes(&a->summary.volume, &b->summary.volume);
 }
 
 static struct builder builder_open(struct sharing_summary *summary)
@@ -283,12 +283,9 @@ static int64_t *judged_by_rank(const profile *job, const struct profile_metric *
     int64_t *judged = g_new0(int64_t, profile_rank_count(job));
     for (size_t i = 0; i < profile_series_count(metric); i++) {
         const struct profile_series *series = profile_series_at(metric, i);
-        for (size_t r = 0; r < series->run_count; r++) {
-            const struct profile_run *run = &series->runs[r];
-            int64_t *sum = judged + run_first_index(job, run);
-            for (int64_t rank = run->first; rank <= run->last; rank++)
-                values_add(sum++, MAX(run->value, 0));
-        }
+        for (size_t r = 0; r < series->run_count; r++)
+            if (series->runs[r].value > 0)
+                run_add(job, series->runs[r], judged);
     }
     return judged;
 }

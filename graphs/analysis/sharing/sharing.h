@@ -24,8 +24,9 @@ const char *sharing_view_name(enum sharing_view view);
 
 int64_t sharing_amount(const struct sharing_volume *volume, enum sharing_view view);
 
-/* From 0 to 1; 0 if `whole` is. */
-double sharing_ratio(int64_t part, int64_t whole);
+/* From 0 to 1: of the volume itself, and of another one. */
+double sharing_fraction(const struct sharing_volume *volume, enum sharing_view view);
+double sharing_share(const struct sharing_volume *part, const struct sharing_volume *whole);
 
 /* A global, the heap blocks of one call path, the stacks, or all other memory. */
 struct shared_data {
@@ -74,6 +75,9 @@ typedef struct sharing {
 sharing *sharing_new(const profile *job, const rankset *shown);
 void sharing_free(sharing *found);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sharing, sharing_free)
+
+/* For sorting them, the one that shares most first. */
+int rank_sharing_order(const void *first, const void *second);
 
 /* A row for each of own->threads, one after the other. The caller frees it. */
 int64_t *sharing_matrix(const struct rank_sharing *own, enum sharing_view view);

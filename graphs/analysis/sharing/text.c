@@ -1,40 +1,23 @@
 #include <inttypes.h>
 
 #include "graphs/analysis/sharing/advice.h"
+#include "graphs/base/statistics.h"
 #include "graphs/render/grid.h"
 
 /* Below these, sharing is not worth a change to the program. */
 #define LEAST_TIME_SHARE 0.01
 #define LEAST_OBJECT_SHARE 0.02
 
-enum { OBJECTS_SHOWN = 3, CALLERS_SHOWN = 2, FEWEST_SIGHTINGS = 10 };
-
-static double false_percent(const struct sharing_volume *volume)
-{
-    return 100 * sharing_ratio(sharing_amount(volume, SHARING_FALSE),
-                               sharing_amount(volume, SHARING_ALL));
-}
-
-static double share_of(const struct sharing_volume *part, const struct sharing_volume *whole)
-{
-    return sharing_ratio(sharing_amount(part, SHARING_ALL), sharing_amount(whole, SHARING_ALL));
-}
-
-static const char *describe(page *out, const profile *job, profile_path_id path)
-{
-    size_t callers = page_is_endless(out) ? SIZE_MAX : CALLERS_SHOWN;
-    return path == PROFILE_ROOT ? "a place that was not recorded"
-                                : page_keep(out, words_code_and_callers(job, path, callers));
-}
+enum { OBJECTS_SHOWN = 3, FEWEST_SIGHTINGS = 10 };
 
 static void write_pairs(page *out, const report *found, const struct shared_object *object)
 {
     for (guint i = 0; i < (page_is_endless(out) ? object->pairs->len : 1); i++) {
         const struct sharing_pair *pair = &g_array_index(object->pairs, struct sharing_pair, i);
-        const char *store = describe(out, found->job, pair->store);
-        const char *access = describe(out, found->job, pair->access);
+        const char *store = section_access(out, found->job, pair->store);
+        const char *access = section_access(out, found->job, pair->access);
         page_paragraph(out, 4, STYLE_FAINT, "%.0f%% of it: stored in %s; then touched in %s",
-                       100 * share_of(&pair->volume, &object->volume), store,
+                       100 * sharing_share(&pair->volume, &object->volume), store,
                        g_str_equal(store, access) ? "the same place" : access);
     }
 }
@@ -55,16 +38,16 @@ static void write_objects(page *out, const report *found, const struct sharing_s
     size_t shown = 0;
     for (; shown < MIN(whole->objects->len, page_limit(out, OBJECTS_SHOWN)); shown++) {
         const struct shared_object *object = whole->objects->pdata[shown];
-        double share = share_of(&object->volume, &whole->volume);
+        double share = sharing_share(&object->volume, &whole->volume);
         if (shown > 0 && share < LEAST_OBJECT_SHARE && !page_is_endless(out))
             break;
-        page_paragraph(out, 2, STYLE_PLAIN,
-                       "%.0f%% of the sharing, %.0f%% false%s%s%s:", 100 * share,
-                       false_percent(&object->volume), describe_offsets(out, object),
-                       profile_world_size(found->job) > 1
-                           ? page_format(out, ", on %s", section_ranks(out, object->ranks))
-                           : "",
-                       object->sightings < FEWEST_SIGHTINGS ? " (from few samples)" : "");
+        page_paragraph(
+            out, 2, STYLE_PLAIN, "%.0f%% of the sharing, %.0f%% false%s%s%s:", 100 * share,
+            100 * sharing_fraction(&object->volume, SHARING_FALSE), describe_offsets(out, object),
+            profile_world_size(found->job) > 1
+                ? page_format(out, ", on %s", section_ranks(out, object->ranks))
+                : "",
+            object->sightings < FEWEST_SIGHTINGS ? " (from few samples)" : "");
         page_paragraph(out, 4, STYLE_PLAIN, "%s",
                        page_keep(out, advice_finding(found->job, object)));
         page_paragraph(out, 4, STYLE_GOOD, "%s", advice_remedy(found->job, object));
@@ -95,8 +78,7 @@ static void write_matrices(page *out, const sharing *shared)
     const struct rank_sharing *most = &g_array_index(shared->ranks, struct rank_sharing, 0);
     for (guint i = 1; i < shared->ranks->len; i++) {
         const struct rank_sharing *own = &g_array_index(shared->ranks, struct rank_sharing, i);
-        if (sharing_amount(&own->summary.volume, SHARING_ALL) >
-            sharing_amount(&most->summary.volume, SHARING_ALL))
+        if (rank_sharing_order(own, most) < 0)
             most = own;
     }
     for (size_t view = 0; view <= (page_is_endless(out) ? SHARING_FALSE : SHARING_ALL); view++)
@@ -121,7 +103,7 @@ void sharing_write(page *out, const report *found, const void *result)
     const sharing *shared = result;
     const struct sharing_summary *whole = &shared->whole;
     int64_t volume = sharing_amount(&whole->volume, SHARING_ALL);
-    double share = sharing_ratio(volume, whole->judged);
+    double share = fraction_of((double)volume, (double)whole->judged);
     page_heading(out, "Sharing between threads");
     if (!volume) {
         page_paragraph(out, 2, STYLE_PLAIN, "None was seen in %s of CPU time%s.",
@@ -134,7 +116,8 @@ void sharing_write(page *out, const report *found, const void *result)
                    "threads; %.0f%% of that is false sharing.%s",
                    section_amount(out, RECORD_UNIT_DURATION, volume),
                    section_amount(out, RECORD_UNIT_DURATION, whole->judged),
-                   share < LEAST_TIME_SHARE, 100 * share, false_percent(&whole->volume),
+                   share < LEAST_TIME_SHARE, 100 * share,
+                   100 * sharing_fraction(&whole->volume, SHARING_FALSE),
                    share < LEAST_TIME_SHARE ? " That is too little to matter." : "");
     if (share < LEAST_TIME_SHARE && !page_is_endless(out))
         return;

@@ -1,5 +1,6 @@
 #include "graphs/analysis/comparison.h"
 #include "graphs/analysis/sharing/advice.h"
+#include "graphs/base/statistics.h"
 
 /* On a page. */
 enum {
@@ -27,8 +28,8 @@ static json_t *volume_json(const struct sharing_volume *volume)
 {
     int64_t all = sharing_amount(volume, SHARING_ALL);
     return json_pack("{sI sf sf}", "volume_ns", (json_int_t)all, "false_fraction",
-                     sharing_ratio(sharing_amount(volume, SHARING_FALSE), all), "write_fraction",
-                     sharing_ratio(sharing_amount(volume, SHARING_WRITE_AFTER_WRITE), all));
+                     sharing_fraction(volume, SHARING_FALSE), "write_fraction",
+                     sharing_fraction(volume, SHARING_WRITE_AFTER_WRITE));
 }
 
 static json_t *sharing_summary_json(const struct sharing_summary *summary)
@@ -41,9 +42,7 @@ static json_t *sharing_summary_json(const struct sharing_summary *summary)
 static json_t *share_json(const struct sharing_volume *part, const struct sharing_volume *whole)
 {
     json_t *object = volume_json(part);
-    json_object_set_new(object, "share",
-                        json_real(sharing_ratio(sharing_amount(part, SHARING_ALL),
-                                                sharing_amount(whole, SHARING_ALL))));
+    json_object_set_new(object, "share", json_real(sharing_share(part, whole)));
     return object;
 }
 
@@ -117,20 +116,12 @@ static void add_json(json_t *whole, const report *found, const void *result)
     render_json_put(whole, "sharing", list);
 }
 
-static int by_falling_volume(const void *first, const void *second)
-{
-    const struct rank_sharing *a = first, *b = second;
-    int64_t ours = sharing_amount(&a->summary.volume, SHARING_ALL);
-    int64_t theirs = sharing_amount(&b->summary.volume, SHARING_ALL);
-    return (ours < theirs) - (ours > theirs);
-}
-
 /* Of struct rank_sharing, whose contents are borrowed. */
 static GArray *busiest_sharers(const sharing *all)
 {
     GArray *ranks = g_array_new(false, false, sizeof(struct rank_sharing));
     g_array_append_vals(ranks, all->ranks->data, all->ranks->len);
-    g_array_sort(ranks, by_falling_volume);
+    g_array_sort(ranks, rank_sharing_order);
     guint kept = 0;
     for (size_t cells = 0; kept < MIN(ranks->len, MOST_SHARING_RANKS); kept++) {
         size_t threads = g_array_index(ranks, struct rank_sharing, kept).threads->len;
@@ -185,13 +176,23 @@ static void *compare(const comparison *compared)
     return sides;
 }
 
+static const char *describe_amount(page *out, const struct sharing_summary *summary)
+{
+    int64_t all = sharing_amount(&summary->volume, SHARING_ALL);
+    if (!all)
+        return "none";
+    return page_format(out, "%.1f%% of the CPU time, %.0f%% of it false",
+                       100 * fraction_of((double)all, (double)summary->judged),
+                       100 * sharing_fraction(&summary->volume, SHARING_FALSE));
+}
+
 static void write_change(page *out, const comparison *compared G_GNUC_UNUSED, const void *result)
 {
     const sharing *const *sides = result;
     page_gap(out);
     page_paragraph(out, 0, STYLE_PLAIN, "Sharing between threads: %s; was %s.",
-                   page_keep(out, advice_amount(&sides[BAD]->whole)),
-                   page_keep(out, advice_amount(&sides[GOOD]->whole)));
+                   describe_amount(out, &sides[BAD]->whole),
+                   describe_amount(out, &sides[GOOD]->whole));
 }
 
 static void add_change(json_t *whole, const comparison *compared G_GNUC_UNUSED, const void *result)

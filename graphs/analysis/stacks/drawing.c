@@ -10,35 +10,32 @@ struct canvas {
     guint box_count;
 };
 
-static enum box_look look_of(const stack_node *last)
+static enum box_look look_of(const stack_node *node)
 {
-    if (!last->group)
+    if (!node->group)
         return BOX_PLAIN;
-    if (last->has_suspect && rankset_count(last->ranks) == 1)
+    if (node->has_suspect && rankset_count(node->ranks) == 1)
         return BOX_SUSPECT;
-    return g_str_equal(last->group->place.state, "in MPI") ? BOX_IN_MPI : BOX_PLAIN;
+    return g_str_equal(node->group->place.state, "in MPI") ? BOX_IN_MPI : BOX_PLAIN;
 }
 
-/* One box holds the frames down to the next branch. */
-static guint draw_chain(struct canvas *canvas, const stack_node *first)
+static guint draw_chain(struct canvas *canvas, const stack_node *node)
 {
-    g_autoptr(GPtrArray) chain = stack_tree_chain(first);
-    const stack_node *last = chain->pdata[chain->len - 1];
-    size_t frames = chain->len - (last->group != NULL);
+    size_t frames = node->frames->len;
     size_t hidden = frames > canvas->most_frames + 1 ? frames - canvas->most_frames : 0;
     guint number = canvas->box_count++;
-    box_begin(canvas->dot, number, first->ranks, look_of(last));
+    box_begin(canvas->dot, number, node->ranks, look_of(node));
     for (size_t i = 0; i < frames; i++) {
         if (i == 0 || i > hidden)
-            box_add_frame(canvas->dot, ((const stack_node *)chain->pdata[i])->frame);
+            box_add_frame(canvas->dot, node->frames->pdata[i]);
         else if (i == hidden)
             box_add_remark(canvas->dot, g_strdup_printf("%zu more frames", hidden));
     }
-    if (last->group)
-        box_add_remark(canvas->dot, place_describe(&last->group->place));
+    if (node->group)
+        box_add_remark(canvas->dot, place_describe(&node->group->place));
     box_end(canvas->dot);
-    for (guint i = 0; i < last->children->len; i++) {
-        const stack_node *child = last->children->pdata[i];
+    for (guint i = 0; i < node->children->len; i++) {
+        const stack_node *child = node->children->pdata[i];
         boxes_add_arrow(canvas->dot, number, draw_chain(canvas, child),
                         child->has_suspect ? BOXES_ALARM : "");
     }

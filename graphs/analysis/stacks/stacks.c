@@ -5,7 +5,9 @@
 static stack_node *add_node(stack_node *parent, const struct profile_frame *frame)
 {
     stack_node *node = g_new0(stack_node, 1);
-    node->frame = frame;
+    node->frames = g_ptr_array_new();
+    if (frame)
+        g_ptr_array_add(node->frames, (void *)frame);
     node->ranks = rankset_new();
     node->children = g_ptr_array_new_with_free_func((GDestroyNotify)stack_tree_free);
     if (parent)
@@ -15,9 +17,11 @@ static stack_node *add_node(stack_node *parent, const struct profile_frame *fram
 
 static stack_node *find_child(stack_node *parent, const struct profile_frame *frame)
 {
-    for (guint i = 0; i < parent->children->len; i++)
-        if (((stack_node *)parent->children->pdata[i])->frame == frame)
-            return parent->children->pdata[i];
+    for (guint i = 0; i < parent->children->len; i++) {
+        stack_node *child = parent->children->pdata[i];
+        if (child->frames->len && child->frames->pdata[0] == frame)
+            return child;
+    }
     return add_node(parent, frame);
 }
 
@@ -26,6 +30,22 @@ static stack_node *join(stack_node *node, const struct stack_group *group)
     rankset_add_all(node->ranks, group->ranks);
     node->has_suspect |= group->has_suspect;
     return node;
+}
+
+/* An only child has its parent's ranks, and becomes a part of it. */
+static void merge_chains(stack_node *parent)
+{
+    for (guint i = 0; i < parent->children->len; i++) {
+        stack_node *node = parent->children->pdata[i];
+        while (node->children->len == 1) {
+            g_autoptr(stack_node) child = g_ptr_array_steal_index(node->children, 0);
+            g_ptr_array_extend(node->frames, child->frames, NULL, NULL);
+            node->group = child->group;
+            g_ptr_array_unref(node->children);
+            node->children = g_ptr_array_ref(child->children);
+        }
+        merge_chains(node);
+    }
 }
 
 stack_node *stack_tree_new(const profile *job, const GPtrArray *groups, size_t most)
@@ -39,6 +59,7 @@ stack_node *stack_tree_new(const profile *job, const GPtrArray *groups, size_t m
             node = join(find_child(node, frames->pdata[f]), group);
         join(add_node(node, NULL), group)->group = group;
     }
+    merge_chains(root);
     return root;
 }
 
@@ -46,26 +67,8 @@ void stack_tree_free(stack_node *node)
 {
     if (!node)
         return;
+    g_ptr_array_unref(node->frames);
     rankset_free(node->ranks);
     g_ptr_array_unref(node->children);
     g_free(node);
-}
-
-GPtrArray *stack_tree_chain(const stack_node *node)
-{
-    GPtrArray *chain = g_ptr_array_new();
-    g_ptr_array_add(chain, (void *)node);
-    while (node->children->len == 1) {
-        node = node->children->pdata[0];
-        g_ptr_array_add(chain, (void *)node);
-    }
-    return chain;
-}
-
-rankset *stack_groups_rest(const GPtrArray *groups, size_t most)
-{
-    rankset *rest = rankset_new();
-    for (size_t i = most; i < groups->len; i++)
-        rankset_add_all(rest, ((const struct stack_group *)groups->pdata[i])->ranks);
-    return rest;
 }

@@ -5,10 +5,10 @@
 #include "graphs/analysis/analysis.h"
 #include "graphs/analysis/diagnosis/places.h"
 
-/* Each group is a leaf below its innermost frame. The root has neither frame nor group. */
+/* The frames down to the next branch. The root has neither frames nor a group. */
 typedef struct stack_node {
-    const struct profile_frame *frame;
-    const struct stack_group *group;
+    GPtrArray *frames;
+    const struct stack_group *group; /* of a leaf */
     rankset *ranks;
     bool has_suspect;
     GPtrArray *children; /* in the order of their first groups */
@@ -18,12 +18,6 @@ typedef struct stack_node {
 stack_node *stack_tree_new(const profile *job, const GPtrArray *groups, size_t most);
 void stack_tree_free(stack_node *node);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(stack_node, stack_tree_free)
-
-/* `node` and its descendants, as far as they do not branch. */
-GPtrArray *stack_tree_chain(const stack_node *node);
-
-/* The ranks of the groups past the first `most`. */
-rankset *stack_groups_rest(const GPtrArray *groups, size_t most);
 
 /* `result` is from stack_groups_find(). */
 char *stacks_draw(const report *found, const void *result, bool full);

@@ -6,22 +6,20 @@ enum { GROUPS_SHOWN = 8, FEWEST_GROUPS = 3, CHAIN_SHOWN = 6, SHORTEST_CHAIN = 3 
 static void add_children(page *out, const stack_node *parent, const char *margin);
 
 /* The ranks stand on a chain's first row, and their state on its last. */
-static void add_chain(page *out, const stack_node *first, const char *branch, const char *margin)
+static void add_chain(page *out, const stack_node *node, const char *branch, const char *margin)
 {
-    g_autoptr(GPtrArray) chain = stack_tree_chain(first);
-    const stack_node *last = chain->pdata[chain->len - 1];
-    enum style style = last->group && last->has_suspect ? STYLE_SUSPECT : STYLE_PLAIN;
-    const char *ranks = section_ranks(out, first->ranks);
-    const char *state = last->group ? page_keep(out, place_describe(&last->group->place)) : "";
-    size_t frames = chain->len - (last->group != NULL);
+    enum style style = node->group && node->has_suspect ? STYLE_SUSPECT : STYLE_PLAIN;
+    const char *ranks = section_ranks(out, node->ranks);
+    const char *state = node->group ? page_keep(out, place_describe(&node->group->place)) : "";
+    size_t frames = node->frames->len;
     if (frames == 0)
         page_row(out, style, "%s%s\t\t%s: %s", branch,
-                 last->group && last->group->place.path ? "(here)" : "(no stack)", ranks, state);
+                 node->group && node->group->place.path ? "(here)" : "(no stack)", ranks, state);
 
     size_t limit = MAX(page_limit(out, CHAIN_SHOWN), SHORTEST_CHAIN);
     size_t hidden = frames > limit + 1 ? frames - limit : 0;
     for (size_t i = 0; i < frames; i++) {
-        const struct profile_frame *frame = ((const stack_node *)chain->pdata[i])->frame;
+        const struct profile_frame *frame = node->frames->pdata[i];
         if (i == 0 || i > hidden)
             page_row(out, style, "%s%s\t%s\t%s%s%s", i == 0 ? branch : margin,
                      section_function(out, frame), page_keep(out, words_location(frame)),
@@ -30,7 +28,7 @@ static void add_chain(page *out, const stack_node *first, const char *branch, co
         else if (i == hidden)
             page_row(out, style, "%s... %zu more frames", margin, hidden);
     }
-    add_children(out, last, margin);
+    add_children(out, node, margin);
 }
 
 static void add_children(page *out, const stack_node *parent, const char *margin)
@@ -56,7 +54,9 @@ static void write_text(page *out, const report *found, const void *result)
     else
         add_children(out, root, "");
     page_table(out, 2, "lll");
-    g_autoptr(rankset) rest = stack_groups_rest(groups, limit);
+    g_autoptr(rankset) rest = rankset_new();
+    for (size_t i = limit; i < groups->len; i++)
+        rankset_add_all(rest, ((const struct stack_group *)groups->pdata[i])->ranks);
     if (rankset_count(rest))
         page_paragraph(out, 2, STYLE_FAINT, "... %zu more stack%s, of %s (--full)",
                        groups->len - limit, words_plural(groups->len - limit),

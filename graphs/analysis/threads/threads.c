@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "graphs/analysis/diagnosis/rank_state.h"
+#include "graphs/model/sites.h"
 
 static struct place place_of_caller(const struct rank_state *state,
                                     const struct profile_thread *thread)
@@ -102,8 +103,7 @@ char *rank_view_arguments(const profile *job, const struct rank_view *view, prof
     add_peer(parts, is_collective ? "root" : "to", arguments->destination, arguments->send_tag);
     add_peer(parts, "from", arguments->source, arguments->receive_tag);
     if (arguments->bytes)
-        g_ptr_array_add(parts,
-                        words_amount(RECORD_UNIT_BYTES, (int64_t)MIN(arguments->bytes, INT64_MAX)));
+        g_ptr_array_add(parts, words_amount(RECORD_UNIT_BYTES, value_bounded(arguments->bytes)));
     if (arguments->communicator && arguments->communicator != RECORD_WORLD_ID)
         g_ptr_array_add(parts, name_communicator(job, view->record, arguments->communicator));
     g_ptr_array_add(parts, NULL);

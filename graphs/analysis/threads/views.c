@@ -2,7 +2,6 @@
 #include "graphs/analysis/diagnosis/places.h"
 #include "graphs/analysis/threads/threads.h"
 #include "graphs/render/sections.h"
-#include "graphs/render/words.h"
 
 /* For a suspect, and for a rank that was asked for. */
 enum { THREADS_SHOWN = 4, CALLS_SHOWN = 6, CALLERS_SHOWN = 1 };
@@ -66,7 +65,7 @@ static void write_threads(page *out, const report *found, const struct rank_view
         shown += count;
         page_row(out, STYLE_PLAIN, "Thread %s\t%s", name_threads(out, thread, count),
                  describe_place(out, found->job, &thread->place));
-        if (found->is_focused || page_is_endless(out)) {
+        if (report_is_thorough(out, found)) {
             page_table(out, 2, "ll");
             section_stack(out, 6, found->job, thread->place.path, ASKED_FRAMES_SHOWN);
         }
@@ -128,7 +127,7 @@ static void write_requests(page *out, const profile *job, const struct rank_view
 static void write_rank(page *out, const report *found, const struct rank_view *view)
 {
     const struct record_header *header = &view->record->header;
-    bool is_thorough = found->is_focused || page_is_endless(out);
+    bool is_thorough = report_is_thorough(out, found);
     if (is_thorough || view->threads->len > 1) {
         page_heading(out, "Threads of rank %d (%s, pid %d)", header->rank, header->host,
                      header->pid);
@@ -146,7 +145,7 @@ static void write_text(page *out, const report *found, const void *result)
 {
     const GPtrArray *views = result;
     for (guint i = 0; i < views->len; i++)
-        if (i == 0 || found->is_focused || page_is_endless(out))
+        if (i == 0 || report_is_thorough(out, found))
             write_rank(out, found, views->pdata[i]);
 }
 
@@ -181,9 +180,7 @@ static void add_json(json_t *whole, const report *found, const void *result)
         const struct record_header *header = &view->record->header;
         json_t *threads = json_array();
         for (guint t = 0; t < view->threads->len; t++)
-            json_array_append_new(
-                threads, thread_json(found->job, view,
-                                     &g_array_index(view->threads, struct thread_view, t)));
+            json_array_append_new(threads, thread_json(found->job, view, thread_at(view, t)));
         json_array_append_new(list,
                               json_pack("{si ss si so}", "rank", header->rank, "host", header->host,
                                         "pid", header->pid, "threads", threads));
@@ -191,30 +188,19 @@ static void add_json(json_t *whole, const report *found, const void *result)
     render_json_put(whole, "details", list);
 }
 
-static void add_page_data(const struct page_data *data, const report *found, const void *result)
-{
-    add_json(data->report, found, result);
-    render_json_limit(data->report, "details", MOST_RANKS_ON_A_PAGE);
-}
-
-static void add_view(GPtrArray *views, const report *found, int32_t rank)
-{
-    if (rankset_contains(found->shown, rank))
-        g_ptr_array_add(views, rank_view_new(found->job, profile_find_rank(found->job, rank),
-                                             found->now_unix_ns));
-}
-
 /* The ranks that were asked for, or else the suspects. */
 static void *compute(const report *found)
 {
     GPtrArray *views = g_ptr_array_new_with_free_func((GDestroyNotify)rank_view_free);
     const GArray *suspects = found->verdict->suspects;
-    if (found->is_focused)
-        for (size_t i = 0; i < profile_rank_count(found->job); i++)
-            add_view(views, found, profile_rank_at(found->job, i)->header.rank);
-    else
-        for (guint i = 0; i < suspects->len; i++)
-            add_view(views, found, g_array_index(suspects, struct suspect, i).rank);
+    for (guint i = 0; i < (found->is_focused ? found->records->len : suspects->len); i++) {
+        const struct profile_rank *record =
+            found->is_focused
+                ? found->records->pdata[i]
+                : profile_find_rank(found->job, g_array_index(suspects, struct suspect, i).rank);
+        if (record && rankset_contains(found->shown, record->header.rank))
+            g_ptr_array_add(views, rank_view_new(found->job, record, found->now_unix_ns));
+    }
     return views;
 }
 
@@ -223,5 +209,5 @@ const struct analysis threads_analysis = {
     .free = (GDestroyNotify)g_ptr_array_unref,
     .text = write_text,
     .json = add_json,
-    .page_data = add_page_data,
+    .page_list = {"details", MOST_RANKS_ON_A_PAGE},
 };

@@ -1,5 +1,3 @@
-#include "graphs/analysis/traffic/csv.h"
-
 #include <inttypes.h>
 
 #include "graphs/analysis/sharing/sharing.h"
@@ -94,7 +92,8 @@ static gboolean write_sharing(outputs *files, const char *folder, const profile 
     return TRUE;
 }
 
-gboolean matrices_write(const profile *job, const char *folder, GError **error)
+gboolean matrices_write(const profile *job, const char *function G_GNUC_UNUSED, const char *folder,
+                        GError **error)
 {
     g_autoptr(outputs) files = outputs_new();
     if (!outputs_make_folder(files, folder, error))

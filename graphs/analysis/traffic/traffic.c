@@ -4,8 +4,8 @@
 
 static void add_cell(GArray *cells, int32_t from, int32_t to, const struct record_traffic *traffic)
 {
-    struct traffic_cell cell = {from, to, (int64_t)MIN(traffic->messages, INT64_MAX),
-                                (int64_t)MIN(traffic->bytes, INT64_MAX)};
+    struct traffic_cell cell = {from, to, value_bounded(traffic->messages),
+                                value_bounded(traffic->bytes)};
     if (cell.messages)
         g_array_append_val(cells, cell);
 }

@@ -16,4 +16,9 @@ struct traffic_cell {
  * at either end, or all if that is NULL. A sender without a record is counted by its receivers. */
 GArray *traffic_find(const profile *job, const rankset *shown);
 
+/* The matrices of ranks and of threads as CSV files, which oddrank-export(1) lists. Makes `folder`
+ * if need be. */
+gboolean matrices_write(const profile *job, const char *function, const char *folder,
+                        GError **error);
+
 #endif

@@ -1,5 +1,4 @@
 #include "graphs/analysis/sharing/sharing.h"
-#include "graphs/analysis/traffic/csv.h"
 #include "graphs/analysis/traffic/traffic.h"
 #include "graphs/render/grid.h"
 
@@ -22,15 +21,13 @@ static void write_text(page *out, const report *found, const void *result)
             most = *cell;
     }
     page_heading(out, "Messages between ranks");
-    page_paragraph(
-        out, 2, STYLE_PLAIN,
-        "%s in %s message%s, without collectives. The most went from rank %d to rank %d: "
-        "%s in %s.",
-        section_amount(out, RECORD_UNIT_BYTES, total.bytes),
-        section_amount(out, RECORD_UNIT_COUNT, total.messages),
-        words_plural((size_t)total.messages), most.from, most.to,
-        section_amount(out, RECORD_UNIT_BYTES, most.bytes),
-        section_amount(out, RECORD_UNIT_COUNT, most.messages));
+    page_paragraph(out, 2, STYLE_PLAIN,
+                   "%s in %s, without collectives. The most went from rank %d to rank %d: "
+                   "%s in %s.",
+                   section_amount(out, RECORD_UNIT_BYTES, total.bytes),
+                   section_count(out, total.messages, "message"), most.from, most.to,
+                   section_amount(out, RECORD_UNIT_BYTES, most.bytes),
+                   section_amount(out, RECORD_UNIT_COUNT, most.messages));
     grid_write(out, &bytes, "from \\ to", RECORD_UNIT_BYTES);
     if (page_is_endless(out))
         grid_write(out, &messages, "messages", RECORD_UNIT_COUNT);
@@ -100,14 +97,8 @@ static void *compute(const report *found)
     return cells->len ? g_steal_pointer(&cells) : NULL;
 }
 
-static gboolean export_matrix(const profile *job, const char *function G_GNUC_UNUSED,
-                              const char *path, GError **error)
-{
-    return matrices_write(job, path, error);
-}
-
 static const struct export_format exports[] = {
-    {"matrix", "A folder of CSV: rank by rank, and thread by thread", export_matrix, false},
+    {"matrix", "A folder of CSV: rank by rank, and thread by thread", matrices_write, false},
     {0},
 };
 

@@ -3,12 +3,16 @@
 #include "graphs/analysis/waste/waste.h"
 #include "graphs/render/sections.h"
 
+/* Pairs are shown from LEAST_PAIR_WEIGHT of the waste, if the waste is at least
+ * LEAST_FRACTION_TO_FIX of the accesses. */
 #define LEAST_PAIR_WEIGHT 0.02
 #define LEAST_FRACTION_TO_FIX 0.01
 
-enum { PAIRS_SHOWN = 4, FEWEST_PAIRS = 2, CALLERS_SHOWN = 2, MOST_PAIRS_ON_A_PAGE = 200 };
+enum { PAIRS_SHOWN = 4, FEWEST_PAIRS = 2, MOST_PAIRS_ON_A_PAGE = 200 };
 
 static const struct wording {
+    const char *key;
+    const char *title;
     const char *meaning;
     const char *verdict;
     const char *first;
@@ -16,23 +20,30 @@ static const struct wording {
     const char *advice;
     const char *advice_for_one_line;
 } wordings[WASTE_KINDS] = {
-    {"of stores are overwritten before anything reads them", "stores are dead", "stored in",
-     "overwritten in", "Remove the first store, or limit it to what is read.",
+    {"dead-stores", "Dead stores", "of stores are overwritten before anything reads them",
+     "stores are dead", "stored in", "overwritten in",
+     "Remove the first store, or limit it to what is read.",
      "Keep the value in a local variable, and store only the last one."},
-    {"of stores write the value that is already there", "stores are silent", "stored in",
-     "stored again in", "Skip the second store, and the work behind it, when nothing has changed.",
+    {"silent-stores", "Silent stores", "of stores write the value that is already there",
+     "stores are silent", "stored in", "stored again in",
+     "Skip the second store, and the work behind it, when nothing has changed.",
      "Compute this once, outside the loop that repeats it, or only when its inputs change."},
-    {"of loads read the same value as the load before", "loads are silent", "loaded in",
-     "loaded again in", "Pass the value on, or do both in one pass over the data.",
+    {"silent-loads", "Silent loads", "of loads read the same value as the load before",
+     "loads are silent", "loaded in", "loaded again in",
+     "Pass the value on, or do both in one pass over the data.",
      "Keep the value, or what is computed from it, instead of reading it again."},
 };
 
-static const char *describe(page *out, const profile *job, profile_path_id path)
+/* "25% (+/- 4)". */
+static const char *describe_estimate(page *out, const struct waste_estimate *estimate)
 {
-    return path == PROFILE_ROOT
-               ? "a place that was not recorded"
-               : page_keep(out, words_code_and_callers(
-                                    job, path, page_is_endless(out) ? SIZE_MAX : CALLERS_SHOWN));
+    if (!estimate->is_known)
+        return "too few samples";
+    if (estimate->margin == 0)
+        return page_format(out, "%.1f%%", 100 * estimate->fraction);
+    int digits = estimate->margin < 0.01;
+    return page_format(out, "%.*f%% (+/- %.*f)", digits, 100 * estimate->fraction, digits,
+                       MAX(100 * estimate->margin, 0.1));
 }
 
 static const char *advise(const report *found, enum waste_kind kind, const struct waste_pair *pair)
@@ -56,15 +67,14 @@ static void write_weight(page *out, const struct wording *wording, const struct 
     if (pair->share == 0)
         detail = ", all of it within the tolerance";
     else if (pair->site.is_known)
-        detail =
-            page_format(out, "; %s of these %s",
-                        page_keep(out, waste_describe_estimate(&pair->site)), wording->verdict);
+        detail = page_format(out, "; %s of these %s", describe_estimate(out, &pair->site),
+                             wording->verdict);
     page_paragraph(out, 2, STYLE_PLAIN, "%.0f%% of the waste%s:", 100 * pair->weight, detail);
 }
 
-static void write_pairs(page *out, const report *found, const waste *wasted)
+static void write_pairs(page *out, const report *found, enum waste_kind kind, const waste *wasted)
 {
-    const struct wording *wording = &wordings[wasted->kind];
+    const struct wording *wording = &wordings[kind];
     size_t shown = 0, limit = MAX(page_limit(out, PAIRS_SHOWN), FEWEST_PAIRS);
     const char *last_advice = NULL;
     for (; shown < MIN(wasted->pairs->len, limit); shown++) {
@@ -73,11 +83,11 @@ static void write_pairs(page *out, const report *found, const waste *wasted)
             break;
         write_weight(out, wording, pair);
         page_paragraph(out, 4, STYLE_PLAIN, "%s %s", wording->first,
-                       describe(out, found->job, pair->first));
+                       section_access(out, found->job, pair->first));
         page_paragraph(out, 4, STYLE_PLAIN, "%s %s", wording->second,
                        pair->first == pair->second ? "the same place"
-                                                   : describe(out, found->job, pair->second));
-        const char *advice = advise(found, wasted->kind, pair);
+                                                   : section_access(out, found->job, pair->second));
+        const char *advice = advise(found, kind, pair);
         if (advice && advice != last_advice)
             page_paragraph(out, 4, STYLE_GOOD, "%s", advice);
         last_advice = advice;
@@ -93,10 +103,10 @@ static bool has_threads(const report *found)
     return others.parts[ACCOUNT_COMPUTING] > LEAST_FRACTION_TO_FIX * main.parts[ACCOUNT_COMPUTING];
 }
 
-static void write_waste(page *out, const report *found, const waste *wasted)
+static void write_waste(page *out, const report *found, enum waste_kind kind, const waste *wasted)
 {
     const struct waste_estimate *whole = &wasted->whole;
-    page_heading(out, "%s", waste_kind_title(wasted->kind));
+    page_heading(out, "%s", wordings[kind].title);
     if (!whole->is_known) {
         page_paragraph(
             out, 2, STYLE_PLAIN, "%s",
@@ -105,9 +115,8 @@ static void write_waste(page *out, const report *found, const waste *wasted)
                 : "No memory was accessed twice, so there is no figure.");
         return;
     }
-    page_paragraph(out, 2, STYLE_PLAIN, "%s %s, weighted by %s.",
-                   page_keep(out, waste_describe_estimate(whole)), wordings[wasted->kind].meaning,
-                   wasted->weight);
+    page_paragraph(out, 2, STYLE_PLAIN, "%s %s, weighted by %s.", describe_estimate(out, whole),
+                   wordings[kind].meaning, wasted->weight);
     if (whole->approximate >= LEAST_FRACTION_TO_FIX / 2)
         page_paragraph(
             out, 2, STYLE_PLAIN,
@@ -115,14 +124,13 @@ static void write_waste(page *out, const report *found, const waste *wasted)
             100 * whole->approximate);
     if (rankset_count(wasted->odd_ranks))
         page_paragraph(out, 2, STYLE_SUSPECT, "The waste is higher on %s: %s, usually %.0f%%.",
-                       section_ranks(out, wasted->odd_ranks),
-                       page_keep(out, waste_describe_estimate(&wasted->odd)),
+                       section_ranks(out, wasted->odd_ranks), describe_estimate(out, &wasted->odd),
                        100 * wasted->usual_fraction);
     if (whole->fraction + whole->approximate < LEAST_FRACTION_TO_FIX &&
         !rankset_count(wasted->odd_ranks) && !page_is_endless(out))
         return;
-    write_pairs(out, found, wasted);
-    if (wasted->is_sampled && wasted->kind == WASTE_DEAD_STORES && has_threads(found))
+    write_pairs(out, found, kind, wasted);
+    if (wasted->is_sampled && kind == WASTE_DEAD_STORES && has_threads(found))
         page_paragraph(
             out, 2, STYLE_FAINT,
             "Each thread is watched alone, so a store that only another thread reads looks dead.");
@@ -133,7 +141,7 @@ static void write_text(page *out, const report *found, const void *result)
     const waste *const *kinds = result;
     for (size_t kind = 0; kind < WASTE_KINDS; kind++)
         if (kinds[kind])
-            write_waste(out, found, kinds[kind]);
+            write_waste(out, found, kind, kinds[kind]);
 }
 
 static json_t *waste_estimate_json(const struct waste_estimate *estimate)
@@ -176,7 +184,7 @@ static void add_json(json_t *whole, const report *found, const void *result)
     json_t *object = json_object();
     for (size_t kind = 0; kind < WASTE_KINDS; kind++)
         if (kinds[kind])
-            render_json_put(object, waste_kind_key(kind), waste_json(found->job, kinds[kind]));
+            render_json_put(object, wordings[kind].key, waste_json(found->job, kinds[kind]));
     render_json_put(whole, "waste", object);
 }
 
@@ -185,7 +193,7 @@ static void add_page_data(const struct page_data *data, const report *found, con
     add_json(data->report, found, result);
     for (size_t kind = 0; kind < WASTE_KINDS; kind++)
         render_json_limit(
-            json_object_get(json_object_get(data->report, "waste"), waste_kind_key(kind)), "pairs",
+            json_object_get(json_object_get(data->report, "waste"), wordings[kind].key), "pairs",
             MOST_PAIRS_ON_A_PAGE);
 }
 
@@ -236,9 +244,8 @@ static void write_change(page *out, const comparison *compared G_GNUC_UNUSED, co
         if (!good || !bad)
             continue;
         page_gap(out);
-        page_paragraph(out, 0, STYLE_PLAIN, "%s: %s, was %s%s.", waste_kind_title(kind),
-                       page_keep(out, waste_describe_estimate(&bad->whole)),
-                       page_keep(out, waste_describe_estimate(&good->whole)),
+        page_paragraph(out, 0, STYLE_PLAIN, "%s: %s, was %s%s.", wordings[kind].title,
+                       describe_estimate(out, &bad->whole), describe_estimate(out, &good->whole),
                        g_str_equal(good->weight, bad->weight)
                            ? ""
                            : page_format(out, " (by %s, was by %s)", bad->weight, good->weight));
@@ -252,7 +259,7 @@ static void add_change(json_t *whole, const comparison *compared G_GNUC_UNUSED, 
     for (size_t kind = 0; kind < WASTE_KINDS; kind++) {
         const waste *good = sides[GOOD][kind], *bad = sides[BAD][kind];
         if (good && bad)
-            json_object_set_new(kinds, waste_kind_key(kind),
+            json_object_set_new(kinds, wordings[kind].key,
                                 json_pack("{so so}", "good", waste_estimate_json(&good->whole),
                                           "bad", waste_estimate_json(&bad->whole)));
     }

@@ -2,15 +2,15 @@
 
 #include <math.h>
 
+#include "graphs/base/statistics.h"
 #include "graphs/model/pair.h"
-#include "graphs/model/sites.h"
 
 #define Z 1.96 /* standard deviations that hold 95% */
 /* An odd rank lies this far above the median rank, by both measures. */
 #define LEAST_ODD_GAP 0.1
 #define LEAST_ODD_MARGINS 2
 
-enum { FEWEST_SAMPLES = 30, PARTS_OF_A_SAMPLE = 1000 };
+enum { FEWEST_SAMPLES = 30 /* for a figure */, PARTS_OF_A_SAMPLE = 1000 };
 
 enum column { WASTED, APPROXIMATE, JUDGED, SHARES, SQUARES, COLUMNS };
 
@@ -24,15 +24,6 @@ enum column { WASTED, APPROXIMATE, JUDGED, SHARES, SQUARES, COLUMNS };
 /* For each kind, one for each column. */
 const struct owned_metric waste_metrics[] = {
     METRICS_OF("dead_stores"), METRICS_OF("silent_stores"), METRICS_OF("silent_loads"), {0}};
-
-static const struct {
-    const char *key;
-    const char *title;
-} kinds[WASTE_KINDS] = {
-    {"dead-stores", "Dead stores"},
-    {"silent-stores", "Silent stores"},
-    {"silent-loads", "Silent loads"},
-};
 
 struct sums {
     double of[COLUMNS];
@@ -49,32 +40,17 @@ struct accumulator {
     GHashTable *stand_ins; /* a caller and a routine -> the first path that was met there */
 };
 
-const char *waste_kind_key(enum waste_kind kind)
-{
-    return kinds[kind].key;
-}
-
-const char *waste_kind_title(enum waste_kind kind)
-{
-    return kinds[kind].title;
-}
-
-static double ratio(double part, double whole)
-{
-    return whole > 0 ? CLAMP(part / whole, 0, 1) : 0;
-}
-
 static struct waste_estimate estimate(const struct sums *sums, bool is_sampled)
 {
     const double *of = sums->of;
-    double p = ratio(of[WASTED], of[JUDGED]);
+    double p = fraction_of(of[WASTED], of[JUDGED]);
     double n = of[SQUARES] > 0 ? of[SHARES] * of[SHARES] / (PARTS_OF_A_SAMPLE * of[SQUARES]) : 0;
     if (of[JUDGED] <= 0 || (is_sampled && n < FEWEST_SAMPLES))
         return (struct waste_estimate){.samples = n};
-    /* Half of Wilson's interval. */
+    /* Half of Wilson's interval, for the effective number of samples. */
     double margin =
         is_sampled ? Z * sqrt(p * (1 - p) / n + Z * Z / (4 * n * n)) / (1 + Z * Z / n) : 0;
-    return (struct waste_estimate){true, p, ratio(of[APPROXIMATE], of[JUDGED]), margin, n};
+    return (struct waste_estimate){true, p, fraction_of(of[APPROXIMATE], of[JUDGED]), margin, n};
 }
 
 /* One path for all instructions of a function that has no lines, or none that the user could
@@ -148,9 +124,9 @@ static void finish_pairs(const struct accumulator *accumulator)
     for (guint i = 0; i < pairs->len; i++) {
         struct waste_pair *pair = &g_array_index(pairs, struct waste_pair, i);
         pair->weight =
-            ratio(pair->share + pair->approximate_share, whole[WASTED] + whole[APPROXIMATE]);
-        pair->share = ratio(pair->share, whole[WASTED]);
-        pair->approximate_share = ratio(pair->approximate_share, whole[APPROXIMATE]);
+            fraction_of(pair->share + pair->approximate_share, whole[WASTED] + whole[APPROXIMATE]);
+        pair->share = fraction_of(pair->share, whole[WASTED]);
+        pair->approximate_share = fraction_of(pair->approximate_share, whole[APPROXIMATE]);
         pair->site = estimate(site_at(accumulator, pair->first), accumulator->found->is_sampled);
     }
     g_array_sort(pairs, compare_pairs);
@@ -199,8 +175,7 @@ waste *waste_new(const profile *job, enum waste_kind kind, const rankset *shown)
     if (!metrics[WASTED])
         return NULL;
     waste *found = g_new(waste, 1);
-    *found = (waste){.kind = kind,
-                     .weight = metrics[WASTED]->unit == RECORD_UNIT_DURATION ? "time" : "bytes",
+    *found = (waste){.weight = metrics[WASTED]->unit == RECORD_UNIT_DURATION ? "time" : "bytes",
                      .is_sampled = metrics[SHARES] != NULL,
                      .has_approximate = metrics[APPROXIMATE] != NULL,
                      .pairs = g_array_new(false, false, sizeof(struct waste_pair)),
@@ -227,15 +202,4 @@ void waste_free(waste *found)
     g_array_unref(found->pairs);
     rankset_free(found->odd_ranks);
     g_free(found);
-}
-
-char *waste_describe_estimate(const struct waste_estimate *estimate)
-{
-    if (!estimate->is_known)
-        return g_strdup("too few samples");
-    if (estimate->margin == 0)
-        return g_strdup_printf("%.1f%%", 100 * estimate->fraction);
-    int digits = estimate->margin < 0.01;
-    return g_strdup_printf("%.*f%% (+/- %.*f)", digits, 100 * estimate->fraction, digits,
-                           MAX(100 * estimate->margin, 0.1));
 }

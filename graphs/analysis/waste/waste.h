@@ -6,10 +6,6 @@
 
 enum waste_kind { WASTE_DEAD_STORES, WASTE_SILENT_STORES, WASTE_SILENT_LOADS, WASTE_KINDS };
 
-/* "dead-stores" and "Dead stores". */
-const char *waste_kind_key(enum waste_kind kind);
-const char *waste_kind_title(enum waste_kind kind);
-
 extern const struct owned_metric waste_metrics[];
 
 /* Fractions of the accesses that got a verdict. Only `samples` holds unless it `is_known`. */
@@ -31,7 +27,6 @@ struct waste_pair {
 };
 
 typedef struct waste {
-    enum waste_kind kind;
     const char *weight; /* "time" or "bytes" */
     bool is_sampled;
     bool has_approximate;
@@ -45,9 +40,5 @@ typedef struct waste {
 /* Of the `shown` ranks, or of all if that is NULL. NULL if the analysis did not run. */
 waste *waste_new(const profile *job, enum waste_kind kind, const rankset *shown);
 void waste_free(waste *found);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(waste, waste_free)
-
-/* "25% (+/- 4)", or "too few samples". */
-char *waste_describe_estimate(const struct waste_estimate *estimate);
 
 #endif

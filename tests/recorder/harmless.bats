@@ -71,7 +71,7 @@ check_with_other_tool() {
 @test "preloaded into the launcher too, it records the ranks alone" {
     LD_PRELOAD=$RECORDER run -0 launch 2 sh -c "$BATS_FILE_TMPDIR/ring; true"
     equal "$output" 'sum 20'
-    equal "$(find oddrank-out -type f -printf '%f\n' | sort)" $'rank-0.rec\nrank-1.rec'
+    equal "$(find oddrank-out -type f ! -name '.host-*' -printf '%f\n' | sort)" $'rank-0.rec\nrank-1.rec'
     equal "$(total MPI_Send oddrank-out calls)" 20
 }
 

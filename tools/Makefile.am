@@ -60,7 +60,7 @@ oddrank_reduce_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS)
 oddrank_reduce_LINK = $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=link \
 	$(MPICC) $(AM_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@
 
-graph_tool = common/formats_option.h common/graph_tool.c common/graph_tool.h
+graph_tool = common/command.c common/formats_option.h common/graph_tool.c common/graph_tool.h
 tracerSum_SOURCES = tracerSum.c common/progress_line.c $(graph_tool)
 graphDiff_SOURCES = graphDiff.c $(graph_tool)
 graphMerge_SOURCES = graphMerge.c $(graph_tool)

@@ -4,7 +4,7 @@
 
 #include "graphs/base/error.h"
 #include "graphs/compare/compare.h"
-#include "graphs/report/json.h"
+#include "graphs/io/load.h"
 #include "graphs/report/text.h"
 #include "tools/common/command.h"
 #include "tools/common/html_option.h"
@@ -15,8 +15,7 @@ static struct {
     char *ranks;
     struct html_request html;
     char *tolerance;
-    char **ignored;
-    gboolean compares_timings;
+    struct value_options values;
 } given;
 
 static const GOptionEntry options[] = {
@@ -28,9 +27,9 @@ static const GOptionEntry options[] = {
      "Show only the changes of these ranks, such as 0-3,8", "LIST"},
     {"tolerance", 0, 0, G_OPTION_ARG_FILENAME, &given.tolerance,
      "With --values: pass over relative differences up to this, such as 1e-12 (0)", "FRACTION"},
-    {"ignore", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.ignored,
+    {"ignore", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.values.ignored,
      "With --values: pass over the data of the calls in this function", "FUNCTION"},
-    {"compare-timings", 0, 0, G_OPTION_ARG_NONE, &given.compares_timings,
+    {"compare-timings", 0, 0, G_OPTION_ARG_NONE, &given.values.compares_timings,
      "With --values: do not pass over numbers that look like timings", NULL},
     {0},
 };
@@ -75,21 +74,20 @@ static void print_comparison(const comparison *compared)
 
 int command_diff(char ***arguments, GError **error)
 {
-    if (!command_parse(arguments, &usage, error) || !html_check(&given.html, error))
-        return EXIT_ERROR;
-    g_autoptr(rankset) only = given.ranks ? rankset_parse(given.ranks, error) : NULL;
-    struct value_options values = {.ignored = (const char *const *)given.ignored,
-                                   .compares_timings = given.compares_timings};
-    if ((given.ranks && !only) || !read_tolerance(&values.tolerance, error))
+    g_autoptr(rankset) only = NULL;
+    if (!command_parse(arguments, &usage, error) || !html_check(&given.html, error) ||
+        !command_parse_ranks(given.ranks, &only, error) ||
+        !read_tolerance(&given.values.tolerance, error))
         return EXIT_ERROR;
 
     /* Taken first, so that slow reading makes no heartbeat look stale. */
     uint64_t now_unix_ns = (uint64_t)g_get_real_time() * 1000;
-    g_autoptr(profile) good = command_load_whole((*arguments)[0], error);
-    g_autoptr(profile) bad = good ? command_load_whole((*arguments)[1], error) : NULL;
+    g_autoptr(profile) good = command_say_notes(profile_load_whole((*arguments)[0], NULL, error));
+    g_autoptr(profile) bad =
+        good ? command_say_notes(profile_load_whole((*arguments)[1], NULL, error)) : NULL;
     if (!bad)
         return EXIT_ERROR;
-    g_autoptr(comparison) compared = comparison_new(good, bad, only, &values, now_unix_ns);
+    g_autoptr(comparison) compared = comparison_new(good, bad, only, &given.values, now_unix_ns);
     if (rankset_count(compared->ranks) == 0) {
         g_set_error(error, GRAPHS_ERROR, GRAPHS_ERROR_USAGE,
                     "--ranks %s: no such rank has records to compare; %s has %d ranks", given.ranks,

@@ -12,8 +12,9 @@ static struct {
     char *function;
     char *metric;
     char *nodes;
+    enum cstg_nodes node_kind;
     gboolean per_rank;
-} given;
+} given = {.node_kind = CSTG_NODES_FUNCTIONS};
 
 enum trait {
     TAKES_FUNCTION = 1 << 0,
@@ -112,18 +113,13 @@ static gboolean check_options(const struct format *format, GError **error)
                                                                                  : NULL;
     if (refused)
         return graphs_fail(error, GRAPHS_ERROR_USAGE, "%s takes no %s", format->name, refused);
-    return !given.nodes || cstg_word_index(cstg_nodes_words, given.nodes) ||
-           graphs_fail(error, GRAPHS_ERROR_USAGE, "--nodes takes functions or sites, not \"%s\"",
-                       given.nodes);
+    return cstg_parse_nodes(given.nodes, &given.node_kind, error);
 }
 
 static gboolean write_metrics(const struct format *format, const profile *job, GError **error)
 {
-    struct export_request request = {.job = job,
-                                     .nodes = given.nodes
-                                                  ? cstg_word_index(cstg_nodes_words, given.nodes)
-                                                  : CSTG_NODES_FUNCTIONS,
-                                     .per_rank = given.per_rank};
+    struct export_request request = {
+        .job = job, .nodes = given.node_kind, .per_rank = given.per_rank};
     if (given.metric || !(format->traits & HOLDS_ALL_METRICS)) {
         request.metric = profile_choose_metric(
             job, given.metric ? given.metric : profile_usual_metric(job), error);
@@ -145,16 +141,13 @@ int command_export(char ***arguments, GError **error)
     g_autofree struct format *formats = list_formats();
     const struct format *format =
         take_options(formats, arguments, error) ? find_format(formats, given.format, error) : NULL;
-    if (!format || !check_options(format, error) || !profile_check_output(given.output, error))
+    g_autoptr(rankset) only = NULL;
+    if (!format || !check_options(format, error) || !profile_check_output(given.output, error) ||
+        !command_parse_ranks(given.ranks, &only, error))
         return EXIT_ERROR;
-    g_autoptr(rankset) only = given.ranks ? rankset_parse(given.ranks, error) : NULL;
-    if (given.ranks && !only)
-        return EXIT_ERROR;
-    g_autoptr(profile) job = profile_load((*arguments)[0], only, error);
+    g_autoptr(profile) job = command_say_notes(profile_load((*arguments)[0], only, error));
     if (!job)
         return EXIT_ERROR;
-    for (const char *const *note = profile_notes(job); *note; note++)
-        command_say("%s", *note);
     gboolean written = format->of_analysis
                            ? format->of_analysis->write(job, given.function, given.output, error)
                            : write_metrics(format, job, error);

@@ -18,12 +18,13 @@ int main(int argc G_GNUC_UNUSED, char **argv)
 {
     static const struct graph_tool_usage usage = {
         .name = "graphDiff",
-        .operands = "A.dot B.dot PREFIX",
-        .summary = "Subtracts graph B from graph A. What A has more of is green, what B has more\n"
-                   "of is red, and what is equal is gray.",
         .formats = "dot,pdf,ps",
-        .least_operands = 3,
-        .most_operands = 3,
+        .command.operands = "A.dot B.dot PREFIX",
+        .command.summary =
+            "Subtracts graph B from graph A. What A has more of is green, what B has more\n"
+            "of is red, and what is equal is gray.",
+        .command.least_operands = 3,
+        .command.most_operands = 3,
     };
     return graph_tool_main(argv, &usage, subtract);
 }

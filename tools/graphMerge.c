@@ -12,11 +12,11 @@ int main(int argc G_GNUC_UNUSED, char **argv)
 {
     static const struct graph_tool_usage usage = {
         .name = "graphMerge",
-        .operands = "A.dot B.dot PREFIX",
-        .summary = "Adds two graphs.",
         .formats = "dot,pdf,ps",
-        .least_operands = 3,
-        .most_operands = 3,
+        .command.operands = "A.dot B.dot PREFIX",
+        .command.summary = "Adds two graphs.",
+        .command.least_operands = 3,
+        .command.most_operands = 3,
     };
     return graph_tool_main(argv, &usage, add);
 }

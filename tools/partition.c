@@ -4,7 +4,7 @@
 #include "graphs/analysis/functions/partitions.h"
 #include "graphs/analysis/functions/views.h"
 #include "graphs/base/error.h"
-#include "graphs/report/json.h"
+#include "graphs/io/load.h"
 #include "graphs/report/text.h"
 #include "tools/common/command.h"
 
@@ -59,13 +59,13 @@ static gboolean parse_budget(const char *text, uint64_t *budget, GError **error)
 int command_partition(char ***arguments, GError **error)
 {
     uint64_t budget;
+    g_autoptr(rankset) only = NULL;
     if (!command_parse(arguments, &usage, error) ||
-        !parse_budget(given.budget ? given.budget : "256KiB", &budget, error))
+        !parse_budget(given.budget ? given.budget : "256KiB", &budget, error) ||
+        !command_parse_ranks(given.ranks, &only, error))
         return EXIT_ERROR;
-    g_autoptr(profile) job = command_load((*arguments)[0], given.ranks, error);
-    if (!job)
-        return EXIT_ERROR;
-    g_autoptr(function_table) table = function_table_require(job, NULL, error);
+    g_autoptr(profile) job = command_say_notes(profile_load((*arguments)[0], only, error));
+    g_autoptr(function_table) table = job ? function_table_require(job, NULL, error) : NULL;
     if (!table)
         return EXIT_ERROR;
 

@@ -74,20 +74,15 @@ static gboolean check_options(GError **error)
 static void print_report(const report *found)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    if (given.json) {
-        for (const char *const *note = profile_notes(found->job); *note; note++)
-            command_say("%s", *note);
+    if (given.json)
         render_json_append(text, report_json(found));
-    } else {
+    else
         report_append_text(text, found, report_wants_colour(STDOUT_FILENO), given.full);
-    }
     fputs(text->str, stdout);
 }
 
 static gboolean print_function(const profile *job, const rankset *only, GError **error)
 {
-    for (const char *const *note = profile_notes(job); *note; note++)
-        command_say("%s", *note);
     g_autoptr(function_table) table = function_table_require(job, only, error);
     const struct function_row *row =
         table ? function_table_find(table, given.function, error) : NULL;
@@ -113,10 +108,9 @@ int command_report(char ***arguments, GError **error)
     for (char **format = formats; *format; format++)
         g_strstrip(*format);
     struct drawing_request drawing = {given.draw, (const char *const *)formats, given.full};
-    if (given.draw && !drawing_check(&drawing, error))
-        return EXIT_ERROR;
-    g_autoptr(rankset) only = given.ranks ? rankset_parse(given.ranks, error) : NULL;
-    if (given.ranks && !only)
+    g_autoptr(rankset) only = NULL;
+    if ((given.draw && !drawing_check(&drawing, error)) ||
+        !command_parse_ranks(given.ranks, &only, error))
         return EXIT_ERROR;
 
     /* Taken first, so that slow reading makes no heartbeat look stale. */
@@ -125,11 +119,14 @@ int command_report(char ***arguments, GError **error)
     if (!job)
         return EXIT_ERROR;
     if (given.function)
-        return print_function(job, only, error) ? EXIT_NOTHING_FOUND : EXIT_ERROR;
+        return print_function(command_say_notes(job), only, error) ? EXIT_NOTHING_FOUND
+                                                                   : EXIT_ERROR;
     g_autoptr(job_verdict) verdict = verdict_new(job, now_unix_ns, (uint64_t)(given.timeout * 1e9));
     g_autoptr(report) found = report_new(job, verdict, now_unix_ns, only, error);
     if (!found)
         return EXIT_ERROR;
+    if (given.json) /* the text has the notes in it */
+        command_say_notes(job);
     print_report(found);
     if (given.html.path && !html_write_report(found, &given.html, error))
         return EXIT_ERROR;

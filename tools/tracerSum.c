@@ -17,11 +17,9 @@ static const GOptionEntry options[] = {
 
 static cstg *sum_records(const graph_tool *tool, const char *source, GError **error)
 {
-    g_autoptr(profile) job = profile_load(source, tool->ranks, error);
+    g_autoptr(profile) job = command_say_notes(profile_load(source, tool->ranks, error));
     if (!job)
         return NULL;
-    for (const char *const *note = profile_notes(job); *note; note++)
-        graph_tool_say("%s", *note);
     return cstg_from_profile(job, metric ? metric : profile_usual_metric(job),
                              tool->node_kind ? tool->node_kind : CSTG_NODES_FUNCTIONS, error);
 }
@@ -52,14 +50,14 @@ int main(int argc G_GNUC_UNUSED, char **argv)
 {
     static const struct graph_tool_usage usage = {
         .name = "tracerSum",
-        .operands = "INPUT PREFIX",
-        .summary =
+        .formats = "dot,pdf,ps,gexf",
+        .command.operands = "INPUT PREFIX",
+        .command.summary =
             "Sums call stacks into a graph. INPUT is a record, a folder of records, a merged\n"
             "profile, or a text collection of stack traces.",
-        .formats = "dot,pdf,ps,gexf",
-        .least_operands = 2,
-        .most_operands = 2,
-        .options = options,
+        .command.least_operands = 2,
+        .command.most_operands = 2,
+        .command.options = options,
     };
     progress_line_enable();
     return graph_tool_main(argv, &usage, sum);

@@ -23,6 +23,8 @@ rankset *rankset_new(void)
 
 rankset *rankset_copy(const rankset *set)
 {
+    if (!set)
+        return NULL;
     rankset *copy = rankset_new();
     g_array_append_vals(copy->ranges, set->ranges->data, set->ranges->len);
     return copy;
@@ -109,6 +111,12 @@ gboolean rankset_contains(const rankset *set, int rank)
 {
     guint index = first_reaching(set, rank);
     return index < set->ranges->len && range_at(set, index)->first <= rank;
+}
+
+int rankset_next(const rankset *set, int rank)
+{
+    guint index = rank < INT_MAX ? first_reaching(set, rank + 1) : set->ranges->len;
+    return index < set->ranges->len ? MAX(range_at(set, index)->first, rank + 1) : -1;
 }
 
 gboolean rankset_equal(const rankset *a, const rankset *b)

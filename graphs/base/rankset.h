@@ -12,7 +12,7 @@ struct rank_range {
 };
 
 rankset *rankset_new(void);
-rankset *rankset_copy(const rankset *set);
+rankset *rankset_copy(const rankset *set); /* passes NULL on */
 void rankset_free(rankset *set);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(rankset, rankset_free)
 
@@ -39,6 +39,14 @@ rankset *rankset_intersection(const rankset *set, const rankset *other);
 gboolean rankset_contains(const rankset *set, int rank);
 gboolean rankset_equal(const rankset *a, const rankset *b);
 size_t rankset_count(const rankset *set);
+
+/* The lowest rank above `rank`; -1 if there is none. */
+int rankset_next(const rankset *set, int rank);
+
+static inline int rankset_first(const rankset *set)
+{
+    return rankset_next(set, -1);
+}
 
 /* Rising, and never touching each other. Valid until the set changes. */
 const struct rank_range *rankset_ranges(const rankset *set, size_t *count);

@@ -18,6 +18,13 @@ unsigned cstg_word_index(const char *const *words, const char *word)
     return 0;
 }
 
+gboolean cstg_parse_nodes(const char *text, enum cstg_nodes *kind, GError **error)
+{
+    return !text || (*kind = cstg_word_index(cstg_nodes_words, text)) ||
+           graphs_fail(error, GRAPHS_ERROR_USAGE, "--nodes takes functions or sites, not \"%s\"",
+                       text);
+}
+
 static void node_free(void *data)
 {
     struct cstg_node *node = data;
@@ -90,8 +97,7 @@ struct cstg_edge *cstg_edge(cstg *graph, struct cstg_node *caller, struct cstg_n
     struct cstg_edge fresh = {.caller = caller, .callee = callee, .since = NAN};
     struct cstg_edge *edge = g_hash_table_lookup(graph->edge_by_ends, &fresh);
     if (!edge) {
-        edge = g_new(struct cstg_edge, 1);
-        *edge = fresh;
+        edge = g_memdup2(&fresh, sizeof fresh);
         g_ptr_array_add(graph->edges, edge);
         g_hash_table_add(graph->edge_by_ends, edge);
     }

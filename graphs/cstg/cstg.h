@@ -60,6 +60,9 @@ extern const char *const cstg_combine_words[];
 /* The index of `word` in such a list, or 0 if it is not there. */
 unsigned cstg_word_index(const char *const *words, const char *word);
 
+/* The text of --nodes. Without one, *kind stays as it is. */
+gboolean cstg_parse_nodes(const char *text, enum cstg_nodes *kind, GError **error);
+
 cstg *cstg_new(void);
 void cstg_free(cstg *graph);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(cstg, cstg_free)

@@ -5,7 +5,8 @@
 
 #include "graphs/base/error.h"
 #include "graphs/base/text.h"
-#include "graphs/io/load.h"
+
+const char *command_speaker = "oddrank";
 
 static void remove_argument(char **place)
 {
@@ -13,23 +14,21 @@ static void remove_argument(char **place)
     memmove(place, place + 1, g_strv_length(place + 1) * sizeof *place + sizeof *place);
 }
 
-gboolean command_parse(char ***arguments, const struct command_usage *usage, GError **error)
+gboolean command_take_options(char ***arguments, const struct command_usage *usage,
+                              const GOptionEntry *more, const char *closing, GError **error)
 {
-    g_autofree char *name = g_strdup((*arguments)[0]);
-    gboolean is_program = g_str_has_prefix(name, "oddrank-");
-    g_autofree char *title = g_strconcat(is_program ? "" : "oddrank ", name, NULL);
-    g_autofree char *closing =
-        g_strconcat("See also: man ", is_program ? "" : "oddrank-", name, NULL);
-    g_set_prgname(title);
     g_autoptr(GOptionContext) context = g_option_context_new(usage->operands);
     g_option_context_set_summary(context, usage->summary);
     g_option_context_set_description(context, closing);
     g_option_context_set_strict_posix(context, usage->operands_end_options);
     if (usage->options)
         g_option_context_add_main_entries(context, usage->options, NULL);
+    if (more)
+        g_option_context_add_main_entries(context, more, NULL);
     g_autoptr(GError) cause = NULL;
     if (!g_option_context_parse_strv(context, arguments, &cause))
-        return graphs_fail(error, GRAPHS_ERROR_USAGE, "%s; see %s --help", cause->message, title);
+        return graphs_fail(error, GRAPHS_ERROR_USAGE, "%s; see %s --help", cause->message,
+                           g_get_prgname());
 
     remove_argument(*arguments);
     /* GLib leaves the separator in place when an operand after it starts with a dash. */
@@ -40,29 +39,53 @@ gboolean command_parse(char ***arguments, const struct command_usage *usage, GEr
         if (is_separator || usage->operands_end_options)
             break;
     }
-    guint count = g_strv_length(*arguments);
-    if (count < usage->least_operands || count > usage->most_operands)
-        return graphs_fail(error, GRAPHS_ERROR_USAGE, "usage: %s [OPTION...] %s; see %s --help",
-                           title, usage->operands, title);
     return TRUE;
 }
 
-static profile *say_notes(profile *job)
+gboolean command_check_operands(char **operands, const struct command_usage *usage, GError **error)
 {
-    for (const char *const *note = job ? profile_notes(job) : NULL; note && *note; note++)
-        command_say("%s", *note);
-    return job;
+    guint count = g_strv_length(operands);
+    return (count >= usage->least_operands && count <= usage->most_operands) ||
+           graphs_fail(error, GRAPHS_ERROR_USAGE, "usage: %s [OPTION...] %s; see %s --help",
+                       g_get_prgname(), usage->operands, g_get_prgname());
 }
 
-profile *command_load(const char *source, const char *ranks, GError **error)
+gboolean command_parse(char ***arguments, const struct command_usage *usage, GError **error)
 {
-    g_autoptr(rankset) only = ranks ? rankset_parse(ranks, error) : NULL;
-    return only || !ranks ? say_notes(profile_load(source, only, error)) : NULL;
+    const char *name = (*arguments)[0];
+    gboolean is_program = g_str_has_prefix(name, "oddrank-");
+    g_autofree char *title = g_strconcat(is_program ? "" : "oddrank ", name, NULL);
+    g_autofree char *closing =
+        g_strconcat("See also: man ", is_program ? "" : "oddrank-", name, NULL);
+    g_set_prgname(title);
+    return command_take_options(arguments, usage, NULL, closing, error) &&
+           command_check_operands(*arguments, usage, error);
 }
 
-profile *command_load_whole(const char *source, GError **error)
+gboolean command_parse_ranks(const char *text, rankset **only, GError **error)
 {
-    return say_notes(profile_load_whole(source, NULL, error));
+    return !text || (*only = rankset_parse(text, error));
+}
+
+bool command_parse_number(const char *text, double most, double *number)
+{
+    char *end;
+    *number = g_ascii_strtod(text, &end);
+    return end != text && !end[strspn(end, " \t\r\n")] && *number >= 0 && *number <= most;
+}
+
+gboolean command_parse_tolerance(const char *option, double *percent, GError **error)
+{
+    const char *text = option ? option : command_variable("ODDRANK_TOLERANCE", "1");
+    return command_parse_number(text, 100, percent) ||
+           graphs_fail(error, GRAPHS_ERROR_USAGE,
+                       "the tolerance \"%s\" is not a percentage from 0 to 100", text);
+}
+
+const char *command_variable(const char *name, const char *fallback)
+{
+    const char *value = g_getenv(name);
+    return value && *value ? value : fallback;
 }
 
 void command_say(const char *format, ...)
@@ -72,5 +95,12 @@ void command_say(const char *format, ...)
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_autofree char *printable = text_printable(message);
-    fprintf(stderr, "oddrank: %s\n", printable);
+    fprintf(stderr, "%s: %s\n", command_speaker, printable);
+}
+
+profile *command_say_notes(profile *job)
+{
+    for (const char *const *note = job ? profile_notes(job) : NULL; note && *note; note++)
+        command_say("%s", *note);
+    return job;
 }

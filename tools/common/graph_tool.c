@@ -4,7 +4,6 @@
 
 #include "graphs/base/error.h"
 #include "graphs/base/inputs.h"
-#include "graphs/base/text.h"
 #include "graphs/cstg/combine.h"
 #include "graphs/cstg/read.h"
 #include "tools/common/formats_option.h"
@@ -12,8 +11,6 @@
 #include <locale.h>
 #include <signal.h>
 #include <stdio.h>
-
-enum { EXIT_ERROR = 2 };
 
 static struct {
     char *formats;
@@ -39,53 +36,6 @@ static const GOptionEntry common_options[] = {
     {0},
 };
 
-void graph_tool_say(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_autofree char *printable = text_printable(message);
-    fprintf(stderr, "%s: %s\n", g_get_prgname(), printable);
-}
-
-static gboolean parse_command_line(char ***arguments, const struct graph_tool_usage *usage,
-                                   GError **error)
-{
-    g_autoptr(GOptionContext) context = g_option_context_new(usage->operands);
-    g_autofree char *closing =
-        g_strdup_printf("Without -T, it writes %s. See also: man %s", usage->formats, usage->name);
-    g_option_context_set_summary(context, usage->summary);
-    g_option_context_set_description(context, closing);
-    if (usage->options)
-        g_option_context_add_main_entries(context, usage->options, NULL);
-    g_option_context_add_main_entries(context, common_options, NULL);
-    if (g_option_context_parse_strv(context, arguments, error))
-        return TRUE;
-    g_autofree char *cause = (*error)->message;
-    (*error)->message = g_strdup_printf("%s; see %s --help", cause, usage->name);
-    return FALSE;
-}
-
-static gboolean take_operands(graph_tool *tool, char **arguments,
-                              const struct graph_tool_usage *usage, GError **error)
-{
-    g_autoptr(GPtrArray) operands = g_ptr_array_new();
-    bool after_dashes = false;
-    for (char **argument = arguments + 1; *argument; argument++) {
-        if (!after_dashes && g_str_equal(*argument, "--"))
-            after_dashes = true;
-        else
-            g_ptr_array_add(operands, *argument);
-    }
-    tool->operand_count = (int)operands->len;
-    tool->operands = (char **)g_ptr_array_free(g_steal_pointer(&operands), FALSE);
-    if (tool->operand_count < usage->least_operands || tool->operand_count > usage->most_operands)
-        return graphs_fail(error, GRAPHS_ERROR_USAGE, "usage: %s [OPTION...] %s; see %s --help",
-                           usage->name, usage->operands, usage->name);
-    return TRUE;
-}
-
 static gboolean take_options(graph_tool *tool, char **formats, GError **error)
 {
     if (!*formats)
@@ -95,16 +45,15 @@ static gboolean take_options(graph_tool *tool, char **formats, GError **error)
             return graphs_fail(error, GRAPHS_ERROR_USAGE,
                                "-T: no format \"%s\"; there are dot, gexf, pdf, ps, svg and png",
                                *format);
-    if (given.nodes && !(tool->node_kind = cstg_word_index(cstg_nodes_words, given.nodes)))
-        return graphs_fail(error, GRAPHS_ERROR_USAGE,
-                           "--nodes takes functions or sites, not \"%s\"", given.nodes);
+    if (!cstg_parse_nodes(given.nodes, &tool->node_kind, error))
+        return FALSE;
     if (given.most_edges < 1 || given.layout_seconds < 1)
         return graphs_fail(error, GRAPHS_ERROR_USAGE, "%s must be at least 1",
                            given.most_edges < 1 ? "--max-edges" : "--layout-timeout");
     tool->files.formats = (const char *const *)formats;
     tool->files.most_edges = (size_t)given.most_edges;
     tool->files.layout_seconds = (unsigned)given.layout_seconds;
-    return !given.ranks || (tool->ranks = rankset_parse(given.ranks, error));
+    return command_parse_ranks(given.ranks, &tool->ranks, error);
 }
 
 static gboolean run_job(graph_tool *tool, graph_tool_job *job, GError **error)
@@ -120,7 +69,7 @@ static gboolean run_job(graph_tool *tool, graph_tool_job *job, GError **error)
     if (!graph_files_write(graph, &tool->files, &pruning, error))
         return FALSE;
     if (pruning)
-        graph_tool_say("the picture is pruned, %s; --max-edges sets its size", pruning);
+        command_say("the picture is pruned, %s; --max-edges sets its size", pruning);
     return TRUE;
 }
 
@@ -129,17 +78,18 @@ static gboolean run(char **argv, const struct graph_tool_usage *usage, graph_too
 {
     g_auto(GStrv) arguments = g_strdupv(argv);
     formats_option_spell_out(arguments);
-    if (!parse_command_line(&arguments, usage, error))
+    g_autofree char *closing =
+        g_strdup_printf("Without -T, it writes %s. See also: man %s", usage->formats, usage->name);
+    if (!command_take_options(&arguments, &usage->command, common_options, closing, error))
         return FALSE;
     if (given.version) {
         printf("%s (%s) %s\n", usage->name, PACKAGE_NAME, PACKAGE_VERSION);
         return TRUE;
     }
     g_auto(GStrv) formats = g_strsplit(given.formats ? given.formats : usage->formats, ",", -1);
-    graph_tool tool = {0};
-    gboolean is_done = take_operands(&tool, arguments, usage, error) &&
+    graph_tool tool = {.operands = arguments};
+    gboolean is_done = command_check_operands(arguments, &usage->command, error) &&
                        take_options(&tool, formats, error) && run_job(&tool, job, error);
-    g_free(tool.operands);
     rankset_free(tool.ranks);
     return is_done;
 }
@@ -148,11 +98,12 @@ int graph_tool_main(char **argv, const struct graph_tool_usage *usage, graph_too
 {
     setlocale(LC_CTYPE, "");
     g_set_prgname(usage->name);
+    command_speaker = usage->name;
     signal(SIGCHLD, SIG_DFL);
     g_autoptr(GError) error = NULL;
     if (run(argv, usage, job, &error))
         return 0;
-    graph_tool_say("%s", error->message);
+    command_say("%s", error->message);
     return EXIT_ERROR;
 }
 
@@ -205,8 +156,7 @@ static cstg *add_files(const graph_tool *tool, char *const *paths, int count, co
         cstg *stored = cstg_read_dot(paths[i], error);
         if (stored && output && inputs_are_same_file(paths[i], output)) {
             rankset_free(detail->ranks);
-            *detail = (struct detail){stored->node_kind,
-                                      stored->ranks ? rankset_copy(stored->ranks) : NULL};
+            *detail = (struct detail){stored->node_kind, rankset_copy(stored->ranks)};
         }
         g_autoptr(cstg) part = view_nodes(tool, stored, paths[i], error);
         if (!part || !cstg_add(sum, part, paths[i], error))
@@ -217,7 +167,7 @@ static cstg *add_files(const graph_tool *tool, char *const *paths, int count, co
     if (!cstg_finish(sum, origin, error))
         return NULL;
     if (had_ranks && !sum->ranks)
-        graph_tool_say("some inputs do not tell ranks apart, so the sum does not either");
+        command_say("some inputs do not tell ranks apart, so the sum does not either");
     /* Ranks are chosen last, since a file may hold none of them. */
     return graph_tool_view(tool, g_steal_pointer(&sum), origin, error);
 }

@@ -4,20 +4,16 @@
 #define ODDRANK_TOOLS_COMMON_GRAPH_TOOL_H
 
 #include "graphs/render/graph_files.h"
+#include "tools/common/command.h"
 
 struct graph_tool_usage {
     const char *name;
-    const char *operands;
-    const char *summary;
     const char *formats; /* the default for -T */
-    int least_operands;
-    int most_operands;
-    const GOptionEntry *options; /* its own; may be NULL */
+    struct command_usage command;
 };
 
 typedef struct graph_tool {
     char **operands;
-    int operand_count;
     rankset *ranks; /* NULL for all */
     enum cstg_nodes node_kind;
     struct graph_files files; /* the tool sets `prefix` and `captions` */
@@ -28,9 +24,6 @@ typedef cstg *graph_tool_job(graph_tool *tool, GError **error);
 
 /* Parses the command line, runs the job, writes its graph, and returns the exit code. */
 int graph_tool_main(char **argv, const struct graph_tool_usage *usage, graph_tool_job *job);
-
-/* Prints a line on standard error, after the tool's name. */
-void graph_tool_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* Applies --ranks and --nodes to a graph, which it takes over. Passes NULL on. */
 cstg *graph_tool_view(const graph_tool *tool, cstg *graph, const char *origin, GError **error);

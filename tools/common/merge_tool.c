@@ -32,8 +32,7 @@ gboolean merge_tool_start(struct merge_tool *tool, char ***arguments, const char
                                         .options = options,
                                         .least_operands = 1,
                                         .most_operands = G_MAXUINT};
-    if (!command_parse(arguments, &usage, error) ||
-        (ranks && !(tool->only = rankset_parse(ranks, error))))
+    if (!command_parse(arguments, &usage, error) || !command_parse_ranks(ranks, &tool->only, error))
         return FALSE;
     if (!tool->output)
         return graphs_fail(error, GRAPHS_ERROR_USAGE, "give -o FILE; see %s --help",

@@ -7,8 +7,8 @@
 #include "graphs/render/layout.h"
 #include "plugin/watch/availability.h"
 #include "tools/common/command.h"
-#include "tools/common/installation.h"
 #include "tools/common/configured.h"
+#include "tools/common/installation.h"
 #include "tools/doctor/perf.h"
 #include "tools/doctor/probe.h"
 #include "tools/run/jobs.h"
@@ -23,7 +23,7 @@ struct machine {
     char *recorder; /* NULL unless it records */
 };
 
-/* Says what it found in `text`, and if that is a failure, how to mend it. */
+/* Says what it found in `text`, and if that is a failure, how to fix it. */
 typedef enum result check_function(struct machine *machine, GString *text);
 
 G_GNUC_PRINTF(3, 4)

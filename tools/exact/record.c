@@ -5,6 +5,7 @@
 #include "graphs/base/error.h"
 #include "plugin/record/job_folder.h"
 #include "plugin/support/files.h"
+#include "tools/run/jobs.h"
 
 static bool make_record(const struct job_folder *folder)
 {
@@ -16,10 +17,7 @@ char *exact_record_claim(const char *folder, struct job_place place, GError **er
 {
     char job[32];
     job_name(job, sizeof job, place.size, (uint64_t)g_get_real_time() * 1000);
-    /* The program may change its folder. */
-    g_autofree char *here = g_get_current_dir();
-    g_autofree char *output =
-        g_path_is_absolute(folder) ? g_strdup(folder) : g_build_filename(here, folder, NULL);
+    g_autofree char *output = run_absolute_folder(folder);
     struct job_folder claimed;
     if (g_mkdir_with_parents(output, 0777) == 0 &&
         job_folder_claim(&claimed, output, job, place, make_record))

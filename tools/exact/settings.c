@@ -5,6 +5,7 @@
 #include "graphs/base/error.h"
 #include "tools/common/command.h"
 #include "tools/common/share_option.h"
+#include "tools/run/jobs.h"
 
 #define MICA_CONF "mica.conf"
 
@@ -75,23 +76,6 @@ static gboolean take_footprint(exact_settings *settings, char *const *texts, GEr
                        error);
 }
 
-static const char *variable_or(const char *name, const char *fallback)
-{
-    const char *value = g_getenv(name);
-    return value && *value ? value : fallback;
-}
-
-static gboolean take_tolerance(exact_settings *settings, const char *option, GError **error)
-{
-    const char *text = option ? option : variable_or("ODDRANK_TOLERANCE", "1");
-    char *end;
-    settings->tolerance = g_ascii_strtod(text, &end);
-    return (end != text && !end[strspn(end, " \t\r\n")] && settings->tolerance >= 0 &&
-            settings->tolerance <= 100) ||
-           graphs_fail(error, GRAPHS_ERROR_USAGE,
-                       "the tolerance \"%s\" is not a percentage from 0 to 100", text);
-}
-
 static gboolean check_threads(const exact_settings *settings, GError **error)
 {
     enum { LIMIT = 100000 };
@@ -139,11 +123,12 @@ gboolean exact_settings_parse(exact_settings *settings, char ***arguments, GErro
         command_parse(arguments, &usage, error) && share_option_apply(shares, error) &&
         take_analyses(settings, texts[ANALYSES] ? texts[ANALYSES] : "footprint", error) &&
         take_footprint(settings, texts, error) &&
-        take_tolerance(settings, texts[TOLERANCE], error) && check_threads(settings, error);
+        command_parse_tolerance(texts[TOLERANCE], &settings->tolerance, error) &&
+        check_threads(settings, error);
     for (size_t i = 0; i < TEXT_OPTIONS; i++)
         g_free(texts[i]);
     if (!settings->folder)
-        settings->folder = g_strdup(variable_or("ODDRANK_DIR", "oddrank-out"));
+        settings->folder = g_strdup(run_output_folder());
     return is_parsed;
 }
 

@@ -32,8 +32,13 @@ static void free_job(void *item)
 
 const char *run_output_folder(void)
 {
-    const char *folder = g_getenv("ODDRANK_DIR");
-    return folder && *folder ? folder : "oddrank-out";
+    return command_variable("ODDRANK_DIR", "oddrank-out");
+}
+
+char *run_absolute_folder(const char *folder)
+{
+    g_autofree char *here = g_get_current_dir();
+    return g_path_is_absolute(folder) ? g_strdup(folder) : g_build_filename(here, folder, NULL);
 }
 
 gboolean run_jobs_init(struct run_jobs *jobs, const char *folder, uint64_t timeout_ns,
@@ -71,9 +76,8 @@ static bool read_telling_header(const struct run_jobs *jobs, const char *folder,
     if (job_read_header(folder, jobs->place.rank, header, NULL))
         return true;
     g_autoptr(rankset) ranks = jobs->place.size > 1 ? NULL : folder_list_ranks(folder, NULL);
-    size_t count = 0;
-    const struct rank_range *ranges = ranks ? rankset_ranges(ranks, &count) : NULL;
-    return count && job_read_header(folder, ranges[0].first, header, NULL);
+    return ranks && rankset_count(ranks) &&
+           job_read_header(folder, rankset_first(ranks), header, NULL);
 }
 
 static int by_start(const void *a, const void *b)
@@ -186,8 +190,7 @@ void run_job_print(const struct run_job *job)
         command_say("%s", job->trouble);
     if (!job->verdict)
         return;
-    for (const char *const *note = profile_notes(job->records); *note; note++)
-        command_say("%s", *note);
+    command_say_notes(job->records);
     g_autoptr(GString) text = g_string_new("oddrank: ");
     report_append_verdict(text, job->records, job->verdict, report_wants_colour(STDERR_FILENO));
     fputs(text->str, stderr);

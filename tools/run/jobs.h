@@ -32,6 +32,9 @@ struct run_jobs {
 /* ODDRANK_DIR, or its default. */
 const char *run_output_folder(void);
 
+/* For scripts and ranks, which may work in other folders. The caller frees it. */
+char *run_absolute_folder(const char *folder);
+
 /* Makes the folder. */
 gboolean run_jobs_init(struct run_jobs *jobs, const char *folder, uint64_t timeout_ns,
                        GError **error);

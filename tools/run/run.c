@@ -1,4 +1,3 @@
-#include <string.h>
 #include <unistd.h>
 
 #include "graphs/base/error.h"
@@ -72,24 +71,14 @@ static gboolean take_options(char ***arguments, GError **error)
     return is_parsed && share_option_apply(shares, error);
 }
 
-/* Leaves `number` alone if the variable is not set. False if it is not from 0 to `most`. */
-static bool read_number(const char *variable, double most, double *number)
-{
-    const char *text = g_getenv(variable);
-    if (!text || !*text)
-        return true;
-    char *end;
-    *number = g_ascii_strtod(text, &end);
-    return end != text && !end[strspn(end, " \t\r\n")] && *number >= 0 && *number <= most;
-}
-
 static gboolean read_timeout(uint64_t *timeout_ns, GError **error)
 {
-    double seconds = 0;
-    if (!read_number("ODDRANK_TIMEOUT", LONGEST_TIMEOUT, &seconds))
+    const char *text = command_variable("ODDRANK_TIMEOUT", "0");
+    double seconds;
+    if (!command_parse_number(text, LONGEST_TIMEOUT, &seconds))
         return graphs_fail(error, GRAPHS_ERROR_USAGE,
-                           "the timeout \"%s\" is not a number of seconds from 0 to %d",
-                           g_getenv("ODDRANK_TIMEOUT"), LONGEST_TIMEOUT);
+                           "the timeout \"%s\" is not a number of seconds from 0 to %d", text,
+                           LONGEST_TIMEOUT);
     *timeout_ns = (uint64_t)(seconds * 1e9);
     return TRUE;
 }
@@ -110,11 +99,7 @@ static gboolean check_sampling(GError **error)
     if (kind != WATCH_NOTHING && event.is_off)
         return graphs_fail(error, GRAPHS_ERROR_USAGE,
                            "--watch needs samples; give --sample a rate in place of off");
-    if (!read_number("ODDRANK_TOLERANCE", 100, &tolerance))
-        return graphs_fail(error, GRAPHS_ERROR_USAGE,
-                           "the tolerance \"%s\" is not a percentage from 0 to 100",
-                           g_getenv("ODDRANK_TOLERANCE"));
-    return TRUE;
+    return command_parse_tolerance(NULL, &tolerance, error);
 }
 
 static gboolean check_values(GError **error)
@@ -131,11 +116,7 @@ static gboolean prepare_environment(const struct run_jobs *jobs, GError **error)
     g_autofree char *recorder = installation_find_recorder(error);
     if (!recorder)
         return FALSE;
-    /* Scripts and ranks may work in other folders. */
-    g_autofree char *here = g_get_current_dir();
-    g_autofree char *folder = g_path_is_absolute(jobs->folder)
-                                  ? g_strdup(jobs->folder)
-                                  : g_build_filename(here, jobs->folder, NULL);
+    g_autofree char *folder = run_absolute_folder(jobs->folder);
     g_setenv("ODDRANK_DIR", folder, TRUE);
     g_setenv("ODDRANK_RUN", jobs->id, TRUE);
     g_unsetenv("ODDRANK_COMMAND_PID");
@@ -163,8 +144,7 @@ int command_run(char ***arguments, GError **error)
 
     g_auto(run_job_list) jobs = {0};
     if (!run_jobs_init(&jobs, run_output_folder(), timeout_ns, error)) {
-        const char *named = g_getenv("ODDRANK_DIR");
-        if (named && *named)
+        if (command_variable("ODDRANK_DIR", NULL))
             return EXIT_ERROR;
         command_say("%s; the command runs unrecorded%s (-o sets the folder)", (*error)->message,
                     timeout_ns ? ", with no timeout" : "");

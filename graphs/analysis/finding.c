@@ -7,6 +7,13 @@ static void clear_suspect(void *suspect)
     g_free(((struct suspect *)suspect)->reason);
 }
 
+GArray *suspects_new(void)
+{
+    GArray *suspects = g_array_new(false, false, sizeof(struct suspect));
+    g_array_set_clear_func(suspects, clear_suspect);
+    return suspects;
+}
+
 static void free_finding(void *element)
 {
     struct finding *found = element;
@@ -30,9 +37,8 @@ struct finding *findings_add(GPtrArray *findings, const char *rule, enum certain
     *found = (struct finding){.rule = rule,
                               .certainty = certainty,
                               .ranks = rankset_new(),
-                              .suspects = g_array_new(false, false, sizeof(struct suspect)),
+                              .suspects = suspects_new(),
                               .values = json_object()};
-    g_array_set_clear_func(found->suspects, clear_suspect);
     g_ptr_array_add(findings, found);
     return found;
 }

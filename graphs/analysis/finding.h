@@ -45,7 +45,8 @@ struct finding {
     char *caveat; /* what the evidence cannot tell; may be NULL */
 };
 
-/* An array that owns its findings. */
+/* Arrays that own their findings, and their suspects' reasons. */
+GArray *suspects_new(void);
 GPtrArray *findings_new(void);
 
 /* Appends a cause of weight 0 with no ranks, and returns it to be filled in. */

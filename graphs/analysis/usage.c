@@ -3,7 +3,8 @@
 #include "graphs/model/builds.h"
 #include "graphs/render/words.h"
 
-/* Addresses and the environment alone shift the counts a little. */
+/* Addresses and the environment alone shift the counts a little. A change is listed if it is over
+ * this share and also reaches its figure's least_gap. Functions are paired by name. */
 #define LEAST_SHARE 0.01
 enum { ROWS_SHOWN = 6 };
 
@@ -48,8 +49,7 @@ static void keep(struct usage_search *search, enum side larger, struct usage_cha
     const char *name = found->frame ? found->frame->routine : "";
     struct usage_change *change = g_hash_table_lookup(search->known[larger], name);
     if (!change) {
-        change = g_new(struct usage_change, 1);
-        *change = *found;
+        change = g_memdup2(found, sizeof *found);
         change->ranks = rankset_new();
         g_hash_table_insert(search->known[larger], (char *)name, change);
         g_ptr_array_add(search->found->list, change);
@@ -246,8 +246,10 @@ void usage_add_json(json_t *whole, const comparison *compared G_GNUC_UNUSED, con
     const struct usage *found = result;
     const struct usage_subject *subject = found->subject;
     const GPtrArray *list = found->list;
-    json_t *array = list ? json_array() : NULL;
-    for (guint i = 0; list && i < list->len; i++) {
+    if (!list)
+        return;
+    json_t *array = json_array();
+    for (guint i = 0; i < list->len; i++) {
         const struct usage_change *change = list->pdata[i];
         json_array_append_new(array,
                               json_pack("{ss* so si so so}", "function",
@@ -256,6 +258,5 @@ void usage_add_json(json_t *whole, const comparison *compared G_GNUC_UNUSED, con
                                         "good", values_json(change->values[GOOD], subject), "bad",
                                         values_json(change->values[BAD], subject)));
     }
-    if (array)
-        json_object_set_new(whole, subject->key, array);
+    json_object_set_new(whole, subject->key, array);
 }

@@ -18,18 +18,6 @@ static void choose_ranks(comparison *compared)
     }
 }
 
-static void clear_suspect(void *suspect)
-{
-    g_free(((struct suspect *)suspect)->reason);
-}
-
-static GArray *suspects_new(void)
-{
-    GArray *suspects = g_array_new(FALSE, FALSE, sizeof(struct suspect));
-    g_array_set_clear_func(suspects, clear_suspect);
-    return suspects;
-}
-
 static struct conclusion *add_conclusion(GPtrArray *conclusions)
 {
     struct conclusion *own = g_new(struct conclusion, 1);

@@ -6,12 +6,13 @@
 
 #include <math.h>
 
-static cstg *new_like(const cstg *model)
+/* Takes `ranks`. */
+static cstg *new_like(const cstg *model, rankset *ranks)
 {
     cstg *graph = cstg_new();
     graph->metric = model->metric;
     graph->node_kind = model->node_kind;
-    graph->ranks = model->ranks ? rankset_copy(model->ranks) : NULL;
+    graph->ranks = ranks;
     return graph;
 }
 
@@ -33,25 +34,22 @@ static struct cstg_edge *copy_ends(cstg *graph, const struct cstg_edge *model,
     return edge;
 }
 
-static struct cstg_node **copy_nodes(cstg *graph, const cstg *model)
-{
-    struct cstg_node **copies = g_new(struct cstg_node *, model->nodes->len + 1);
-    for (guint i = 0; i < model->nodes->len; i++) {
-        const struct cstg_node *node = model->nodes->pdata[i];
-        copies[i] = copy_node(graph, node, node->name);
-    }
-    return copies;
-}
-
 static gboolean add_tally(const cstg *sum, struct tally *tally, const struct tally *part)
 {
     return (!part->has_total || tally_add_total(tally, part->total, sum->metric.combine)) &&
            (!sum->ranks || tally_add_runs(tally, part, sum->metric.combine));
 }
 
-static gboolean add_edges(cstg *sum, const cstg *part, struct cstg_node *const *copies,
-                          const char *origin, GError **error)
+/* With `folds`, all the sites of a function become one node. */
+static gboolean add_graph(cstg *sum, const cstg *part, bool folds, const char *origin,
+                          GError **error)
 {
+    g_autofree struct cstg_node **copies = g_new(struct cstg_node *, part->nodes->len + 1);
+    for (guint i = 0; i < part->nodes->len; i++) {
+        const struct cstg_node *node = part->nodes->pdata[i];
+        g_autofree char *function = folds ? node_name_function(node->name) : NULL;
+        copies[i] = copy_node(sum, node, folds ? function : node->name);
+    }
     for (guint i = 0; i < part->edges->len; i++) {
         const struct cstg_edge *model = part->edges->pdata[i];
         struct cstg_edge *edge = copy_ends(sum, model, copies);
@@ -93,29 +91,16 @@ gboolean cstg_add(cstg *sum, const cstg *part, const char *origin, GError **erro
         rankset_add_all(sum->ranks, part->ranks);
     else if (sum->ranks && part->edges->len > 0)
         cstg_forget_ranks(sum);
-    g_autofree struct cstg_node **copies = copy_nodes(sum, part);
-    return add_edges(sum, part, copies, origin, error);
+    return add_graph(sum, part, false, origin, error);
 }
 
 cstg *cstg_fold_sites(const cstg *graph, const char *origin, GError **error)
 {
-    g_autoptr(cstg) folded = new_like(graph);
+    g_autoptr(cstg) folded = new_like(graph, rankset_copy(graph->ranks));
     folded->node_kind = CSTG_NODES_FUNCTIONS;
-    g_autofree struct cstg_node **copies = g_new(struct cstg_node *, graph->nodes->len + 1);
-    for (guint i = 0; i < graph->nodes->len; i++) {
-        const struct cstg_node *node = graph->nodes->pdata[i];
-        g_autofree char *function = node_name_function(node->name);
-        copies[i] = copy_node(folded, node, function);
-    }
-    if (!add_edges(folded, graph, copies, origin, error) || !cstg_finish(folded, origin, error))
+    if (!add_graph(folded, graph, true, origin, error) || !cstg_finish(folded, origin, error))
         return NULL;
     return g_steal_pointer(&folded);
-}
-
-static rankset *common_ranks(const rankset *few, const rankset *many)
-{
-    g_autoptr(rankset) absent = rankset_difference(few, many);
-    return rankset_difference(few, absent);
 }
 
 static gboolean narrow_edge(cstg *narrow, const struct cstg_edge *model, const char *origin,
@@ -140,10 +125,7 @@ cstg *cstg_narrow(const cstg *graph, const rankset *only, const char *origin, GE
                     "%s: does not tell ranks apart; only records and their graphs do", origin);
         return NULL;
     }
-    g_autoptr(cstg) narrow = cstg_new();
-    narrow->metric = graph->metric;
-    narrow->node_kind = graph->node_kind;
-    narrow->ranks = common_ranks(only, graph->ranks);
+    g_autoptr(cstg) narrow = new_like(graph, rankset_intersection(only, graph->ranks));
     if (rankset_count(narrow->ranks) == 0) {
         g_autofree char *present = rankset_describe(graph->ranks, 8);
         g_set_error(error, GRAPHS_ERROR, GRAPHS_ERROR_USAGE,

@@ -6,15 +6,16 @@
 
 static const char site_separator[] = " at ";
 
+static char *printable_with(const char *text, const char *old, const char *new)
+{
+    g_auto(GStrv) pieces = g_strsplit(text, old, -1);
+    g_autofree char *replaced = g_strjoinv(new, pieces);
+    return text_printable(replaced);
+}
+
 char *node_name_from_text(const char *text)
 {
-    g_autoptr(GString) doubled = g_string_new(NULL);
-    for (; *text; text++) {
-        if (*text == '\\')
-            g_string_append_c(doubled, '\\');
-        g_string_append_c(doubled, *text);
-    }
-    return text_printable(doubled->str);
+    return printable_with(text, "\\", "\\\\");
 }
 
 char *node_name_from_frame(const struct profile_frame *frame, enum cstg_nodes kind)
@@ -30,13 +31,7 @@ char *node_name_from_frame(const struct profile_frame *frame, enum cstg_nodes ki
 
 char *node_name_to_text(const char *name)
 {
-    g_autoptr(GString) single = g_string_new(NULL);
-    for (; *name; name++) {
-        if (name[0] == '\\' && name[1] == '\\')
-            name++;
-        g_string_append_c(single, *name);
-    }
-    return text_printable(single->str);
+    return printable_with(name, "\\\\", "\\");
 }
 
 bool node_name_split_site(const char *name, struct node_site *site)

@@ -10,13 +10,6 @@ void odd_ranks_free(odd_ranks *odd)
     g_free(odd);
 }
 
-static void add_ranks(odd_ranks *odd, int32_t first, int32_t last, int64_t value)
-{
-    rankset_add_range(odd->ranks, first, last);
-    odd->least = MIN(odd->least, value);
-    odd->most = MAX(odd->most, value);
-}
-
 /* Ranks in no run have 0. */
 static int64_t usual_value(const struct profile_run *runs, size_t count, int64_t rank_count)
 {
@@ -25,15 +18,6 @@ static int64_t usual_value(const struct profile_run *runs, size_t count, int64_t
         distribution_add(&values, runs[i].value, (int64_t)runs[i].last - runs[i].first + 1);
     distribution_add(&values, 0, rank_count - values.ranks);
     return (int64_t)distribution_median(&values, MIDDLE_LOWER);
-}
-
-static void add_absent_ranks(odd_ranks *odd, const cstg *graph, const rankset *present)
-{
-    g_autoptr(rankset) absent = rankset_difference(graph->ranks, present);
-    size_t count;
-    const struct rank_range *ranges = rankset_ranges(absent, &count);
-    for (size_t i = 0; i < count; i++)
-        add_ranks(odd, ranges[i].first, ranges[i].last, 0);
 }
 
 static odd_ranks *find_in(const cstg *graph, const struct tally *values, bool are_samples)
@@ -47,11 +31,19 @@ static odd_ranks *find_in(const cstg *graph, const struct tally *values, bool ar
     g_autoptr(rankset) present = rankset_new();
     for (const struct profile_run *run = runs; count--; run++) {
         rankset_add_range(present, run->first, run->last);
-        if (are_samples ? samples_exceed((double)run->value, (double)usual) : run->value != usual)
-            add_ranks(odd, run->first, run->last, run->value);
+        if (are_samples ? samples_exceed((double)run->value, (double)usual) : run->value != usual) {
+            rankset_add_range(odd->ranks, run->first, run->last);
+            odd->least = MIN(odd->least, run->value);
+            odd->most = MAX(odd->most, run->value);
+        }
     }
-    if (!are_samples && usual != 0)
-        add_absent_ranks(odd, graph, present);
+    g_autoptr(rankset) absent =
+        !are_samples && usual ? rankset_difference(graph->ranks, present) : NULL;
+    if (absent && rankset_count(absent)) {
+        rankset_add_all(odd->ranks, absent);
+        odd->least = MIN(odd->least, 0);
+        odd->most = MAX(odd->most, 0);
+    }
     if (!ranks_are_few((int64_t)rankset_count(odd->ranks), rank_count))
         g_clear_pointer(&odd, odd_ranks_free);
     return odd;

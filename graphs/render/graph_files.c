@@ -49,12 +49,9 @@ static gboolean add_rank(outputs *files, const cstg *graph, const char *prefix, 
 
 static gboolean add_ranks(outputs *files, const cstg *graph, const char *prefix, GError **error)
 {
-    size_t count;
-    const struct rank_range *ranges = rankset_ranges(graph->ranks, &count);
-    for (size_t i = 0; i < count; i++)
-        for (int64_t rank = ranges[i].first; rank <= ranges[i].last; rank++)
-            if (!add_rank(files, graph, prefix, (int)rank, error))
-                return FALSE;
+    for (int rank = -1; (rank = rankset_next(graph->ranks, rank)) >= 0;)
+        if (!add_rank(files, graph, prefix, rank, error))
+            return FALSE;
     return TRUE;
 }
 

@@ -23,12 +23,6 @@ static int precedence(const struct change *change)
     return 2 * site_is_passive(change->site) + (change->kind != CHANGE_NEW);
 }
 
-static int first_rank(const struct change *change)
-{
-    size_t count;
-    return rankset_ranges(change->ranks, &count)->first;
-}
-
 static int compare_changes(const void *a, const void *b)
 {
     const struct change *left = *(void *const *)a, *right = *(void *const *)b;
@@ -37,7 +31,7 @@ static int compare_changes(const void *a, const void *b)
         ORDER_BY(fabs(right->bad - right->good), fabs(left->bad - left->good));
     ORDER_BY(precedence(left), precedence(right));
     ORDER_BY(left->first_seen, right->first_seen);
-    ORDER_BY(first_rank(left), first_rank(right));
+    ORDER_BY(rankset_first(left->ranks), rankset_first(right->ranks));
     return 0;
 }
 
@@ -83,11 +77,9 @@ static GPtrArray *gather_odd_ranks(const struct changes *found, const comparison
     GPtrArray *odd_ranks = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < found->all->len; i++) {
         const struct change *change = found->all->pdata[i];
-        size_t count;
-        const struct rank_range *ranges = rankset_ranges(change->ranks, &count);
-        for (size_t range = 0; change->scope == SCOPE_ODD && range < count; range++)
-            for (int64_t rank = ranges[range].first; rank <= ranges[range].last; rank++)
-                add_odd_rank(compared, change, (int32_t)rank, by_rank, odd_ranks);
+        for (int rank = -1;
+             change->scope == SCOPE_ODD && (rank = rankset_next(change->ranks, rank)) >= 0;)
+            add_odd_rank(compared, change, rank, by_rank, odd_ranks);
     }
     g_ptr_array_sort(odd_ranks, compare_odd_ranks);
     return odd_ranks;

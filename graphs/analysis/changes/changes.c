@@ -10,9 +10,13 @@
 enum {
     MOST_VARIANTS = 8, /* of one change at one site that are told apart */
     LEAST_LOOP = 4,    /* calls that make a site part of a loop */
+    /* A path's time is shown if it changed by this factor, and by this much for the mean rank. */
     TIME_FACTOR = 2,
     LEAST_TIME_NS = 500000000,
 };
+
+/* In a run of another length, sizes outside the loops may change on all ranks by this much, or with
+ * the length. A call that fell out of step with another in its function is still a finding. */
 static const double LENGTH_TOLERANCE = 0.1;
 
 struct search {
@@ -426,8 +430,8 @@ static void compare_told_ranks(struct search *search)
 {
     const comparison *compared = search->compared;
     compare_sites(search);
-    g_autoptr(GHashTable) scopes =
-        patterns_find(compared->sites, search->found->all, search->calls[BAD].count);
+    g_autoptr(GHashTable) scopes = patterns_find(compared->sites, search->found->all,
+                                                 search->calls[BAD].count, search->is_steered);
     if (rankset_count(compared->ranks) < search->calls[BAD].count) {
         search->told = compared->ranks;
         compare_sites(search);

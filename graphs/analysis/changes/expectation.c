@@ -12,6 +12,9 @@ enum { SPREADS = 8, LEAST_FOR_SPREAD = 4 };
 
 /* A value is rare beside one that this many times as many ranks have. */
 enum { RARITY = 3 };
+
+/* Between rank counts, a size must differ from the peers' by FAR, or by any amount if it did not
+ * depend on the rank count. */
 static const double NEAR = 0.02; /* a skipped step, not another role */
 static const double FAR = 2;     /* more than the remainder of a division */
 

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "graphs/analysis/changes/chance.h"
-
 enum { INNER_LOOP_FACTOR = 8 };
 
 /* One rank's part in some changes. */
@@ -17,37 +15,34 @@ static double extent(const struct change *change)
     return fabs(change->bad - change->expected);
 }
 
-/* A rank -> struct part. */
-static GHashTable *find_parts(const GPtrArray *changes)
+/* What the ranks' parts come to. */
+struct parts {
+    size_t foremost; /* how many changed their own doing as much as any did */
+    bool are_mutual; /* each changed both its own doing and what it received */
+};
+
+static struct parts weigh_parts(const GPtrArray *changes)
 {
-    GHashTable *parts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) by_rank = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (guint i = 0; i < changes->len; i++) {
         const struct change *change = changes->pdata[i];
-        size_t count;
-        const struct rank_range *ranges = rankset_ranges(change->ranks, &count);
-        for (size_t range = 0; range < count; range++) {
-            for (int64_t rank = ranges[range].first; rank <= ranges[range].last; rank++) {
-                if (!g_hash_table_contains(parts, GINT_TO_POINTER(rank)))
-                    g_hash_table_insert(parts, GINT_TO_POINTER(rank), g_new0(struct part, 1));
-                struct part *part = g_hash_table_lookup(parts, GINT_TO_POINTER(rank));
-                *(site_is_passive(change->site) ? &part->taken : &part->own) += extent(change);
-            }
+        for (int rank = -1; (rank = rankset_next(change->ranks, rank)) >= 0;) {
+            struct part *part = g_hash_table_lookup(by_rank, GINT_TO_POINTER(rank));
+            if (!part)
+                g_hash_table_insert(by_rank, GINT_TO_POINTER(rank), part = g_new0(struct part, 1));
+            *(site_is_passive(change->site) ? &part->taken : &part->own) += extent(change);
         }
     }
-    return parts;
-}
-
-/* How many ranks changed their own doing as much as any did. */
-static size_t count_foremost(const GList *parts)
-{
+    struct parts all = {.are_mutual = true};
     double most = 0;
-    size_t count = 0;
-    for (; parts; parts = parts->next) {
-        double own = ((const struct part *)parts->data)->own;
-        count = own > most ? 1 : count + (own == most && own > 0);
-        most = MAX(most, own);
+    g_autoptr(GList) parts = g_hash_table_get_values(by_rank);
+    for (const GList *item = parts; item; item = item->next) {
+        const struct part *part = item->data;
+        all.foremost = part->own > most ? 1 : all.foremost + (part->own == most && most > 0);
+        all.are_mutual &= part->own != 0 && part->taken != 0;
+        most = MAX(most, part->own);
     }
-    return count;
+    return all;
 }
 
 /* Ranks that talk to each other until a clock stops them: each both sends and receives several more
@@ -63,14 +58,10 @@ static bool is_timed_dialogue(const GPtrArray *changes)
         least = extent(change) < extent(least) ? change : least;
         most = extent(change) > extent(most) ? change : most;
     }
-    g_autoptr(GHashTable) by_rank = find_parts(changes);
-    g_autoptr(GList) parts = g_hash_table_get_values(by_rank);
-    for (const GList *item = parts; item; item = item->next)
-        if (((struct part *)item->data)->own == 0 || ((struct part *)item->data)->taken == 0)
-            return false;
+    struct parts parts = weigh_parts(changes);
     bool is_out_of_proportion = extent(most) >= INNER_LOOP_FACTOR * extent(least) &&
                                 extent(most) * least->expected != extent(least) * most->expected;
-    return is_out_of_proportion || (extent(most) > 1 && count_foremost(parts) > 1);
+    return parts.are_mutual && (is_out_of_proportion || (extent(most) > 1 && parts.foremost > 1));
 }
 
 /* Whether these are messages that the loop beside them repeats: a measurement that is taken again
@@ -96,9 +87,7 @@ static bool is_on_all_ranks(const GPtrArray *changes, size_t rank_count)
             (change->bad > change->expected) != (first->bad > first->expected))
             return false;
     }
-    g_autoptr(GHashTable) by_rank = find_parts(changes);
-    g_autoptr(GList) parts = g_hash_table_get_values(by_rank);
-    return rank_count > 1 && count_foremost(parts) == rank_count;
+    return rank_count > 1 && weigh_parts(changes).foremost == rank_count;
 }
 
 static void set_scope(GHashTable *scopes, const GPtrArray *changes, enum change_scope scope)
@@ -109,7 +98,7 @@ static void set_scope(GHashTable *scopes, const GPtrArray *changes, enum change_
 }
 
 GHashTable *patterns_find(const struct paired_sites *paired, const GPtrArray *all,
-                          size_t rank_count)
+                          size_t rank_count, bool is_steered)
 {
     g_autoptr(GPtrArray) odd = g_ptr_array_new();
     g_autoptr(GHashTable) with_loop = g_hash_table_new(NULL, NULL);
@@ -130,7 +119,6 @@ GHashTable *patterns_find(const struct paired_sites *paired, const GPtrArray *al
     if (is_on_all_ranks(odd, rank_count))
         set_scope(scopes, odd, SCOPE_COMMON);
     g_autolist(GPtrArray) functions = g_hash_table_get_values(by_function);
-    bool is_steered = chance_steers(paired->jobs[GOOD]);
     for (const GList *item = functions; is_steered && item; item = item->next) {
         const GPtrArray *changes = item->data;
         const struct change *first = changes->pdata[0];

@@ -17,7 +17,8 @@ struct search {
     GArray *found;
 };
 
-/* Where most ranks have just one value, and not by chance, any other is odd. False if all agree. */
+/* If the metric does not depend on timing and at most a quarter of the class (or one rank)
+ * deviates, any difference counts. False if all agree. */
 static bool find_norm(const struct search *search, const GArray *members, const int64_t *values,
                       struct norm *norm)
 {

@@ -5,7 +5,7 @@
 #include "graphs/base/statistics.h"
 
 #define LEAST_SHARE_OF_RANK 0.05 /* of its samples of work */
-/* For a part of the main thread's time. */
+/* For a part of the main thread's time, which must also change by a factor of two. */
 #define LEAST_SHARE_OF_WALL 0.1
 #define LEAST_TIME_NS 5e8
 

@@ -1,3 +1,7 @@
+/* A double among up to 16 is a clock reading if, in both runs, it is positive, under the rank's age
+ * plus age_margin, and a whole number of clock steps without being round. So is a finite,
+ * non-negative input to a collective with READINGS_AROUND readings within NEARBY_CALLS calls, on
+ * both sides of it, unless its path has been repeatable before. */
 #include "graphs/analysis/values/clocks.h"
 
 #include <math.h>

@@ -123,15 +123,22 @@ static void tell_of_range(GString *text, const value_trace *trace)
                            trace->range.first, trace->range.last, option);
 }
 
+/* NULL if nothing differs, or if the logs lack the first difference. */
+static const struct difference *first_difference(const value_trace *trace)
+{
+    const GArray *known = trace->origins->len ? trace->origins : trace->spread;
+    return known->len && !trace->range.first ? difference_at(known, 0) : NULL;
+}
+
 char *trace_summary(const value_trace *trace)
 {
     GString *text = g_string_new(NULL);
-    const GArray *known = trace->origins->len ? trace->origins : trace->spread;
+    const struct difference *first = first_difference(trace);
     if (trace->range.first) {
         tell_of_range(text, trace);
-    } else if (known->len) {
+    } else if (first) {
         g_string_append(text, "First difference: ");
-        tell_of_origin(text, trace, difference_at(known, 0));
+        tell_of_origin(text, trace, first);
         if (trace->origins->len)
             tell_of_other_origins(text, trace);
         if (!trace->differs)
@@ -175,10 +182,7 @@ static struct finding *add_finding(struct conclusion *own, const struct differen
 /* The first has the summary, and the origins that are like its own. So has each further one. */
 static void add_findings(struct conclusion *own, const value_trace *trace, const rankset *shown)
 {
-    const GArray *known = trace->origins->len ? trace->origins : trace->spread;
-    const struct difference *first =
-                                known->len && !trace->range.first ? difference_at(known, 0) : NULL,
-                            *last = NULL;
+    const struct difference *first = first_difference(trace), *last = NULL;
     struct finding *lead = add_finding(own, first, g_strdup(own->summary->str)), *further = NULL;
     if (!first)
         rankset_add_all(lead->ranks, trace->unlogged);
@@ -214,25 +218,23 @@ static void add_suspects(struct conclusion *own, const value_trace *trace, const
 
 /* ---- Notes ---- */
 
-static void append_count(GString *text, uint64_t count, const char *thing)
+/* "BEFORE 3 things AFTER". */
+static void append_count(GString *text, const char *before, uint64_t count, const char *thing,
+                         const char *after)
 {
     g_autofree char *amount = words_count(count, thing);
-    g_string_append(text, amount);
+    g_string_append_printf(text, "%s%s%s", before, amount, after);
 }
 
 char *fingerprints_describe_gaps(const struct record_fingerprinting *total)
 {
     GString *text = g_string_new(NULL);
-    if (total->unreadable) {
-        g_string_append(text, " Skipped ");
-        append_count(text, total->unreadable, "buffer");
-        g_string_append(text, " that the host cannot read, such as GPU memory.");
-    }
-    if (total->unfollowed) {
-        g_string_append(text, " Did not follow ");
-        append_count(text, total->unfollowed, "transfer");
-        g_string_append(text, ", such as one-sided calls and file I/O.");
-    }
+    if (total->unreadable)
+        append_count(text, " Skipped ", total->unreadable, "buffer",
+                     " that the host cannot read, such as GPU memory.");
+    if (total->unfollowed)
+        append_count(text, " Did not follow ", total->unfollowed, "transfer",
+                     ", such as one-sided calls and file I/O.");
     return g_string_free(text, FALSE);
 }
 
@@ -244,52 +246,50 @@ static void tell_of_passed_over(GString *text, const value_trace *trace)
     for (int likeness = LIKE_ROUNDING; likeness <= LIKE_IGNORED; likeness++) {
         if (!trace->passed_over[likeness])
             continue;
-        g_string_append(text, " Passed over ");
-        append_count(text, trace->passed_over[likeness], "difference");
-        g_string_append(text, reasons[likeness]);
-        if (likeness == LIKE_ROUNDING && trace->passed_by_sums) {
-            g_string_append(text, ", going only by the sums in ");
-            append_count(text, trace->passed_by_sums, "large payload");
-        }
-        bool has_example = likeness == LIKE_CLOCK && trace->first_reading.prints[BAD];
-        g_autofree char *what =
-            has_example
-                ? fingerprint_describe_site(trace->jobs[BAD], trace->first_reading.prints[BAD])
-                : NULL;
-        if (what)
+        append_count(text, " Passed over ", trace->passed_over[likeness], "difference",
+                     reasons[likeness]);
+        if (likeness == LIKE_ROUNDING && trace->passed_by_sums)
+            append_count(text, ", going only by the sums in ", trace->passed_by_sums,
+                         "large payload", "");
+        const struct difference *reading = &trace->first_reading;
+        if (likeness == LIKE_CLOCK && reading->prints[BAD]) {
+            g_autofree char *what =
+                fingerprint_describe_site(trace->jobs[BAD], reading->prints[BAD]);
             g_string_append_printf(text,
                                    ", from rank %d's %s on; --compare-timings compares them too",
-                                   trace->first_reading.rank, what);
+                                   reading->rank, what);
+        }
         g_string_append_c(text, '.');
     }
 }
 
-static void add_notes(const value_trace *trace, GPtrArray *notes)
+static void add_notes(struct conclusion *own, const value_trace *trace)
 {
     g_autoptr(rankset) full = rankset_new();
     struct record_fingerprinting total = fingerprints_total(trace->jobs[BAD], full);
     g_autofree char *gaps = fingerprints_describe_gaps(&total);
-    GString *text = g_string_new("Compared ");
-    append_count(text, trace->compared, "fingerprint");
-    g_string_append(text, rankset_count(full)
-                              ? " of data, and checkpoints where the logs were full."
-                              : " of data.");
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_count(text, "Compared ", trace->compared, "fingerprint",
+                 rankset_count(full) ? " of data, and checkpoints where the logs were full."
+                                     : " of data.");
     tell_of_passed_over(text, trace);
-    g_ptr_array_add(notes, g_string_free(g_string_append(text, gaps), FALSE));
+    conclusion_note(own, "%s%s", text->str, gaps);
     g_autofree char *parted = words_ranks(trace->parted);
     if (rankset_count(trace->parted))
-        g_ptr_array_add(notes, g_strdup_printf("The data of %s was compared only until the runs "
-                                               "made other calls; it was the same until then.",
-                                               parted));
+        conclusion_note(own,
+                        "The data of %s was compared only until the runs made other calls; it was "
+                        "the same until then.",
+                        parted);
 }
 
-static void tell_of_obstacle(struct conclusion *own, const comparison *compared)
+static void tell_of_obstacle(struct conclusion *own, const comparison *compared,
+                             const value_trace *trace)
 {
-    const profile *const *jobs = compared->sites->jobs;
-    g_autofree char *sentence = g_strdup_printf("The data in the messages was not compared: %s.",
-                                                value_trace_obstacle(jobs[GOOD], jobs[BAD]));
+    g_autofree char *sentence =
+        g_strdup_printf("The data in the messages was not compared: %s.", trace->obstacle);
     /* Whoever recorded both runs' data expects it to be compared. */
-    bool is_expected = fingerprints_exist(jobs[GOOD]) && fingerprints_exist(jobs[BAD]);
+    bool is_expected =
+        fingerprints_exist(trace->jobs[GOOD]) && fingerprints_exist(trace->jobs[BAD]);
     if (is_expected)
         summary_add(own->summary, "%s", sentence);
     if (!comparison_has_calls(compared))
@@ -298,11 +298,12 @@ static void tell_of_obstacle(struct conclusion *own, const comparison *compared)
         conclusion_note(own, "%s", sentence);
 }
 
-void trace_conclude(struct conclusion *own, const comparison *compared, const value_trace *trace)
+void trace_conclude(struct conclusion *own, const comparison *compared, const void *result)
 {
-    own->weight = trace && trace->differs ? CONCLUSION_DATA : CONCLUSION_SAME_DATA;
-    if (!trace) {
-        tell_of_obstacle(own, compared);
+    const value_trace *trace = result;
+    own->weight = trace->differs ? CONCLUSION_DATA : CONCLUSION_SAME_DATA;
+    if (trace->obstacle) {
+        tell_of_obstacle(own, compared, trace);
         return;
     }
     g_autofree char *summary = trace_summary(trace);
@@ -312,5 +313,5 @@ void trace_conclude(struct conclusion *own, const comparison *compared, const va
         add_findings(own, trace, compared->ranks);
         add_suspects(own, trace, compared->ranks);
     }
-    add_notes(trace, own->notes);
+    add_notes(own, trace);
 }

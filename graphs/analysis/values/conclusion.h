@@ -20,8 +20,7 @@ char *trace_summary(const value_trace *trace);
 /* "--values-range 4097-4224". */
 char *trace_range_option(const value_trace *trace);
 
-/* `trace` is NULL if the data could not be compared. */
-void trace_conclude(struct conclusion *own, const comparison *compared, const value_trace *trace);
+void trace_conclude(struct conclusion *own, const comparison *compared, const void *result);
 
 /* Sentences on the data that one run's fingerprints lack; empty if there is none. */
 char *fingerprints_describe_gaps(const struct record_fingerprinting *total);

@@ -9,7 +9,7 @@
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-static bool is_named(const struct profile_frame *frame, const char *const *patterns)
+static bool is_named(const struct profile_frame *frame, char *const *patterns)
 {
     g_autofree char *name = short_name(frame->function);
     for (; *patterns; patterns++)

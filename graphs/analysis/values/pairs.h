@@ -5,8 +5,8 @@
 #include "graphs/model/paired_sites.h"
 
 struct value_options {
-    double tolerance;           /* relative */
-    const char *const *ignored; /* patterns of functions and tags, then NULL; may be NULL */
+    double tolerance; /* relative */
+    char **ignored;   /* patterns of functions and tags, then NULL; may be NULL */
     gboolean compares_timings;
 };
 

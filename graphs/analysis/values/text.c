@@ -50,8 +50,10 @@ static size_t add_rows(page *out, const value_trace *trace, const GArray *differ
     return hidden;
 }
 
-void value_trace_write(page *out, const value_trace *trace, const rankset *shown)
+void value_trace_write(page *out, const comparison *compared, const void *result)
 {
+    const value_trace *trace = result;
+    const rankset *shown = compared->ranks;
     if (!trace->differs || trace->range.first)
         return;
     page_heading(out, "How the data came to differ, with each rank's first difference");

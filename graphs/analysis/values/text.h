@@ -2,11 +2,10 @@
 #ifndef ODDRANK_VALUES_TEXT_H
 #define ODDRANK_VALUES_TEXT_H
 
-#include "graphs/analysis/analysis.h"
+#include "graphs/analysis/comparison.h"
 #include "graphs/analysis/values/trace.h"
 
-/* Tells only of the ranks that are `shown`. */
-void value_trace_write(page *out, const value_trace *trace, const rankset *shown);
+void value_trace_write(page *out, const comparison *compared, const void *result);
 
 /* What the fingerprints of one run show. */
 struct run_values {

@@ -7,11 +7,11 @@
 
 enum { HOPS_UNKNOWN = -1, HOPS_FROM_PARTING = -2, HOPS_UNSET = -3 };
 
-enum standing_kind { RANK_SAME, RANK_DIFFERS, RANK_PARTED };
+enum rank_result { RANK_SAME, RANK_DIFFERS, RANK_PARTED };
 
 struct rank_trace {
     struct pairs pairs;
-    enum standing_kind kind;
+    enum rank_result kind;
     struct difference first;
 };
 
@@ -142,8 +142,8 @@ static void pass_over(value_trace *trace, enum likeness likeness, struct differe
         trace->first_reading = *found;
 }
 
-static enum standing_kind find_first(const struct tracing *tracing, const struct pairs *pairs,
-                                     struct difference *found)
+static enum rank_result find_first(const struct tracing *tracing, const struct pairs *pairs,
+                                   struct difference *found)
 {
     *found = (struct difference){
         .rank = pairs->ranks[BAD]->header.rank,
@@ -203,6 +203,7 @@ bool differences_are_alike(const struct difference *a, const struct difference *
            a->prints[BAD]->role == b->prints[BAD]->role;
 }
 
+/* Independent origins are ordered by the collectives on MPI_COMM_WORLD before them. */
 static int by_nearness(const void *first, const void *second)
 {
     const struct difference *a = first, *b = second;
@@ -278,7 +279,7 @@ static bool has_finding(const struct tracing *tracing)
     return false;
 }
 
-const char *value_trace_obstacle(const profile *good, const profile *bad)
+static const char *find_obstacle(const profile *good, const profile *bad)
 {
     if (!fingerprints_exist(good) || !fingerprints_exist(bad))
         return "that needs --values in both runs";
@@ -314,12 +315,15 @@ value_trace *value_trace_new(const struct paired_sites *sites, const struct valu
 {
     value_trace *trace = g_new(value_trace, 1);
     *trace = (value_trace){.jobs = {sites->jobs[GOOD], sites->jobs[BAD]},
+                           .obstacle = find_obstacle(sites->jobs[GOOD], sites->jobs[BAD]),
                            .tolerance = options->tolerance,
                            .origins = g_array_new(FALSE, FALSE, sizeof(struct difference)),
                            .spread = g_array_new(FALSE, FALSE, sizeof(struct difference)),
                            .same = rankset_new(),
                            .parted = rankset_new(),
                            .unlogged = rankset_new()};
+    if (trace->obstacle)
+        return trace;
     g_autofree struct rank_trace *ranks =
         g_new0(struct rank_trace, profile_rank_count(sites->jobs[BAD]));
     g_autoptr(GHashTable) by_rank = g_hash_table_new(NULL, NULL);

@@ -35,6 +35,8 @@ struct difference {
 
 typedef struct value_trace {
     const profile *jobs[SIDES];
+    const char
+        *obstacle; /* why the data cannot be compared, which leaves the rest empty; or NULL */
     double tolerance;
     bool differs;
     uint64_t compared;
@@ -48,9 +50,6 @@ typedef struct value_trace {
     uint64_t passed_by_sums;
     struct difference first_reading; /* of those put down to the clock */
 } value_trace;
-
-/* Why two runs' data cannot be compared, or NULL if it can. Not to be freed. */
-const char *value_trace_obstacle(const profile *good, const profile *bad);
 
 /* The profiles come from profile_load_whole(), and must outlive the result. */
 value_trace *value_trace_new(const struct paired_sites *sites, const struct value_options *options);

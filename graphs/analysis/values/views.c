@@ -73,22 +73,6 @@ static json_t *range_json(const value_trace *trace)
                      "option", take_text(trace_range_option(trace)));
 }
 
-static json_t *value_trace_json(const value_trace *trace, const rankset *shown)
-{
-    struct record_fingerprinting total = fingerprints_total(trace->jobs[BAD], NULL);
-    const uint64_t *passed = trace->passed_over;
-    return json_pack(
-        "{sb so* sI sf so so so so so so* s{sI sI sI} sI sI}", "differs", trace->differs, "summary",
-        take_text(trace_summary(trace)), "compared", (json_int_t)trace->compared, "tolerance",
-        trace->tolerance, "origins", differences_json(trace, trace->origins, shown), "spread",
-        differences_json(trace, trace->spread, shown), "same_ranks", render_json_ranks(trace->same),
-        "parted_ranks", render_json_ranks(trace->parted), "unlogged_ranks",
-        render_json_ranks(trace->unlogged), "range", range_json(trace), "passed_over", "rounding",
-        (json_int_t)passed[LIKE_ROUNDING], "clock", (json_int_t)passed[LIKE_CLOCK], "ignored",
-        (json_int_t)passed[LIKE_IGNORED], "unreadable", (json_int_t)total.unreadable, "unfollowed",
-        (json_int_t)total.unfollowed);
-}
-
 static void *compute(const report *found)
 {
     if (!fingerprints_exist(found->job))
@@ -137,44 +121,30 @@ static void add_page_data(const struct page_data *data, const report *found, con
 
 /* ---- Two runs ---- */
 
-struct compared_values {
-    value_trace *trace; /* NULL if there is an obstacle */
-};
-
 static void *compare(const comparison *compared)
 {
-    struct compared_values *values = g_new0(struct compared_values, 1);
-    if (!value_trace_obstacle(compared->sites->jobs[GOOD], compared->sites->jobs[BAD]))
-        values->trace = value_trace_new(compared->sites, compared->value_options);
-    return values;
-}
-
-static value_trace *trace_of(const void *result)
-{
-    return ((const struct compared_values *)result)->trace;
-}
-
-static void free_compared(void *result)
-{
-    value_trace_free(trace_of(result));
-    g_free(result);
-}
-
-static void conclude(struct conclusion *own, const comparison *compared, const void *result)
-{
-    trace_conclude(own, compared, trace_of(result));
-}
-
-static void write_trace(page *out, const comparison *compared, const void *result)
-{
-    if (trace_of(result))
-        value_trace_write(out, trace_of(result), compared->ranks);
+    return value_trace_new(compared->sites, compared->value_options);
 }
 
 static void add_trace(json_t *whole, const comparison *compared, const void *result)
 {
-    if (trace_of(result))
-        json_object_set_new(whole, "values", value_trace_json(trace_of(result), compared->ranks));
+    const value_trace *trace = result;
+    const rankset *shown = compared->ranks;
+    if (trace->obstacle)
+        return;
+    struct record_fingerprinting total = fingerprints_total(trace->jobs[BAD], NULL);
+    const uint64_t *passed = trace->passed_over;
+    json_t *values = json_pack(
+        "{sb so* sI sf so so so so so so* s{sI sI sI} sI sI}", "differs", trace->differs, "summary",
+        take_text(trace_summary(trace)), "compared", (json_int_t)trace->compared, "tolerance",
+        trace->tolerance, "origins", differences_json(trace, trace->origins, shown), "spread",
+        differences_json(trace, trace->spread, shown), "same_ranks", render_json_ranks(trace->same),
+        "parted_ranks", render_json_ranks(trace->parted), "unlogged_ranks",
+        render_json_ranks(trace->unlogged), "range", range_json(trace), "passed_over", "rounding",
+        (json_int_t)passed[LIKE_ROUNDING], "clock", (json_int_t)passed[LIKE_CLOCK], "ignored",
+        (json_int_t)passed[LIKE_IGNORED], "unreadable", (json_int_t)total.unreadable, "unfollowed",
+        (json_int_t)total.unfollowed);
+    json_object_set_new(whole, "values", values);
 }
 
 /* "hops" has two numbers for every rank of "spread": the rank, and its hops or 0. */
@@ -202,9 +172,9 @@ const struct analysis values_analysis = {
     .json = add_json,
     .page_data = add_page_data,
     .compare = compare,
-    .compare_free = free_compared,
-    .conclude = conclude,
-    .compare_text = write_trace,
+    .compare_free = (GDestroyNotify)value_trace_free,
+    .conclude = trace_conclude,
+    .compare_text = value_trace_write,
     .compare_json = add_trace,
     .compare_page_data = cut_for_page,
 };

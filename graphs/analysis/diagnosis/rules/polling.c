@@ -19,8 +19,7 @@ static void find(const struct facts *facts, GPtrArray *findings)
         }
     }
     if (found) {
-        const struct rank_state *first =
-            facts_find(facts, rankset_ranges(found->ranks, &(size_t){0})->first);
+        const struct rank_state *first = facts_find(facts, rankset_first(found->ranks));
         found->subject = first;
         found->path = first->call->path;
     }

@@ -14,12 +14,9 @@ static void find(const struct facts *facts, GPtrArray *findings)
         return;
     struct finding *found = rule_found(findings, FINDING_INFERRED);
     rankset_add_all(found->ranks, absent);
-    size_t count;
-    const struct rank_range *ranges = rankset_ranges(absent, &count);
-    for (size_t i = 0; i < count; i++)
-        for (int64_t rank = ranges[i].first; rank <= ranges[i].last; rank++)
-            if (!rule_blame(found, (int32_t)rank, PROFILE_ROOT))
-                return;
+    for (int rank = -1; (rank = rankset_next(absent, rank)) >= 0;)
+        if (!rule_blame(found, rank, PROFILE_ROOT))
+            return;
 }
 
 static void describe(const struct facts *facts, struct finding *found)

@@ -4,10 +4,11 @@ LDADD = $(top_builddir)/graphs/libgraphs.la $(top_builddir)/plugin/libchoices.la
 
 bin_PROGRAMS = oddrank tracerSum graphDiff graphMerge graphMergeMultiple
 
-oddrank_SOURCES = oddrank.c common/command.c common/command.h common/html_option.h common/share_option.h report.c
-dist_man1_MANS = man/oddrank-report.1
-
-oddrank_SOURCES += \
+merge_tool = common/merge_tool.c common/merge_tool.h common/progress_line.c common/progress_line.h
+oddrank_SOURCES = oddrank.c diff.c export.c merge.c partition.c report.c $(merge_tool) \
+	common/command.c common/command.h common/html_option.h common/share_option.h \
+	exact/exact.c exact/program.c exact/program.h \
+	exact/record.c exact/record.h exact/settings.c exact/settings.h \
 	doctor/doctor.c \
 	doctor/probe.c doctor/probe.h \
 	doctor/perf.c doctor/perf.h \
@@ -21,7 +22,10 @@ oddrank_SOURCES += \
 	run/supervise.c run/supervise.h \
 	run/verdicts.c run/verdicts.h \
 	run/watch.c run/watch.h
-dist_man1_MANS += man/oddrank.1 man/oddrank-doctor.1 man/oddrank-run.1
+oddrank_LDADD = $(LDADD) $(top_builddir)/plugin/libjob.la
+dist_man1_MANS = man/oddrank.1 man/oddrank-diff.1 man/oddrank-doctor.1 man/oddrank-exact.1 \
+	man/oddrank-export.1 man/oddrank-merge.1 man/oddrank-partition.1 man/oddrank-report.1 \
+	man/oddrank-run.1
 
 BUILT_SOURCES = common/configured.h
 common/configured.h: Makefile
@@ -32,24 +36,6 @@ common/configured.h: Makefile
 pkglibexec_PROGRAMS = oddrank-agent
 oddrank_agent_SOURCES = agent.c common/preload.c common/preload.h
 oddrank_agent_LDADD = $(top_builddir)/plugin/libchoices.la
-
-oddrank_SOURCES += diff.c
-dist_man1_MANS += man/oddrank-diff.1
-
-oddrank_SOURCES += exact/exact.c exact/record.c exact/record.h exact/settings.c exact/settings.h
-oddrank_SOURCES += exact/program.c exact/program.h
-oddrank_LDADD = $(LDADD) $(top_builddir)/plugin/libjob.la
-dist_man1_MANS += man/oddrank-exact.1
-
-oddrank_SOURCES += export.c
-dist_man1_MANS += man/oddrank-export.1
-
-oddrank_SOURCES += partition.c
-dist_man1_MANS += man/oddrank-partition.1
-
-merge_tool = common/merge_tool.c common/merge_tool.h common/progress_line.c common/progress_line.h
-oddrank_SOURCES += merge.c $(merge_tool)
-dist_man1_MANS += man/oddrank-merge.1
 
 if REDUCE
 bin_PROGRAMS += oddrank-reduce

@@ -86,7 +86,9 @@ struct analysis {
     bool precedes_summary; /* in the text */
     void (*compare_text)(page *out, const struct comparison *compared, const void *result);
     void (*compare_json)(json_t *whole, const struct comparison *compared, const void *result);
-    void (*compare_page_data)(json_t *whole); /* cuts what `compare_json` gave to a page's size */
+    const char
+        *compare_lists[2]; /* the keys of its lists there that a page cuts to its most rows */
+    void (*compare_page_data)(json_t *whole); /* cuts anything else to a page's size */
 };
 
 /* All of them, then NULL. The build writes this list. */

@@ -42,8 +42,12 @@ json_t *comparison_page_data(const comparison *compared)
     json_t *whole = comparison_json(compared);
     json_object_del(whole, "findings"); /* the page has the same in its tables */
     render_json_limit(whole, "suspects", PAGE_MOST_SUSPECTS);
-    FOR_EACH_ANALYSIS (analysis)
+    FOR_EACH_ANALYSIS (analysis) {
+        for (size_t i = 0; i < G_N_ELEMENTS(analysis->compare_lists); i++)
+            if (analysis->compare_lists[i])
+                render_json_limit(whole, analysis->compare_lists[i], PAGE_MOST_ROWS);
         if (analysis->compare_page_data)
             analysis->compare_page_data(whole);
+    }
     return whole;
 }

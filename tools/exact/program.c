@@ -48,10 +48,8 @@ gboolean exact_program_check(const char *program, GError **error)
         return graphs_fail(error, GRAPHS_ERROR_USAGE,
                            "%s: no such program, or it is not executable", program);
     int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0) {
-        graphs_set_errno(error, program, "read");
-        return FALSE;
-    }
+    if (file < 0)
+        return graphs_fail_errno(error, program, "read");
     elf_version(EV_CURRENT);
     Elf *elf = elf_begin(file, ELF_C_READ, NULL);
     gboolean can_run = check_image(elf, program, error);

@@ -118,9 +118,7 @@ child *child_start(char **command, const char *pid_variable, GError **error)
     }
     let_go_of_streams();
     replace_witness(&started);
-    child *kept = g_new(child, 1);
-    *kept = started;
-    return kept;
+    return g_memdup2(&started, sizeof started);
 }
 
 static void reap(child *command)

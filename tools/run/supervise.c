@@ -1,9 +1,8 @@
 #include "tools/run/supervise.h"
 
+#include "graphs/render/words.h"
 #include "tools/common/command.h"
 #include "tools/run/verdicts.h"
-
-#define SECOND_NS UINT64_C(1000000000)
 
 /* The ranks' own watchdogs go first, and a header lags by a heartbeat. */
 #define CONFIRMATION_NS (2 * SECOND_NS)

@@ -236,12 +236,6 @@ static void add_json(json_t *whole, const comparison *compared, const void *resu
                                             paths, "observations", observations));
 }
 
-static void cut_for_page(json_t *whole)
-{
-    render_json_limit(whole, "paths", PAGE_MOST_ROWS);
-    render_json_limit(whole, "observations", PAGE_MOST_ROWS);
-}
-
 static void *compare(const comparison *compared)
 {
     struct changes *found = g_new0(struct changes, 1);
@@ -266,5 +260,5 @@ const struct analysis changes_analysis = {
     .conclude = conclude,
     .compare_text = write_text,
     .compare_json = add_json,
-    .compare_page_data = cut_for_page,
+    .compare_lists = {"paths", "observations"},
 };

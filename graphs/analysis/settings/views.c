@@ -42,16 +42,11 @@ static void add_json(json_t *whole, const comparison *compared G_GNUC_UNUSED, co
     json_object_set_new(whole, "settings", list);
 }
 
-static void cut_for_page(json_t *whole)
-{
-    render_json_limit(whole, "settings", PAGE_MOST_ROWS);
-}
-
 const struct analysis settings_analysis = {
     .compare = settings_compare,
     .compare_free = (GDestroyNotify)g_ptr_array_unref,
     .precedes_summary = true,
     .compare_text = write_text,
     .compare_json = add_json,
-    .compare_page_data = cut_for_page,
+    .compare_lists = {"settings"},
 };

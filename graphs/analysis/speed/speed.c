@@ -52,11 +52,6 @@ static int64_t *read_function(const struct run *run, const char *routine)
     return sums;
 }
 
-static enum side other_side(enum side side)
-{
-    return side == GOOD ? BAD : GOOD;
-}
-
 /* How many times the other side's amount is to be expected of this side, at most. */
 static double allowance(const comparison *compared, enum side side)
 {
@@ -66,7 +61,7 @@ static double allowance(const comparison *compared, enum side side)
 
 static int64_t gap_of(const struct speed_change *change)
 {
-    return change->values[change->side] - change->values[other_side(change->side)];
+    return change->values[change->side] - change->values[!change->side];
 }
 
 static void add_rank(struct speed_change *change, int32_t rank, int64_t more, int64_t less)
@@ -77,7 +72,7 @@ static void add_rank(struct speed_change *change, int32_t rank, int64_t more, in
     if (more - less > gap_of(change)) {
         change->rank = rank;
         change->values[change->side] = more;
-        change->values[other_side(change->side)] = less;
+        change->values[!change->side] = less;
     }
 }
 
@@ -85,7 +80,7 @@ static void compare_function(const comparison *compared, const struct run runs[S
                              enum side side, const struct report_site *site, const int64_t *work,
                              GArray *changes)
 {
-    const struct run *run = &runs[side], *other = &runs[other_side(side)];
+    const struct run *run = &runs[side], *other = &runs[!side];
     g_autofree int64_t *own = samples_of_work(run->job, site);
     if (!own)
         return;
@@ -137,8 +132,7 @@ static struct account main_thread(const struct profile_rank *rank)
 static void compare_part(const comparison *compared, enum side side, enum account_part part,
                          GArray *changes)
 {
-    const profile *job = compared->sites->jobs[side],
-                  *other = compared->sites->jobs[other_side(side)];
+    const profile *job = compared->sites->jobs[side], *other = compared->sites->jobs[!side];
     struct speed_change change = {.part = part, .side = side, .unit = RECORD_UNIT_DURATION};
     for (size_t i = 0; i < profile_rank_count(job); i++) {
         int32_t rank = profile_rank_at(job, i)->header.rank;
@@ -189,7 +183,7 @@ void *speed_compare(const comparison *compared)
     run_init(&runs[BAD], compared->sites->jobs[BAD]);
     for (enum side side = GOOD; side < SIDES; side++) {
         /* Anything takes longer than in a run that was cut short. */
-        if (!compared->is_finished[other_side(side)])
+        if (!compared->is_finished[!side])
             continue;
         if (have_like_samples(runs))
             compare_functions(compared, runs, side, changes);

@@ -84,16 +84,11 @@ static void add_json(json_t *whole, const comparison *compared, const void *resu
     json_object_set_new(whole, "speed", list);
 }
 
-static void cut_for_page(json_t *whole)
-{
-    render_json_limit(whole, "speed", PAGE_MOST_ROWS);
-}
-
 const struct analysis speed_analysis = {
     .compare = speed_compare,
     .compare_free = (GDestroyNotify)g_array_unref,
     .conclude = conclude,
     .compare_text = write_text,
     .compare_json = add_json,
-    .compare_page_data = cut_for_page,
+    .compare_lists = {"speed"},
 };

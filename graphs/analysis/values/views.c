@@ -1,10 +1,9 @@
-#include "graphs/analysis/comparison.h"
 #include "graphs/analysis/values/conclusion.h"
 #include "graphs/analysis/values/fingerprints.h"
 #include "graphs/analysis/values/non_finite.h"
-#include "graphs/analysis/values/text.h"
-#include "graphs/render/json.h"
-#include "graphs/render/words.h"
+#include "graphs/render/sections.h"
+
+enum { ORIGINS_SHOWN = 4, SPREAD_SHOWN = 8 };
 
 /* Frees the text, which may be NULL. */
 static json_t *take_text(char *text)
@@ -29,6 +28,151 @@ static json_t *fingerprint_json(const profile *job, int32_t rank,
                      (json_int_t)print->bytes, "description",
                      take_text(fingerprint_describe(job, print)), "stack",
                      render_json_stack(job, print->path));
+}
+
+/* ---- One run ---- */
+
+/* What the fingerprints of one run show. */
+struct run_values {
+    struct record_fingerprinting total;
+    rankset *full;      /* whose log is */
+    GArray *origins;    /* of struct non_finite */
+    rankset *receivers; /* of a NaN or an infinity */
+};
+
+static void *compute(const report *found)
+{
+    if (!fingerprints_exist(found->job))
+        return NULL;
+    struct run_values *run = g_new(struct run_values, 1);
+    *run = (struct run_values){.full = rankset_new(), .receivers = rankset_new()};
+    run->origins = non_finite_find(found->job, run->receivers);
+    run->total = fingerprints_total(found->job, run->full);
+    return run;
+}
+
+static void free_run(void *result)
+{
+    struct run_values *run = result;
+    rankset_free(run->full);
+    g_array_unref(run->origins);
+    rankset_free(run->receivers);
+    g_free(run);
+}
+
+static void write_run(page *out, const report *found G_GNUC_UNUSED, const void *result)
+{
+    const struct run_values *run = result;
+    page_heading(out, "Data in messages");
+    page_paragraph(out, 2, STYLE_PLAIN, "Fingerprinted %s call%s%s.%s",
+                   section_amount(out, RECORD_UNIT_COUNT, (int64_t)run->total.calls),
+                   words_plural(run->total.calls),
+                   run->origins->len ? "" : ", and saw no NaN or infinity",
+                   page_keep(out, fingerprints_describe_gaps(&run->total)));
+    if (rankset_count(run->receivers))
+        page_paragraph(out, 2, STYLE_PLAIN, "A NaN or an infinity reached %s.",
+                       section_ranks(out, run->receivers));
+    if (rankset_count(run->full))
+        page_paragraph(out, 2, STYLE_PLAIN,
+                       "The log is full on %s, so a diff has only checkpoints of the later calls.",
+                       section_ranks(out, run->full));
+}
+
+static void add_json(json_t *whole, const report *found, const void *result)
+{
+    const struct run_values *run = result;
+    json_t *list = json_array();
+    for (guint i = 0; i < run->origins->len; i++) {
+        const struct non_finite *origin = &g_array_index(run->origins, struct non_finite, i);
+        json_t *object = fingerprint_json(found->job, origin->rank, origin->print);
+        json_object_set_new(object, "kind", json_string(origin->is_nan ? "nan" : "infinity"));
+        json_object_set_new(object, "reason", take_text(non_finite_reason(found->job, origin)));
+        json_array_append_new(list, object);
+    }
+    json_t *values =
+        json_pack("{sI sI sI so so so}", "calls", (json_int_t)run->total.calls, "unreadable",
+                  (json_int_t)run->total.unreadable, "unfollowed",
+                  (json_int_t)run->total.unfollowed, "full_ranks", render_json_ranks(run->full),
+                  "non_finite", list, "non_finite_receivers", render_json_ranks(run->receivers));
+    json_object_set_new(whole, "values", values);
+}
+
+static void add_page_data(const struct page_data *data, const report *found, const void *result)
+{
+    enum { MOST_ORIGINS = 100 };
+    add_json(data->report, found, result);
+    render_json_limit(json_object_get(data->report, "values"), "non_finite", MOST_ORIGINS);
+}
+
+/* ---- Two runs ---- */
+
+static void *compare(const comparison *compared)
+{
+    return value_trace_new(compared->sites, compared->value_options);
+}
+
+static const char *name_cause(page *out, const struct difference *found)
+{
+    static const char *const causes[] = {[CAUSE_COMPUTED] = "began here",
+                                         [CAUSE_TRANSIT] = "on the way",
+                                         [CAUSE_REDUCTION] = "other order",
+                                         [CAUSE_WILDCARD] = "other match",
+                                         [CAUSE_UNKNOWN] = "cause unknown"};
+    return found->cause == CAUSE_SPREAD ? page_format(out, "from rank %d", found->from)
+                                        : causes[found->cause];
+}
+
+static bool share_a_row(const struct difference *a, const struct difference *b)
+{
+    return differences_are_alike(a, b) && !fingerprint_is_message(a->prints[BAD]) &&
+           a->prints[BAD]->communicator == b->prints[BAD]->communicator;
+}
+
+/* Returns how many ranks had no room. */
+static size_t add_rows(page *out, const value_trace *trace, const GArray *differences,
+                       const rankset *shown, size_t rows)
+{
+    size_t hidden = 0;
+    for (guint i = 0; i < differences->len;) {
+        const struct difference *first = difference_at(differences, i);
+        g_autoptr(rankset) ranks = rankset_new();
+        for (; i < differences->len; i++) {
+            const struct difference *next = difference_at(differences, i);
+            if (next != first && !share_a_row(first, next))
+                break;
+            if (rankset_contains(shown, next->rank))
+                rankset_add(ranks, next->rank);
+        }
+        if (!rows || !rankset_count(ranks)) {
+            hidden += rankset_count(ranks);
+            continue;
+        }
+        rows--;
+        page_row(out, STYLE_PLAIN, "%s\t%s\t%s\t%s", section_ranks(out, ranks),
+                 name_cause(out, first),
+                 page_keep(out, fingerprint_describe(trace->jobs[BAD], first->prints[BAD])),
+                 page_keep(out, words_caller_phrase(trace->jobs[BAD], first->prints[BAD]->path)));
+    }
+    return hidden;
+}
+
+static void write_trace(page *out, const comparison *compared, const void *result)
+{
+    const value_trace *trace = result;
+    const rankset *shown = compared->ranks;
+    if (!trace->differs || trace->range.first)
+        return;
+    page_heading(out, "How the data came to differ, with each rank's first difference");
+    size_t hidden = add_rows(out, trace, trace->origins, shown, page_limit(out, ORIGINS_SHOWN));
+    hidden += add_rows(out, trace, trace->spread, shown, page_limit(out, SPREAD_SHOWN));
+    page_table_or_sentences(out, 2, "llll");
+    section_rest(out, hidden, 0, "rank");
+    if (rankset_count(trace->unlogged))
+        page_paragraph(out, 2, STYLE_PLAIN, "Different in calls that the logs lack: %s.",
+                       section_ranks(out, trace->unlogged));
+    if (rankset_count(trace->same))
+        page_paragraph(out, 2, STYLE_PLAIN, "The same throughout: %s.",
+                       section_ranks(out, trace->same));
 }
 
 static json_t *difference_json(const value_trace *trace, const struct difference *found)
@@ -73,59 +217,6 @@ static json_t *range_json(const value_trace *trace)
                      "option", take_text(trace_range_option(trace)));
 }
 
-static void *compute(const report *found)
-{
-    if (!fingerprints_exist(found->job))
-        return NULL;
-    struct run_values *run = g_new(struct run_values, 1);
-    *run = (struct run_values){.full = rankset_new(), .receivers = rankset_new()};
-    run->origins = non_finite_find(found->job, run->receivers);
-    run->total = fingerprints_total(found->job, run->full);
-    return run;
-}
-
-static void free_run(void *result)
-{
-    struct run_values *run = result;
-    rankset_free(run->full);
-    g_array_unref(run->origins);
-    rankset_free(run->receivers);
-    g_free(run);
-}
-
-static void add_json(json_t *whole, const report *found, const void *result)
-{
-    const struct run_values *run = result;
-    json_t *list = json_array();
-    for (guint i = 0; i < run->origins->len; i++) {
-        const struct non_finite *origin = &g_array_index(run->origins, struct non_finite, i);
-        json_t *object = fingerprint_json(found->job, origin->rank, origin->print);
-        json_object_set_new(object, "kind", json_string(origin->is_nan ? "nan" : "infinity"));
-        json_object_set_new(object, "reason", take_text(non_finite_reason(found->job, origin)));
-        json_array_append_new(list, object);
-    }
-    json_t *values =
-        json_pack("{sI sI sI so so so}", "calls", (json_int_t)run->total.calls, "unreadable",
-                  (json_int_t)run->total.unreadable, "unfollowed",
-                  (json_int_t)run->total.unfollowed, "full_ranks", render_json_ranks(run->full),
-                  "non_finite", list, "non_finite_receivers", render_json_ranks(run->receivers));
-    json_object_set_new(whole, "values", values);
-}
-
-static void add_page_data(const struct page_data *data, const report *found, const void *result)
-{
-    enum { MOST_ORIGINS = 100 };
-    add_json(data->report, found, result);
-    render_json_limit(json_object_get(data->report, "values"), "non_finite", MOST_ORIGINS);
-}
-
-/* ---- Two runs ---- */
-
-static void *compare(const comparison *compared)
-{
-    return value_trace_new(compared->sites, compared->value_options);
-}
-
 static void add_trace(json_t *whole, const comparison *compared, const void *result)
 {
     const value_trace *trace = result;
@@ -168,13 +259,13 @@ static void cut_for_page(json_t *whole)
 const struct analysis values_analysis = {
     .compute = compute,
     .free = free_run,
-    .text = values_write,
+    .text = write_run,
     .json = add_json,
     .page_data = add_page_data,
     .compare = compare,
     .compare_free = (GDestroyNotify)value_trace_free,
     .conclude = trace_conclude,
-    .compare_text = value_trace_write,
+    .compare_text = write_trace,
     .compare_json = add_trace,
     .compare_page_data = cut_for_page,
 };

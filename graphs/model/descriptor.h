@@ -28,6 +28,7 @@ struct validation {
     const struct profile_rank *rank;
     size_t index; /* of the entry at hand */
     size_t flaws;
+    size_t left_out; /* entries */
 };
 
 struct section_descriptor {

@@ -97,6 +97,7 @@ static void validate_entries(const struct section_descriptor *section, void *own
             if (!section->validate || section->validate(entry, check))
                 memmove(descriptor_entry(section, entries, kept++), entry, section->entry_size);
         }
+        check->left_out += entries.count - kept;
         if (kept < entries.count)
             descriptor_set_entries(
                 section, owner,
@@ -105,7 +106,7 @@ static void validate_entries(const struct section_descriptor *section, void *own
     }
 }
 
-size_t validate_rank(struct profile_rank *rank, uint32_t last_path)
+size_t validate_rank(struct profile_rank *rank, uint32_t last_path, bool is_merged)
 {
     struct validator validator = {.check = {.rank = rank, .flaws = validate_texts(rank)}};
     for (const struct section_descriptor *section = section_descriptors; section->entry_size;
@@ -117,7 +118,8 @@ size_t validate_rank(struct profile_rank *rank, uint32_t last_path)
         validator.last_number[RECORD_TEXT] = g_strv_length(rank->texts) - 1;
     rank_visit_fields(rank, FIELD_ANY, validate_field, &validator);
     validate_entries(section_descriptors, rank, &validator.check);
-    return validator.check.flaws;
+    /* A record has unused and unfinished entries, but those never reach a merged profile. */
+    return validator.check.flaws + (is_merged ? validator.check.left_out : 0);
 }
 
 void validate_metric(struct record_metric *metric)

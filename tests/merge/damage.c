@@ -166,6 +166,33 @@ TEST(a_bad_entry_fares_alike_in_a_record_and_in_a_profile)
     assert_footprint_is_repaired(save_sections(plain));
 }
 
+/* Blanks the first entry of each section of that type within a rank. False if there is none. */
+static bool blank_entries(struct section_cursor cursor, uint16_t type)
+{
+    bool found = false;
+    for (struct section section; section_next(&cursor, &section);)
+        if (section.type == MERGED_RANK) {
+            found |= blank_entries((struct section_cursor){section.entries, section.count}, type);
+        } else if (section.type == type) {
+            memset((char *)section.entries, 0, section.entry_size);
+            found = true;
+        }
+    return found;
+}
+
+TEST(an_entry_that_is_left_out_of_a_profile_is_noted)
+{
+    enum { CHECKPOINTS = 46, FINGERPRINTING = 56 };
+    const uint16_t types[] = {CHECKPOINTS, FINGERPRINTING};
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
+        g_autoptr(GString) plain = copy_of(sections);
+        assert_true(blank_entries((struct section_cursor){plain->str, plain->len}, types[i]));
+        g_autoptr(profile) loaded = profile_load(save_sections(plain), NULL, NULL);
+        assert_non_null(loaded);
+        assert_noted(loaded, "damaged in places");
+    }
+}
+
 static void use(const profile *loaded)
 {
     g_autoptr(job_verdict) verdict = verdict_new(loaded, UINT64_MAX / 2, VERDICT_PATIENCE_NS);
@@ -211,6 +238,7 @@ int main(void)
         cmocka_unit_test(another_format_is_explained),
         cmocka_unit_test(what_a_later_release_adds_is_skipped),
         cmocka_unit_test(a_bad_entry_fares_alike_in_a_record_and_in_a_profile),
+        cmocka_unit_test(an_entry_that_is_left_out_of_a_profile_is_noted),
         cmocka_unit_test(any_content_is_refused_or_can_be_used),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);

@@ -114,7 +114,7 @@ static bool read_evidence(const struct section *stored, const struct section_des
     for (; section->entry_size; section++) {
         if (section->merged_type == stored->type)
             return owner && read_entries(stored, section, owner);
-        if (!section->parts)
+        if (!section->parts || !owner)
             continue;
         struct profile_entries entries = descriptor_entries(section, owner);
         void *last = entries.count ? descriptor_entry(section, entries, entries.count - 1) : NULL;
@@ -188,6 +188,6 @@ record *merged_rank_read(struct section_cursor cursor, uint32_t last_path)
         return NULL;
     for (size_t i = 0; i < named->metric_count; i++)
         validate_metric(&named->metrics[i]);
-    named->flaws = validate_rank(&named->rank, last_path);
+    named->flaws = validate_rank(&named->rank, last_path, true);
     return g_steal_pointer(&named);
 }

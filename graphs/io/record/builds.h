@@ -4,8 +4,7 @@
 
 #include "graphs/io/record/record.h"
 
-/* The `builds` of struct profile_rank, from the record's modules and frames, for validate_rank().
- */
+/* The `builds` of struct profile_rank, not yet validated, from the modules and frames. */
 char **builds_read(const record *stored);
 
 #endif

@@ -176,13 +176,6 @@ static char *describe_values(const struct usage_change *change, const struct usa
     return g_string_free(text, FALSE);
 }
 
-static char *describe_function(const struct usage_change *change)
-{
-    struct profile_frame whole = *change->frame;
-    whole.function = whole.routine;
-    return words_function(&whole);
-}
-
 static void summarise(GString *summary, const struct usage *found)
 {
     const char *noun = found->subject->noun;
@@ -193,7 +186,7 @@ static void summarise(GString *summary, const struct usage *found)
     const struct usage_change *change = found->list->pdata[0];
     g_autofree char *ranks = words_ranks(change->ranks);
     g_autofree char *values = describe_values(change, found->subject, true);
-    g_autofree char *name = change->frame ? describe_function(change) : NULL;
+    g_autofree char *name = change->frame ? words_routine(change->frame) : NULL;
     if (name)
         summary_add(summary, "Of the %ss, %s changed most, on %s: %s.", noun, name, ranks, values);
     else
@@ -226,7 +219,7 @@ void usage_write(page *out, const comparison *compared G_GNUC_UNUSED, const void
         const struct usage_change *change = found->list->pdata[i];
         page_row(out, STYLE_PLAIN, "%s%s%s:\t%s", comparison_ranks(out, change->ranks),
                  change->frame ? ", " : "",
-                 change->frame ? page_keep(out, describe_function(change)) : "",
+                 change->frame ? page_keep(out, words_routine(change->frame)) : "",
                  page_keep(out, describe_values(change, found->subject, false)));
     }
     page_table_or_sentences(out, 2, "ll");

@@ -1,6 +1,20 @@
-#include "graphs/analysis/outliers/outliers.h"
-
+/* Ranks that stand out from their class at some site, on any metric. What counts as standing out
+ * follows from the metric's declaration alone. */
+#include "graphs/analysis/classes/classes.h"
+#include "graphs/analysis/costs/costs.h"
 #include "graphs/base/statistics.h"
+#include "graphs/model/sites.h"
+#include "graphs/render/sections.h"
+
+struct outlier {
+    const struct profile_metric *metric;
+    const struct report_site *site;
+    rankset *ranks; /* all above `usual`, or all below */
+    int64_t least;
+    int64_t most;
+    int64_t usual; /* the class's median */
+    double weight;
+};
 
 enum { SMALLEST_CLASS = 3 };
 
@@ -111,9 +125,14 @@ static void clear_outlier(void *outlier)
     rankset_free(((struct outlier *)outlier)->ranks);
 }
 
-GArray *outliers_find(const profile *job, const GArray *sites, const GPtrArray *classes,
-                      const rankset *shown, int64_t run_ns)
+/* A GArray of struct outlier, the weightiest first. */
+static void *compute(const report *whole)
 {
+    const profile *job = whole->job;
+    const GPtrArray *classes = report_result(whole, &classes_analysis);
+    const mpi_costs *costs = report_result(whole, &costs_analysis);
+    if (!classes)
+        return NULL;
     GArray *found = g_array_new(false, false, sizeof(struct outlier));
     g_array_set_clear_func(found, clear_outlier);
     for (size_t m = 0; m < profile_metric_count(job); m++) {
@@ -121,11 +140,41 @@ GArray *outliers_find(const profile *job, const GArray *sites, const GPtrArray *
         if (metric->unit == RECORD_UNIT_MOMENT || metric_use(metric) != METRIC_GENERAL)
             continue;
         double total =
-            metric->unit == RECORD_UNIT_DURATION ? (double)run_ns : mean_total(job, metric);
-        struct search search = {job, shown, metric, total, found};
-        for (guint s = 0; s < sites->len; s++)
-            search_site(&search, &g_array_index(sites, struct report_site, s), classes);
+            metric->unit == RECORD_UNIT_DURATION ? (double)costs->run_ns : mean_total(job, metric);
+        struct search search = {job, whole->shown, metric, total, found};
+        for (guint s = 0; s < whole->sites->len; s++)
+            search_site(&search, &g_array_index(whole->sites, struct report_site, s), classes);
     }
     g_array_sort(found, compare_outliers);
     return found;
 }
+
+static void describe(struct table_row *row, const void *item)
+{
+    const struct outlier *outlier = item;
+    enum record_unit unit = outlier->metric->unit;
+    table_ranks(row, "ranks", "Ranks", outlier->ranks);
+    table_text(row, "metric", "Metric", outlier->metric->name);
+    table_text(row, NULL, "Theirs",
+               page_format(row->out, "%s, usually %s",
+                           section_range(row->out, unit, outlier->least, outlier->most),
+                           section_amount(row->out, unit, outlier->usual)));
+    table_site(row, "site", "Site", outlier->site->path);
+    table_amount(row, "least", NULL, unit, outlier->least);
+    table_amount(row, "most", NULL, unit, outlier->most);
+    table_amount(row, "usual", NULL, unit, outlier->usual);
+}
+
+static const struct table table = {
+    .key = "outliers",
+    .heading = "Ranks that differ from others with the same paths (this may be normal)",
+    .thing = "difference",
+    .usual_rows = 8,
+    .describe = describe,
+};
+
+const struct analysis outliers_analysis = {
+    .compute = compute,
+    .free = (GDestroyNotify)g_array_unref,
+    .table = &table,
+};

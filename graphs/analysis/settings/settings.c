@@ -1,8 +1,15 @@
-#include "graphs/analysis/settings/settings.h"
-
+/* What the ranks of two runs were started with, where that differs. */
 #include <string.h>
 
 #include "graphs/analysis/accounts/crowding.h"
+#include "graphs/analysis/comparison.h"
+#include "graphs/base/text.h"
+
+struct setting_change {
+    char *name;          /* a variable's, or "cores per rank", or "MPI library" */
+    char *values[SIDES]; /* NULL if it was not set */
+    rankset *ranks;
+};
 
 struct search {
     GPtrArray *changes;
@@ -77,7 +84,9 @@ static int by_name(const void *first, const void *second)
     return strcmp(a->name, b->name);
 }
 
-void *settings_compare(const comparison *compared)
+/* A GPtrArray of struct setting_change, by name. Each rank of BAD is compared with the same rank of
+ * GOOD, or else with GOOD's first. */
+static void *compare(const comparison *compared)
 {
     const profile *const *jobs = compared->sites->jobs;
     GPtrArray *changes = g_ptr_array_new_with_free_func(free_change);
@@ -92,3 +101,53 @@ void *settings_compare(const comparison *compared)
     g_ptr_array_sort(changes, by_name);
     return changes;
 }
+
+enum { SETTINGS_SHOWN = 6 };
+
+static const char *describe_setting(page *out, const char *value)
+{
+    return !value ? "unset" : !*value ? "empty" : page_keep(out, text_printable(value));
+}
+
+static void write_text(page *out, const comparison *compared, const void *result)
+{
+    const GPtrArray *changes = result;
+    size_t limit = page_limit(out, SETTINGS_SHOWN);
+    if (changes->len == 0)
+        return;
+    page_heading(out, "Changed settings");
+    for (guint i = 0; i < MIN(changes->len, limit); i++) {
+        const struct setting_change *change = changes->pdata[i];
+        page_row(out, STYLE_PLAIN, "%s\t%s, was %s\t%s", describe_setting(out, change->name),
+                 describe_setting(out, change->values[BAD]),
+                 describe_setting(out, change->values[GOOD]),
+                 rankset_equal(change->ranks, compared->ranks)
+                     ? ""
+                     : page_format(out, "on %s", comparison_ranks(out, change->ranks)));
+    }
+    page_table_or_sentences(out, 2, "lll");
+    comparison_rest(out, changes->len, limit);
+    page_gap(out);
+}
+
+static void add_json(json_t *whole, const comparison *compared G_GNUC_UNUSED, const void *result)
+{
+    const GPtrArray *changes = result;
+    json_t *list = json_array();
+    for (guint i = 0; i < changes->len; i++) {
+        const struct setting_change *change = changes->pdata[i];
+        json_array_append_new(list, json_pack("{ss so ss* ss*}", "name", change->name, "ranks",
+                                              render_json_ranks(change->ranks), "good",
+                                              change->values[GOOD], "bad", change->values[BAD]));
+    }
+    json_object_set_new(whole, "settings", list);
+}
+
+const struct analysis settings_analysis = {
+    .compare = compare,
+    .compare_free = (GDestroyNotify)g_ptr_array_unref,
+    .precedes_summary = true,
+    .compare_text = write_text,
+    .compare_json = add_json,
+    .compare_lists = {"settings"},
+};

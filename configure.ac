@@ -49,26 +49,26 @@ AC_CONFIG_FILES([
   tests/Makefile
   tests/classic/Makefile
   tests/compare/Makefile
-  tests/diagnosis/Makefile
+  tests/run/Makefile
   tests/environment.bash
   tests/exact/Makefile
   tests/export/Makefile
   tests/functions/Makefile
   tests/fuzz/Makefile
-  tests/graphs/Makefile
-  tests/hard/Makefile
+  tests/cstg/Makefile
+  tests/storage/Makefile
   tests/harmless/Makefile
   tests/merge/Makefile
   tests/html/Makefile
   tests/pinned/Makefile
   tests/recorder/Makefile
-  tests/records/Makefile
+  tests/io/Makefile
   tests/report/Makefile
-  tests/sampling/Makefile
+  tests/sample/Makefile
   tests/sharing/Makefile
   tests/site/Makefile
   tests/values/Makefile
-  tests/verdict/Makefile
+  tests/diagnosis/Makefile
   tests/waste/Makefile
   tools/Makefile
 ])

@@ -38,7 +38,7 @@ if END_TO_END_TESTS
 noinst_PROGRAMS = verdict-speed
 verdict_speed_CPPFLAGS = $(PROJECT_CPPFLAGS)
 verdict_speed_CFLAGS = $(PROJECT_CFLAGS) $(OFFLINE_CFLAGS)
-verdict_speed_LDADD = $(top_builddir)/tests/records/libsynthetic.la
+verdict_speed_LDADD = $(top_builddir)/tests/io/libsynthetic.la
 endif
 
 .PHONY: bench

@@ -2,10 +2,10 @@
 # SIGKILL at KILLS random instants: every record must open, and agree with the program's own counts.
 # shellcheck source-path=SCRIPTDIR source=common.bash
 source "$(dirname "$0")/common.bash"
-# shellcheck source-path=SCRIPTDIR source=../tests/hard/kills.bash
-source "$SOURCE_DIR/tests/hard/kills.bash"
+# shellcheck source-path=SCRIPTDIR source=../tests/storage/kills.bash
+source "$SOURCE_DIR/tests/storage/kills.bash"
 
-"$MPICC" -g -O1 -D_GNU_SOURCE -o victim "$SOURCE_DIR/tests/hard/programs/victim.c" -lm -pthread
+"$MPICC" -g -O1 -D_GNU_SOURCE -o victim "$SOURCE_DIR/tests/storage/programs/victim.c" -lm -pthread
 storages=(mapped snapshots) thread_counts=(1 4) kills=${KILLS:-500} failures=0
 for ((seed = 1; seed <= kills; seed++)); do
     storage=${storages[seed % 2]} threads=${thread_counts[seed / 2 % 2]}

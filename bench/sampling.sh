@@ -7,7 +7,7 @@ measure_sample_cost
 describe_sample_cost
 target "default sampling takes $sampling% (under 1%)" "$sampling < 1"
 
-"$MPICXX" -O2 -pthread -o churn "$SOURCE_DIR/tests/sampling/programs/churn.cpp" -ldl
+"$MPICXX" -O2 -pthread -o churn "$SOURCE_DIR/tests/sample/programs/churn.cpp" -ldl
 ./churn >expected
 runs=${RUNS:-200} hangs=0 crashes=0 changes=0 samples=0
 for ((run = 0; run < runs; run++)); do

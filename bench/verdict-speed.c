@@ -2,7 +2,7 @@
  * Each has full rings, four communicators, and more call paths than LAMMPS's melt example. */
 #include <stdlib.h>
 
-#include "tests/records/synthetic.h"
+#include "tests/io/synthetic.h"
 
 #define STALL_TICKS UINT64_C(70000000000)
 #define WAIT_TICKS 100000000

@@ -1,7 +1,7 @@
 if END_TO_END_TESTS
-SUBDIRS = records compare graphs classic recorder report verdict diagnosis sampling values sharing
+SUBDIRS = io compare cstg classic recorder report diagnosis run sample values sharing
 SUBDIRS += export merge html pinned site
-SUBDIRS += hard harmless fuzz
+SUBDIRS += storage harmless fuzz
 if EXACT
 SUBDIRS += exact functions
 endif

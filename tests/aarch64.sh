@@ -42,8 +42,8 @@ export PKG_CONFIG_SYSROOT_DIR=$root PKG_CONFIG_LIBDIR=$root/usr/lib/$host/pkgcon
 make -j"$(nproc)"
 
 export QEMU_LD_PREFIX=$root
-make -C tests/records -j"$(nproc)" check LOG_COMPILER=qemu-aarch64 TESTS='layout merging reading samples sources'
-make -C tests/verdict -j"$(nproc)" check LOG_COMPILER=qemu-aarch64
+make -C tests/io -j"$(nproc)" check LOG_COMPILER=qemu-aarch64 TESTS='layout merging reading samples sources'
+make -C tests/diagnosis -j"$(nproc)" check LOG_COMPILER=qemu-aarch64
 
 # One rank needs no launcher.
 $host-gcc --sysroot="$root" -g -O1 -fno-inline -I"$root/usr/include/$host/mpich" -o heat "$top/examples/heat.c" \

@@ -96,7 +96,7 @@ give_way() {
 }
 
 # The tests of these areas depend on the MPI most.
-mpi_areas=(recorder diagnosis values)
+mpi_areas=(recorder run values)
 
 # suites BUILD AREA...
 suites() {
@@ -119,7 +119,7 @@ check_mpich() {
 check_sanitized() {
     step build-sanitized strict_build sanitized MPICC=mpicc.openmpi --enable-sanitizers \
         --disable-exact || return
-    suites sanitized records compare graphs report verdict export merge fuzz
+    suites sanitized io compare cstg report diagnosis export merge fuzz
 }
 
 check_sources() {
@@ -163,7 +163,7 @@ check_open_mpi_5() (
     export OMPI_CC=gcc OMPI_CXX=g++ OMPI_FC=gfortran
     step build-openmpi5 strict_build openmpi5 --disable-exact MPICC="$conda/bin/mpicc" \
         PKG_CONFIG_PATH="$conda/lib/pkgconfig" LDFLAGS="-Wl,-rpath,$conda/lib" &&
-        suites openmpi5 "${mpi_areas[@]}" harmless records graphs report export sampling merge
+        suites openmpi5 "${mpi_areas[@]}" harmless io cstg report export sample merge
 )
 
 # check_mpich_kin NAME HEADERS [FORTRAN]: conda-NAME's library and launcher, conda-HEADERS' mpicc.
@@ -189,7 +189,7 @@ run_ports() {
     check_intel_mpi
     fetch mvapich mvapich && check_mpich_kin mvapich mvapich
     step build-mpich strict_build mpich --disable-exact MPICC=mpicc.mpich &&
-        suites mpich harmless sampling merge hard
+        suites mpich harmless sample merge storage
     step aarch64 tests/aarch64.sh "$work/aarch64"
     step build-openmpi strict_build openmpi MPICC=mpicc.openmpi || return
     step petsc env BUILD_DIR="$work/openmpi" bats --tap tests/ports/petsc.bats

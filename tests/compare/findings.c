@@ -1,5 +1,5 @@
 /* Compares fabricated runs. A run is lines of "RANKS CALLS BYTES PATH", each a later first call. */
-#include "tests/records/unit.h"
+#include "tests/io/unit.h"
 
 #include "graphs/compare/compare.h"
 

@@ -1,13 +1,11 @@
-include $(top_srcdir)/tests/bats.am
-
 AM_CPPFLAGS = $(PROJECT_CPPFLAGS)
-AM_CFLAGS = $(PROJECT_CFLAGS) $(OFFLINE_CFLAGS)
+AM_CFLAGS = $(PROJECT_CFLAGS) $(OFFLINE_CFLAGS) $(CMOCKA_CFLAGS)
 AM_LDFLAGS = -no-install
 
-check_PROGRAMS = mock_job
-mock_job_LDADD = $(top_builddir)/tests/records/libsynthetic.la
+check_LTLIBRARIES = libscene.la
+libscene_la_SOURCES = scene.c scene.h
 
-TESTS = doctor.bats examples.bats launchers.bats links.bats passing.bats progress.bats \
-	stalls.bats timeouts.bats
-EXTRA_DIST = $(TESTS) helpers.bash programs/family.c programs/job.c programs/signals.c \
-	programs/tags.c programs/threads.c programs/traffic.c
+check_PROGRAMS = collectives endings extremes findings messages
+LDADD = libscene.la ../io/libsynthetic.la $(CMOCKA_LIBS)
+
+TESTS = $(check_PROGRAMS)

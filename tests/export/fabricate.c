@@ -1,5 +1,5 @@
 /* fabricate FOLDER: four ranks whose values are easy to add up, with names that resemble syntax. */
-#include "tests/records/synthetic.h"
+#include "tests/io/synthetic.h"
 
 static void count(synthetic_rank *rank, record_ref path, int64_t calls)
 {

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Each format, as another tool reads it.
 load ../common
-load ../graphs/helpers
+load ../cstg/helpers
 
 TAG='=1+2;"a,b" <c>&\x0d\x0afn=é\x1b [mark]'
 FLAMEGRAPH=/usr/share/perl5/Devel/NYTProf/flamegraph.pl

@@ -119,6 +119,6 @@ edges() {
     [[ $output == *'no function "unreached" was called'* ]]
     run -2 oddrank export --format cfg -o graph.dot "$OUT"
     [[ $output == *'needs --function'* ]]
-    run -2 oddrank partition "$SOURCE_DIR/tests/records/format-1"
+    run -2 oddrank partition "$SOURCE_DIR/tests/io/format-1"
     [[ $output == *'has no function profile'* ]]
 }

@@ -25,17 +25,17 @@ make_seeds() {
         pack $kind $kind
     done
     pack uneven uneven healthy
-    pack format-1 "$SOURCE_DIR/tests/records/format-1"
+    pack format-1 "$SOURCE_DIR/tests/io/format-1"
     cp hang/names.json seeds/names/hang
-    cp "$SOURCE_DIR/tests/records/format-1/names.json" seeds/names/format-1
+    cp "$SOURCE_DIR/tests/io/format-1/names.json" seeds/names/format-1
     tracerSum -T dot uneven seeds/dot/uneven
     tracerSum -T dot --nodes sites healthy seeds/dot/healthy
     graphDiff -T dot seeds/dot/uneven.dot seeds/dot/uneven.dot seeds/dot/diff >/dev/null
     printf '%s\n' 'analysis_type: memfootprint # or all' 'interval_size: 1000000' 'block_size: 6' \
         'page_size: 12' >seeds/mica/conf
     (
-        # shellcheck source-path=SCRIPTDIR source=../graphs/helpers.bash
-        source "$SOURCE_DIR/tests/graphs/helpers.bash"
+        # shellcheck source-path=SCRIPTDIR source=../cstg/helpers.bash
+        source "$SOURCE_DIR/tests/cstg/helpers.bash"
         stack 1.5 'Mesh::send(int)+out' 'step()+0x10' 'main()+0x40' '_start()+0x21'
         stack 3 'split(int)+leaf' 'split(int)+0x8' 'split(int)+0x8' 'main()+0x50'
     ) >seeds/text/collection

@@ -5,7 +5,7 @@ load helpers
 setup_file() {
     build_header_reader
     build mix.c
-    compile ../../sampling/programs/without_perf.c -I"$SOURCE_DIR" -o without_perf
+    compile ../../sample/programs/without_perf.c -I"$SOURCE_DIR" -o without_perf
 }
 
 # mixes FIRST_SEED

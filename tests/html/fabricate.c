@@ -1,7 +1,7 @@
 /* fabricate KIND RANKS FOLDER: writes the records of a job for the tests of the HTML page. */
 #include <stdlib.h>
 
-#include "tests/records/synthetic.h"
+#include "tests/io/synthetic.h"
 
 #define MS INT64_C(1000000)
 #define MAIN "libc.so.6!__libc_start_main;main@heat.c:3;"

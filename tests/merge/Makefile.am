@@ -3,7 +3,7 @@ include $(top_srcdir)/tests/bats.am
 AM_CPPFLAGS = $(PROJECT_CPPFLAGS)
 AM_CFLAGS = $(PROJECT_CFLAGS) $(OFFLINE_CFLAGS) $(CMOCKA_CFLAGS)
 AM_LDFLAGS = -no-install
-LDADD = $(top_builddir)/tests/records/libsynthetic.la $(CMOCKA_LIBS)
+LDADD = $(top_builddir)/tests/io/libsynthetic.la $(CMOCKA_LIBS)
 
 check_PROGRAMS = properties damage
 properties_SOURCES = properties.c random_job.c random_job.h

@@ -7,8 +7,8 @@
 #include "graphs/io/merged/sections.h"
 #include "graphs/report/json.h"
 #include "graphs/report/text.h"
+#include "tests/io/unit.h"
 #include "tests/merge/random_job.h"
-#include "tests/records/unit.h"
 
 enum { TRIES = 1500, STEP = 7 };
 

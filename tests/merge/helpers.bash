@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 load ../common
-load ../graphs/helpers
+load ../cstg/helpers
 
 # outcome COMMAND...: all that it prints and writes, and its status.
 outcome() {

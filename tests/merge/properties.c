@@ -4,8 +4,8 @@
 #include "graphs/cstg/combine.h"
 #include "graphs/cstg/read.h"
 #include "graphs/model/descriptor.h"
+#include "tests/io/unit.h"
 #include "tests/merge/random_job.h"
-#include "tests/records/unit.h"
 
 enum { SEEDS = 25, MOST_RANKS = 12 };
 

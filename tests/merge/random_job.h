@@ -2,7 +2,7 @@
 #ifndef ODDRANK_TESTS_MERGE_RANDOM_JOB_H
 #define ODDRANK_TESTS_MERGE_RANDOM_JOB_H
 
-#include "tests/records/synthetic.h"
+#include "tests/io/synthetic.h"
 
 /* In a temporary folder, with its names saved. With `has_gaps`, some ranks but the first have no
  * record, or a damaged one. */

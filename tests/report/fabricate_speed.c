@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tests/records/synthetic.h"
+#include "tests/io/synthetic.h"
 
 #define MS INT64_C(1000000)
 #define MAIN "libc.so.6!__libc_start_main;main@heat.c:130;"

@@ -165,7 +165,7 @@ END
     oddrank diff --json even uneven >out
     holds '[.speed[] | select(.function) | [.ranks, .function]] == [["1", "relax"]]'
     strip app
-    "$BUILD_DIR/tests/records/show_profile" --save uneven >/dev/null
+    "$BUILD_DIR/tests/io/show_profile" --save uneven >/dev/null
     rm app
     report 0 --json uneven
     holds ".samples.self[\"app+0x$start\"] >= 130"

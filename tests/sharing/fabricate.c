@@ -3,7 +3,7 @@
  * The variant is "damaged", or one of add_pair()'s. */
 #include <stdlib.h>
 
-#include "tests/records/synthetic.h"
+#include "tests/io/synthetic.h"
 
 #define MS UINT64_C(1000000)
 #define ADD(type, entry) (*(__typeof__(entry) *)synthetic_add(rank, type, sizeof(entry)) = (entry))

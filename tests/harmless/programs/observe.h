@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <ucontext.h>
 
-#include "tests/sampling/programs/work.h"
+#include "tests/sample/programs/work.h"
 
 #define SHOW(value) printf("%s: %lld\n", #value, (long long)(value))
 

@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
-#include "tests/sampling/programs/own_record.h"
+#include "tests/sample/programs/own_record.h"
 
 static _Thread_local volatile double sink;
 static int rank;

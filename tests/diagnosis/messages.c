@@ -1,0 +1,392 @@
+/* Waits for messages, cycles of them, and messages that were wrong, left out or lost. */
+#include <signal.h>
+
+#include "tests/diagnosis/scene.h"
+
+#define SEND "main;halo@halo.c:40;MPI_Send"
+#define RECEIVE "main;halo@halo.c:48;MPI_Recv"
+#define ALLREDUCE "main;step;MPI_Allreduce"
+
+enum { SIZE = 4, TAG = 7 };
+
+static int left_of(int rank)
+{
+    return (rank + SIZE - 1) % SIZE;
+}
+
+static int right_of(int rank)
+{
+    return (rank + 1) % SIZE;
+}
+
+static void exchange(scene *job, int rank, int rounds)
+{
+    for (int round = 0; round < rounds; round++) {
+        send_to(job, SEND, right_of(rank), TAG);
+        receive_from(job, RECEIVE, left_of(rank), TAG);
+    }
+}
+
+TEST(a_wait_for_requests_leads_only_to_the_sender_that_is_late)
+{
+    g_autoptr(scene) job = scene_new(3);
+    for (int r = 0; scene_rank(job, r); r++) {
+        if (r == 0)
+            send_to(job, SEND, 1, TAG);
+        if (r != 1) {
+            spin(job, "main;solve");
+            continue;
+        }
+        for (int peer = 0; peer <= 2; peer += 2)
+            synthetic_request(job->rank, synthetic_path(job->rank, "main;MPI_Irecv"),
+                              receive_arguments(job, peer, TAG), true);
+        stay(synthetic_call(job->rank, synthetic_path(job->rank, "main;MPI_Waitall"),
+                            synthetic_no_arguments));
+    }
+    assert_verdict(job, OUTCOME_HUNG, "2", "running in solve");
+    assert_string_equal(g_array_index(job->verdict->waits, struct wait_group, 0).call,
+                        "MPI_Waitall (receive, tag 7)");
+}
+
+TEST(a_receive_from_any_source_is_no_deadlock_while_a_member_works)
+{
+    g_autoptr(scene) job = scene_new(3);
+    job->stall_ns = SECONDS(20);
+    for (int r = 0; scene_rank(job, r); r++)
+        r == 2 ? spin(job, "main;solve") : await(job, RECEIVE, r ? 0 : RECORD_ANY, TAG);
+    assert_verdict(job, OUTCOME_RUNNING, "2", "running in solve");
+}
+
+TEST(of_receives_from_any_source_the_one_that_was_sent_another_tag_is_named)
+{
+    g_autoptr(scene) job = scene_new(SIZE);
+    for (int r = 0; scene_rank(job, r); r++) {
+        if (r == 1)
+            send_to(job, SEND, 3, TAG + 1);
+        await(job, RECEIVE, RECORD_ANY, TAG);
+    }
+    assert_verdict(job, OUTCOME_HUNG, "3,1", "from any rank, and rank 1 sent it tag 8 instead");
+}
+
+static scene *one_polls(record_ticks for_ns)
+{
+    scene *job = scene_new(2);
+    for (int r = 0; scene_rank(job, r); r++) {
+        if (r == 1) {
+            spin(job, "main;solve");
+            continue;
+        }
+        synthetic_failed_polls(job->rank, synthetic_path(job->rank, "main;MPI_Iprobe"),
+                               receive_arguments(job, 1, TAG), 1000, for_ns);
+        job->stall_ns = SECONDS(70) - for_ns;
+        job->header->heartbeat = synthetic_pass_time(job->rank, job->stall_ns);
+        job->header->heartbeat_unix_ns = SYNTHETIC_START_UNIX_NS + job->header->heartbeat;
+        job->header->idle_ns = job->stall_ns = SECONDS(70);
+    }
+    return job;
+}
+
+TEST(a_polling_loop_is_a_wait_until_it_is_left)
+{
+    g_autoptr(scene) polling = one_polls(SECONDS(70));
+    assert_verdict(polling, OUTCOME_HUNG, "1", "1 rank has waited");
+    g_autoptr(scene) left = one_polls(SECONDS(1));
+    assert_verdict(left, OUTCOME_HUNG, "", "Every rank is outside MPI");
+}
+
+static void poll_for(scene *job, const char *path, int peer)
+{
+    synthetic_failed_polls(job->rank, synthetic_path(job->rank, path),
+                           receive_arguments(job, peer, TAG), 1000, SECONDS(70));
+    job->header->heartbeat = synthetic_pass_time(job->rank, 0);
+    job->header->heartbeat_unix_ns = SYNTHETIC_START_UNIX_NS + job->header->heartbeat;
+    job->header->idle_ns = SECONDS(70);
+}
+
+TEST(ranks_that_all_poll_are_no_cycle)
+{
+    for (int is_any = 0; is_any < 2; is_any++) {
+        g_autoptr(scene) job = scene_new(SIZE);
+        for (int r = 0; scene_rank(job, r); r++)
+            poll_for(job, "main;MPI_Iprobe", is_any ? RECORD_ANY : left_of(r));
+        assert_verdict(job, OUTCOME_HUNG, "", "Ranks 0-3 polled without success");
+        assert_int_equal(job->verdict->cycle->len, 0);
+    }
+}
+
+TEST(a_rank_that_polls_while_the_others_block_is_named_without_a_cycle)
+{
+    g_autoptr(scene) job = scene_new(SIZE);
+    for (int r = 0; scene_rank(job, r); r++)
+        r == 2 ? poll_for(job, "main;MPI_Iprobe", 1) : stay(collective(job, ALLREDUCE));
+    assert_verdict(job, OUTCOME_HUNG, "2,1", "MPI_Iprobe");
+    assert_verdict_note(job, "no proof of a deadlock");
+    assert_int_equal(job->verdict->cycle->len, 0);
+}
+
+TEST(a_wrong_tag_is_named_among_ranks_that_poll)
+{
+    g_autoptr(scene) job = scene_new(SIZE);
+    for (int r = 0; scene_rank(job, r); r++) {
+        if (r == 1)
+            send_to(job, SEND, 3, TAG + 1);
+        poll_for(job, "main;MPI_Iprobe", RECORD_ANY);
+    }
+    assert_verdict(job, OUTCOME_HUNG, "3,1", "rank 1 sent it tag 8 instead");
+}
+
+TEST(a_receive_from_any_rank_of_another_job_is_no_deadlock)
+{
+    g_autoptr(scene) job = scene_new(1);
+    job->stall_ns = SECONDS(2);
+    for (int r = 0; scene_rank(job, r); r++) {
+        job->communicator->remote_size = 2;
+        await(job, RECEIVE, RECORD_ANY, TAG);
+    }
+    assert_int_equal(scene_judge(job)->outcome, OUTCOME_RUNNING);
+    assert_int_equal(job->verdict->cycle->len, 0);
+}
+
+TEST(when_all_send_first_the_pattern_is_at_fault)
+{
+    g_autoptr(scene) job = scene_new(SIZE);
+    job->stall_ns = SECONDS(2);
+    for (int r = 0; scene_rank(job, r); r++)
+        stay(send_to(job, SEND, right_of(r), TAG));
+    assert_verdict(job, OUTCOME_HUNG, "", "Each sends 80000 bytes before it receives");
+    const int32_t cycle[] = {0, 1, 2, 3};
+    assert_int_equal(job->verdict->cycle->len, SIZE);
+    assert_memory_equal(job->verdict->cycle->data, cycle, sizeof cycle);
+}
+
+TEST(of_the_two_ends_of_a_wrong_tag_the_one_unlike_the_other_ranks_is_first)
+{
+    for (int is_sender = 0; is_sender < 2; is_sender++) {
+        g_autoptr(scene) job = scene_new(SIZE);
+        for (int r = 0; scene_rank(job, r); r++) {
+            send_to(job, SEND, right_of(r), TAG + (r == 1 && is_sender));
+            if (r == 2) {
+                await(job, RECEIVE, 1, TAG + !is_sender);
+                continue;
+            }
+            receive_from(job, RECEIVE, left_of(r), TAG);
+            stay(collective(job, ALLREDUCE));
+        }
+        assert_verdict(job, OUTCOME_HUNG, is_sender ? "1,2" : "2,1",
+                       is_sender ? "keeps rank 2 waiting for tag 7, and sent it tag 8 instead"
+                                 : "for tag 8 from rank 1, which sent it tag 7 instead");
+    }
+}
+
+TEST(a_rank_that_sent_to_the_wrong_peer_is_first)
+{
+    g_autoptr(scene) job = scene_new(SIZE);
+    for (int r = 0; scene_rank(job, r); r++) {
+        send_to(job, SEND, r == 1 ? 3 : right_of(r), TAG);
+        if (r == 2) {
+            await(job, RECEIVE, 1, TAG);
+            continue;
+        }
+        receive_from(job, RECEIVE, left_of(r), TAG);
+        stay(collective(job, ALLREDUCE));
+    }
+    assert_verdict(job, OUTCOME_HUNG, "1,2", "sent that tag to rank 3, where it lies unreceived");
+}
+
+TEST(a_rank_that_receives_from_the_wrong_peer_is_first)
+{
+    g_autoptr(scene) job = scene_new(SIZE);
+    for (int r = 0; scene_rank(job, r); r++) {
+        send_to(job, SEND, right_of(r), TAG);
+        if (r == 2) {
+            await(job, RECEIVE, 3, TAG);
+            continue;
+        }
+        receive_from(job, RECEIVE, left_of(r), TAG);
+        /* An early message to its usual peer has not gone astray. */
+        if (r == 3)
+            send_to(job, SEND, 0, TAG);
+        stay(collective(job, ALLREDUCE));
+    }
+    assert_verdict(job, OUTCOME_HUNG, "2,3", "for tag 7 from rank 3, which has not sent it");
+}
+
+TEST(in_a_cycle_the_rank_whose_sender_is_a_collective_ahead_is_first)
+{
+    g_autoptr(scene) job = scene_new(3);
+    for (int r = 0; scene_rank(job, r); r++) {
+        if (r < 2)
+            rooted(job, "main;MPI_Bcast", 0, 8);
+        await(job, r ? RECEIVE : "main;MPI_Recv", (r + 1) % 3, TAG);
+    }
+    assert_verdict(job, OUTCOME_HUNG, "2,0", "from rank 0, which has not sent it");
+}
+
+TEST(leaving_a_loop_of_sends_is_not_leaving_one_out)
+{
+    g_autoptr(scene) job = scene_new(2);
+    for (int r = 0; scene_rank(job, r); r++) {
+        for (int round = 0; round < 3; round++) {
+            send_to(job, SEND, 1 - r, TAG);
+            receive_from(job, RECEIVE, 1 - r, TAG);
+        }
+        await(job, r ? RECEIVE : "main;MPI_Recv", 1 - r, TAG);
+    }
+    assert_verdict(job, OUTCOME_HUNG, "1", "Rank 1 seems to have left out MPI_Send");
+}
+
+TEST(a_send_that_was_just_left_out_is_named)
+{
+    g_autoptr(scene) job = scene_new(SIZE);
+    for (int r = 0; scene_rank(job, r); r++) {
+        collective(job, "main;start;MPI_Barrier");
+        if (r != 1)
+            send_to(job, SEND, right_of(r), TAG);
+        if (r == 2) {
+            await(job, RECEIVE, 1, TAG);
+            continue;
+        }
+        receive_from(job, RECEIVE, left_of(r), TAG);
+        stay(collective(job, ALLREDUCE));
+    }
+    assert_verdict(job, OUTCOME_HUNG, "1", "Rank 1 seems to have left out MPI_Send in halo");
+}
+
+/* Ranks in `odd` leave out one send long before the end, which `finish` then scripts. */
+static scene *with_old_omission(unsigned odd, void (*finish)(scene *, int))
+{
+    scene *job = scene_new(SIZE);
+    for (int r = 0; scene_rank(job, r); r++) {
+        exchange(job, r, 3);
+        if (odd & 1U << r)
+            receive_from(job, RECEIVE, left_of(r), TAG);
+        exchange(job, r, 40 + !(odd & 1U << r));
+        finish(job, r);
+    }
+    return job;
+}
+
+static void finish_well(scene *job, int rank G_GNUC_UNUSED)
+{
+    synthetic_finalize(job->rank);
+}
+
+static void finish_badly(scene *job, int rank)
+{
+    finish_well(job, rank);
+    job->header->ending.code = 1;
+}
+
+static void abort_together(scene *job, int rank)
+{
+    /* One is caught between its send and its receive. */
+    if (rank == 0)
+        send_to(job, SEND, 1, TAG);
+    end(job, RECORD_ENDING_ABORT, 1, "main");
+}
+
+static void crash_alone(scene *job, int rank)
+{
+    end(job, RECORD_ENDING_SIGNAL, rank == 3 ? SIGSEGV : SIGTERM, "main");
+}
+
+TEST(counts_name_a_send_left_out_long_before_all_ranks_failed)
+{
+    g_autoptr(scene) aborted = with_old_omission(1U << 2, abort_together);
+    assert_verdict(aborted, OUTCOME_ABORTED, "2...",
+                   "Rank 2 seems to have left out one MPI_Send in halo (halo.c:40). On 3 other "
+                   "ranks, that call comes before each MPI_Recv in halo (halo.c:48).");
+    g_autoptr(scene) unhappy = with_old_omission(1U << 2, finish_badly);
+    assert_verdict(unhappy, OUTCOME_FINISHED, "2", "exited with a status other than 0");
+}
+
+TEST(counts_do_not_outweigh_a_crash_or_a_good_end_and_need_a_single_odd_rank)
+{
+    g_autoptr(scene) crashed = with_old_omission(1U << 2, crash_alone);
+    assert_verdict(crashed, OUTCOME_CRASHED, "3,2", "SIGSEGV");
+    g_autoptr(scene) good = with_old_omission(1U << 2, finish_well);
+    assert_verdict(good, OUTCOME_FINISHED, "", "finished.");
+    g_autoptr(scene) two = with_old_omission(1U << 1 | 1U << 2, finish_badly);
+    assert_verdict(two, OUTCOME_FINISHED, "", "status other than 0");
+}
+
+TEST(a_rank_that_seldom_makes_a_call_has_another_role)
+{
+    g_autoptr(scene) job = scene_new(SIZE);
+    for (int r = 0; scene_rank(job, r); r++) {
+        for (int round = 0; round < 2; round++) {
+            if (r > 0 || round > 0)
+                send_to(job, SEND, 0, TAG);
+            collective(job, "main;halo@halo.c:50;MPI_Barrier");
+        }
+        finish_badly(job, r);
+    }
+    assert_verdict(job, OUTCOME_FINISHED, "", "status other than 0");
+}
+
+TEST(a_message_that_was_sent_and_never_arrives_is_lost)
+{
+    for (int is_any = 0; is_any < 2; is_any++) {
+        g_autoptr(scene) job = scene_new(SIZE);
+        for (int r = 0; scene_rank(job, r); r++) {
+            if (r == 1)
+                send_to(job, SEND, 3, TAG);
+            r == 3 ? await(job, RECEIVE, is_any ? RECORD_ANY : 1, TAG)
+                   : await(job, RECEIVE, 3, TAG);
+        }
+        assert_verdict(job, OUTCOME_HUNG, "3,1", "seems to be lost inside MPI");
+    }
+}
+
+TEST(a_message_is_not_lost_while_its_sender_is_outside_mpi)
+{
+    g_autoptr(scene) job = scene_new(2);
+    for (int r = 0; scene_rank(job, r); r++) {
+        if (r == 0)
+            send_to(job, "main;MPI_Isend", 1, TAG);
+        r == 0 ? spin(job, "main;solve") : await(job, RECEIVE, 0, TAG);
+    }
+    assert_verdict(job, OUTCOME_HUNG, "0", "running in solve");
+}
+
+TEST(a_truncated_message_points_at_its_sender_too)
+{
+    g_autoptr(scene) job = scene_new(3);
+    for (int r = 0; scene_rank(job, r); r++) {
+        if (r == 2)
+            send_to(job, SEND, 1, TAG);
+        if (r == 1) {
+            await(job, RECEIVE, 2, TAG);
+            fail_by_truncation(job);
+        }
+    }
+    assert_verdict(job, OUTCOME_ABORTED, "1,2", "(Message truncated) from MPI_Recv");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_wait_for_requests_leads_only_to_the_sender_that_is_late),
+        cmocka_unit_test(a_receive_from_any_source_is_no_deadlock_while_a_member_works),
+        cmocka_unit_test(of_receives_from_any_source_the_one_that_was_sent_another_tag_is_named),
+        cmocka_unit_test(a_polling_loop_is_a_wait_until_it_is_left),
+        cmocka_unit_test(ranks_that_all_poll_are_no_cycle),
+        cmocka_unit_test(a_rank_that_polls_while_the_others_block_is_named_without_a_cycle),
+        cmocka_unit_test(a_wrong_tag_is_named_among_ranks_that_poll),
+        cmocka_unit_test(a_receive_from_any_rank_of_another_job_is_no_deadlock),
+        cmocka_unit_test(when_all_send_first_the_pattern_is_at_fault),
+        cmocka_unit_test(of_the_two_ends_of_a_wrong_tag_the_one_unlike_the_other_ranks_is_first),
+        cmocka_unit_test(a_rank_that_sent_to_the_wrong_peer_is_first),
+        cmocka_unit_test(a_rank_that_receives_from_the_wrong_peer_is_first),
+        cmocka_unit_test(in_a_cycle_the_rank_whose_sender_is_a_collective_ahead_is_first),
+        cmocka_unit_test(leaving_a_loop_of_sends_is_not_leaving_one_out),
+        cmocka_unit_test(a_send_that_was_just_left_out_is_named),
+        cmocka_unit_test(counts_name_a_send_left_out_long_before_all_ranks_failed),
+        cmocka_unit_test(counts_do_not_outweigh_a_crash_or_a_good_end_and_need_a_single_odd_rank),
+        cmocka_unit_test(a_rank_that_seldom_makes_a_call_has_another_role),
+        cmocka_unit_test(a_message_that_was_sent_and_never_arrives_is_lost),
+        cmocka_unit_test(a_message_is_not_lost_while_its_sender_is_outside_mpi),
+        cmocka_unit_test(a_truncated_message_points_at_its_sender_too),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,13 @@
+include $(top_srcdir)/tests/bats.am
+
+AM_CPPFLAGS = $(PROJECT_CPPFLAGS)
+AM_CFLAGS = $(PROJECT_CFLAGS) $(OFFLINE_CFLAGS)
+AM_LDFLAGS = -no-install
+
+check_PROGRAMS = mock_job
+mock_job_LDADD = $(top_builddir)/tests/io/libsynthetic.la
+
+TESTS = doctor.bats examples.bats launchers.bats links.bats passing.bats progress.bats \
+	stalls.bats timeouts.bats
+EXTRA_DIST = $(TESTS) helpers.bash programs/family.c programs/job.c programs/signals.c \
+	programs/tags.c programs/threads.c programs/traffic.c

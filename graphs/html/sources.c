@@ -1,9 +1,8 @@
 #include "graphs/html/sources.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
-#include "graphs/base/inputs.h"
+#include "graphs/base/source_text.h"
 #include "graphs/base/text.h"
 
 enum {
@@ -52,30 +51,16 @@ void html_sources_free(html_sources *sources)
     g_free(sources);
 }
 
-/* Returns why the text is missing or may be wrong, or NULL. */
-static const char *read_lines(struct source_file *file, const char *path, uint64_t run_unix_ns)
-{
-    inputs_note(path);
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > LARGEST_FILE ||
-        !g_file_get_contents(path, &file->text, NULL, NULL))
-        return "could not be read";
-    for (char *at = file->text + (g_str_has_prefix(file->text, "\xef\xbb\xbf") ? 3 : 0); *at;) {
-        g_ptr_array_add(file->starts, at);
-        at += strcspn(at, "\r\n");
-        at += *at == '\r';
-        at += *at == '\n';
-    }
-    return (uint64_t)status.st_mtime > run_unix_ns / 1000000000 ? "has changed since the run"
-                                                                : NULL;
-}
-
 static struct source_file *open_file(html_sources *sources, const char *path, uint64_t run_unix_ns)
 {
     struct source_file *file = g_new(struct source_file, 1);
     *file = (struct source_file){(int)json_array_size(sources->list), NULL, g_ptr_array_new(),
                                  json_object()};
-    const char *doubt = sources->bytes < ROOM_BYTES ? read_lines(file, path, run_unix_ns) : NULL;
+    const char *doubt = NULL;
+    if (sources->bytes < ROOM_BYTES)
+        file->text = source_text_read(path, LARGEST_FILE, run_unix_ns, &doubt);
+    for (const char *at = file->text; at && *at; at = source_text_next(at))
+        g_ptr_array_add(file->starts, (char *)at);
     json_array_append_new(sources->list,
                           json_pack("{so ss*}", "lines", file->lines, "doubt", doubt));
     g_hash_table_insert(sources->files, (void *)path, file);
@@ -87,8 +72,7 @@ static void take_line(html_sources *sources, struct source_file *file, size_t nu
     g_autofree char *key = g_strdup_printf("%zu", number);
     if (json_object_get(file->lines, key))
         return;
-    const char *start = file->starts->pdata[number - 1];
-    g_autofree char *valid = g_strchomp(g_utf8_make_valid(start, (gssize)strcspn(start, "\r\n")));
+    g_autofree char *valid = source_text_copy(file->starts->pdata[number - 1]);
     g_autofree char *line = text_abridged(valid, LONGEST_LINE);
     json_object_set_new(file->lines, key, json_string(line));
     sources->bytes += strlen(line) + BYTES_AROUND_A_LINE;

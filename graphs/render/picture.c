@@ -3,6 +3,7 @@
 #include "graphs/cstg/names.h"
 #include "graphs/render/dot.h"
 #include "graphs/render/short_name.h"
+#include "graphs/render/words.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -21,12 +22,9 @@ static void append_value(dot_writer *dot, const cstg *graph, int64_t value, bool
     uint64_t size = cstg_magnitude(value);
     enum record_unit unit = graph->metric.unit;
     if (unit == RECORD_UNIT_DURATION || unit == RECORD_UNIT_MOMENT) {
-        static const char *const units[] = {"ns", "µs", "ms", "s"};
-        double scaled = (double)size;
-        size_t step = 0;
-        for (; scaled >= 999.5 && step + 1 < G_N_ELEMENTS(units); step++)
-            scaled /= 1000;
-        dot_markup(dot, scaled < 999.5 ? "%.3g %s" : "%.0f %s", scaled, units[step]);
+        static const char *const units[] = {"ns", "µs", "ms", "s", NULL};
+        g_autofree char *time = words_scaled((double)size, units);
+        dot_markup(dot, "%s", time);
     } else {
         dot_markup(dot, "%" PRIu64 "%s", size, unit == RECORD_UNIT_BYTES ? " B" : "");
     }

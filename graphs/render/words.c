@@ -25,7 +25,7 @@ char *words_duration(uint64_t ns)
     return g_strdup_printf("%.*f s", seconds < 9.95 ? 1 : 0, seconds);
 }
 
-static char *scaled(double value, const char *const *units)
+char *words_scaled(double value, const char *const *units)
 {
     for (; ABS(value) >= 999.5 && units[1]; units++)
         value /= 1000;
@@ -35,12 +35,13 @@ static char *scaled(double value, const char *const *units)
 char *words_amount(enum record_unit unit, int64_t value)
 {
     if (unit == RECORD_UNIT_BYTES)
-        return scaled((double)value, (const char *const[]){"B", "kB", "MB", "GB", "TB", NULL});
+        return words_scaled((double)value,
+                            (const char *const[]){"B", "kB", "MB", "GB", "TB", NULL});
     bool is_time = unit == RECORD_UNIT_DURATION || unit == RECORD_UNIT_MOMENT;
     if (is_time && (double)value >= 2 * HOUR_NS)
         return g_strdup_printf("%.1f h", (double)value / HOUR_NS);
     if (is_time)
-        return scaled((double)value, (const char *const[]){"ns", "us", "ms", "s", NULL});
+        return words_scaled((double)value, (const char *const[]){"ns", "us", "ms", "s", NULL});
     GString *digits = g_string_new(NULL);
     g_string_printf(digits, "%" PRId64, value);
     for (gssize at = (gssize)digits->len - 3; at > (value < 0); at -= 3)

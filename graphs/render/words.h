@@ -24,6 +24,9 @@ static inline char *words_capital(char *text)
     return text;
 }
 
+/* Three digits, in one of `units`, which rise by thousands and end in NULL. */
+char *words_scaled(double value, const char *const *units);
+
 /* "1,200", "80 B", "1.5 MB", "12 ms". */
 char *words_amount(enum record_unit unit, int64_t value);
 
@@ -63,9 +66,10 @@ GPtrArray *words_frames(const profile *job, profile_path_id path);
 /* The function that a path ends in, or "an unknown call". Not to be freed. */
 const char *words_callee(const profile *job, profile_path_id path);
 
-/* The innermost place in the program's own code: PROFILE_ROOT or NULL if there is none, else its
- * path or "find_cell (mesh.c:212)". */
+/* The innermost place in the program's own code, or PROFILE_ROOT. */
 profile_path_id words_own_path(const profile *job, profile_path_id path);
+
+/* The same as "find_cell (mesh.c:212)", or NULL. */
 char *words_own_code(const profile *job, profile_path_id path);
 
 /* " in find_cell (mesh.c:212)", or nothing. */

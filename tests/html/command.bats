@@ -29,7 +29,7 @@ source_in_page() {
 }
 
 @test "source reads the same with CRLF and a BOM, and a doubt goes with a new or missing file" {
-    [[ $(source_in_page) == '[null,"could not be read"]' ]]
+    [[ $(source_in_page) == '[null,"cannot be read"]' ]]
     seq -f 'line %g' 20 >heat.c
     [[ $(source_in_page) == '["line 13","has changed since the run"]' ]]
     touch -d 2020-01-01 heat.c
@@ -42,7 +42,7 @@ source_in_page() {
     [[ $(data page.html) == "$clean" ]]
     rm heat.c
     mkfifo heat.c
-    [[ $(source_in_page) == '[null,"could not be read"]' ]]
+    [[ $(source_in_page) == '[null,"cannot be read"]' ]]
 }
 
 @test "--no-source leaves every line out" {

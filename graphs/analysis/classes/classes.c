@@ -1,7 +1,5 @@
 #include "graphs/analysis/classes/classes.h"
 
-#include "graphs/model/sites.h"
-
 static GPtrArray *list_steady_series(const profile *job)
 {
     const struct profile_metric *calls = profile_find_metric(job, "calls");
@@ -69,8 +67,11 @@ static void compare_paths(const profile *job, const GPtrArray *steady, struct ra
     }
 }
 
-GPtrArray *classes_find(const profile *job, const rankset *shown)
+void *classes_find(const report *found)
 {
+    if (!found->is_finished)
+        return NULL;
+    const profile *job = found->job;
     g_autoptr(GPtrArray) steady = list_steady_series(job);
     g_autofree uint64_t *numbers = number_classes(job, steady);
     GPtrArray *classes = g_ptr_array_new_with_free_func(free_class);
@@ -85,7 +86,7 @@ GPtrArray *classes_find(const profile *job, const rankset *shown)
             g_ptr_array_add(classes, class);
         }
         g_array_append_val(class->members, i);
-        if (rankset_contains(shown, profile_rank_at(job, i)->header.rank))
+        if (rankset_contains(found->shown, profile_rank_at(job, i)->header.rank))
             rankset_add(class->ranks, profile_rank_at(job, i)->header.rank);
     }
     g_ptr_array_sort(classes, compare_classes);

@@ -17,10 +17,10 @@ struct rank_class {
     struct path_difference lacking;
 };
 
-/* Of struct rank_class, the largest first. */
-GPtrArray *classes_find(const profile *job, const rankset *shown);
+/* A GPtrArray of struct rank_class, the largest first; NULL unless the job finished. */
+void *classes_find(const report *found);
 
-/* Its result is from classes_find(), if the job finished. */
+/* Its result is from classes_find(). */
 extern const struct analysis classes_analysis;
 
 #endif

@@ -53,13 +53,8 @@ static void add_json(json_t *whole, const report *found G_GNUC_UNUSED, const voi
     json_object_set_new(whole, "classes", list);
 }
 
-static void *compute(const report *found)
-{
-    return found->is_finished ? classes_find(found->job, found->shown) : NULL;
-}
-
 const struct analysis classes_analysis = {
-    .compute = compute,
+    .compute = classes_find,
     .free = (GDestroyNotify)g_ptr_array_unref,
     .text = write_text,
     .json = add_json,

@@ -7,13 +7,14 @@ const FOOTPRINT_COUNTS = {
   instruction_pages: 'Code pages',
 };
 const LINE_COLOURS = ['#2f86c9', '#e69f00', '#cc79a7', '#009e73', '#56b4e9', OTHER_COLOUR];
-let footprintCount = 'data_blocks';
+viewOptions.count = 'data_blocks';
 
 function timelineOf(footprint, i) {
-  const size = footprintCount.endsWith('pages') ? footprint.page_bytes : footprint.block_bytes;
+  const {count} = viewOptions;
+  const size = count.endsWith('pages') ? footprint.page_bytes : footprint.block_bytes;
   let done = 0;
-  const step = interval => [[done, interval[footprintCount] * size],
-                            [done += interval.instructions, interval[footprintCount] * size]];
+  const step = interval => [[done, interval[count] * size],
+                            [done += interval.instructions, interval[count] * size]];
   return {
     label: `rank ${footprint.rank}`,
     rank: footprint.rank,
@@ -32,10 +33,6 @@ function drawTimelines(footprints) {
   const oddFirst =
       [...timed.filter(each => each.differs_in), ...timed.filter(each => !each.differs_in)];
   const lines = oddFirst.slice(0, LINE_COLOURS.length).map(timelineOf);
-  const pick = count => {
-    footprintCount = count;
-    redraw();
-  };
   const chart = {
     title: 'Footprint over time',
     titleX: 'instructions',
@@ -44,7 +41,7 @@ function drawTimelines(footprints) {
     formatX: formatBriefly,
     formatY: formatBytes
   };
-  return card(chart.title, toggles('Count', Object.entries(FOOTPRINT_COUNTS), footprintCount, pick),
+  return card(chart.title, optionToggles('Count', 'count', Object.entries(FOOTPRINT_COUNTS)),
               html('div.legend', lines.map(line => legendItem(line.colour, ranksLink(line.rank)))),
               drawLineChart(chart, lines),
               remark('Each interval starts from nothing.',
@@ -52,10 +49,7 @@ function drawTimelines(footprints) {
                      timed.length > lines.length && ' Choose ranks to see others.'));
 }
 
-function drawFootprintView() {
-  const {report} = shownRun();
-  if (!report.footprint)
-    return notMeasured();
+function drawFootprintView({report}) {
   const rows = report.footprint.filter(isChosenEntry), [first] = report.footprint;
   const bytes = row => row.data_blocks * row.block_bytes, most = largest(rows.map(bytes));
   const columns = [
@@ -75,4 +69,4 @@ function drawFootprintView() {
   ];
 }
 
-addView('footprint', 'Footprint', DATA.runs.some(run => run.report.footprint), drawFootprintView);
+addMeasuredView('footprint', 'Footprint', run => run.report.footprint, drawFootprintView);

@@ -1,4 +1,3 @@
-#include "graphs/analysis/functions/drawings.h"
 #include "graphs/analysis/functions/partitions.h"
 #include "graphs/analysis/functions/views.h"
 #include "graphs/analysis/usage.h"

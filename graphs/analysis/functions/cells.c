@@ -66,3 +66,22 @@ uint64_t cell_reuse_start(const function_table *table, size_t bucket)
 {
     return bucket ? RECORD_REUSE_END(bucket - 1) * table->block_bytes : 0;
 }
+
+#define AT(member) offsetof(struct function_usage, member)
+
+const struct figure usage_figures[] = {
+    {"instructions", "Instructions", AT(work.instructions), cell_count, OF_RUN},
+    {"branches", "Branches", AT(work.branches), cell_count, OF_INSTRUCTIONS},
+    {"vector_instructions", "Vector instructions", AT(work.vector_instructions), cell_count,
+     OF_INSTRUCTIONS},
+    {"loads", "Loads", AT(work.loads), cell_count, OF_NOTHING},
+    {"stores", "Stores", AT(work.stores), cell_count, OF_NOTHING},
+    {"code_bytes", "Code", AT(code_bytes), cell_size, OF_NOTHING},
+    {"code_ran_bytes", "Code that ran", AT(code_ran_bytes), cell_size, OF_CODE},
+    {"stack_bytes", "Deepest stack", AT(stack_bytes), cell_size, OF_NOTHING},
+    {"heap_bytes", "Heap requested", AT(work.heap_bytes), cell_size, OF_NOTHING},
+    {"heap_peak_bytes", "Heap at its peak", AT(heap_peak_bytes), cell_size, OF_NOTHING},
+    {"data_bytes", "Data touched", AT(data_bytes), cell_size, OF_NOTHING},
+    {NULL, "System calls", AT(work.system_calls), cell_count, OF_NOTHING},
+    {0},
+};

@@ -23,4 +23,20 @@ const char *cell_memory(enum record_memory memory);
 uint64_t cell_stride_start(size_t bucket);
 uint64_t cell_reuse_start(const function_table *table, size_t bucket);
 
+/* A number in a struct function_usage. */
+struct figure {
+    const char *key; /* in JSON; may be NULL */
+    const char *title;
+    size_t offset;
+    const char *(*word)(page *out, uint64_t value);
+    enum { OF_NOTHING, OF_RUN, OF_INSTRUCTIONS, OF_CODE } whole;
+};
+
+extern const struct figure usage_figures[]; /* ends in one with no title */
+
+static inline uint64_t figure_value(const struct figure *figure, const struct function_usage *usage)
+{
+    return G_STRUCT_MEMBER(const uint64_t, usage, figure->offset);
+}
+
 #endif

@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
-#include "graphs/analysis/functions/drawings.h"
 #include "graphs/analysis/functions/flow.h"
+#include "graphs/analysis/functions/views.h"
 #include "graphs/base/error.h"
 #include "graphs/base/outputs.h"
 #include "graphs/render/dot.h"

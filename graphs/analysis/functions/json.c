@@ -35,17 +35,9 @@ static json_t *needs_json(function_counts *counts)
 static json_t *usage_json(const struct function_usage *usage)
 {
     json_t *object = json_object();
-    set_number(object, "instructions", usage->work.instructions);
-    set_number(object, "branches", usage->work.branches);
-    set_number(object, "vector_instructions", usage->work.vector_instructions);
-    set_number(object, "loads", usage->work.loads);
-    set_number(object, "stores", usage->work.stores);
-    set_number(object, "code_bytes", usage->code_bytes);
-    set_number(object, "code_ran_bytes", usage->code_ran_bytes);
-    set_number(object, "stack_bytes", usage->stack_bytes);
-    set_number(object, "heap_bytes", usage->work.heap_bytes);
-    set_number(object, "heap_peak_bytes", usage->heap_peak_bytes);
-    set_number(object, "data_bytes", usage->data_bytes);
+    for (const struct figure *figure = usage_figures; figure->title; figure++)
+        if (figure->key)
+            set_number(object, figure->key, figure_value(figure, usage));
     json_object_set_new(object, "system_calls", needs_json(usage->system_calls));
     json_object_set_new(object, "libraries", needs_json(usage->libraries));
     return object;
@@ -128,11 +120,11 @@ static json_t *neighbours_json(function_counts *counts)
     return neighbours;
 }
 
-static json_t *lines_json(const function_source *source)
+static json_t *lines_json(const GArray *source)
 {
     json_t *lines = json_array();
-    for (guint i = 0; i < source->lines->len; i++) {
-        const struct source_line *line = &g_array_index(source->lines, struct source_line, i);
+    for (guint i = 0; i < source->len; i++) {
+        const struct source_line *line = &g_array_index(source, struct source_line, i);
         json_t *object =
             json_pack("{sI ss*}", "line", (json_int_t)line->number, "text", line->text);
         if (line->has_code)
@@ -151,7 +143,8 @@ json_t *function_json(const function_table *table, const struct function_row *ro
     json_object_set_new(object, "addresses_rank", json_integer(row->first_rank));
     json_object_set_new(object, "callers", neighbours_json(row->callers));
     json_object_set_new(object, "callees", neighbours_json(row->callees));
-    g_autoptr(function_source) source = function_source_read(table->job, row, NULL);
+    const char *doubt;
+    g_autoptr(GArray) source = function_source_read(table->job, row, &doubt, NULL);
     if (source)
         json_object_set_new(object, "source", lines_json(source));
     return object;

@@ -1,14 +1,7 @@
 // The exact engine's function profile, and its partitions.
 
-const profileChoices = {
-  scope: 'alone',
-  budget: 256 * 1024
-};
-
-function chooseInProfile(changes) {
-  Object.assign(profileChoices, changes);
-  redraw();
-}
+viewOptions.scope = 'alone';
+viewOptions.budget = 256 * 1024;
 
 function mixColumns(usageOf) {
   const part = key => row => usageOf(row)[key] / usageOf(row).instructions || 0;
@@ -24,7 +17,7 @@ function mixColumns(usageOf) {
 }
 
 function drawFunctionTable(profile) {
-  const usageOf = row => row[profileChoices.scope];
+  const usageOf = row => row[viewOptions.scope];
   const columns = [
     textColumn('Function', profiledLink, row => row.function),
     shareColumn('Instructions', row => usageOf(row).instructions / profile.instructions),
@@ -34,7 +27,7 @@ function drawFunctionTable(profile) {
   const scopes = [['alone', 'Alone'], ['with_callees', 'With callees']];
   return card(
       `Functions: ${plural(profile.instructions, 'instruction')}`,
-      toggles('Scope', scopes, profileChoices.scope, scope => chooseInProfile({scope})),
+      optionToggles('Scope', 'scope', scopes),
       state.ranks ? remark('This view is of all ranks. Write the page with --ranks for some.')
                   : null,
       drawTable(
@@ -43,7 +36,7 @@ function drawFunctionTable(profile) {
 }
 
 function drawPartitions(byBudget) {
-  const found = byBudget.find(each => each.budget === profileChoices.budget);
+  const found = byBudget.find(each => each.budget === viewOptions.budget);
   const callers = row => row.stack.slice(0, -1).reverse().slice(0, 3).map(
       entry => findFunction(entry.function)?.short ?? entry.function);
   const columns = [
@@ -60,24 +53,20 @@ function drawPartitions(byBudget) {
   const rows = found.partitions.filter(
       row => !state.function || row.stack.some(entry => entry.function === state.function));
   const budgets = byBudget.map(each => [each.budget, formatMemory(each.budget)]);
-  return card(
-      'Partitions: call subtrees that fit a local memory',
-      toggles('Budget', budgets, profileChoices.budget, budget => chooseInProfile({budget})),
-      found.partitions.length ? drawTable({id: 'partitions', columns, rows, firstRows: 8})
-                              : remark('None fits.'),
-      leftOut(found, 'partitions', 'partition'));
+  return card('Partitions: call subtrees that fit a local memory',
+              optionToggles('Budget', 'budget', budgets),
+              found.partitions.length ? drawTable({id: 'partitions', columns, rows, firstRows: 8})
+                                      : remark('None fits.'),
+              leftOut(found, 'partitions', 'partition'));
 }
 
-function drawFunctionsView() {
-  const {report, functions} = shownRun();
-  if (!functions)
-    return notMeasured();
+function drawFunctionsView({report, functions}) {
   const detail =
       functions.details.find(each => !state.function || each.function === state.function);
   return [
     drawFunctionTable(report.functions),
     detail
-        ? drawFunctionDetails(detail, profileChoices.scope)
+        ? drawFunctionDetails(detail, viewOptions.scope)
         : card(
               findFunction(state.function)?.short, null,
               remark(
@@ -89,4 +78,4 @@ function drawFunctionsView() {
 if (MAIN_RUN.report.functions)
   OVERVIEW.figures.push(
       () => [['instructions', formatCount(MAIN_RUN.report.functions.instructions)]]);
-addView('functions', 'Functions', DATA.runs.some(run => run.functions), drawFunctionsView);
+addMeasuredView('functions', 'Functions', run => run.functions, drawFunctionsView);

@@ -1,11 +1,8 @@
 #include "graphs/analysis/functions/source.h"
 
-#include <string.h>
-#include <sys/stat.h>
-
 #include "graphs/analysis/functions/flow.h"
 #include "graphs/base/error.h"
-#include "graphs/base/inputs.h"
+#include "graphs/base/source_text.h"
 
 enum { LARGEST_FILE = 256 << 20, LONGEST_GAP = 40 };
 
@@ -16,8 +13,7 @@ static int by_number(const void *a, const void *b)
 }
 
 /* A line for each instruction that comes from the file of the first one. */
-static GArray *find_lines(function_source *source, const struct function_row *row,
-                          const machine_code *code)
+static GArray *find_lines(const struct function_row *row, const machine_code *code)
 {
     g_autoptr(GArray) steps = flow_steps(row, code);
     GArray *lines = g_array_new(FALSE, FALSE, sizeof(struct source_line));
@@ -26,7 +22,7 @@ static GArray *find_lines(function_source *source, const struct function_row *ro
         g_autoptr(GArray) places = machine_code_describe(code, each->step.address);
         const struct source_place *place =
             places->len ? &g_array_index(places, struct source_place, 0) : NULL;
-        if (place && place->line && g_strcmp0(place->file_path, source->path) == 0)
+        if (place && place->line && g_strcmp0(place->file_path, row->frame->file_path) == 0)
             g_array_append_vals(lines, &(struct source_line){place->line, true, each->count, NULL},
                                 1);
     }
@@ -50,30 +46,11 @@ static void join_lines(GArray *joined, const GArray *lines)
     }
 }
 
-static void read_texts(function_source *source, uint64_t run_unix_ns)
+static void add_texts(GArray *lines, const char *at)
 {
-    inputs_note(source->path);
-    struct stat status;
-    g_autofree char *text = NULL;
-    if (stat(source->path, &status) != 0 || !S_ISREG(status.st_mode) ||
-        status.st_size > LARGEST_FILE || !g_file_get_contents(source->path, &text, NULL, NULL)) {
-        source->doubt = "cannot be read";
-        return;
-    }
-    if ((uint64_t)status.st_mtime > run_unix_ns / 1000000000)
-        source->doubt = "has changed since the run";
-    const char *at = g_str_has_prefix(text, "\xef\xbb\xbf") ? text + 3 : text;
-    for (guint number = 1, i = 0; *at && i < source->lines->len; number++) {
-        size_t length = strcspn(at, "\r\n");
-        struct source_line *line = &g_array_index(source->lines, struct source_line, i);
-        if (line->number == number) {
-            line->text = g_strchomp(g_utf8_make_valid(at, (gssize)length));
-            i++;
-        }
-        at += length;
-        at += *at == '\r';
-        at += *at == '\n';
-    }
+    for (guint number = 1, i = 0; *at && i < lines->len; number++, at = source_text_next(at))
+        if (g_array_index(lines, struct source_line, i).number == number)
+            g_array_index(lines, struct source_line, i++).text = source_text_copy(at);
 }
 
 static void clear_line(void *line)
@@ -81,8 +58,8 @@ static void clear_line(void *line)
     g_free(((struct source_line *)line)->text);
 }
 
-function_source *function_source_read(const profile *job, const struct function_row *row,
-                                      GError **error)
+GArray *function_source_read(const profile *job, const struct function_row *row, const char **doubt,
+                             GError **error)
 {
     if (!row->frame->file_path) {
         g_set_error(error, GRAPHS_ERROR, GRAPHS_ERROR_USAGE,
@@ -92,21 +69,13 @@ function_source *function_source_read(const profile *job, const struct function_
     g_autoptr(machine_code) code = machine_code_open(job, row, error);
     if (!code)
         return NULL;
-    function_source *source = g_new(function_source, 1);
-    *source = (function_source){.path = g_strdup(row->frame->file_path),
-                                .lines = g_array_new(FALSE, FALSE, sizeof(struct source_line))};
-    g_array_set_clear_func(source->lines, clear_line);
-    g_autoptr(GArray) lines = find_lines(source, row, code);
-    join_lines(source->lines, lines);
-    read_texts(source, profile_find_rank(job, row->first_rank)->header.start_unix_ns);
-    return source;
-}
-
-void function_source_free(function_source *source)
-{
-    if (!source)
-        return;
-    g_free(source->path);
-    g_array_unref(source->lines);
-    g_free(source);
+    GArray *joined = g_array_new(FALSE, FALSE, sizeof(struct source_line));
+    g_array_set_clear_func(joined, clear_line);
+    g_autoptr(GArray) lines = find_lines(row, code);
+    join_lines(joined, lines);
+    uint64_t run_unix_ns = profile_find_rank(job, row->first_rank)->header.start_unix_ns;
+    g_autofree char *text =
+        source_text_read(row->frame->file_path, LARGEST_FILE, run_unix_ns, doubt);
+    add_texts(joined, text);
+    return joined;
 }

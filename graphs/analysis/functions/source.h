@@ -11,15 +11,8 @@ struct source_line {
     char *text;            /* valid UTF-8; NULL if the file lacks it */
 };
 
-typedef struct function_source {
-    char *path;
-    const char *doubt; /* why the text is missing or may be wrong; else NULL */
-    GArray *lines;
-} function_source;
-
-function_source *function_source_read(const profile *job, const struct function_row *row,
-                                      GError **error);
-void function_source_free(function_source *source);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(function_source, function_source_free)
+/* Of struct source_line. `*doubt` says why their text is missing or may be wrong, or is NULL. */
+GArray *function_source_read(const profile *job, const struct function_row *row, const char **doubt,
+                             GError **error);
 
 #endif

@@ -8,47 +8,20 @@
 
 enum { NEEDS_SHOWN = 12, NEIGHBOURS_SHOWN = 8, RANGES_SHOWN = 24, BAR_WIDTH = 20, TAB_WIDTH = 8 };
 
-#define AT(member) offsetof(struct function_usage, member)
-
-static uint64_t figure_at(const struct function_usage *usage, size_t offset)
-{
-    return *(const uint64_t *)((const char *)usage + offset);
-}
-
 static void write_figures(page *out, const function_table *table, const struct function_row *row)
 {
-    enum whole { NONE, OF_RUN, OF_INSTRUCTIONS, OF_CODE };
-    static const struct {
-        const char *title;
-        size_t offset;
-        const char *(*word)(page *out, uint64_t value);
-        enum whole whole;
-    } figures[] = {
-        {"Instructions", AT(work.instructions), cell_count, OF_RUN},
-        {"Branches", AT(work.branches), cell_count, OF_INSTRUCTIONS},
-        {"Vector instructions", AT(work.vector_instructions), cell_count, OF_INSTRUCTIONS},
-        {"Loads", AT(work.loads), cell_count, NONE},
-        {"Stores", AT(work.stores), cell_count, NONE},
-        {"Code", AT(code_bytes), cell_size, NONE},
-        {"Code that ran", AT(code_ran_bytes), cell_size, OF_CODE},
-        {"Deepest stack", AT(stack_bytes), cell_size, NONE},
-        {"Heap requested", AT(work.heap_bytes), cell_size, NONE},
-        {"Heap at its peak", AT(heap_peak_bytes), cell_size, NONE},
-        {"Data touched", AT(data_bytes), cell_size, NONE},
-        {"System calls", AT(work.system_calls), cell_count, NONE},
-    };
     page_row(out, STYLE_FAINT, "\tAlone\t\tWith callees");
-    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
+    for (const struct figure *figure = usage_figures; figure->title; figure++) {
         const char *cells[2];
         for (size_t side = 0; side < 2; side++) {
             const struct function_usage *usage = side ? &row->with_callees : &row->alone;
             const uint64_t wholes[] = {0, table->instructions, usage->work.instructions,
                                        usage->code_bytes};
-            uint64_t value = figure_at(usage, figures[i].offset), whole = wholes[figures[i].whole];
-            cells[side] = page_format(out, "%s\t%s", figures[i].word(out, value),
+            uint64_t value = figure_value(figure, usage), whole = wholes[figure->whole];
+            cells[side] = page_format(out, "%s\t%s", figure->word(out, value),
                                       whole ? cell_share(out, value, whole) : "");
         }
-        page_row(out, STYLE_PLAIN, "%s\t%s\t%s", figures[i].title, cells[0], cells[1]);
+        page_row(out, STYLE_PLAIN, "%s\t%s\t%s", figure->title, cells[0], cells[1]);
     }
     page_table(out, 2, "lrrrr");
 }
@@ -169,17 +142,18 @@ static const char *without_tabs(page *out, const char *text)
 static void write_source(page *out, const function_table *table, const struct function_row *row)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(function_source) source = function_source_read(table->job, row, &error);
+    const char *doubt;
+    g_autoptr(GArray) source = function_source_read(table->job, row, &doubt, &error);
     page_heading(out, "Source");
     if (!source) {
         page_paragraph(out, 2, STYLE_FAINT, "Not shown: %s.", error->message);
         return;
     }
-    if (source->doubt)
-        page_paragraph(out, 2, STYLE_SUSPECT, "%s %s.", source->path, source->doubt);
+    if (doubt)
+        page_paragraph(out, 2, STYLE_SUSPECT, "%s %s.", row->frame->file_path, doubt);
     page_row(out, STYLE_FAINT, "Instructions\tLine");
-    for (guint i = 0; i < source->lines->len; i++) {
-        const struct source_line *line = &g_array_index(source->lines, struct source_line, i);
+    for (guint i = 0; i < source->len; i++) {
+        const struct source_line *line = &g_array_index(source, struct source_line, i);
         page_row(out, STYLE_PLAIN, "%s\t%u\t%s",
                  line->instructions ? cell_count(out, line->instructions)
                  : line->has_code   ? "never ran"

@@ -1,4 +1,4 @@
-/* The table, one function, and partitions, as text and as JSON. `partitions` is from
+/* The table, one function, and partitions, as text, JSON and DOT. `partitions` is from
  * partitions_find(). */
 #ifndef ODDRANK_FUNCTIONS_VIEWS_H
 #define ODDRANK_FUNCTIONS_VIEWS_H
@@ -22,5 +22,17 @@ json_t *partitions_json(const function_table *table, const GPtrArray *partitions
 void *functions_compare(const struct comparison *compared);
 void functions_conclude(struct conclusion *own, const struct comparison *compared,
                         const void *result);
+
+/* DOT files, from the profile and the binary that ran. */
+enum { LONGEST_LABEL = 200 };
+
+/* The calls in the program's code, whether they were made or not. With a `function`, only those
+ * that it can reach in its own binary. */
+gboolean call_graph_write(const profile *job, const char *function, const char *path,
+                          GError **error);
+
+/* One function's basic blocks, and how often each way between them was taken. */
+gboolean flow_graph_write(const profile *job, const char *function, const char *path,
+                          GError **error);
 
 #endif

@@ -7,15 +7,7 @@ const SHARING_MATRICES = {
   read_after_write_matrix: 'Read after write',
   write_after_write_matrix: 'Write after write',
 };
-const sharingChoices = {
-  matrix: 'matrix',
-  object: null
-};
-
-function chooseInSharing(changes) {
-  Object.assign(sharingChoices, changes);
-  redraw();
-}
+viewOptions.matrix = 'matrix';
 
 // The report puts the names of variables between backquotes.
 function withCode(sentence) {
@@ -25,7 +17,7 @@ function withCode(sentence) {
 function drawThreadMatrix(own) {
   const thread = place => `thread ${place} (${own.threads[place].name}, ${
       own.threads[place].tid || 'and all later ones'})`;
-  const isDirected = sharingChoices.matrix.includes('after');
+  const isDirected = viewOptions.matrix.includes('after');
   return drawMatrix({
     id: 'thread-matrix',
     title: 'Sharing between threads',
@@ -33,7 +25,7 @@ function drawThreadMatrix(own) {
                      : 'A row and a column for each thread.',
     unit: 'duration',
     size: own.threads.length,
-    values: own[sharingChoices.matrix].flat(),
+    values: own[viewOptions.matrix].flat(),
     label: place => place,
     describe: (row, column) => `${isDirected ? 'From' : 'Between'} ${thread(row)} ${
         isDirected ? 'to' : 'and'} ${thread(column)}`,
@@ -50,7 +42,7 @@ function volumeColumns() {
 
 function drawSharedObjects(objects, open) {
   const opener = object => button(`object:${objects.indexOf(object)}`, withCode(object.label),
-                                  () => chooseInSharing({object}),
+                                  () => setOption('object', object),
                                   {class: 'link', 'aria-pressed': String(object === open)});
   const columns = [
     textColumn('Shared data', opener), textColumn('Threads', object => object.threads),
@@ -69,23 +61,19 @@ function drawSharedObject(object) {
 }
 
 // Of the chosen ranks, the one that shares most.
-function drawSharingView() {
-  const {report} = shownRun(), own = report.sharing?.find(isChosenEntry);
-  if (!report.sharing)
-    return notMeasured();
+function drawSharingView({report}) {
+  const own = report.sharing.find(isChosenEntry);
   const cut = leftOut(report, 'sharing', 'rank');
   if (!own)
     return card('Sharing between threads', null, nothingChosen(), cut);
   const objects = own.objects.filter(object => object.pairs.some(isChosenPair));
-  const open = objects.includes(sharingChoices.object) ? sharingChoices.object : objects[0];
+  const open = objects.includes(viewOptions.object) ? viewOptions.object : objects[0];
   const others =
       report.sharing.filter(each => each !== own)
           .map(each => [' ', ranksLink(each.rank), ` (${formatDuration(each.volume_ns)})`]);
   return [
     card(`Sharing between the threads of rank ${own.rank}`,
-         toggles('Matrix', Object.entries(SHARING_MATRICES), sharingChoices.matrix,
-                 matrix => chooseInSharing({matrix})),
-         figures([
+         optionToggles('Matrix', 'matrix', Object.entries(SHARING_MATRICES)), figures([
            ['of CPU time in sharing', formatDuration(own.volume_ns)],
            ['looked at', formatDuration(own.judged_ns)],
            ['false sharing', formatShare(own.false_fraction)],
@@ -100,4 +88,4 @@ function drawSharingView() {
   ];
 }
 
-addView('sharing', 'Sharing', DATA.runs.some(run => run.report.sharing), drawSharingView);
+addMeasuredView('sharing', 'Sharing', run => run.report.sharing, drawSharingView);

@@ -1,7 +1,7 @@
 // The ranks' stacks, merged into one tree.
 
 // The path whose source is shown; 0 for that of the first stack.
-let openStack = 0;
+viewOptions.openStack = 0;
 
 // Returns the root. Each node has the `groups` that pass through it, and those that `end` there.
 function mergeStacks(groups) {
@@ -27,16 +27,15 @@ function stackColumns(total) {
   const countOf = node => node.count ??= sum(node.groups.map(group => countRanks(group.ranks)));
   const startsBranch = node =>
       !node.parent?.parent || node.groups.length < node.parent.groups.length;
-  const open = node => {
-    openStack = node.key;
-    redraw();
-  };
   const where = node => {
     const frame = frameOf(node.key);
-    const attributes = {class: 'link where', 'aria-pressed': String(node.key === openStack)};
-    return frame && hasSource(frame)
-        ? button(`line:${node.key}`, frame.where, () => open(node), attributes)
-        : html('span.where', frame?.where);
+    const attributes = {
+      class: 'link where',
+      'aria-pressed': String(node.key === viewOptions.openStack)
+    };
+    return frame && hasSource(frame) ? button(`line:${node.key}`, frame.where,
+                                              () => setOption('openStack', node.key), attributes)
+                                     : html('span.where', frame?.where);
   };
   const name = node =>
       node.key ? functionLink(frameOf(node.key).routine) : html('span.faint', 'no stack');
@@ -70,7 +69,7 @@ function drawStacks() {
     isOdd: node => node.groups.length === 1 && node.groups[0] === odd,
     firstRows: 100,
   });
-  const frame = frameOf(openStack) ?? framesOf(groups[0]?.stack).find(hasSource);
+  const frame = frameOf(viewOptions.openStack) ?? framesOf(groups[0]?.stack).find(hasSource);
   return card(
       'Ranks by stack', null,
       remark(

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "graphs/analysis/diagnosis/rank_state.h"
-#include "graphs/model/sites.h"
 
 static struct place place_of_caller(const struct rank_state *state,
                                     const struct profile_thread *thread)
@@ -45,11 +44,10 @@ static void add_sightings(GArray *threads, const struct rank_state *state)
     }
 }
 
-struct rank_view *rank_view_new(const profile *job, const struct profile_rank *record,
-                                uint64_t now_unix_ns)
+struct rank_view *rank_view_new(const report *found, const struct profile_rank *record)
 {
     struct rank_state state;
-    rank_state_read(&state, job, record, now_unix_ns);
+    rank_state_read(&state, found->job, record, found->now_unix_ns);
     GArray *threads = g_array_new(false, false, sizeof(struct thread_view));
     for (size_t i = 0; i < record->thread_count; i++) {
         const struct profile_thread *calls = &record->threads[i];

@@ -2,6 +2,7 @@
 #ifndef ODDRANK_THREADS_THREADS_H
 #define ODDRANK_THREADS_THREADS_H
 
+#include "graphs/analysis/analysis.h"
 #include "graphs/analysis/diagnosis/verdict.h"
 
 struct thread_view {
@@ -16,8 +17,7 @@ struct rank_view {
     GArray *threads; /* of struct thread_view; those that made calls come first */
 };
 
-struct rank_view *rank_view_new(const profile *job, const struct profile_rank *record,
-                                uint64_t now_unix_ns);
+struct rank_view *rank_view_new(const report *found, const struct profile_rank *record);
 void rank_view_free(struct rank_view *view);
 
 /* "from 4, tag 7, 80 B", with the communicator unless it is the world. The caller frees it. */

@@ -1,4 +1,3 @@
-#include "graphs/analysis/analysis.h"
 #include "graphs/analysis/diagnosis/places.h"
 #include "graphs/analysis/threads/threads.h"
 #include "graphs/render/sections.h"
@@ -193,13 +192,12 @@ static void *compute(const report *found)
 {
     GPtrArray *views = g_ptr_array_new_with_free_func((GDestroyNotify)rank_view_free);
     const GArray *suspects = found->verdict->suspects;
-    for (guint i = 0; i < (found->is_focused ? found->records->len : suspects->len); i++) {
-        const struct profile_rank *record =
-            found->is_focused
-                ? found->records->pdata[i]
-                : profile_find_rank(found->job, g_array_index(suspects, struct suspect, i).rank);
-        if (record && rankset_contains(found->shown, record->header.rank))
-            g_ptr_array_add(views, rank_view_new(found->job, record, found->now_unix_ns));
+    for (guint i = 0; found->is_focused && i < found->records->len; i++)
+        g_ptr_array_add(views, rank_view_new(found, found->records->pdata[i]));
+    for (guint i = 0; !found->is_focused && i < suspects->len; i++) {
+        int32_t rank = g_array_index(suspects, struct suspect, i).rank;
+        if (rankset_contains(found->shown, rank))
+            g_ptr_array_add(views, rank_view_new(found, profile_find_rank(found->job, rank)));
     }
     return views;
 }

@@ -1,7 +1,7 @@
 // The point-to-point messages between ranks.
 
 const MOST_MATRIX_PLACES = 128;
-let messageMeasure =
+viewOptions.measure =
     MAIN_RUN.traffic?.cells.some((bytes, i) => i % 4 === 3 && bytes) ? 'bytes' : 'messages';
 
 // Pairs with a chosen rank at either end. In a difference, the good run's count negatively.
@@ -47,12 +47,12 @@ function drawMessageMatrix(pairs, block) {
   const {placeOf, ranks} = matrixPlaces(pairs, block), size = ranks.length;
   const values = new Float64Array(size * size);
   pairs.forEach(pair => values[placeOf.get(pair.from) * size + placeOf.get(pair.to)] +=
-                pair[messageMeasure]);
+                pair[viewOptions.measure]);
   return drawMatrix({
     id: 'message-matrix',
     title: 'Messages between ranks',
     hint: 'A row sends, and a column receives. Click a cell to choose its ranks.',
-    unit: messageMeasure === 'bytes' ? 'bytes' : 'count',
+    unit: viewOptions.measure === 'bytes' ? 'bytes' : 'count',
     isChange: showsDifference(),
     size,
     values,
@@ -78,13 +78,9 @@ function drawMessagePairs(pairs, block) {
 
 function drawMessagesView() {
   const block = largest(DATA.runs.map(run => run.traffic?.block ?? 1)), pairs = chosenPairs(block);
-  const pick = measure => {
-    messageMeasure = measure;
-    redraw();
-  };
   return card(
       showsDifference() ? 'Messages between ranks, bad minus good' : 'Messages between ranks',
-      toggles('Measure', [['bytes', 'Bytes'], ['messages', 'Messages']], messageMeasure, pick),
+      optionToggles('Measure', 'measure', [['bytes', 'Bytes'], ['messages', 'Messages']]),
       remark('Point-to-point messages only, from all functions.',
              block > 1 &&
                  ` The page has them for blocks of ${

@@ -58,6 +58,5 @@ function changedWasteSentence([kind, {good, bad}]) {
 
 OVERVIEW.figures.push(() => Object.entries(MAIN_RUN.report.waste ?? {}).map(wasteFigure));
 OVERVIEW.differences.push(() => Object.entries(DIFF.waste).map(changedWasteSentence));
-addView('waste', 'Waste', DATA.runs.some(run => run.report.waste),
-        () => shownRun().report.waste ? Object.entries(shownRun().report.waste).map(drawWaste)
-                                      : notMeasured());
+addMeasuredView('waste', 'Waste', run => run.report.waste,
+                run => Object.entries(run.report.waste).map(drawWaste));

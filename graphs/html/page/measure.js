@@ -60,7 +60,16 @@ function estimateRemark(names = [state.metric]) {
 
 // `total` and `self` are of the shown run, and `before` and `selfBefore` of the good one.
 function newCallNode(routine, parent) {
-  return {routine, parent, children: new Map(), total: 0, self: 0, before: 0, selfBefore: 0};
+  return {
+    routine,
+    parent,
+    children: new Map(),
+    total: 0,
+    self: 0,
+    before: 0,
+    selfBefore: 0,
+    swing: 0
+  };
 }
 
 function childFor(parent, routine) {
@@ -81,7 +90,6 @@ const buildCallTree = rememberLast(() => {
   if (showsDifference())
     eachValue(GOOD_RUN, state.metric, (path, value) => nodeOf(path).selfBefore += value);
   const nodes = [...new Set(byPath.values())];
-  nodes.forEach(node => node.swing = 0);
   for (const node of [...nodes].reverse()) {
     node.total += node.self;
     node.before += node.selfBefore;

@@ -1,8 +1,5 @@
 // Pairs of accesses, with the source of both.
 
-// The pair whose source is shown, for each table.
-const openPairs = new Map();
-
 function isChosenPair(pair) {
   return isChosenPath(pair.first) || isChosenPath(pair.second);
 }
@@ -18,14 +15,10 @@ function drawPair(pair, firstTitle, secondTitle) {
 // A table of the chosen function's pairs, and the source of one of them.
 function drawPairs(id, pairs, columns, titles) {
   const rows = pairs.filter(isChosenPair);
-  const open = rows.includes(openPairs.get(id)) ? openPairs.get(id) : rows[0];
-  const show = pair => {
-    openPairs.set(id, pair);
-    redraw();
-  };
+  const open = rows.includes(viewOptions[id]) ? viewOptions[id] : rows[0];
   const opener = pair =>
       button(`${id}:pair:${pairs.indexOf(pair)}`, `Pair ${pairs.indexOf(pair) + 1}`,
-             () => show(pair), {'aria-pressed': String(pair === open)});
+             () => setOption(id, pair), {'aria-pressed': String(pair === open)});
   const ends =
       [siteColumn(titles[0], pair => pair.first), siteColumn(titles[1], pair => pair.second)];
   return [

@@ -23,6 +23,12 @@ function addView(id, title, isWanted, draw) {
   VIEWS.sort((a, b) => place(a) - place(b));
 }
 
+// For a view that needs `partOf(run)`, which only one of two runs may have. `draw` gets the run.
+function addMeasuredView(id, title, partOf, draw) {
+  addView(id, title, DATA.runs.some(partOf),
+          () => partOf(shownRun()) ? draw(shownRun()) : notMeasured());
+}
+
 function addressOfState() {
   const changed = Object.entries(state).filter(([key, value]) => value !== USUAL_STATE[key]);
   return new URLSearchParams(changed).toString();
@@ -54,6 +60,20 @@ function choose(changes) {
   redraw();
   if (changesView)
     scrollTo(0, 0);
+}
+
+// What the reader has chosen within single views, which the address does not keep. Each view adds
+// its own keys.
+const viewOptions = {};
+
+function setOption(key, value) {
+  viewOptions[key] = value;
+  redraw();
+}
+
+// Buttons for an option, as for toggles().
+function optionToggles(title, key, choices) {
+  return toggles(title, choices, viewOptions[key], value => setOption(key, value));
 }
 
 // Choosing the same again lets go.

@@ -2,7 +2,7 @@
 
 const FLAME_ROW = 22;
 // The callNodeKey() of the bar that has the full width.
-let flameZoom = '';
+viewOptions.flameZoom = '';
 
 // In a difference both runs give width, so that a path shows whichever of them has it.
 function flameWeight(node) {
@@ -11,7 +11,7 @@ function flameWeight(node) {
 
 function zoomedNode(root) {
   const step = (node, id) => node.children.get(FUNCTIONS[id]) ?? node;
-  return flameZoom.split('/').slice(1).reduce(step, root);
+  return viewOptions.flameZoom.split('/').slice(1).reduce(step, root);
 }
 
 // Each bar has a `node`, a `depth`, and a `left` and `width` from 0 to 1.
@@ -77,10 +77,7 @@ function drawFlame(root) {
       style.background = colourAt(placeOfChange(change / Math.max(node.total, node.before) || 0));
       style.color = inkOn(style.background);
     }
-    const zoom = () => {
-      flameZoom = callNodeKey(node);
-      redraw();
-    };
+    const zoom = () => setOption('flameZoom', callNodeKey(node));
     const name = node.routine?.short ?? 'All';
     const label = name + (change ? ` ${formatChange(unitOf(state.metric), change)}` : '');
     bar.element = button(`bar:${callNodeKey(node)}`, bar.width * cardWidth() > 24 && label, zoom, {

@@ -1,18 +1,16 @@
 // The coalesced stack trace graph: a node for each function, and an edge for the stacks that pass
 // from caller to callee.
 
-const graphChoices = {
-  mostEdges: 30,
-  search: ''
-};
+viewOptions.mostEdges = 30;
+viewOptions.search = '';
 
 function edgeKey(node) {
   return `${node.parent.routine.id} ${node.routine.id}`;
 }
 
 function isFound(routine) {
-  return graphChoices.search !== '' &&
-      routine.name.toLowerCase().includes(graphChoices.search.toLowerCase());
+  return viewOptions.search !== '' &&
+      routine.name.toLowerCase().includes(viewOptions.search.toLowerCase());
 }
 
 // The functions and edges to draw: what was searched for, then what changed most, then the
@@ -29,7 +27,7 @@ function selectFromTree(nodes) {
   const ranked = [...nodes].sort((a, b) => b.swing - a.swing || b.total - a.total);
   const found = ranked.filter(node => isFound(node.routine));
   for (const node of [...found.filter((_, i) => i < 1000), ...ranked]) {
-    if (Math.max(edges.size, routines.size - 1) >= graphChoices.mostEdges)
+    if (Math.max(edges.size, routines.size - 1) >= viewOptions.mostEdges)
       break;
     take(node);
   }
@@ -83,7 +81,7 @@ function drawCallGraph() {
     drawDiagram('Call graph', [...boxes.values()], arrows,
                 boxes.get(found.find(routine => boxes.has(routine)))),
     html('p.faint', {id: 'graph-size', 'aria-live': 'polite'},
-         graphChoices.search !== '' && `${plural(found.length, 'function')} found. `,
+         viewOptions.search !== '' && `${plural(found.length, 'function')} found. `,
          `Showing ${arrows.length} of ${plural(byEdge.size, 'edge')}. `,
          showsDifference() &&
              'Orange with + is more in the bad run; dashed blue with \u2212 is less. ',
@@ -94,19 +92,14 @@ function drawCallGraph() {
 function drawGraphView() {
   const holder = html('div.column', drawCallGraph());
   const oninput = event => {
-    graphChoices.search = event.target.value.trim();
+    viewOptions.search = event.target.value.trim();
     fill(holder, drawCallGraph());
   };
-  const limit = count => {
-    graphChoices.mostEdges = count;
-    redraw();
-  };
   const tools = [
-    html(
-        'label', 'Search',
-        html('input', {type: 'search', 'data-key': 'search', value: graphChoices.search, oninput})),
-    menu('Edges', [15, 30, 60, 120, 300].map(count => [count, count]), graphChoices.mostEdges,
-         limit),
+    html('label', 'Search',
+         html('input', {type: 'search', 'data-key': 'search', value: viewOptions.search, oninput})),
+    menu('Edges', [15, 30, 60, 120, 300].map(count => [count, count]), viewOptions.mostEdges,
+         count => setOption('mostEdges', count)),
   ];
   return card(`${metricLabel(state.metric)}, from caller to callee`, tools, holder,
               state.ranks ? estimateRemark() : null);

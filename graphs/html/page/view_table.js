@@ -1,6 +1,6 @@
 // The chosen metric by function, from the top down or from the bottom up.
 
-let tableDirection = 'top-down';
+viewOptions.direction = 'top-down';
 
 function topDownRow(node) {
   return {
@@ -88,23 +88,19 @@ function drawLines() {
 }
 
 function drawTableView() {
-  const [root, ...nodes] = callTree(), isTopDown = tableDirection === 'top-down';
+  const [root, ...nodes] = callTree(), isTopDown = viewOptions.direction === 'top-down';
 
   const sorts = showsDifference() ? ['Difference', 'Self difference'] : ['With callees', 'Self'];
   const table = drawTable({
-    id: `${tableDirection}${showsDifference() ? '-difference' : ''}`,
+    id: `${viewOptions.direction}${showsDifference() ? '-difference' : ''}`,
     rows: isTopDown ? topDownRow(root).below() : rowsByFunction(nodes),
     columns: metricColumns(root),
     sort: sorts[isTopDown ? 0 : 1],
     children: row => row.below(),
     opens: row => isTopDown && (root.swing ? row.swing >= root.swing / 10 : !row.parent.routine),
   });
-  const turn = direction => {
-    tableDirection = direction;
-    redraw();
-  };
-  const tools = toggles('Direction', [['top-down', 'Top-down'], ['bottom-up', 'Bottom-up']],
-                        tableDirection, turn);
+  const tools = optionToggles('Direction', 'direction',
+                              [['top-down', 'Top-down'], ['bottom-up', 'Bottom-up']]);
   return [
     state.function ? drawLines() : null,
     card(`${metricLabel(state.metric)}: ${describeValue(root.total, root.before)}`, tools,

@@ -290,6 +290,44 @@ TEST(the_sides_of_a_mismatch_wait_for_each_other)
                         "rank 3 > ranks 0-2; rank 4 > ranks 0-2; ranks 0-2 > ranks 3-4; ");
 }
 
+TEST(a_rank_that_is_blocked_before_a_collective_has_not_left_it_out)
+{
+    for (int size = 2; size <= 5; size += 3) {
+        g_autoptr(scene) job = scene_new(size);
+        for (int r = 0; scene_rank(job, r); r++) {
+            collective(job, BARRIER);
+            r == 1 ? await(job, "main;MPI_Recv", 0, 7) : stay(collective(job, ALLREDUCE));
+        }
+        assert_verdict(job, OUTCOME_HUNG, "1,0", "for tag 7 from rank 0, which has not sent it");
+    }
+}
+
+TEST(a_rank_that_failed_before_a_collective_has_not_left_it_out)
+{
+    g_autoptr(scene) job = scene_new(4);
+    for (int r = 0; scene_rank(job, r); r++) {
+        for (int step = 0; step < 6; step++)
+            collective(job, ALLREDUCE);
+        stay(r == 2 ? send_to(job, "main;MPI_Send", 17, 7) : collective(job, ALLREDUCE));
+        if (r == 2)
+            strcpy(end(job, RECORD_ENDING_MPI_ERROR, 6, "main")->text, "Invalid rank");
+    }
+    assert_verdict(job, OUTCOME_ABORTED, "2", "which names rank 17 in a group of 4.");
+    assert_int_equal(job->verdict->findings->len, 1);
+}
+
+TEST(an_error_is_stated_before_its_cause_on_the_same_rank)
+{
+    g_autoptr(scene) job = scene_new(3);
+    for (int r = 0; scene_rank(job, r); r++) {
+        stay(rooted(job, BCAST, 0, r == 2 ? 8 : 16));
+        if (r == 2)
+            fail_by_truncation(job);
+    }
+    assert_verdict(job, OUTCOME_ABORTED, "2",
+                   "(Message truncated) from MPI_Bcast in main. Rank 2 called MPI_Bcast with 8");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -313,6 +351,9 @@ int main(void)
         cmocka_unit_test(a_wait_is_followed_through_subcommunicators),
         cmocka_unit_test(a_peer_on_an_intercommunicator_is_of_the_other_group),
         cmocka_unit_test(the_sides_of_a_mismatch_wait_for_each_other),
+        cmocka_unit_test(a_rank_that_is_blocked_before_a_collective_has_not_left_it_out),
+        cmocka_unit_test(a_rank_that_failed_before_a_collective_has_not_left_it_out),
+        cmocka_unit_test(an_error_is_stated_before_its_cause_on_the_same_rank),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

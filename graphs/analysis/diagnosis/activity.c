@@ -18,6 +18,21 @@ static char *describe_signal(const struct rank_state *state, const char *site)
     return g_strdup_printf("crashed with %s%s", ending->text, site);
 }
 
+/* ", which names rank 17 in a group of 4", or nothing if the call's peers are valid. */
+static char *describe_bad_argument(const struct rank_state *state)
+{
+    const struct record_arguments *arguments = state->call ? &state->call->arguments : NULL;
+    const struct profile_communicator *view =
+        arguments ? members_view(state, arguments->communicator) : NULL;
+    if (!view)
+        return g_strdup("");
+    int32_t size = view->remote_size ? view->remote_size : view->size;
+    int32_t peer = MAX(arguments->destination, arguments->source);
+    if (peer >= size)
+        return g_strdup_printf(", which names rank %" PRId32 " in a group of %" PRId32, peer, size);
+    return g_strdup("");
+}
+
 char *activity_describe_ending(const profile *job, const struct rank_state *state)
 {
     const struct record_ending *ending = &state->record->header.ending;
@@ -28,8 +43,11 @@ char *activity_describe_ending(const profile *job, const struct rank_state *stat
         return describe_signal(state, site);
     case RECORD_ENDING_ABORT:
         return g_strdup_printf("called MPI_Abort with code %" PRId32 "%s", ending->code, site);
-    case RECORD_ENDING_MPI_ERROR:
-        return g_strdup_printf("had a fatal error (%s) from %s%s", ending->text, call, site);
+    case RECORD_ENDING_MPI_ERROR: {
+        g_autofree char *argument = describe_bad_argument(state);
+        return g_strdup_printf("had a fatal error (%s) from %s%s%s", ending->text, call, site,
+                               argument);
+    }
     case RECORD_ENDING_EXIT:
         if (state->fate == FATE_GAVE_UP)
             return g_strdup_printf("was ended by the MPI library with status %" PRId32 "%s",

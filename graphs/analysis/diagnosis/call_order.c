@@ -5,6 +5,8 @@ enum {
     WRAPPER_DEPTH = 3,
     /* A call with more successors than this has no usual one. */
     SUCCESSOR_LIMIT = 8,
+    /* What was seen once is not usual. */
+    LEAST_PRECEDENTS = 2,
 };
 
 struct successors {
@@ -124,6 +126,19 @@ static bool has_led_to(const call_order *learnt, profile_path_id from, profile_p
     return successors && index_of(successors, to) < successors->length;
 }
 
+/* Whether call number `step`, or a later one, is known to come after a call on `skipped`. If none
+ * is, the rank may be on a detour, with that call still before it. */
+static bool is_past(const call_order *learnt, const struct history *history, size_t step,
+                    profile_path_id skipped)
+{
+    for (size_t i = step; i < history->length; i++) {
+        bool is_own_step = history->calls[i - 1]->path == skipped && is_new(learnt, history, i);
+        if (!is_own_step && has_led_to(learnt, skipped, history->calls[i]->path))
+            return true;
+    }
+    return false;
+}
+
 /* Looks at the steps that lead to calls `first` up to `end`. */
 static struct shortcut find_shortcut(const call_order *learnt, const struct history *history,
                                      size_t first, size_t end, profile_path_id expected)
@@ -143,10 +158,12 @@ static struct shortcut find_shortcut(const call_order *learnt, const struct hist
             if (!expected && !has_led_to(learnt, path, history->calls[step]->path))
                 continue;
             shortcut.precedents += successors->list[i].count;
+            shortcut.is_past |= is_past(learnt, history, step, path);
             if (!shortcut.skipped || path == expected)
                 shortcut.skipped = path;
         }
         bool is_the_rule =
+            shortcut.precedents >= LEAST_PRECEDENTS &&
             3 * (uint64_t)shortcut.precedents >= 2 * (uint64_t)(successors->total - 1);
         if (is_the_rule && shortcut.precedents > best.precedents)
             best = shortcut;

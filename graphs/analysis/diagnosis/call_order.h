@@ -11,6 +11,7 @@ struct shortcut {
     profile_path_id skipped; /* PROFILE_ROOT if there is no such step */
     profile_path_id after;
     uint32_t precedents; /* how often the one followed the other */
+    bool is_past;        /* the rank has since made a call that comes after the missing one */
 };
 
 typedef struct call_order call_order;

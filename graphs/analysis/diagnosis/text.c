@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "graphs/analysis/diagnosis/views.h"
 #include "graphs/render/sections.h"
 
@@ -32,8 +34,13 @@ static void write_headline(page *out, const profile *job, const struct verdict *
     if (is_well && !verdict->suspects->len)
         return;
     page_gap(out);
-    if (!verdict->suspects->len || !g_str_equal(verdict->summary, suspect_at(verdict, 0)->reason))
-        page_paragraph(out, 2, STYLE_PLAIN, "%s", verdict->summary);
+    /* The first suspect's reason gets a paragraph of its own. */
+    g_autofree char *lead = g_strdup(verdict->summary);
+    const char *reason = verdict->suspects->len ? suspect_at(verdict, 0)->reason : "";
+    if (g_str_has_suffix(lead, reason))
+        lead[strlen(lead) - strlen(reason)] = '\0';
+    if (*g_strchomp(lead))
+        page_paragraph(out, 2, STYLE_PLAIN, "%s", lead);
 }
 
 static void write_suspects(page *out, const profile *job, const struct verdict *verdict)
@@ -42,6 +49,8 @@ static void write_suspects(page *out, const profile *job, const struct verdict *
     g_autoptr(rankset) rest = rankset_new();
     for (guint i = 0; i < verdict->suspects->len; i++) {
         const struct suspect *suspect = suspect_at(verdict, i);
+        if (i > 0 && !page_is_endless(out) && g_str_has_prefix(verdict->summary, suspect->reason))
+            continue;
         if (i >= limit) {
             rankset_add(rest, suspect->rank);
             continue;

@@ -68,9 +68,22 @@ static GArray *trace_cycle(const struct facts *facts, uint32_t start)
     return ranks;
 }
 
+/* The finding that says how the first rank failed; NULL if none did. */
+static const struct finding *find_failure(const struct facts *facts, const GPtrArray *findings)
+{
+    for (guint i = 0; facts->failures->len && i < findings->len; i++)
+        if (((const struct finding *)findings->pdata[i])->subject == failures_first(facts))
+            return findings->pdata[i];
+    return NULL;
+}
+
+/* What happened comes first, and then its cause. */
 static char *write_summary(const struct facts *facts, const GPtrArray *findings)
 {
     const struct finding *first = findings->len ? findings->pdata[0] : NULL;
+    const struct finding *failure = find_failure(facts, findings);
+    if (failure && failure != first)
+        return g_strjoin(" ", failure->summary, first->summary, NULL);
     if (first && first->role != FINDING_NOTE)
         return g_strdup(first->summary);
     g_autofree char *all = activity_name_all(facts);

@@ -1,6 +1,7 @@
 /* A rank has not entered a collective that others have, and is past the place for it: it has
  * entered one that another rank called afterwards, or went on from the call that comes just before
- * in two cases of three. Where ranks have many roles, a rare but correct turn can look the same. */
+ * in two cases of three to one that comes after. Where ranks have many roles, a rare but correct
+ * turn can look the same. */
 #include "graphs/analysis/diagnosis/rules.h"
 
 #include <inttypes.h>
@@ -80,6 +81,8 @@ static void find_bypass(const struct facts *facts, const struct members *members
         struct bypass found = {.member = member,
                                .shortcut = call_order_past_collective(facts->call_order, member,
                                                                       position, expected->path)};
+        if (!found.shortcut.is_past)
+            found.shortcut = (struct shortcut){0};
         for (size_t w = 0; w < MIN(members->list->len, WITNESSES_ASKED); w++)
             find_inversion(facts->job, members_at(members, w)->state, furthest, &found);
         for (size_t w = 0; w < MIN(facts->count, WITNESSES_ASKED); w++)

@@ -75,10 +75,10 @@ TEST(errors_that_follow_a_crash_are_not_causes)
 
 TEST(ranks_that_fail_alike_are_one_finding)
 {
-    g_autoptr(scene) job = scene_new(3);
+    g_autoptr(scene) job = scene_new(4);
     for (int r = 0; scene_rank(job, r); r++) {
         synthetic_pass_time(job->rank, SECONDS(3 - r));
-        end(job, RECORD_ENDING_ABORT, 1, "main");
+        r < 3 ? (void)end(job, RECORD_ENDING_ABORT, 1, "main") : be_terminated(job);
     }
     assert_verdict(job, OUTCOME_ABORTED, "2,1,0", "Each of ranks 0-2 called MPI_Abort");
 }
@@ -254,6 +254,32 @@ TEST(one_stall_has_one_length)
     }
 }
 
+/* After a broadcast the first ranks abort, and the rest are taken down outside MPI. */
+static scene *with_bad_input(int aborting)
+{
+    scene *job = scene_new(4);
+    for (int r = 0; scene_rank(job, r); r++) {
+        rooted(job, "main;read_input;MPI_Bcast", 0, 8);
+        if (r < aborting)
+            end(job, RECORD_ENDING_ABORT, 1, "main;check@io.c:7");
+        else
+            end(job, RECORD_ENDING_SIGNAL, SIGTERM, "main;check@io.c:6")->sender_pid = 1;
+    }
+    return job;
+}
+
+TEST(when_all_ranks_fail_alike_none_is_odd)
+{
+    g_autoptr(scene) all = with_bad_input(4);
+    assert_verdict(all, OUTCOME_ABORTED, "",
+                   "All 4 ranks called MPI_Abort with code 1 in check (io.c:7). They failed alike");
+    g_autoptr(scene) some = with_bad_input(2);
+    assert_verdict(some, OUTCOME_ABORTED, "", "the rest were taken down before they got further");
+    g_autoptr(scene) one = with_bad_input(1);
+    assert_verdict(one, OUTCOME_ABORTED, "0", "Rank 0 called MPI_Abort");
+    assert_verdict_note(one, "may have been about to fail alike");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -273,6 +299,7 @@ int main(void)
         cmocka_unit_test(a_missing_record_is_blamed_only_if_no_other_rank_is_late),
         cmocka_unit_test(a_job_whose_ranks_are_all_stopped_makes_no_progress),
         cmocka_unit_test(one_stall_has_one_length),
+        cmocka_unit_test(when_all_ranks_fail_alike_none_is_odd),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -14,12 +14,16 @@ const char *outcome_name(enum outcome outcome)
     return names[outcome];
 }
 
-/* Those of the first finding, and then others until there are enough. */
+/* Those of the first finding, and then others until there are enough. There are none if the first
+ * is a proven cause that lies with no rank. */
 static void list_suspects(struct verdict *judged)
 {
     g_autoptr(rankset) named = rankset_new();
     for (guint f = 0; f < judged->findings->len; f++) {
         const struct finding *found = judged->findings->pdata[f];
+        if (f == 0 && found->role == FINDING_CAUSE && found->certainty == FINDING_PROVEN &&
+            !found->suspects->len)
+            return;
         for (guint i = 0; found->role != FINDING_NOTE && i < found->suspects->len; i++) {
             const struct suspect *suspect = finding_suspect(found, i);
             if (rankset_contains(named, suspect->rank) ||
@@ -84,6 +88,8 @@ static char *write_summary(const struct facts *facts, const GPtrArray *findings)
     const struct finding *failure = find_failure(facts, findings);
     if (failure && failure != first)
         return g_strjoin(" ", failure->summary, first->summary, NULL);
+    if (failure && !failure->suspects->len)
+        return g_strconcat(failure->summary, " They failed alike, so there is no odd rank.", NULL);
     if (first && first->role != FINDING_NOTE)
         return g_strdup(first->summary);
     g_autofree char *all = activity_name_all(facts);

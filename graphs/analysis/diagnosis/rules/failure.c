@@ -1,5 +1,5 @@
 /* Ranks crashed, aborted or exited without MPI_Finalize. Those that did so alike, one after the
- * other, make one finding. */
+ * other, make one finding. If the whole job did, or was about to, no rank is odd. */
 #include "graphs/analysis/diagnosis/rules.h"
 
 #include <inttypes.h>
@@ -14,7 +14,54 @@ static bool have_failed_alike(const struct rank_state *a, const struct rank_stat
     return one->kind == other->kind && one->code == other->code && one->path == other->path;
 }
 
-static void find(const struct facts *facts, GPtrArray *findings)
+/* Whether the rank was taken down before it made any call that `failed` had not made. */
+static bool was_following(const struct rank_state *state, const struct rank_state *failed)
+{
+    if (state->fate != FATE_TERMINATED && state->fate != FATE_GONE && state->fate != FATE_GAVE_UP)
+        return false;
+    const struct record_call *last = state->call ? state->call : rank_state_last_call(state);
+    /* A message that it waits for may be one that the failure has kept from it. */
+    if (!last || !failed->thread || (state->call && !last->arguments.position))
+        return false;
+    for (size_t i = 0; i < failed->thread->recent_count; i++) {
+        const struct record_call *call = &failed->thread->recent[i];
+        if (call->end && call->path == last->path &&
+            call->arguments.position == last->arguments.position)
+            return true;
+    }
+    return false;
+}
+
+/* How many ranks failed as the first did; 0 if any other was not following it. */
+static size_t count_alike(const struct facts *facts)
+{
+    const struct rank_state *first = failures_first(facts);
+    size_t alike = 0;
+    for (size_t i = 0; i < facts->count; i++)
+        if (have_failed_alike(first, &facts->states[i]))
+            alike++;
+        else if (!was_following(&facts->states[i], first))
+            return 0;
+    return alike;
+}
+
+/* The launcher seldom lets all get there. A few of many, though, may just share bad data. */
+static bool is_failure_of_all(const struct facts *facts)
+{
+    size_t alike = count_alike(facts);
+    return alike > 1 && 2 * alike >= facts->count;
+}
+
+static struct finding *add(GPtrArray *findings, const struct rank_state *failed)
+{
+    const struct record_ending *ending = &failed->record->header.ending;
+    struct finding *found = rule_found(findings, FINDING_PROVEN);
+    found->subject = failed;
+    finding_set(found, ending->kind == RECORD_ENDING_SIGNAL ? "signal" : "code", ending->code);
+    return found;
+}
+
+static void blame_each(const struct facts *facts, GPtrArray *findings)
 {
     const struct rank_state *first = failures_first(facts);
     struct finding *found = NULL;
@@ -24,16 +71,21 @@ static void find(const struct facts *facts, GPtrArray *findings)
         /* The others' fatal errors say only that the first rank is gone. */
         if (ending->kind == RECORD_ENDING_MPI_ERROR && !have_failed_alike(first, failed))
             continue;
-        if (!found || !have_failed_alike(found->subject, failed)) {
-            found = rule_found(findings, FINDING_PROVEN);
-            found->subject = failed;
-            finding_set(found, ending->kind == RECORD_ENDING_SIGNAL ? "signal" : "code",
-                        ending->code);
-        }
+        if (!found || !have_failed_alike(found->subject, failed))
+            found = add(findings, failed);
         rule_blame(found, failed->rank,
                    ending->path ? ending->path : rank_state_place(failed).path);
     }
-    found = findings->pdata[0];
+}
+
+static void find(const struct facts *facts, GPtrArray *findings)
+{
+    const struct rank_state *first = failures_first(facts);
+    if (is_failure_of_all(facts))
+        add(findings, first)->path = rank_state_place(first).path;
+    else
+        blame_each(facts, findings);
+    struct finding *found = findings->pdata[0];
     for (size_t i = 0; facts->failures->len > 1 && i < facts->count; i++)
         if (have_failed_alike(first, &facts->states[i]))
             rankset_add(found->ranks, facts->states[i].rank);
@@ -49,8 +101,22 @@ static bool spans_hosts(const struct facts *facts)
     return false;
 }
 
+static char *describe_all(const struct facts *facts, const struct finding *found)
+{
+    g_autofree char *ending = activity_describe_ending(facts->job, found->subject);
+    bool is_all = rankset_count(found->ranks) == facts->count;
+    g_autofree char *who =
+        is_all ? activity_name_all(facts) : words_capital(words_ranks(found->ranks));
+    return g_strdup_printf("%s %s%s.", who, ending,
+                           is_all ? "" : ", and the rest were taken down before they got further");
+}
+
 static void describe(const struct facts *facts, struct finding *found)
 {
+    if (!found->suspects->len) {
+        found->summary = describe_all(facts, found);
+        return;
+    }
     for (guint i = 0; i < found->suspects->len; i++) {
         const struct rank_state *failed = rule_suspect(facts, found, i);
         g_autofree char *ending = activity_describe_ending(facts->job, failed);
@@ -60,7 +126,14 @@ static void describe(const struct facts *facts, struct finding *found)
             found->summary = g_strdup_printf("Each of %s %s; rank %" PRId32 " was the first.",
                                              ranks, ending, failed->rank);
     }
-    if (found->subject == failures_first(facts) && spans_hosts(facts))
+    const struct rank_state *first = failures_first(facts);
+    if (found->subject != first)
+        return;
+    size_t alike = count_alike(facts);
+    if (first->fate == FATE_ABORTED && alike && alike < facts->count)
+        found->caveat = g_strdup("The other ranks were taken down before they got further, and may "
+                                 "have been about to fail alike.");
+    else if (spans_hosts(facts))
         found->caveat = g_strdup(
             "Ranks on several hosts failed, and their order rests on those hosts' clocks.");
 }

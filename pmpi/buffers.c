@@ -4,31 +4,31 @@
 
 #include "pmpi/amounts.h"
 
-enum { STANDING_LIMIT = 64 };
+enum { REGISTERED_LIMIT = 64 };
 
 /* Memory that MPI may touch in later calls. It is never given up, and what does not fit widens the
  * last range: that can hide waste, but not invent any. */
-static struct standing {
+static struct registered {
     size_t count;
     struct range {
         uintptr_t start;
         uintptr_t end;
-    } ranges[STANDING_LIMIT];
+    } ranges[REGISTERED_LIMIT];
 } of_requests, of_windows;
 
-static void keep(struct standing *standing, uintptr_t start, uintptr_t end)
+static void keep(struct registered *registered, uintptr_t start, uintptr_t end)
 {
     library_lock();
     size_t i = 0;
-    while (i < standing->count && i < STANDING_LIMIT - 1 &&
-           (end < standing->ranges[i].start || start > standing->ranges[i].end))
+    while (i < registered->count && i < REGISTERED_LIMIT - 1 &&
+           (end < registered->ranges[i].start || start > registered->ranges[i].end))
         i++;
-    struct range *range = &standing->ranges[i];
-    if (i == standing->count)
+    struct range *range = &registered->ranges[i];
+    if (i == registered->count)
         *range = (struct range){start, end};
     range->start = MINIMUM(start, range->start);
     range->end = end > range->end ? end : range->end;
-    standing->count += i == standing->count;
+    registered->count += i == registered->count;
     library_unlock();
 }
 
@@ -38,11 +38,12 @@ static void tell(uintptr_t start, uintptr_t end, unsigned how)
     handover_tell((const void *)start, end - start, how & HANDOVER_FILLED);
 }
 
-static void tell_of_standing(const struct standing *standing)
+static void tell_of_registered(const struct registered *registered)
 {
     library_lock();
-    for (size_t i = 0; i < standing->count; i++)
-        tell(standing->ranges[i].start, standing->ranges[i].end, HANDOVER_READ | HANDOVER_FILLED);
+    for (size_t i = 0; i < registered->count; i++)
+        tell(registered->ranges[i].start, registered->ranges[i].end,
+             HANDOVER_READ | HANDOVER_FILLED);
     library_unlock();
 }
 
@@ -164,9 +165,9 @@ static void hand_over_single(const struct call *call)
 void buffers_begin(const struct call *call)
 {
     if (function_class(call->function) == RECORD_CALL_START)
-        tell_of_standing(&of_requests);
+        tell_of_registered(&of_requests);
     if (LOAD(of_windows.count))
-        tell_of_standing(&of_windows);
+        tell_of_registered(&of_windows);
     if (!call_has(call, ROLE_TYPE) && !call_has(call, ROLE_TYPES))
         return;
     if (function_class(call->function) != RECORD_CALL_COLLECTIVE || call_has(call, ROLE_FILE))

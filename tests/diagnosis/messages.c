@@ -363,6 +363,35 @@ TEST(a_truncated_message_points_at_its_sender_too)
     assert_verdict(job, OUTCOME_ABORTED, "1,2", "(Message truncated) from MPI_Recv");
 }
 
+TEST(a_thread_that_has_yet_to_call_mpi_may_end_a_cycle_of_waits)
+{
+    static const struct {
+        const char *start, *thread;
+        bool may_send;
+    } cases[] = {
+        {"main;MPI_Init_thread", "work@io.c:7;libc.so.6!sleep", true},
+        {"main;MPI_Init", "work@io.c:7;libc.so.6!sleep", false},
+        {"main;MPI_Init_thread", "libpmix.so.2!;libevent.so.7!event_base_loop", false},
+        {"main;MPI_Init_thread", "libgomp.so.1!;sweep@io.c:9;libgomp.so.1!GOMP_barrier", false},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(scene) job = scene_new(2);
+        job->stall_ns = SECONDS(5);
+        for (int r = 0; scene_rank(job, r); r++) {
+            synthetic_call(job->rank, synthetic_path(job->rank, cases[i].start),
+                           synthetic_no_arguments);
+            await(job, RECEIVE, 1 - r, TAG);
+            synthetic_sighting(job->rank, synthetic_path(job->rank, cases[i].thread),
+                               RECORD_SIGHTING_BLOCKED)
+                ->tid += 100;
+        }
+        if (cases[i].may_send)
+            assert_verdict(job, OUTCOME_RUNNING, "", "Rank 0 has another thread in work (io.c:7)");
+        else
+            assert_verdict(job, OUTCOME_HUNG, "", "The pattern is at fault");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -387,6 +416,7 @@ int main(void)
         cmocka_unit_test(a_message_that_was_sent_and_never_arrives_is_lost),
         cmocka_unit_test(a_message_is_not_lost_while_its_sender_is_outside_mpi),
         cmocka_unit_test(a_truncated_message_points_at_its_sender_too),
+        cmocka_unit_test(a_thread_that_has_yet_to_call_mpi_may_end_a_cycle_of_waits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -20,6 +20,18 @@ static bool passes_through_mpi(const profile *job, profile_path_id path)
     return false;
 }
 
+static bool has_called(const profile *job, int32_t rank, const char *function)
+{
+    const struct profile_metric *calls = profile_find_metric(job, "calls");
+    for (size_t i = 0; calls && i < profile_series_count(calls); i++) {
+        const struct profile_series *series = profile_series_at(calls, i);
+        if (g_str_equal(words_callee(job, series->path), function) &&
+            profile_series_value(series, rank))
+            return true;
+    }
+    return false;
+}
+
 static enum fate fate_without_ending(const struct profile_rank *record, uint64_t now_unix_ns)
 {
     enum profile_liveness liveness = profile_rank_liveness(record, now_unix_ns);
@@ -136,6 +148,38 @@ static void choose_thread(struct rank_state *state)
             sighting_of(state, state->thread ? state->thread->tid : record->header.pid);
 }
 
+/* MPI's helpers, a library's pool and an idle OpenMP worker do not. An unknown stack may. */
+static bool runs_own_code(const profile *job, profile_path_id path)
+{
+    if (path == PROFILE_ROOT)
+        return true;
+    for (; path != PROFILE_ROOT; path = profile_path_at(job, path)->parent) {
+        const struct profile_frame *frame = profile_path_at(job, path)->frame;
+        if (frame->traits & FRAME_OPENMP)
+            return false;
+        if (!frame_is_system(frame) && !frame->startup &&
+            (frame->file || !frame->module || !g_str_has_prefix(frame->module, "lib")))
+            return !passes_through_mpi(job, path);
+    }
+    return false;
+}
+
+static const struct record_sighting *find_silent_thread(const profile *job,
+                                                        const struct rank_state *state)
+{
+    const struct profile_rank *record = state->record;
+    for (size_t i = 0; state->call && i < record->sighting_count; i++) {
+        const struct record_sighting *sighting = &record->sightings[i];
+        bool is_silent = rank_state_is_current(state, sighting);
+        for (size_t t = 0; is_silent && t < record->thread_count; t++)
+            is_silent = record->threads[t].tid != sighting->tid;
+        /* After MPI_Init, only one thread may call MPI. */
+        if (is_silent && runs_own_code(job, sighting->path))
+            return has_called(job, state->rank, "MPI_Init_thread") ? sighting : NULL;
+    }
+    return NULL;
+}
+
 void rank_state_read(struct rank_state *state, const profile *job,
                      const struct profile_rank *record, uint64_t now_unix_ns)
 {
@@ -150,6 +194,7 @@ void rank_state_read(struct rank_state *state, const profile *job,
     for (size_t i = 0; i < record->thread_count; i++)
         state->progress += record->threads[i].progress;
     choose_thread(state);
+    state->silent_thread = find_silent_thread(job, state);
     const struct profile_frame *end = profile_path_at(job, header->ending.path)->frame;
     state->ends_in_call = !state->thread && end && end->kind == PROFILE_FRAME_CALL;
 }

@@ -33,6 +33,7 @@ struct rank_state {
     bool ends_in_call; /* within MPI, for a rank whose calls were not recorded */
     size_t waiting_threads;
     size_t live_threads;
+    const struct record_sighting *silent_thread; /* has made no call, but may; NULL if none */
 };
 
 void rank_state_read(struct rank_state *state, const profile *job,
@@ -53,6 +54,12 @@ static inline bool rank_state_is_current(const struct rank_state *state,
 const struct record_call *rank_state_last_call(const struct rank_state *state);
 
 struct place rank_state_place(const struct rank_state *state);
+
+/* Whether another thread may call MPI while the one that speaks for the rank waits. */
+static inline bool rank_state_is_threaded(const struct rank_state *state)
+{
+    return state->live_threads > 1 || state->silent_thread;
+}
 
 /* Whether it ended by its own doing. */
 static inline bool rank_state_has_failed(const struct rank_state *state)

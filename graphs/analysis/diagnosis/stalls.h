@@ -31,7 +31,7 @@ static inline const struct stall *stall_at(const struct facts *facts, size_t ind
 }
 
 /* Whether the records prove that the ranks of the knot can never go on. Those of ranks that poll,
- * or have several threads in MPI, never do. */
+ * or have other threads that may call MPI, never do. */
 bool stalls_is_deadlock(const struct facts *facts, const GArray *knot);
 
 #endif

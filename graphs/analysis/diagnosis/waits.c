@@ -204,7 +204,8 @@ static void add_thread(struct builder *builder, size_t thread_index, enum pass p
     if (!call)
         return;
     /* A program may give up polling, and another thread may yet act for the rank. */
-    struct edge edge = {.is_certain = !call->failed_poll && builder->waiter->live_threads == 1};
+    struct edge edge = {.is_certain =
+                            !call->failed_poll && !rank_state_is_threaded(builder->waiter)};
     bool awaits_requests = false;
     do {
         edge.arguments = &call->arguments;

@@ -10,6 +10,7 @@
 #include "graphs/analysis/diagnosis/activity.h"
 #include "graphs/analysis/diagnosis/call_order.h"
 #include "graphs/analysis/diagnosis/stalls.h"
+#include "graphs/analysis/diagnosis/unknowns.h"
 
 /* How strongly each sign points at a rank. */
 enum {
@@ -350,10 +351,13 @@ static char *describe_wait(const struct facts *facts, const struct candidate *wa
 }
 
 static char *describe_pattern(const profile *job, const struct finding *found,
-                              const struct edge *edge)
+                              const struct edge *edge, const char *unknown)
 {
     g_autofree char *named = words_ranks(found->ranks);
     g_autofree char *call = words_call(job, found->path);
+    if (unknown)
+        return g_strdup_printf("%s wait for each other in %s. %s", words_capital(named), call,
+                               unknown);
     g_autofree char *sending =
         g_strdup_printf("Each sends %" PRIu64
                         " bytes before it receives, which works only while MPI buffers the message",
@@ -393,8 +397,12 @@ static void describe_charge(const struct facts *facts, struct finding *found, si
 static void describe(const struct facts *facts, struct finding *found)
 {
     const struct charge *charges = found->details;
-    if (!found->suspects->len)
-        found->summary = describe_pattern(facts->job, found, charges->waiter.edge);
+    g_autofree char *unknown =
+        found->certainty == FINDING_PROVEN ? NULL : unknowns_describe(facts, found->ranks);
+    if (found->suspects->len)
+        found->caveat = g_steal_pointer(&unknown);
+    else
+        found->summary = describe_pattern(facts->job, found, charges->waiter.edge, unknown);
     for (guint i = 0; i < found->suspects->len; i++)
         describe_charge(facts, found, i, &charges[i]);
 }

@@ -392,6 +392,45 @@ TEST(a_thread_that_has_yet_to_call_mpi_may_end_a_cycle_of_waits)
     }
 }
 
+static struct record_call *on_window_of_rank_0(scene *job, const char *path)
+{
+    struct record_arguments arguments = synthetic_no_arguments;
+    arguments.communicator = job->communicator->id;
+    arguments.destination = 0;
+    return synthetic_call(job->rank, synthetic_path(job->rank, path), arguments);
+}
+
+TEST(a_lock_is_waited_for_at_its_holder_and_not_at_its_target)
+{
+    for (int is_held = 0; is_held < 2; is_held++) {
+        g_autoptr(scene) job = scene_new(SIZE);
+        for (int r = 0; scene_rank(job, r); r++) {
+            on_window_of_rank_0(job, "main;add@sum.c:7;MPI_Win_lock")->end *= r == 2;
+            if (r == 2 && !is_held)
+                on_window_of_rank_0(job, "main;add@sum.c:9;MPI_Win_unlock");
+            if (r == 2)
+                stay(collective(job, ALLREDUCE));
+        }
+        if (is_held)
+            assert_verdict(job, OUTCOME_HUNG, "2",
+                           "it called MPI_Win_lock in add (sum.c:7) and has not unlocked");
+        else
+            assert_verdict(job, OUTCOME_HUNG, "",
+                           "do not show whom rank 0 waits for in MPI_Win_lock");
+        assert_int_equal(job->verdict->cycle->len, is_held ? 2 : 0);
+    }
+}
+
+TEST(a_rank_whose_own_wait_is_not_on_record_is_not_blamed)
+{
+    g_autoptr(scene) job = scene_new(SIZE);
+    for (int r = 0; scene_rank(job, r); r++)
+        stay(r == 2 ? collective(job, ALLREDUCE)
+                    : synthetic_call(job->rank, synthetic_path(job->rank, "main;MPI_Wait"),
+                                     synthetic_no_arguments));
+    assert_verdict(job, OUTCOME_HUNG, "", "do not show whom rank 0 waits for in MPI_Wait in main.");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -417,6 +456,8 @@ int main(void)
         cmocka_unit_test(a_message_is_not_lost_while_its_sender_is_outside_mpi),
         cmocka_unit_test(a_truncated_message_points_at_its_sender_too),
         cmocka_unit_test(a_thread_that_has_yet_to_call_mpi_may_end_a_cycle_of_waits),
+        cmocka_unit_test(a_lock_is_waited_for_at_its_holder_and_not_at_its_target),
+        cmocka_unit_test(a_rank_whose_own_wait_is_not_on_record_is_not_blamed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

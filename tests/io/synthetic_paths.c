@@ -33,6 +33,8 @@ static uint32_t class_of(const char *call)
         {"MPI_Start*", RECORD_CALL_START},
         {"MPI_Put", RECORD_CALL_ONE_SIDED},
         {"MPI_Get", RECORD_CALL_ONE_SIDED},
+        {"MPI_File_write", RECORD_CALL_FILE},
+        {"MPI_Win_*lock", RECORD_CALL_ONE_SIDED},
         {"MPI_Neighbor_*", RECORD_CALL_COLLECTIVE | RECORD_CALL_NEIGHBOURS},
         {"MPI_Inter*", RECORD_CALL_COLLECTIVE},
         {"MPI_I*", RECORD_CALL_COLLECTIVE | LATER},

@@ -78,6 +78,14 @@ static inline enum record_call_class path_call_class(const profile *job, profile
     return path_call_flags(job, path) & RECORD_CALL_CLASS_MASK;
 }
 
+/* Whether the rank is in a call that another rank may have to end, unlike a write to a file. */
+static inline bool rank_state_needs_peer(const profile *job, const struct rank_state *state)
+{
+    enum record_call_class class =
+        state->call ? path_call_class(job, state->call->path) : RECORD_CALL_OTHER;
+    return class >= RECORD_CALL_SEND && class <= RECORD_CALL_ONE_SIDED;
+}
+
 static inline bool path_sends(const profile *job, profile_path_id path)
 {
     enum record_call_class class = path_call_class(job, path);

@@ -91,7 +91,7 @@ static void write_waits(page *out, const profile *job, const struct verdict *ver
 
 static void write_cycle(page *out, const GArray *cycle)
 {
-    if (cycle->len == 0)
+    if (cycle->len < 2)
         return;
     size_t limit = MAX(page_limit(out, CYCLE_SHOWN), 3);
     g_autoptr(GString) ranks = g_string_new(NULL);
@@ -101,9 +101,8 @@ static void write_cycle(page *out, const GArray *cycle)
         else if (i + 1 == limit)
             g_string_append(ranks, "... -> ");
     }
-    page_paragraph(out, 2, STYLE_PLAIN, "Cycle of %u rank%s, each waiting for the next: %s%d",
-                   cycle->len, words_plural(cycle->len), ranks->str,
-                   g_array_index(cycle, int32_t, 0));
+    page_paragraph(out, 2, STYLE_PLAIN, "Cycle of %u ranks, each waiting for the next: %s%d",
+                   cycle->len, ranks->str, g_array_index(cycle, int32_t, 0));
 }
 
 void section_verdict(page *out, const profile *job, const struct verdict *verdict)

@@ -95,8 +95,9 @@ static char *write_summary(const struct facts *facts, const GPtrArray *findings)
     g_autofree char *all = activity_name_all(facts);
     if (facts->outcome == OUTCOME_FINISHED)
         return g_strdup_printf("%s finished.", all);
-    return g_strdup(facts->outcome == OUTCOME_RUNNING ? "No rank has been kept waiting."
-                                                      : "Nothing points at a rank.");
+    return g_strdup(facts->outcome == OUTCOME_RUNNING && !facts->stalls->len
+                        ? "No rank has been kept waiting."
+                        : "Nothing points at a rank.");
 }
 
 static const char *killing_signal(const struct facts *facts)

@@ -1,5 +1,7 @@
 #include "graphs/analysis/diagnosis/waits.h"
 
+#include "graphs/analysis/diagnosis/locks.h"
+
 /* Of a wait for more requests, the first few tell enough. It keeps all-to-all jobs linear. */
 enum { EDGE_LIMIT = 64 };
 
@@ -154,6 +156,39 @@ static void add_send(struct builder *builder, struct edge edge, bool lacks_no_re
                                                       edge.arguments)));
 }
 
+/* A target holds a one-sided call up only while it is outside MPI. */
+static void add_one_sided(struct builder *builder, struct edge edge)
+{
+    enum { MEMBERS_ASKED = 1024 };
+    const struct record_arguments *arguments = edge.arguments;
+    const struct rank_state *target;
+    if (!find_peer(builder, arguments->communicator, arguments->destination, &target))
+        return;
+    edge.is_certain = false;
+    if (!target || !target->call || target->fate == FATE_STOPPED || rank_state_has_failed(target)) {
+        edge.kind = EDGE_ONE_SIDED;
+        edge.to = node_of(builder, target);
+        add_edge(builder, edge, true);
+    }
+    const struct members *members =
+        members_find(builder->facts->communicators, arguments->communicator);
+    const struct rank_state *holder = NULL;
+    for (size_t i = 0; members && i < MIN(members->list->len, MEMBERS_ASKED); i++) {
+        const struct rank_state *state = members_at(members, i)->state;
+        if (state == builder->waiter || !locks_held(builder->facts->job, state, arguments))
+            continue;
+        /* A lock that several hold is shared, and nothing tells which of them is at fault. */
+        if (holder)
+            return;
+        holder = state;
+    }
+    if (holder) {
+        edge.kind = EDGE_LOCK;
+        edge.to = node_of(builder, holder);
+        add_edge(builder, edge, true);
+    }
+}
+
 /* A small send completes without its receiver, so sends are looked at only in a second pass, and
  * count only if no receive explains the wait. */
 enum pass { PASS_RECEIVES, PASS_SENDS_ALONE, PASS_SENDS_TOO };
@@ -163,7 +198,6 @@ static void add_operation(struct builder *builder, struct edge edge, enum pass p
     const struct record_arguments *arguments = edge.arguments;
     uint32_t flags = path_call_flags(builder->facts->job, edge.path);
     enum record_call_class class = flags & RECORD_CALL_CLASS_MASK;
-    const struct rank_state *target;
     if (pass != PASS_RECEIVES) {
         if (class == RECORD_CALL_SEND || class == RECORD_CALL_SEND_RECEIVE)
             add_send(builder, edge, pass == PASS_SENDS_ALONE);
@@ -179,11 +213,7 @@ static void add_operation(struct builder *builder, struct edge edge, enum pass p
                                arguments, edge.path},
                  true);
     } else if (class == RECORD_CALL_ONE_SIDED) {
-        if (find_peer(builder, arguments->communicator, arguments->destination, &target))
-            add_edge(builder,
-                     (struct edge){node_of(builder, target), EDGE_ONE_SIDED, SUPPLY_NONE, false,
-                                   arguments, edge.path},
-                     true);
+        add_one_sided(builder, edge);
     } else {
         add_receive(builder, edge);
     }

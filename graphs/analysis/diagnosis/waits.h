@@ -12,7 +12,7 @@ enum node_kind {
     NODE_UNRECORDED, /* the ranks that have no record */
 };
 
-enum edge_kind { EDGE_RECEIVE, EDGE_SEND, EDGE_COLLECTIVE, EDGE_ONE_SIDED, EDGE_MEMBER };
+enum edge_kind { EDGE_RECEIVE, EDGE_SEND, EDGE_COLLECTIVE, EDGE_ONE_SIDED, EDGE_LOCK, EDGE_MEMBER };
 
 struct edge {
     uint32_t to;

@@ -20,6 +20,9 @@ static void find(const struct facts *facts, GPtrArray *findings, enum stall_kind
         const struct stall *stall = stall_at(facts, i);
         if (stall->kind != kind)
             continue;
+        /* It waits in turn, and the records do not show for whom. */
+        if (kind == STALL_LIBRARY && rank_state_needs_peer(facts->job, &facts->states[stall->node]))
+            continue;
         /* In MPI, it may wait for something that is not on record. */
         struct finding *found =
             rule_found(findings, kind == STALL_RANK ? FINDING_PROVEN : FINDING_INFERRED);

@@ -9,12 +9,14 @@
 
 #include "graphs/analysis/diagnosis/activity.h"
 #include "graphs/analysis/diagnosis/call_order.h"
+#include "graphs/analysis/diagnosis/locks.h"
 #include "graphs/analysis/diagnosis/stalls.h"
 #include "graphs/analysis/diagnosis/unknowns.h"
 
 /* How strongly each sign points at a rank. */
 enum {
     SCORE_SKIPPED = 400,       /* it went past a send that another rank waits for */
+    SCORE_LOCKED_OUT = 300,    /* it waits for a lock, which points at the holder alone */
     SCORE_WRONG_MESSAGE = 200, /* it was sent something else than it waits for */
     SCORE_OVERTAKEN = 100, /* it waits for a message from a rank that has gone on to a collective */
     SCORE_OTHER_TAG = 90,  /* it waits for any source, and one has sent it another tag */
@@ -57,6 +59,8 @@ static int score_edge(const struct facts *facts, const struct rank_state *waiter
 {
     if (edge->kind == EDGE_COLLECTIVE)
         return 0;
+    if (edge->kind == EDGE_LOCK)
+        return SCORE_LOCKED_OUT;
     if (edge->to >= facts->count)
         return edge->supply == SUPPLY_OTHER ? SCORE_OTHER_TAG : 0;
     return (edge->kind == EDGE_RECEIVE && edge->supply == SUPPLY_OTHER ? SCORE_WRONG_MESSAGE : 0) +
@@ -163,8 +167,8 @@ static bool is_pattern(const GArray *candidates)
         const struct candidate *other = &g_array_index(candidates, struct candidate, i);
         if (other->state->call->path != first->state->call->path ||
             other->company != first->company || other->company < candidates->len ||
-            other->edge->kind == EDGE_COLLECTIVE || other->edge->supply != first->edge->supply ||
-            other->skipped)
+            other->edge->kind == EDGE_COLLECTIVE || other->edge->kind == EDGE_LOCK ||
+            other->edge->supply != first->edge->supply || other->skipped)
             return false;
     }
     return candidates->len > 1;
@@ -273,6 +277,11 @@ static void examine(const struct facts *facts, const struct stall *stall, GPtrAr
         finding_set(found, "cycle_from", facts->states[stall->node].rank);
         return;
     }
+    if (best->edge->kind == EDGE_LOCK) {
+        finding_set(found, "cycle_from", best->peer->rank);
+        blame(found, best, true);
+        return;
+    }
     if (is_cycle)
         finding_set(found, "cycle_from", best->state->rank);
     if (is_sender_likelier(facts, best))
@@ -342,7 +351,7 @@ static char *describe_wait(const struct facts *facts, const struct candidate *wa
                                waiter->peer->rank, supply);
     }
     g_autofree char *activity = activity_describe(facts, waiter->peer);
-    if (waiter->edge->kind == EDGE_ONE_SIDED)
+    if (waiter->edge->kind != EDGE_SEND)
         return g_strdup_printf("waits in %s for rank %" PRId32 ", which %s", call,
                                waiter->peer->rank, activity);
     return g_strdup_printf(
@@ -387,6 +396,14 @@ static void describe_charge(const struct facts *facts, struct finding *found, si
         g_autofree char *tag = words_tag(waiter->edge->arguments->receive_tag);
         rule_reason(found, index, "keeps rank %" PRId32 " waiting for %s, and %s.",
                     waiter->state->rank, tag, supply);
+    } else if (waiter->edge->kind == EDGE_LOCK) {
+        g_autofree char *activity = activity_describe(facts, waiter->peer);
+        g_autofree char *lock = words_call(
+            facts->job, locks_held(facts->job, waiter->peer, waiter->edge->arguments)->path);
+        rule_reason(found, index,
+                    "seems to hold the lock that rank %" PRId32
+                    " waits for: it called %s and has not unlocked. It %s.",
+                    waiter->state->rank, lock, activity);
     } else {
         g_autofree char *activity = activity_describe(facts, waiter->peer);
         rule_reason(found, index, "does not answer rank %" PRId32 ", and %s.", waiter->state->rank,

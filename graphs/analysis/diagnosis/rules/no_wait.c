@@ -2,7 +2,11 @@
  * are. */
 #include "graphs/analysis/diagnosis/rules.h"
 
+#include <inttypes.h>
+
 #include "graphs/analysis/diagnosis/activity.h"
+#include "graphs/analysis/diagnosis/unknowns.h"
+#include "graphs/analysis/diagnosis/waits.h"
 
 static bool is_outside(const struct rank_state *state)
 {
@@ -27,15 +31,40 @@ static void find(const struct facts *facts, GPtrArray *findings)
     finding_set(found, "outside_mpi", (int64_t)outside);
 }
 
+/* The first rank that waits for another, if the records do not show which. */
+static const struct rank_state *find_unknown_wait(const struct facts *facts)
+{
+    for (uint32_t i = 0; i < facts->count; i++)
+        if (rank_state_needs_peer(facts->job, &facts->states[i]) &&
+            !waits_node(facts->graph, i)->edges->len)
+            return &facts->states[i];
+    return NULL;
+}
+
+static char *describe_all_inside(const struct facts *facts, const struct finding *found)
+{
+    if (!facts_are_whole(facts))
+        return g_strdup("Every recorded rank is in an MPI call. The cause may lie with a rank that "
+                        "has no readable record.");
+    g_autofree char *unknown = unknowns_describe(facts, found->ranks);
+    const struct rank_state *waiter = find_unknown_wait(facts);
+    if (waiter) {
+        g_autofree char *call = words_call(facts->job, waiter->call->path);
+        return g_strchomp(g_strdup_printf(
+            "Every rank is in an MPI call, and the records do not show whom rank %" PRId32
+            " waits for in %s. %s",
+            waiter->rank, call, unknown ? unknown : ""));
+    }
+    return g_strconcat(
+        "Every rank is in an MPI call, and the records do not show what for. ",
+        unknown ? unknown : "Look at the network, the MPI library or the file system.", NULL);
+}
+
 static void describe(const struct facts *facts, struct finding *found)
 {
     bool is_whole = facts_are_whole(facts);
     if (!finding_get(found, "outside_mpi"))
-        found->summary =
-            g_strdup(is_whole ? "Every rank is in an MPI call, and the records do not show what "
-                                "for. Look at the network, the MPI library or the file system."
-                              : "Every recorded rank is in an MPI call. The cause may lie with a "
-                                "rank that has no readable record.");
+        found->summary = describe_all_inside(facts, found);
     else if (!found->suspects->len)
         found->summary = g_strdup_printf("Every %srank is outside MPI, so none waits for another.",
                                          is_whole ? "" : "recorded ");

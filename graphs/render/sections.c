@@ -57,13 +57,25 @@ void section_stack(page *out, int indent, const profile *job, profile_path_id pa
 {
     g_autoptr(GPtrArray) frames = words_frames(job, path);
     size_t limit = MAX(page_limit(out, usual), FEWEST_FRAMES);
-    size_t hidden = frames->len > limit ? frames->len - limit + 1 : 0;
-    for (size_t i = frames->len; i-- > 0;) {
-        if (i == 0 || i > hidden)
-            page_row(out, STYLE_PLAIN, "%s\t%s", section_function(out, frames->pdata[i]),
-                     page_keep(out, words_location(frames->pdata[i])));
-        else if (i == hidden)
-            page_row(out, STYLE_FAINT, "... %zu more frames", hidden);
+    size_t inner = frames->len > limit ? limit - 2 : frames->len;
+    /* Frames count from the innermost. The user's own line stays, with the call that it made. */
+    struct own_place own = words_own_place(job, path);
+    size_t depth = profile_path_at(job, path)->depth;
+    size_t line = depth - profile_path_at(job, own.path)->depth;
+    size_t call = own.library_call ? depth - profile_path_at(job, own.library_call)->depth : line;
+    if (call + 1 < frames->len && line >= inner)
+        inner -= MIN(inner - 1, 2);
+    for (size_t i = 0, hidden = 0; i < frames->len; i++) {
+        if (i >= inner && i != line && i != call && i + 1 < frames->len) {
+            hidden++;
+            continue;
+        }
+        if (hidden)
+            page_row(out, STYLE_FAINT, "... %zu more frame%s", hidden, words_plural(hidden));
+        hidden = 0;
+        const struct profile_frame *frame = frames->pdata[frames->len - 1 - i];
+        page_row(out, STYLE_PLAIN, "%s\t%s", section_function(out, frame),
+                 page_keep(out, words_location(frame)));
     }
     page_table(out, indent, "ll");
 }

@@ -123,13 +123,35 @@ profile_path_id words_own_path(const profile *job, profile_path_id path)
     return path;
 }
 
+struct own_place words_own_place(const profile *job, profile_path_id path)
+{
+    profile_path_id innermost = words_own_path(job, path), callee = PROFILE_ROOT;
+    for (path = innermost; path != PROFILE_ROOT;
+         path = words_own_path(job, profile_path_at(job, path)->parent)) {
+        const struct profile_frame *frame = profile_path_at(job, path)->frame;
+        if (frame->file && frame->line) {
+            bool is_in_library = frame->module != profile_path_at(job, innermost)->frame->module;
+            return is_in_library ? (struct own_place){path, callee}
+                                 : (struct own_place){innermost, PROFILE_ROOT};
+        }
+        /* A tool's wrapper has the name of the call that it stands in front of. */
+        callee = g_str_has_prefix(frame->function, "MPI_") ? innermost : path;
+    }
+    return (struct own_place){innermost, PROFILE_ROOT};
+}
+
 char *words_own_code(const profile *job, profile_path_id path)
 {
-    path = words_own_path(job, path);
-    if (path == PROFILE_ROOT)
+    struct own_place own = words_own_place(job, path);
+    if (own.path == PROFILE_ROOT)
         return NULL;
-    const struct profile_frame *frame = profile_path_at(job, path)->frame;
+    const struct profile_frame *frame = profile_path_at(job, own.path)->frame;
     g_autofree char *name = short_name(frame->function);
+    if (own.library_call) {
+        g_autofree char *callee = short_name(words_callee(job, own.library_call));
+        return g_strdup_printf("%s from %s (%s:%" PRIu32 ")", callee, name, frame->file,
+                               frame->line);
+    }
     if (frame->file && frame->line)
         return g_strdup_printf("%s (%s:%" PRIu32 ")", name, frame->file, frame->line);
     return g_steal_pointer(&name);

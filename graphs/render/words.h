@@ -66,10 +66,17 @@ GPtrArray *words_frames(const profile *job, profile_path_id path);
 /* The function that a path ends in, or "an unknown call". Not to be freed. */
 const char *words_callee(const profile *job, profile_path_id path);
 
-/* The innermost place in the program's own code, or PROFILE_ROOT. */
+/* The innermost place in the program or a library of its choice; PROFILE_ROOT if there is none. */
 profile_path_id words_own_path(const profile *job, profile_path_id path);
 
-/* The same as "find_cell (mesh.c:212)", or NULL. */
+/* The same, but from a library without source lines it goes out to a caller that has them. */
+struct own_place {
+    profile_path_id path;
+    profile_path_id library_call; /* what that called; PROFILE_ROOT if it did not go out */
+};
+struct own_place words_own_place(const profile *job, profile_path_id path);
+
+/* "find_cell (mesh.c:212)" or "VecNorm from main (heat.c:11)"; NULL if there is no such place. */
 char *words_own_code(const profile *job, profile_path_id path);
 
 /* " in find_cell (mesh.c:212)", or nothing. */

@@ -328,6 +328,27 @@ TEST(an_error_is_stated_before_its_cause_on_the_same_rank)
                    "(Message truncated) from MPI_Bcast in main. Rank 2 called MPI_Bcast with 8");
 }
 
+TEST(a_collective_that_one_rank_alone_made_is_named_by_the_users_line)
+{
+    for (int is_extra = 0; is_extra < 2; is_extra++) {
+        g_autoptr(scene) job = scene_new(4);
+        for (int r = 0; scene_rank(job, r); r++) {
+            const char *solve = "main@heat.c:12;libla.so!solve;libla.so!;MPI_Allreduce";
+            collective(job, r ? solve : "main@heat.c:11;libla.so!norm;libla.so!;MPI_Allreduce");
+            if (r == 1)
+                await(job, "main@heat.c:12;libla.so!solve;MPI_Recv", 0, 7);
+            else
+                stay(collective(job, r || is_extra ? solve : "main@heat.c:20;MPI_Allreduce"));
+        }
+        if (is_extra)
+            assert_verdict(job, OUTCOME_HUNG, "0",
+                           "the others did not: MPI_Allreduce in norm from main (heat.c:11).");
+        else
+            assert_verdict(job, OUTCOME_HUNG, "1,0",
+                           "waits in MPI_Recv in solve from main (heat.c:12)");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -354,6 +375,7 @@ int main(void)
         cmocka_unit_test(a_rank_that_is_blocked_before_a_collective_has_not_left_it_out),
         cmocka_unit_test(a_rank_that_failed_before_a_collective_has_not_left_it_out),
         cmocka_unit_test(an_error_is_stated_before_its_cause_on_the_same_rank),
+        cmocka_unit_test(a_collective_that_one_rank_alone_made_is_named_by_the_users_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,7 @@
 /* Who failed first, and what became of a job in which nobody did. */
 #include <signal.h>
 
+#include "graphs/analysis/diagnosis/views.h"
 #include "tests/diagnosis/scene.h"
 
 #define ALLREDUCE "main;MPI_Allreduce"
@@ -280,6 +281,24 @@ TEST(when_all_ranks_fail_alike_none_is_odd)
     assert_verdict_note(one, "may have been about to fail alike");
 }
 
+TEST(a_shortened_stack_keeps_the_users_own_line)
+{
+    g_autoptr(GString) path =
+        g_string_new("main@heat.c:3;run@heat.c:5;grow@heat.c:16;libla.so!reserve");
+    for (int i = 0; i < 20; i++)
+        g_string_append(path, ";libstdc++.so.6!");
+    g_autoptr(scene) job = scene_new(2);
+    for (int r = 0; scene_rank(job, r); r++)
+        r ? be_terminated(job) : (void)end(job, RECORD_ENDING_SIGNAL, SIGABRT, path->str);
+    assert_verdict(job, OUTCOME_CRASHED, "0", "SIGABRT in reserve from grow (heat.c:16)");
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(page) out = page_new(text, false, PAGE_USUAL_ROOM);
+    section_verdict(out, job->loaded, job->verdict);
+    assert_true(g_regex_match_simple(
+        "14 more frames\\s+reserve +libla.so\\s+grow +heat.c:16\\s+... 1 more frame\\s+main",
+        text->str, 0, 0));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -300,6 +319,7 @@ int main(void)
         cmocka_unit_test(a_job_whose_ranks_are_all_stopped_makes_no_progress),
         cmocka_unit_test(one_stall_has_one_length),
         cmocka_unit_test(when_all_ranks_fail_alike_none_is_odd),
+        cmocka_unit_test(a_shortened_stack_keeps_the_users_own_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -27,6 +27,7 @@ enum {
     ROW(lost_message,    "message-lost",          AMISS & ~FAILED,         CAUSE,    75) \
     ROW(omission,        "call-omitted",          MISLED,                  CAUSE,    70) \
     ROW(tied_mismatch,   "collective-mismatch",   AMISS,                   CAUSE,    65) \
+    ROW(extra_collective, "collective-extra",     MISLED,                  FALLBACK, 62) \
     ROW(bypass,          "collective-bypassed",   MISLED,                  FALLBACK, 60) \
     ROW(out_of_step,     "collective-overtaken",  FAILED,                  CAUSE,    55) \
     ROW(failure,         "rank-failed",           FAILED,                  CAUSE,    50) \

@@ -394,8 +394,9 @@ static void describe_charge(const struct facts *facts, struct finding *found, si
     } else if (waiter->edge->kind == EDGE_RECEIVE) {
         g_autofree char *supply = describe_supply(facts, waiter);
         g_autofree char *tag = words_tag(waiter->edge->arguments->receive_tag);
-        rule_reason(found, index, "keeps rank %" PRId32 " waiting for %s, and %s.",
-                    waiter->state->rank, tag, supply);
+        rule_reason(found, index, "keeps rank %" PRId32 " waiting for %s%s %s.",
+                    waiter->state->rank, tag,
+                    waiter->edge->supply == SUPPLY_NONE ? ": it" : ", and", supply);
     } else if (waiter->edge->kind == EDGE_LOCK) {
         g_autofree char *activity = activity_describe(facts, waiter->peer);
         g_autofree char *lock = words_call(

@@ -349,6 +349,52 @@ TEST(a_collective_that_one_rank_alone_made_is_named_by_the_users_line)
     }
 }
 
+TEST(the_network_is_not_blamed_on_incomplete_records)
+{
+    g_autoptr(scene) job = scene_new(4);
+    for (int r = 0; scene_rank(job, r); r++) {
+        job->header->lost.communicators = r == 1;
+        stay(collective(job, ALLREDUCE));
+    }
+    assert_verdict(job, OUTCOME_HUNG, "", "none has left. The record of rank 1 lacks some");
+}
+
+TEST(joining_two_groups_waits_for_the_other_group)
+{
+    for (int is_late = 0; is_late < 2; is_late++) {
+        g_autoptr(scene) job = scene_new(4);
+        for (int r = 0; scene_rank(job, r); r++) {
+            join_pair(job, r);
+            if (is_late && r >= 2)
+                spin(job, "main;solve");
+            else
+                stay(collective(job, "main;couple;MPI_Intercomm_create"));
+        }
+        if (is_late)
+            assert_verdict(job, OUTCOME_HUNG, "2,3",
+                           "seems to be of the group that others wait for");
+        else
+            assert_verdict(job, OUTCOME_HUNG, "",
+                           "in couple, and so do ranks 2-3. The records do not show their tags");
+    }
+}
+
+TEST(threads_that_share_a_communicator_must_take_turns_in_its_collectives)
+{
+    for (int overlaps = 0; overlaps < 2; overlaps++) {
+        g_autoptr(scene) job = scene_new(2);
+        for (int r = 0; scene_rank(job, r); r++) {
+            collective(job, ALLREDUCE)->end *= !overlaps;
+            synthetic_new_thread(job->rank);
+            stay(collective(job, ALLREDUCE));
+        }
+        assert_verdict(
+            job, OUTCOME_HUNG, "",
+            overlaps ? "On ranks 0-1, two threads were in collectives on MPI_COMM_WORLD at once"
+                     : "none has left. Rank 0 has another thread");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -376,6 +422,9 @@ int main(void)
         cmocka_unit_test(a_rank_that_failed_before_a_collective_has_not_left_it_out),
         cmocka_unit_test(an_error_is_stated_before_its_cause_on_the_same_rank),
         cmocka_unit_test(a_collective_that_one_rank_alone_made_is_named_by_the_users_line),
+        cmocka_unit_test(the_network_is_not_blamed_on_incomplete_records),
+        cmocka_unit_test(joining_two_groups_waits_for_the_other_group),
+        cmocka_unit_test(threads_that_share_a_communicator_must_take_turns_in_its_collectives),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

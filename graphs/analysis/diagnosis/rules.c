@@ -22,6 +22,7 @@ enum {
     ROW(exit_status,     "exit-status",           JOB_BAD_STATUS,          EVENT,    100) \
     ROW(silent_host,     "host-silent",           JOB_LOST_RANKS,          CAUSE,    95) \
     ROW(vanished,        "rank-vanished",         JOB_LOST_RANKS,          CAUSE,    90) \
+    ROW(concurrent,      "collective-concurrent", AMISS,                   CAUSE,    88) \
     ROW(early_return,    "collective-left-early", AMISS,                   CAUSE,    85) \
     ROW(mismatch,        "collective-mismatch",   AMISS,                   CAUSE,    80) \
     ROW(lost_message,    "message-lost",          AMISS & ~FAILED,         CAUSE,    75) \

@@ -1,5 +1,7 @@
 #include "graphs/analysis/diagnosis/verdict.h"
 
+#include <string.h>
+
 #include "graphs/analysis/diagnosis/activity.h"
 #include "graphs/analysis/diagnosis/failures.h"
 #include "graphs/analysis/diagnosis/knots.h"
@@ -159,7 +161,8 @@ static void note_findings(struct verdict *judged)
     }
     for (guint i = 0; i < judged->findings->len; i++) {
         const struct finding *found = judged->findings->pdata[i];
-        if (found->caveat && !g_str_equal(found->caveat, judged->summary))
+        if (found->caveat && !strstr(judged->summary, found->caveat) &&
+            !g_ptr_array_find_with_equal_func(judged->notes, found->caveat, g_str_equal, NULL))
             g_ptr_array_add(judged->notes, g_strdup(found->caveat));
     }
 }

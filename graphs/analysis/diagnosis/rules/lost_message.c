@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 
+#include "graphs/analysis/diagnosis/unknowns.h"
 #include "graphs/analysis/diagnosis/waits.h"
 
 /* A large message moves only while both ends are inside MPI, and the two records must show that
@@ -59,11 +60,11 @@ static void describe(const struct facts *facts, struct finding *found)
     const struct suspect *waiter = finding_suspect(found, 0);
     g_autofree char *call = words_call(facts->job, waiter->path);
     g_autofree char *tag = words_tag(edge->arguments->receive_tag);
-    rule_reason(found, 0,
-                "waits in %s for %s from rank %" PRId32
-                ", which has sent it%s. A message seems to be lost inside MPI or the network.",
-                call, tag, facts->states[edge->to].rank,
-                finding_get(found, "messages") > 1 ? ", as have its other senders" : "");
+    g_autofree char *unknown = unknowns_describe(facts, found->ranks);
+    rule_reason(found, 0, "waits in %s for %s from rank %" PRId32 ", which has sent it%s. %s", call,
+                tag, facts->states[edge->to].rank,
+                finding_get(found, "messages") > 1 ? ", as have its other senders" : "",
+                unknown ? unknown : "A message seems to be lost inside MPI or the network.");
     if (found->suspects->len > 1)
         rule_reason(found, 1, "sent rank %" PRId32 " a message that it has not received.",
                     waiter->rank);

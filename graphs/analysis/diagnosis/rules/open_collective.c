@@ -1,10 +1,13 @@
 /* All members have entered a collective, and some are still inside. If most have left, those inside
- * are suspects, and otherwise those that have left. If none has, no rank is. */
+ * are suspects, and otherwise those that have left. If none has, no rank is. A call that joins
+ * two groups also waits for the other one, which the records do not name. */
 #include "graphs/analysis/diagnosis/rules.h"
 
 #include <inttypes.h>
 
+#include "graphs/analysis/diagnosis/activity.h"
 #include "graphs/analysis/diagnosis/stalls.h"
+#include "graphs/analysis/diagnosis/unknowns.h"
 
 static bool is_within(const struct facts *facts, const struct rank_state *state,
                       uint32_t collective)
@@ -14,6 +17,39 @@ static bool is_within(const struct facts *facts, const struct rank_state *state,
         if (waits_edge(node, e)->to == collective)
             return true;
     return false;
+}
+
+static bool joins_groups(const profile *job, profile_path_id path)
+{
+    static const char *const functions[] = {"MPI_Intercomm_create",    "MPI_Comm_accept",
+                                            "MPI_Comm_connect",        "MPI_Comm_spawn",
+                                            "MPI_Comm_spawn_multiple", NULL};
+    return g_strv_contains(functions, words_callee(job, path));
+}
+
+/* The ranks outside the finding's group that are in the same function. */
+static rankset *find_counterparts(const struct facts *facts, const struct finding *found)
+{
+    rankset *ranks = rankset_new();
+    for (size_t i = 0; i < facts->count; i++) {
+        const struct rank_state *state = &facts->states[i];
+        if (state->call && !rankset_contains(found->ranks, state->rank) &&
+            words_callee(facts->job, state->call->path) == words_callee(facts->job, found->path))
+            rankset_add(ranks, state->rank);
+    }
+    return ranks;
+}
+
+/* Unless another group has come, it is likely among the ranks that are outside MPI. */
+static void blame_absent_group(const struct facts *facts, struct finding *found)
+{
+    g_autoptr(rankset) counterparts = find_counterparts(facts, found);
+    if (rankset_count(counterparts) ||
+        !g_str_equal(words_callee(facts->job, found->path), "MPI_Intercomm_create"))
+        return;
+    for (size_t i = 0; i < facts->count; i++)
+        if (!facts->states[i].call && !rankset_contains(found->ranks, facts->states[i].rank))
+            rule_blame_rank(found, &facts->states[i]);
 }
 
 struct sides {
@@ -42,12 +78,15 @@ static void examine(const struct facts *facts, const struct stall *stall, GPtrAr
     *sides = (struct sides){stall->node, members_view(first, node->communicator), members,
                             inside < returned};
     found->path = first->call->path;
+    bool is_joining = joins_groups(facts->job, found->path);
     for (size_t i = 0; i < members->list->len; i++) {
         const struct rank_state *state = members_at(members, i)->state;
-        if (is_within(facts, state, stall->node) == sides->are_few_inside)
+        if (!is_joining && is_within(facts, state, stall->node) == sides->are_few_inside)
             rule_blame_rank(found, state);
         rankset_add(found->ranks, state->rank);
     }
+    if (is_joining)
+        blame_absent_group(facts, found);
     finding_set(found, "position", (int64_t)node->position);
     finding_set(found, "inside", (int64_t)inside);
     finding_set(found, "returned", (int64_t)returned);
@@ -60,17 +99,44 @@ static void find(const struct facts *facts, GPtrArray *findings)
             examine(facts, stall_at(facts, i), findings);
 }
 
+static void describe_joining(const struct facts *facts, struct finding *found)
+{
+    g_autofree char *call = words_call(facts->job, found->path);
+    for (guint i = 0; i < found->suspects->len; i++) {
+        g_autofree char *activity = activity_describe(facts, rule_suspect(facts, found, i));
+        rule_reason(found, i, "seems to be of the group that others wait for in %s. It %s.", call,
+                    activity);
+    }
+    if (found->suspects->len)
+        return;
+    g_autoptr(rankset) counterparts = find_counterparts(facts, found);
+    g_autofree char *named = words_capital(words_ranks(found->ranks)),
+                    *others = words_ranks(counterparts);
+    g_autofree char *rest = rankset_count(counterparts)
+                                ? g_strdup_printf(", and so %s %s. The records do not show their "
+                                                  "tags, leaders or ports: check that those agree",
+                                                  words_verb(counterparts, "does", "do"), others)
+                                : g_strdup(". The records do not show which");
+    found->summary = g_strdup_printf("%s %s for another group in %s%s.", named,
+                                     words_verb(found->ranks, "waits", "wait"), call, rest);
+}
+
 static void describe(const struct facts *facts, struct finding *found)
 {
+    if (joins_groups(facts->job, found->path)) {
+        describe_joining(facts, found);
+        return;
+    }
+    g_autofree char *unknown = unknowns_describe(facts, found->ranks);
     const struct sides *sides = found->details;
     uint64_t position = (uint64_t)finding_get(found, "position");
     g_autofree char *call = words_call(facts->job, found->path);
     g_autofree char *name = words_communicator(facts->job, sides->view);
     if (!found->suspects->len) {
         found->summary = g_strdup_printf(
-            "All members entered %s, collective #%" PRIu64
-            " on %s, and none has left. Look at the network, the MPI library or the file system.",
-            call, position, name);
+            "All members entered %s, collective #%" PRIu64 " on %s, and none has left. %s", call,
+            position, name,
+            unknown ? unknown : "Look at the network, the MPI library or the file system.");
         return;
     }
     g_autoptr(rankset) rest = rankset_new();
@@ -86,8 +152,10 @@ static void describe(const struct facts *facts, struct finding *found)
             sides->are_few_inside ? "is still in" : "has returned from", call, position, name,
             others,
             sides->are_few_inside ? words_verb(rest, "has left", "have left") : "cannot finish");
-    found->caveat = g_strdup("Some member's part in that collective seems to be lost inside MPI or "
-                             "the network; the records do not prove whose.");
+    found->caveat =
+        g_strdup(unknown ? unknown
+                         : "Some member's part in that collective seems to be lost inside MPI or "
+                           "the network; the records do not prove whose.");
 }
 
 const struct rule open_collective_rule = {find, describe};

@@ -299,6 +299,37 @@ TEST(a_shortened_stack_keeps_the_users_own_line)
         text->str, 0, 0));
 }
 
+TEST(a_rank_that_exits_within_a_session_has_failed)
+{
+    for (int is_closed = 0; is_closed < 2; is_closed++) {
+        g_autoptr(scene) job = scene_new(2);
+        for (int r = 0; scene_rank(job, r); r++) {
+            job->header->flags &= ~(RECORD_USES_MPI | RECORD_INITIALIZED);
+            synthetic_call(job->rank, synthetic_path(job->rank, "main;MPI_Session_init"),
+                           synthetic_no_arguments);
+            if (is_closed || r == 0)
+                synthetic_call(job->rank, synthetic_path(job->rank, "main;MPI_Session_finalize"),
+                               synthetic_no_arguments);
+            end(job, RECORD_ENDING_EXIT, 0, "main");
+        }
+        if (is_closed)
+            assert_verdict(job, OUTCOME_FINISHED, "", "Both ranks finished");
+        else
+            assert_verdict(job, OUTCOME_ABORTED, "1", "Rank 1 exited with status 0");
+    }
+}
+
+TEST(a_rank_in_a_call_that_is_not_recorded_is_not_outside_mpi)
+{
+    g_autoptr(scene) job = scene_new(3);
+    for (int r = 0; scene_rank(job, r); r++)
+        spin(job,
+             r == 1
+                 ? "main;solve;libmpi.so.12!PMPI_Wtime"
+                 : "main;libmpi.so.12!PMPI_Win_set_info;libmpi.so.12!;libmpi.so.12!;libucp.so.0!");
+    assert_verdict(job, OUTCOME_HUNG, "1", "running in solve");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -320,6 +351,8 @@ int main(void)
         cmocka_unit_test(one_stall_has_one_length),
         cmocka_unit_test(when_all_ranks_fail_alike_none_is_odd),
         cmocka_unit_test(a_shortened_stack_keeps_the_users_own_line),
+        cmocka_unit_test(a_rank_that_exits_within_a_session_has_failed),
+        cmocka_unit_test(a_rank_in_a_call_that_is_not_recorded_is_not_outside_mpi),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

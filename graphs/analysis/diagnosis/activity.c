@@ -83,6 +83,11 @@ char *activity_describe(const struct facts *facts, const struct rank_state *stat
     g_autofree char *site = words_in_own_code(job, place.path);
     if (state->call)
         return g_strdup_printf("%s in %s for %s", tense, call, duration);
+    if (state->unrecorded_call) {
+        g_autofree char *entry = words_call(job, state->unrecorded_call);
+        return g_strdup_printf("%s in %s, a call that is not recorded, for %s", tense, entry,
+                               duration);
+    }
     if (place.is_last_call)
         return g_strdup_printf("%s outside MPI for %s, after %s", tense, duration, call);
     if (state->sighting)

@@ -45,7 +45,7 @@ static size_t survey(struct facts *facts, uint64_t now_unix_ns)
         finished += state->fate == FATE_FINISHED;
         stopped += state->fate == FATE_STOPPED;
         /* Only a rank that is between MPI_Init and MPI_Finalize can show progress, or its lack. */
-        bool is_outside = !(header->flags & RECORD_USES_MPI) || header->flags & RECORD_FINALIZED;
+        bool is_outside = !state->is_within_mpi;
         uint64_t idle_ns =
             state->idle_ns + silence_of(state, last_seen, MAX(now_unix_ns, last_seen));
         if (state->fate == FATE_ALIVE || !is_outside)

@@ -32,6 +32,15 @@ static bool has_called(const profile *job, int32_t rank, const char *function)
     return false;
 }
 
+/* A program that uses only sessions never calls MPI_Init or MPI_Finalize. */
+static bool is_within_mpi(const profile *job, const struct record_header *header)
+{
+    if (header->flags & RECORD_USES_MPI)
+        return !(header->flags & RECORD_FINALIZED);
+    return has_called(job, header->rank, "MPI_Session_init") &&
+           !has_called(job, header->rank, "MPI_Session_finalize");
+}
+
 static enum fate fate_without_ending(const struct profile_rank *record, uint64_t now_unix_ns)
 {
     enum profile_liveness liveness = profile_rank_liveness(record, now_unix_ns);
@@ -49,7 +58,7 @@ static enum fate fate_of(const profile *job, const struct profile_rank *record,
     case RECORD_ENDING_NONE:
         return fate_without_ending(record, now_unix_ns);
     case RECORD_ENDING_EXIT:
-        if (header->flags & RECORD_FINALIZED || !(header->flags & RECORD_USES_MPI))
+        if (!is_within_mpi(job, header))
             return FATE_FINISHED;
         return passes_through_mpi(job, ending->path) ? FATE_GAVE_UP : FATE_ABORTED;
     case RECORD_ENDING_SIGNAL:
@@ -180,6 +189,20 @@ static const struct record_sighting *find_silent_thread(const profile *job,
     return NULL;
 }
 
+/* A local call such as MPI_Wtime is shallow, and a loop outside MPI is often caught in one. */
+static profile_path_id find_unrecorded_call(const profile *job, profile_path_id path)
+{
+    enum { LEAST_DEPTH = 4 };
+    profile_path_id entry = PROFILE_ROOT;
+    size_t depth = 0;
+    for (; path != PROFILE_ROOT; path = profile_path_at(job, path)->parent)
+        if (profile_path_at(job, path)->frame->traits & FRAME_MPI) {
+            entry = path;
+            depth++;
+        }
+    return depth >= LEAST_DEPTH ? entry : PROFILE_ROOT;
+}
+
 void rank_state_read(struct rank_state *state, const profile *job,
                      const struct profile_rank *record, uint64_t now_unix_ns)
 {
@@ -188,12 +211,16 @@ void rank_state_read(struct rank_state *state, const profile *job,
         .record = record,
         .rank = header->rank,
         .fate = fate_of(job, record, now_unix_ns),
+        .is_within_mpi = is_within_mpi(job, header),
         .seen_unix_ns = header->start_unix_ns + last_sign_of_life(header),
         .idle_ns = idle_time(record),
     };
     for (size_t i = 0; i < record->thread_count; i++)
         state->progress += record->threads[i].progress;
     choose_thread(state);
+    if (state->sighting && !rank_state_has_failed(state) && state->fate != FATE_FINISHED &&
+        state->fate != FATE_STOPPED)
+        state->unrecorded_call = find_unrecorded_call(job, state->sighting->path);
     state->silent_thread = find_silent_thread(job, state);
     const struct profile_frame *end = profile_path_at(job, header->ending.path)->frame;
     state->ends_in_call = !state->thread && end && end->kind == PROFILE_FRAME_CALL;

@@ -23,6 +23,7 @@ struct rank_state {
     const struct profile_rank *record;
     int32_t rank;
     enum fate fate;
+    bool is_within_mpi;    /* it has started MPI, and not finalized it */
     uint64_t seen_unix_ns; /* the last sign of life */
     uint64_t idle_ns;      /* for how long it had then made no progress */
     uint64_t progress;     /* of all its threads */
@@ -30,6 +31,7 @@ struct rank_state {
     const struct profile_thread *thread;    /* the one that speaks for the rank; may be NULL */
     const struct record_call *call;         /* what that waits in; NULL outside MPI */
     const struct record_sighting *sighting; /* where it is outside MPI; may be NULL */
+    profile_path_id unrecorded_call;        /* the MPI function that that lies deep in, if any */
     bool ends_in_call; /* within MPI, for a rank whose calls were not recorded */
     size_t waiting_threads;
     size_t live_threads;
@@ -83,7 +85,7 @@ static inline bool rank_state_needs_peer(const profile *job, const struct rank_s
 {
     enum record_call_class class =
         state->call ? path_call_class(job, state->call->path) : RECORD_CALL_OTHER;
-    return class >= RECORD_CALL_SEND && class <= RECORD_CALL_ONE_SIDED;
+    return state->unrecorded_call || (class >= RECORD_CALL_SEND && class <= RECORD_CALL_ONE_SIDED);
 }
 
 static inline bool path_sends(const profile *job, profile_path_id path)

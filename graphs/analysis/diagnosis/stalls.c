@@ -16,7 +16,8 @@ static enum stall_kind kind_of(const struct facts *facts, const GArray *knot)
         return waits_node(facts->graph, index)->kind == NODE_COLLECTIVE ? STALL_COLLECTIVE
                                                                         : STALL_UNRECORDED;
     const struct rank_state *state = &facts->states[index];
-    return state->call && state->fate != FATE_STOPPED ? STALL_LIBRARY : STALL_RANK;
+    return (state->call || state->unrecorded_call) && state->fate != FATE_STOPPED ? STALL_LIBRARY
+                                                                                  : STALL_RANK;
 }
 
 /* For each node, the longest wait of a rank for it, directly or through nodes that are no rank. */

@@ -11,7 +11,8 @@ static bool have_failed_alike(const struct rank_state *a, const struct rank_stat
 {
     const struct record_ending *one = &a->record->header.ending;
     const struct record_ending *other = &b->record->header.ending;
-    return one->kind == other->kind && one->code == other->code && one->path == other->path;
+    return a->fate == b->fate && one->kind == other->kind && one->code == other->code &&
+           one->path == other->path;
 }
 
 /* Whether the rank was taken down before it made any call that `failed` had not made. */

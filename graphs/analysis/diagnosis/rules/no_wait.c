@@ -10,7 +10,7 @@
 
 static bool is_outside(const struct rank_state *state)
 {
-    return !state->call && state->fate != FATE_FINISHED;
+    return !state->call && !state->unrecorded_call && state->fate != FATE_FINISHED;
 }
 
 static void find(const struct facts *facts, GPtrArray *findings)
@@ -49,7 +49,8 @@ static char *describe_all_inside(const struct facts *facts, const struct finding
     g_autofree char *unknown = unknowns_describe(facts, found->ranks);
     const struct rank_state *waiter = find_unknown_wait(facts);
     if (waiter) {
-        g_autofree char *call = words_call(facts->job, waiter->call->path);
+        g_autofree char *call =
+            words_call(facts->job, waiter->call ? waiter->call->path : waiter->unrecorded_call);
         return g_strchomp(g_strdup_printf(
             "Every rank is in an MPI call, and the records do not show whom rank %" PRId32
             " waits for in %s. %s",

@@ -1,13 +1,14 @@
 /* The kernel refuses some calls to a process with several threads, and the C library aborts if a
  * change of user works in one thread and fails in another. So in a program that has no second
- * thread of its own, the watchdog is gone for these calls, and starts again with the caller's rights. */
+ * thread of its own, the watchdog is gone for these calls, and starts again with the caller's
+ * rights. */
 #include <errno.h>
 #include <grp.h>
 #include <sched.h>
 
-#include "plugin/support/side_stack.h"
 #include "plugin/runtime/watchdog.h"
 #include "plugin/support/next.h"
+#include "plugin/support/side_stack.h"
 
 static bool begin(void)
 {

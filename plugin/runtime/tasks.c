@@ -44,7 +44,7 @@ bool task_is_blocked(int tid, struct registers *registers)
         registers->sp = registers->ip;
         registers->ip = strtoul(space, NULL, 16);
     }
-    return registers->sp != 0 && !is_under_valgrind;
+    return registers->sp != 0 && !is_under_valgrind();
 }
 
 bool task_blocks_signal(int tid, int number)

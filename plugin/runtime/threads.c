@@ -51,7 +51,8 @@ static struct thread *find_exited(void)
         thread = thread->next;
     if (thread) {
         memo_clear(&thread->memo);
-        thread->walk.stack_start = thread->walk.stack_end = thread->call_sp = 0;
+        walk_forget_stacks(&thread->walk);
+        thread->call_sp = 0;
         thread->call_ticks = 0;
         thread->entry->polling_since = 0;
     }

@@ -63,7 +63,7 @@ void sampled_refresh(void (*has_come)(struct sampled_thread *),
         thread->is_present = false;
     }
     for (size_t i = 0; i < newcomer_count && (thread = take_free()); i++) {
-        thread->walk.stack_start = thread->walk.stack_end = 0;
+        walk_forget_stacks(&thread->walk);
         STORE(thread->tid, newcomers[i]);
         has_come(thread);
     }

@@ -5,7 +5,7 @@ record_ref capture_path(struct capture *capture, struct registers registers, enu
 {
     if (EXCHANGE(capture->busy, true))
         return 0;
-    capture->walk.stack_start = capture->walk.stack_end = 0;
+    walk_forget_stacks(&capture->walk);
     walk_stack(&capture->walk, &registers, start);
     record_ref path = walk_to_path(&capture->walk, priority);
     STORE(capture->busy, false);

@@ -31,21 +31,30 @@ static void search_for_stack(void *argument)
     struct mapping mapping;
     bool found = mapping_find(search->sp, &mapping) == MAPPING_FOUND &&
                  mapping.start < search->sp + OVERFLOW_REACH;
-    walk->stack_start = found ? mapping.start : 0;
-    walk->stack_end = found ? mapping.end : 0;
+    walk->stack =
+        found ? (struct stack_range){mapping.start, mapping.end} : (struct stack_range){0};
     walk->repeatable &= found;
+}
+
+static bool holds(struct stack_range range, uintptr_t address)
+{
+    return address >= range.start && address < range.end;
 }
 
 static void find_stack(struct walk *walk, uintptr_t sp)
 {
-    if (!walk->is_of_other_thread && (sp < walk->stack_start || sp >= walk->stack_end))
+    if (walk->is_of_other_thread || holds(walk->stack, sp))
+        return;
+    struct stack_range other = walk->other_stack;
+    walk->other_stack = walk->stack;
+    walk->stack = other;
+    if (!holds(other, sp))
         side_stack_call(search_for_stack, &(struct search){walk, sp});
 }
 
 static bool is_on_stack(const struct walk *walk, uintptr_t address)
 {
-    return address >= walk->stack_start && address < walk->stack_end &&
-           address % sizeof address == 0;
+    return holds(walk->stack, address) && address % sizeof address == 0;
 }
 
 static bool peek(const struct walk *walk, uintptr_t address, uintptr_t *value)

@@ -35,8 +35,10 @@ struct walk {
     struct registers sought;
     bool has_met_sought;
 
-    uintptr_t stack_start; /* the mapping last walked */
-    uintptr_t stack_end;
+    /* The mapping last walked, and the one before: a handler's stack and the thread's alternate. */
+    struct stack_range {
+        uintptr_t start, end;
+    } stack, other_stack;
     int memory_file; /* through which another thread's stack is read */
     bool is_of_other_thread;
 
@@ -50,6 +52,12 @@ struct walk {
 };
 
 void walk_stack(struct walk *walk, const struct registers *registers, enum walk_start start);
+
+/* Before it serves another thread. */
+static inline void walk_forget_stacks(struct walk *walk)
+{
+    walk->stack = walk->other_stack = (struct stack_range){0};
+}
 
 /* The thread may wake or end meanwhile: that gives wrong frames, but no fault. */
 void walk_other_thread(struct walk *walk, const struct registers *registers);

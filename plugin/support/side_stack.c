@@ -63,6 +63,8 @@ static char *new_stack(void)
 
 int side_stack_reserve(void)
 {
+    if (is_under_valgrind())
+        return -1;
     pthread_once(&key_once, make_key);
     for (int number = 0; has_key && number < SIDE_STACK_LIMIT; number++) {
         if (!claim(&slots[number]))
@@ -115,7 +117,7 @@ bool side_stack_has_other_users(void)
 void side_stack_call(void (*function)(void *argument), void *argument)
 {
     uintptr_t height = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)side_stack;
-    if (!side_stack || height < SIDE_STACK_SIZE || is_under_valgrind) {
+    if (!side_stack || height < SIDE_STACK_SIZE) {
         function(argument);
         return;
     }

@@ -63,7 +63,7 @@ static struct tracer *take_tracer(void)
         if (EXCHANGE(tracer->is_busy, true))
             continue;
         if (tracer->user != own.user)
-            tracer->walk.stack_start = tracer->walk.stack_end = 0;
+            walk_forget_stacks(&tracer->walk);
         tracer->user = own.user;
         return tracer;
     }

@@ -26,8 +26,8 @@ static bool is_on_stack(uintptr_t address)
 {
     const struct sampled_thread *thread;
     for (size_t i = 0; (thread = sampled_at(i)); i++)
-        if (LOAD(thread->tid) && address >= LOAD(thread->walk.stack_start) &&
-            address < LOAD(thread->walk.stack_end))
+        if (LOAD(thread->tid) && address >= LOAD(thread->walk.stack.start) &&
+            address < LOAD(thread->walk.stack.end))
             return true;
     return main_stack_end - address < main_stack_size;
 }

@@ -70,9 +70,8 @@ static void cancel(struct line_watch *watch)
     watch->weight = 0;
 }
 
-void line_watch_attend(struct line_watch *watch, struct sharer self,
-                       struct sampled_thread *thread, struct lookahead *look,
-                       const ucontext_t *context)
+void line_watch_attend(struct line_watch *watch, struct sharer self, struct sampled_thread *thread,
+                       struct lookahead *look, const ucontext_t *context)
 {
     for (size_t i = 0; i < WATCHPOINT_LIMIT; i++) {
         struct watchpoint *point = &watch->points[i];
@@ -84,8 +83,7 @@ void line_watch_attend(struct line_watch *watch, struct sharer self,
             findings_add(&watch->store, &access, watch->weight);
             cancel(watch);
         } else if (!watch->touched_words++) {
-            watch->first_touch =
-                explain(self, thread, look, context, watch->addresses[i]);
+            watch->first_touch = explain(self, thread, look, context, watch->addresses[i]);
         }
     }
 }
@@ -95,9 +93,8 @@ void line_watch_attend(struct line_watch *watch, struct sharer self,
 void line_watch_end(struct line_watch *watch)
 {
     if (watch->weight > 0 && watch->touched_words) {
-        double scale = watch->touched_words == 1
-                           ? (double)watch->other_words / watch->watched_words
-                           : 1;
+        double scale =
+            watch->touched_words == 1 ? (double)watch->other_words / watch->watched_words : 1;
         findings_add(&watch->store, &watch->first_touch, watch->weight * scale);
     }
     cancel(watch);

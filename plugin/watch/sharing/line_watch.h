@@ -28,9 +28,8 @@ bool line_watch_begin(struct line_watch *watch, const struct touch *store, doubl
 bool line_watch_has_sent(const struct line_watch *watch, const siginfo_t *info);
 
 /* After a trap. `look` serves to decode it. */
-void line_watch_attend(struct line_watch *watch, struct sharer self,
-                       struct sampled_thread *thread, struct lookahead *look,
-                       const ucontext_t *context);
+void line_watch_attend(struct line_watch *watch, struct sharer self, struct sampled_thread *thread,
+                       struct lookahead *look, const ucontext_t *context);
 
 /* Makes it idle. It was false sharing if only other words were touched. */
 void line_watch_end(struct line_watch *watch);

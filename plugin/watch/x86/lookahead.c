@@ -33,8 +33,8 @@ static void begin(struct lookahead *look, const struct sample *sample)
             .caller = has_caller ? (uint16_t)(i + 1) : NO_CALLER};
     }
     look->activation_count = walk->depth;
-    look->stack_start = walk->stack_start;
-    look->stack_end = walk->stack_end;
+    look->stack_start = walk->stack.start;
+    look->stack_end = walk->stack.end;
     look->count = look->sampled_count = look->sampled_steps = 0;
     look->has_happened = false;
     shadow_clear(&look->memory);

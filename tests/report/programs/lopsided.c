@@ -26,7 +26,7 @@ static __attribute__((noinline)) live_task *own_task(void)
 #define COMPUTE(task, count)                                                                       \
     for (uint64_t end = (task)->samples[RECORD_IN_PROGRAM] + (count);                              \
          (task)->samples[RECORD_IN_PROGRAM] < end;)                                                \
-    sink = sink * 0.5 + 1
+    (sink = sink * 0.5 + 1)
 
 static __attribute__((noinline)) void relax(live_task *task, int samples)
 {

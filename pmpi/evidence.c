@@ -98,6 +98,14 @@ static void note_results(const struct call *call, const struct record_arguments 
         link_release(call->link, true);
 }
 
+/* Such a receive has taken its message all the same. */
+__attribute__((noinline, cold)) static bool is_truncated(const struct call *call, int result)
+{
+    int class = MPI_SUCCESS;
+    return call_has(call, ROLE_STATUS) && mpi.Error_class(result, &class) == MPI_SUCCESS &&
+           class == MPI_ERR_TRUNCATE;
+}
+
 bool evidence_end(const struct call *call, const struct record_arguments *arguments, int result)
 {
     bool has_acted = true;
@@ -106,6 +114,8 @@ bool evidence_end(const struct call *call, const struct record_arguments *argume
         has_acted = completion_finish(call, result);
     else if (LIKELY(result == MPI_SUCCESS))
         note_results(call, arguments);
+    else if (is_truncated(call, result))
+        count_receive(call, arguments);
     library_unlock();
     return has_acted;
 }

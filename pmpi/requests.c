@@ -223,6 +223,15 @@ void request_cancel(MPI_Request handle)
 void request_free(MPI_Request handle)
 {
     struct map_slot *slot = slot_of(handle);
-    if (slot)
-        remove_oldest(slot);
+    if (!slot)
+        return;
+    /* A receive that is freed while pending still takes a message, at a time that nobody sees. */
+    const struct request *request = ((struct request *)slot->value)->next;
+    if (request->entry->state == RECORD_REQUEST_PENDING && !request->is_cancelled) {
+        if (request->entry->arguments.source == RECORD_ANY)
+            FETCH_ADD(record_header->lost.messages, 1);
+        else
+            count_receive(request, NULL);
+    }
+    remove_oldest(slot);
 }

@@ -193,6 +193,22 @@ static void partitions(void)
 }
 #endif
 
+/* Neither succeeds in the program's sight, and each takes a message. */
+static void freed_and_truncated_receives(void)
+{
+    static int unseen;
+    MOVE(1, MPI_Irecv, &unseen, 1, MPI_INT, previous, 900, WORLD, &requests[0]);
+    CALL(MPI_Request_free, &requests[0]);
+    MOVE(1, MPI_Ssend, sent, 1, MPI_INT, next, 900, WORLD);
+
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+    MOVE(2, MPI_Isend, sent, 2, MPI_INT, next, 901, WORLD, &requests[0]);
+    fputs("MPI_Recv 4\n", expected);
+    REQUIRE(MPI_Recv(received, 1, MPI_INT, previous, 901, WORLD, MPI_STATUS_IGNORE) != MPI_SUCCESS);
+    wait_for(&requests[0]);
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_ARE_FATAL);
+}
+
 int main(void)
 {
     start();
@@ -201,6 +217,7 @@ int main(void)
     probes();
     completions();
     derived_types();
+    freed_and_truncated_receives();
 #if HAS_MPI_4_CALLS
     nonblocking_exchanges();
     partitions();

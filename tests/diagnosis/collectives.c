@@ -395,6 +395,28 @@ TEST(threads_that_share_a_communicator_must_take_turns_in_its_collectives)
     }
 }
 
+TEST(communicators_whose_ids_collide_are_no_mismatch)
+{
+    g_autoptr(scene) job = scene_new(4);
+    for (int r = 0; scene_rank(job, r); r++) {
+        job->communicator = synthetic_communicator(job->rank, PAIR_ID, r % 2, 2, r / 2 * 2);
+        collective(job, r < 2 ? ALLREDUCE : BARRIER);
+        synthetic_finalize(job->rank);
+    }
+    assert_verdict(job, OUTCOME_FINISHED, "", "All 4 ranks finished.");
+    assert_verdict_note(job, NULL);
+
+    g_autoptr(scene) hung = scene_new(4);
+    for (int r = 0; scene_rank(hung, r); r++) {
+        hung->communicator = synthetic_communicator(hung->rank, PAIR_ID, r % 2, 2, r / 2 * 2);
+        if (r < 2)
+            collective(hung, ALLREDUCE);
+        hung->communicator = synthetic_world(hung->rank);
+        r == 3 ? spin(hung, "main;solve") : stay(collective(hung, BARRIER));
+    }
+    assert_verdict(hung, OUTCOME_HUNG, "3", "running in solve");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -425,6 +447,7 @@ int main(void)
         cmocka_unit_test(the_network_is_not_blamed_on_incomplete_records),
         cmocka_unit_test(joining_two_groups_waits_for_the_other_group),
         cmocka_unit_test(threads_that_share_a_communicator_must_take_turns_in_its_collectives),
+        cmocka_unit_test(communicators_whose_ids_collide_are_no_mismatch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -431,6 +431,22 @@ TEST(a_rank_whose_own_wait_is_not_on_record_is_not_blamed)
     assert_verdict(job, OUTCOME_HUNG, "", "do not show whom rank 0 waits for in MPI_Wait in main.");
 }
 
+TEST(a_rank_that_is_blocked_between_its_sends_has_not_left_one_out)
+{
+    g_autoptr(scene) job = scene_new(SIZE);
+    for (int r = 0; scene_rank(job, r); r++) {
+        for (int peer = 1; r == 0 && peer < SIZE; peer++)
+            send_to(job, SEND, peer, TAG);
+        if (r == 0)
+            send_to(job, SEND, 1, TAG);
+        for (int i = 0; r > 0 && i < 1 + (r == 1); i++)
+            receive_from(job, RECEIVE, 0, TAG);
+        await(job, r ? RECEIVE : "main;ask;MPI_Recv", r ? 0 : 2, TAG);
+    }
+    assert_verdict(job, OUTCOME_HUNG, "0...",
+                   "Rank 0 waits in MPI_Recv in ask for tag 7 from rank 2");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -458,6 +474,7 @@ int main(void)
         cmocka_unit_test(a_thread_that_has_yet_to_call_mpi_may_end_a_cycle_of_waits),
         cmocka_unit_test(a_lock_is_waited_for_at_its_holder_and_not_at_its_target),
         cmocka_unit_test(a_rank_whose_own_wait_is_not_on_record_is_not_blamed),
+        cmocka_unit_test(a_rank_that_is_blocked_between_its_sends_has_not_left_one_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -202,5 +202,6 @@ struct shortcut call_order_past_send(const call_order *learnt, const struct rank
                                call->arguments.destination) == receiver->rank)
             break;
     }
-    return find_shortcut(learnt, &history, first, history.length, PROFILE_ROOT);
+    struct shortcut shortcut = find_shortcut(learnt, &history, first, history.length, PROFILE_ROOT);
+    return shortcut.is_past ? shortcut : (struct shortcut){0};
 }

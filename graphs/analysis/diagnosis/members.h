@@ -29,6 +29,12 @@ static inline const struct member *members_at(const struct members *members, siz
     return &g_array_index(members->list, struct member, index);
 }
 
+/* Whether several communicators have this id, so that their histories cannot be compared. */
+static inline bool members_collide(const struct members *members)
+{
+    return members->list->len > members->size;
+}
+
 /* NULL if the rank has no entry for the communicator. */
 const struct profile_communicator *members_view(const struct rank_state *state, uint64_t id);
 

@@ -183,6 +183,8 @@ GArray *mismatches_find(const struct facts *facts)
     g_hash_table_iter_init(&iterator, facts->communicators);
     for (void *value; g_hash_table_iter_next(&iterator, NULL, &value);) {
         const struct members *members = value;
+        if (members_collide(members))
+            continue;
         const struct profile_communicator *furthest = members_furthest(members)->view;
         struct mismatch mismatch = {.members = members, .position = UINT64_MAX};
         for (size_t i = 0; i < members->list->len; i++)

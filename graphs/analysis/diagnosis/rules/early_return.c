@@ -84,7 +84,8 @@ static void find(const struct facts *facts, GPtrArray *findings)
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, facts->communicators);
     for (void *members; g_hash_table_iter_next(&iterator, NULL, &members);)
-        if (members_at(members, 0)->view->kind == RECORD_INTRACOMMUNICATOR)
+        if (members_at(members, 0)->view->kind == RECORD_INTRACOMMUNICATOR &&
+            !members_collide(members))
             find_departure(facts->job, members, first_mismatch(facts->mismatches, members),
                            &earliest);
     if (!earliest.call)

@@ -81,7 +81,8 @@ static void find(const struct facts *facts, GPtrArray *findings)
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, facts->communicators);
     for (void *members; g_hash_table_iter_next(&iterator, NULL, &members);)
-        find_extra(facts, members, &best);
+        if (!members_collide(members))
+            find_extra(facts, members, &best);
     if (!best.member)
         return;
     struct finding *found = rule_found(findings, FINDING_INFERRED);

@@ -252,8 +252,8 @@ bool storage_is_mapped(void)
 
 static bool replace_by_scratch(void)
 {
-    return mmap(record_header, region_size, PROT_READ | PROT_WRITE,
-                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) != MAP_FAILED;
+    return pages_map(record_header, region_size, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1) != MAP_FAILED;
 }
 
 bool storage_abandon(uintptr_t address)

@@ -56,22 +56,29 @@ static inline uint64_t hash_add_bytes(uint64_t hash, const char *bytes, size_t s
     return hash_add(hash, size);
 }
 
+/* As mmap at offset 0. MPI libraries hook the C library's mmap, munmap and madvise, and take locks
+ * there that an interrupted thread may hold. */
+static inline void *pages_map(void *place, size_t size, int access, int flags, int descriptor)
+{
+    return (void *)syscall(SYS_mmap, place, size, (long)access, (long)flags, (long)descriptor, 0L);
+}
+
 /* Zeroed memory, or NULL. It is apart from the heap, which the program may have corrupted,
  * and costs nothing until touched. */
 static inline void *pages_new(size_t size)
 {
-    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void *pages = pages_map(NULL, size, PROT_READ | PROT_WRITE,
+                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
     if (pages == MAP_FAILED)
         return NULL;
-    madvise(pages, size, MADV_NOHUGEPAGE);
+    syscall(SYS_madvise, pages, size, MADV_NOHUGEPAGE);
     return pages;
 }
 
 static inline void pages_free(void *pages, size_t size)
 {
     if (pages)
-        munmap(pages, size);
+        syscall(SYS_munmap, pages, size);
 }
 
 #endif

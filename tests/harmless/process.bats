@@ -25,6 +25,11 @@ setup_file() {
     unchanged process descriptors
 }
 
+@test "a sample meets no hook that an MPI library has on munmap or madvise" {
+    build memory_hooks.c -shared -fPIC
+    RECORDER="$RECORDER $BATS_FILE_TMPDIR/memory_hooks" unchanged process descriptors
+}
+
 @test "calls that need a single thread work, and sampling goes on" {
     unchanged process alone
     [[ $(arrows out samples) == *afterwards* ]]

@@ -1,6 +1,7 @@
 #include "plugin/support/switch.h"
 
 #include "plugin/support/basics.h"
+#include "plugin/support/valgrind.h"
 
 /* The saved vector registers need it. */
 enum { FRAME_ALIGNMENT = 64 };
@@ -56,7 +57,7 @@ bool signal_frame_is_movable(void)
     /* RDSSP, which does nothing without a shadow stack. */
     uintptr_t shadow_sp = 0;
     __asm__ volatile(".byte 0xf3, 0x48, 0x0f, 0x1e, 0xc8" : "+a"(shadow_sp));
-    return !shadow_sp;
+    return !shadow_sp && !is_under_valgrind();
 }
 
 static void adjust_pointers(ucontext_t *context, uintptr_t distance)
@@ -114,7 +115,7 @@ bool signal_frame_is_movable(void)
     /* CHKFEAT, which clears the bit if there is a guarded control stack. */
     register uint64_t lacks_shadow __asm__("x16") = 1;
     __asm__ volatile("hint 40" : "+r"(lacks_shadow));
-    return lacks_shadow;
+    return lacks_shadow && !is_under_valgrind();
 }
 
 /* Long vector registers lie beyond the context, where one of its records points. */

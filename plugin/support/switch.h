@@ -25,7 +25,7 @@ struct signal_frame {
 /* False if another handler has called this one as a function. */
 bool signal_frame_is_genuine(const struct signal_frame *frame);
 
-/* False where the processor keeps return addresses on a second stack. */
+/* False where the processor keeps return addresses on a second stack, and under Valgrind. */
 bool signal_frame_is_movable(void);
 
 /* For a frame at the top of the signal stack, with all signals blocked: copies it to just below

@@ -11,6 +11,9 @@
 
 sighandler_t bsd_signal(int number, sighandler_t handler);
 
+/* Without this flag, as on aarch64, the field holds garbage. */
+enum { HAS_RESTORER = 0x04000000 };
+
 static volatile sig_atomic_t received[NSIG];
 static volatile uint64_t mask_in_handler;
 
@@ -35,7 +38,8 @@ static void show_action(int number)
     struct sigaction action = {0};
     int result = sigaction(number, NULL, &action);
     printf("%d: %d %s %x %llx %d\n", number, result, name_of(action.sa_handler), action.sa_flags,
-           (unsigned long long)bits_of(&action.sa_mask), action.sa_restorer != NULL);
+           (unsigned long long)bits_of(&action.sa_mask),
+           action.sa_flags & HAS_RESTORER && action.sa_restorer);
 }
 
 static void show_actions(void)

@@ -5,12 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
 enum { DEPTH = 20, PAUSE_US = 2, SIGNAL_FRAME_REACH = 16384 };
 
-static char signal_stack[1 << 17];
+static stack_t signal_stack; /* the recorder's, which only a bare system call shows */
 static double seconds, paused_us;
 static long samples, timed_samples;
 
@@ -25,7 +26,7 @@ static double now_us(clockid_t clock)
 static int was_signalled(void)
 {
     static const char clean[SIGNAL_FRAME_REACH];
-    char *top = signal_stack + sizeof signal_stack - sizeof clean;
+    char *top = (char *)signal_stack.ss_sp + signal_stack.ss_size - sizeof clean;
     if (memcmp(top, clean, sizeof clean) == 0)
         return 0;
     memset(top, 0, sizeof clean);
@@ -79,7 +80,10 @@ static double others_us(void)
 int main(int argc, char **argv)
 {
     seconds = argc > 1 ? strtod(argv[1], NULL) : 1;
-    sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
+    if (syscall(SYS_sigaltstack, NULL, &signal_stack) != 0 || !signal_stack.ss_size) {
+        fputs("the recorder has given this thread no signal stack\n", stderr);
+        return 1;
+    }
     usleep(300000);
     double start = now_us(CLOCK_MONOTONIC), others_before = others_us();
     descend(DEPTH);

@@ -143,33 +143,24 @@ static void begin_waiting(struct call *call)
     *thread->errno_place = saved_errno;
 }
 
-__attribute__((always_inline)) static inline void begin(struct call *call, struct thread *thread,
-                                                        enum entry entry)
-{
-    if (UNLIKELY(thread->call_sp) && !takes_over(thread, call, entry))
-        return;
-    call->thread = thread;
-    thread->call_sp = call->caller.sp;
-    thread->call_ip = call->caller.ip;
-    thread->forwarded_function = call->function;
-    call->site = site_enter(thread, &call->function->callee, &call->caller);
-    thread->call_path = call->site.path;
-    call->request_count = 0;
-    /* A record that was lost reads as zeros, and would mislead about which arguments count. */
-    call->is_inspected = LOAD(mpi.is_ready) && thread->entry->state;
-    if (LIKELY(call->is_inspected))
-        evidence_prepare(call);
-    if (call_is_flagged(call, RECORD_CALL_POLLS))
-        call->start = thread->quiet_polls < LOAD(thread->quiet_poll_limit) ? 0 : arch_ticks();
-    else
-        begin_waiting(call);
-}
-
-__attribute__((noinline, cold)) static void
-begin_with_bus_errors(struct call *call, struct thread *thread, enum entry entry)
+/* These two go round once more with SIGBUS open, so that the usual path exists only once. */
+__attribute__((noinline, cold)) static void *begin_with_bus_errors(struct call *call,
+                                                                   enum entry entry)
 {
     OPEN_BUS_ERRORS(bus_errors_open());
-    begin(call, thread, entry);
+    bool are_open = EXCHANGE(bus_errors_are_open, true);
+    void *next = call_begin(call, call->function, entry, call->args);
+    bus_errors_are_open &= are_open;
+    return next;
+}
+
+__attribute__((noinline, cold)) static int end_with_bus_errors(struct call *call, int result)
+{
+    OPEN_BUS_ERRORS(bus_errors_open());
+    bool are_open = EXCHANGE(bus_errors_are_open, true);
+    call_end(call, result);
+    bus_errors_are_open &= are_open;
+    return result;
 }
 
 void *call_begin(struct call *call, struct function *function, enum entry entry, word *args)
@@ -186,10 +177,25 @@ void *call_begin(struct call *call, struct function *function, enum entry entry,
     call->args = args;
     if (UNLIKELY(!thread))
         return next;
-    if (LIKELY(bus_errors_are_open))
-        begin(call, thread, entry);
+    if (UNLIKELY(!bus_errors_are_open))
+        return begin_with_bus_errors(call, entry);
+    if (UNLIKELY(thread->call_sp) && !takes_over(thread, call, entry))
+        return next;
+    call->thread = thread;
+    thread->call_sp = call->caller.sp;
+    thread->call_ip = call->caller.ip;
+    thread->forwarded_function = function;
+    call->site = site_enter(thread, &function->callee, &call->caller);
+    thread->call_path = call->site.path;
+    call->request_count = 0;
+    /* A record that was lost reads as zeros, and would mislead about which arguments count. */
+    call->is_inspected = LOAD(mpi.is_ready) && thread->entry->state;
+    if (LIKELY(call->is_inspected))
+        evidence_prepare(call);
+    if (call_is_flagged(call, RECORD_CALL_POLLS))
+        call->start = thread->quiet_polls < LOAD(thread->quiet_poll_limit) ? 0 : arch_ticks();
     else
-        begin_with_bus_errors(call, thread, entry);
+        begin_waiting(call);
     return next;
 }
 
@@ -303,27 +309,17 @@ __attribute__((noinline)) static int end_fully(struct call *call, int outcome, i
     return result;
 }
 
-__attribute__((always_inline)) static inline int finish(struct call *call, int result)
+int call_end(struct call *call, int result)
 {
     struct thread *thread = call->thread;
+    if (UNLIKELY(!thread))
+        return result;
+    if (UNLIKELY(!bus_errors_are_open))
+        return end_with_bus_errors(call, result);
     int outcome = errors_true_result(thread, result);
     if (call->start || !poll_has_failed(call, outcome))
         return end_fully(call, outcome, result);
     count_failed_poll(call);
     thread->call_sp = 0;
     return result;
-}
-
-__attribute__((noinline, cold)) static int finish_with_bus_errors(struct call *call, int result)
-{
-    OPEN_BUS_ERRORS(bus_errors_open());
-    return finish(call, result);
-}
-
-int call_end(struct call *call, int result)
-{
-    if (UNLIKELY(!call->thread))
-        return result;
-    return LIKELY(bus_errors_are_open) ? finish(call, result)
-                                       : finish_with_bus_errors(call, result);
 }

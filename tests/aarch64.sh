@@ -54,7 +54,7 @@ qemu-aarch64 tools/oddrank export --format folded --metric calls -o heat.folded 
 grep 'main;.*fetch_halo;MPI_' heat.folded
 
 # Moving a handler's frame, and changing stacks, are written for each processor.
-for scenario in stacks:{handlers,much,jump,mark} faults:{survive,leave} signals:actions; do
+for scenario in stacks:{handlers,much,jump,mark} faults:{survive,leave} signals:{waits,older-calls}; do
     program=${scenario%:*}
     [[ -x $program ]] || $host-gcc --sysroot="$root" -O1 -D_GNU_SOURCE -D_FORTIFY_SOURCE=2 -pthread -Wl,-z,now \
         -I"$top" -I"$root/usr/include/$host/mpich" -o "$program" "$top/tests/harmless/programs/$program.c" -lm

@@ -181,21 +181,39 @@ check_intel_mpi() {
     I_MPI_ROOT=$work/conda-intel I_MPI_FABRICS=shm check_mpich_kin intel mpich5
 }
 
-run_ports() {
-    check_open_mpi_5
+check_conda_mpich_kin() {
     # Debian's gfortran cannot read its modules.
     fetch mpich5 mpich=5 && fetch fortran gfortran &&
         check_mpich_kin mpich5 mpich5 "$work/conda-fortran/bin/gfortran"
     check_intel_mpi
     fetch mvapich mvapich && check_mpich_kin mvapich mvapich
+}
+
+check_debians_mpis() {
     step build-mpich strict_build mpich --disable-exact MPICC=mpicc.mpich &&
         suites mpich harmless sample merge storage
-    step aarch64 tests/aarch64.sh "$work/aarch64"
     step build-openmpi strict_build openmpi MPICC=mpicc.openmpi || return
     step petsc env BUILD_DIR="$work/openmpi" bats --tap tests/ports/petsc.bats
     step cpython env BUILD_DIR="$work/openmpi" tests/ports/cpython.sh "$work/cpython"
     step slurm make -C "$work/openmpi/tests/site" check-slurm
     step ordinary-user env BUILD_DIR="$work/openmpi" tests/ordinary-user.sh
+}
+
+check_open_mpi_5_and_aarch64() {
+    check_open_mpi_5
+    step aarch64 tests/aarch64.sh "$work/aarch64"
+}
+
+# Side by side, since these tests mostly wait.
+run_ports() {
+    local part parts=()
+    for part in check_conda_mpich_kin check_debians_mpis check_open_mpi_5_and_aarch64; do
+        "$part" &
+        parts+=($!)
+    done
+    for part in "${parts[@]}"; do
+        wait "$part" || (($? == 1)) || tally 0 1 0
+    done
 }
 
 # summed_up FUNCTION

@@ -19,7 +19,7 @@ CLEANFILES = oddrank.pc
 EXTRA_DIST = oddrank.pc.in
 
 # A library for each layer, lowest first.
-layers = libsupport.la librecord.la libstack.la libruntime.la libsample.la libvalues.la libwatch.la \
+layers = libsupport.la librecord.la libpython.la libstack.la libruntime.la libsample.la libvalues.la libwatch.la \
 	liboutput.la libexceptions.la
 noinst_LTLIBRARIES = libchoices.la libjob.la libsecrets.la $(layers) libplugin.la
 
@@ -70,6 +70,7 @@ librecord_la_SOURCES = \
 	record/format_messages.h \
 	record/format_misuses.h \
 	record/format_output.h \
+	record/format_python.h \
 	record/format_sharing.h \
 	record/format_values.h \
 	record/paths.c record/paths.h \
@@ -79,8 +80,19 @@ librecord_la_SOURCES = \
 	record/storage.c record/storage.h \
 	record/tallies.c record/tallies.h
 
+libpython_la_SOURCES = \
+	python/deaths.c python/deaths.h \
+	python/frames.c python/frames.h \
+	python/interpreter.c python/interpreter.h \
+	python/layout.c python/layout.h \
+	python/lines.c python/lines.h \
+	python/places.c python/places.h \
+	python/reader.c python/reader.h \
+	python/threads.c python/threads.h
+
 libstack_la_SOURCES = \
 	stack/capture.c stack/capture.h \
+	stack/interpreted.c stack/interpreted.h \
 	stack/jumps.c stack/jumps.h \
 	stack/mappings.c stack/mappings.h \
 	stack/memo.c stack/memo.h \
@@ -121,6 +133,7 @@ libruntime_la_SOURCES = \
 	runtime/threads.c runtime/threads.h \
 	runtime/timeout.c runtime/timeout.h \
 	runtime/traffic.c runtime/traffic.h \
+	runtime/unknown_python.c \
 	runtime/waits.c runtime/waits.h \
 	runtime/watchdog.c runtime/watchdog.h
 

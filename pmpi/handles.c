@@ -167,9 +167,7 @@ static uint64_t hash_stack(struct thread *thread, const struct callee *callee,
         return (uintptr_t)known->values;
     struct walk *walk = &thread->walk;
     walk_stack(walk, caller, WALK_FROM_CALL);
-    uint64_t hash = (uintptr_t)callee;
-    for (size_t i = 0; i < walk->depth; i++)
-        hash = hash_add(hash_add(hash, walk->frames[i].module), walk->frames[i].address);
+    uint64_t hash = hash_add(walk_hash(walk), (uintptr_t)callee);
     memo_add(&thread->memo, (uintptr_t)callee, caller, walk,
              (struct memo_result){.values = (int64_t *)hash});
     return hash;

@@ -22,7 +22,11 @@ enum frame_trait {
     FRAME_OPENMP = 1U << 2,  /* a runtime in which threads wait for each other */
     FRAME_MPI = 1U << 3,     /* a call, or the code of an MPI library */
     FRAME_MAY_START = 1U << 4, /* of a library that starts programs and threads */
+    FRAME_PYTHON = 1U << 5,    /* Python's code, or what stands for its collector or its exit */
 };
+
+/* The module of Python's frames. */
+#define FRAME_PYTHON_MODULE "[python]"
 
 /* Strings are valid UTF-8 but otherwise the user's text. Within a profile, equal strings are one
  * pointer and equal frames are one frame. */

@@ -188,6 +188,7 @@ enum record_frame_kind {
     RECORD_FRAME_CUT,         /* stands for outer frames that are unknown */
     RECORD_FRAME_ENTRY,       /* a function as a whole; address is where it starts */
     RECORD_FRAME_DATA,        /* no code, and with no caller: address lies in a global variable */
+    RECORD_FRAME_PYTHON,      /* object is the function's name; format_python.h has the rest */
 };
 
 /* What an MPI function does, so that readers need no list of names. */

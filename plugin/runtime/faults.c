@@ -98,9 +98,9 @@ enum fault_outcome fault_follow(struct fault *fault, record_ref *path)
     bool is_blocked = task_is_blocked(fault->tid, &registers);
     walk.sought = fault->registers;
     if (is_blocked)
-        walk_other_thread(&walk, &registers);
+        walk_other_thread(&walk, fault->tid, &registers);
     if (is_blocked && walk.has_met_sought) {
-        walk_other_thread(&walk, &fault->registers);
+        walk_other_thread(&walk, fault->tid, &fault->registers);
         *path = walk_to_path(&walk, REGION_ESSENTIAL);
         return age_ns < SHORTEST_HANG_NS ? FAULT_UNDECIDED : FAULT_HANDLER_HANGS;
     }

@@ -104,7 +104,7 @@ static bool look_at_blocked(struct watched *slot)
     struct registers after;
     if (!task_read_call(slot->tid, &before))
         return false;
-    walk_other_thread(&blocked_walk, &before.registers);
+    walk_other_thread(&blocked_walk, slot->tid, &before.registers);
     bool has_jumped = blocking_futex_is_openmp(&before) && jumps_restore_frame(&blocked_walk);
     if (!task_is_blocked(slot->tid, &after) || after.sp != before.registers.sp ||
         after.ip != before.registers.ip)

@@ -82,5 +82,5 @@ bool signals_claim(void)
 
 bool signals_may_reach(int tid)
 {
-    return side_stack_is_owned_by(tid) && !task_blocks_signal(tid, RECORDER_SIGNAL);
+    return side_stack_owner(tid) && !task_blocks_signal(tid, RECORDER_SIGNAL);
 }

@@ -142,7 +142,7 @@ static void look_if_blocked(struct record_task *entry, const struct thread *call
         return;
     bool is_in_mpi = caller && LOAD(caller->call_sp);
     if (!is_in_mpi)
-        walk_other_thread(&walk, &registers);
+        walk_other_thread(&walk, entry->tid, &registers);
     entry->blocked_looks[is_in_mpi ? RECORD_IN_MPI : accounts_activity(&walk)]++;
     walk.depth = 0;
 }

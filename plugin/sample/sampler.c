@@ -181,7 +181,7 @@ static bool provide_source(struct sampled_thread *thread)
         return false;
     /* The C library blocks the signal for a moment, as when the thread starts another. */
     if (!goes_on && !signals_may_reach(thread->tid))
-        return side_stack_is_owned_by(thread->tid);
+        return side_stack_owner(thread->tid) != 0;
     sample_source_close(&thread->source);
     open_source(thread, !goes_on);
     sample_source_start(&thread->source);

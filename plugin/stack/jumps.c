@@ -38,8 +38,8 @@ static bool restore(struct walk *walk)
         if (!module || library_kind_of(region_text(entry_of(module->entry)->path)) != LIBRARY_OTHER)
             continue;
         memmove(frames + 2, frames + 1, (walk->depth++ - 1) * sizeof *frames);
-        frames[1] = (struct walk_frame){RECORD_FRAME_RETURN, module->entry, address - module->bias,
-                                        frames[2].sp};
+        frames[1] = (struct walk_frame){RECORD_FRAME_RETURN, PART_NONE, module->entry,
+                                        address - module->bias, frames[2].sp};
         return true;
     }
     return false;

@@ -50,18 +50,28 @@ static inline bool memo_words_match(const struct memo_entry *entry)
     return word->address == &entry->key;
 }
 
-/* `key` tells apart callees that share a call site. NULL if the path is not known. */
-static inline const struct memo_result *memo_find(const struct memo *memo, uintptr_t key,
-                                                  const struct registers *registers)
+static inline const struct memo_result *memo_search(const struct memo *memo, uintptr_t key,
+                                                    const struct registers *registers)
 {
-    if (UNLIKELY(memo->epoch != LOAD(modules_epoch)))
-        return NULL;
     const struct memo_entry *entry = memo->buckets[memo_bucket(registers)];
     for (; entry; entry = entry->next)
         if (entry->ip == registers->ip && entry->sp == registers->sp && entry->key == key &&
             entry->fp == (registers->fp & entry->fp_mask) && memo_words_match(entry))
             return &entry->result;
     return NULL;
+}
+
+const struct memo_result *memo_search_python(const struct memo *memo, uintptr_t key,
+                                             const struct registers *registers);
+
+/* `key` tells apart callees that share a call site. NULL if the path is not known. */
+static inline const struct memo_result *memo_find(const struct memo *memo, uintptr_t key,
+                                                  const struct registers *registers)
+{
+    if (UNLIKELY(memo->epoch != LOAD(modules_epoch)))
+        return NULL;
+    const struct memo_result *found = memo_search(memo, key, registers);
+    return LIKELY(found) ? found : memo_search_python(memo, key, registers);
 }
 
 /* Remembers the walk that was just made from `registers`, if it is repeatable. */

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "plugin/python/interpreter.h"
 #include "plugin/stack/mappings.h"
 #include "plugin/support/next.h"
 
@@ -151,6 +152,18 @@ static const struct module *keep(struct module module)
     return &modules[index];
 }
 
+static void look_for_python(struct module *module, const char *path)
+{
+    struct link_map object = {.l_addr = module->bias};
+    for (size_t i = 0; i < module->segment_count; i++)
+        if (module->segments[i].p_type == PT_DYNAMIC)
+            object.l_ld = (ElfW(Dyn) *)(module->bias + module->segments[i].p_vaddr);
+    module->holds_python = python_adopt(&object);
+    const char *name = basename(path);
+    bool is_named_so = strstr(name, "python") == name || strstr(name, "libpython") == name;
+    module->is_only_python = (module->holds_python && is_named_so) || strstr(path, "/lib-dynload/");
+}
+
 static enum code_kind discover(uintptr_t address, const struct module **found)
 {
     struct mapping mapping;
@@ -163,6 +176,7 @@ static enum code_kind discover(uintptr_t address, const struct module **found)
     if (!mapping.image || !read_segments(mapping.image, &module) ||
         !module_holds(&module, address, PF_X))
         return CODE_GENERATED;
+    look_for_python(&module, mapping.path);
     module.entry = find_or_add_entry(&module, mapping.path);
     *found = keep(module);
     return *found ? CODE_IN_MODULE : CODE_GENERATED;
@@ -230,6 +244,8 @@ EXPORTED int dlclose(void *handle)
     for (size_t i = 0; i < slot_count(); i++)
         if (LOAD(modules[i].loaded) && !dl_iterate_phdr(has_bias, &modules[i])) {
             STORE(modules[i].loaded, false);
+            if (modules[i].holds_python)
+                STORE(python.is_known, false);
             FETCH_ADD(modules_epoch, 1);
         }
     FETCH_ADD(modules_closings, 1);

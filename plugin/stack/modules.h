@@ -8,7 +8,9 @@
 
 struct module {
     bool loaded;
-    record_ref entry; /* 0 if the record had no room */
+    bool holds_python;   /* an interpreter that can be read */
+    bool is_only_python; /* that and none of the program's code, or a standard extension module */
+    record_ref entry;    /* 0 if the record had no room */
     uintptr_t start;
     uintptr_t end;
     uintptr_t bias;

@@ -1,5 +1,6 @@
 #include "plugin/stack/rule_cache.h"
 
+#include "plugin/stack/interpreted.h"
 #include "plugin/support/side_stack.h"
 
 enum { SET_BITS_OF_HASH = 10, WAYS = 4 };
@@ -55,6 +56,8 @@ static void derive(void *argument)
             ? rules_derive(module, question->address)
             : (struct frame_rule){.kind = question->kind == CODE_NONE ? RULE_NOT_CODE
                                                                       : RULE_UNAVAILABLE};
+    if (question->kind == CODE_IN_MODULE)
+        question->rule->part = interpreted_part(module, question->rule);
 }
 
 bool rule_cache_find(uintptr_t address, struct frame_rule *rule)

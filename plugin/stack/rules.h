@@ -26,7 +26,8 @@ struct frame_rule {
     struct rule_value sp;
     struct rule_value ip;
     struct rule_value fp;
-    uint32_t kind;
+    uint16_t kind;
+    uint16_t part; /* enum interpreter_part; rule_cache_find sets it */
     record_ref module;
     uintptr_t bias;
     uintptr_t function; /* its first address, or 0 */

@@ -1,6 +1,8 @@
 #include "plugin/stack/walk.h"
 
+#include "plugin/python/interpreter.h"
 #include "plugin/record/paths.h"
+#include "plugin/stack/interpreted.h"
 #include "plugin/stack/mappings.h"
 #include "plugin/stack/rule_cache.h"
 #include "plugin/support/files.h"
@@ -43,7 +45,7 @@ static bool holds(struct stack_range range, uintptr_t address)
 
 static void find_stack(struct walk *walk, uintptr_t sp)
 {
-    if (walk->is_of_other_thread || holds(walk->stack, sp))
+    if (walk->other_tid || holds(walk->stack, sp))
         return;
     struct stack_range other = walk->other_stack;
     walk->other_stack = walk->stack;
@@ -59,7 +61,7 @@ static bool is_on_stack(const struct walk *walk, uintptr_t address)
 
 static bool peek(const struct walk *walk, uintptr_t address, uintptr_t *value)
 {
-    if (walk->is_of_other_thread)
+    if (walk->other_tid)
         return syscall(SYS_pread64, walk->memory_file, value, sizeof *value, address) > 0;
     if (!is_on_stack(walk, address))
         return false;
@@ -188,14 +190,16 @@ static const struct frame_rule just_called = {
     .fp = {.base = BASE_FP},
 };
 
-void walk_stack(struct walk *walk, const struct registers *registers, enum walk_start start)
+/* Returns whether it has met the interpreter. */
+static bool walk_natively(struct walk *walk, const struct registers *registers,
+                          enum walk_start start)
 {
+    bool is_interpreted = false;
     struct cursor cursor = {*registers, start == WALK_FROM_OUTSIDE ? FP_UNKNOWN : FP_INITIAL,
                             start != WALK_FROM_CALL};
     walk->depth = walk->word_count = 0;
     walk->complete = walk->used_fp = walk->has_met_sought = false;
     walk->repeatable = start == WALK_FROM_CALL;
-    walk->is_of_other_thread = start == WALK_FROM_OUTSIDE;
     find_stack(walk, registers->sp);
 
     for (size_t steps = 0; steps < WALK_DEPTH_LIMIT; steps++) {
@@ -207,42 +211,77 @@ void walk_stack(struct walk *walk, const struct registers *registers, enum walk_
         if (rule.kind == RULE_NOT_CODE && cursor.interrupted)
             rule = just_called;
         else if (rule.kind == RULE_NOT_CODE)
-            return;
+            return is_interpreted;
         else if (rule.kind != RULE_SIGNAL)
             walk->frames[walk->depth++] = (struct walk_frame){
-                cursor.interrupted ? RECORD_FRAME_INSTRUCTION : RECORD_FRAME_RETURN, rule.module,
-                rule.module ? ip - rule.bias : 0, cursor.registers.sp};
+                cursor.interrupted ? RECORD_FRAME_INSTRUCTION : RECORD_FRAME_RETURN, rule.part,
+                rule.module, rule.module ? ip - rule.bias : 0, cursor.registers.sp};
+        is_interpreted |= rule.part != PART_NONE;
         walk->complete = rule.kind == RULE_OUTERMOST;
         if ((rule.kind != RULE_CALLED && rule.kind != RULE_SIGNAL) || !step(walk, &cursor, &rule))
-            return;
+            return is_interpreted;
     }
     SET_BITS(record_header->flags, RECORD_DEEP_STACK);
+    return is_interpreted;
 }
 
-void walk_other_thread(struct walk *walk, const struct registers *registers)
+static void walk_thread(struct walk *walk, int other_tid, const struct registers *registers,
+                        enum walk_start start)
+{
+    walk->other_tid = other_tid;
+    bool is_interpreted = walk_natively(walk, registers, start);
+    /* Python's frames can be found even where generated code hides the interpreter's. */
+    is_interpreted = (is_interpreted || (!walk->complete && walk->depth)) && LOAD(python.is_known);
+    walk->has_python = is_interpreted && interpreted_read(walk);
+    walk->repeatable &= walk->has_python == is_interpreted;
+}
+
+void walk_stack(struct walk *walk, const struct registers *registers, enum walk_start start)
+{
+    walk_thread(walk, 0, registers, start);
+}
+
+void walk_other_thread(struct walk *walk, int tid, const struct registers *registers)
 {
     walk->memory_file = file_open("/proc/self/mem", O_RDONLY);
     walk->depth = 0;
-    walk->complete = walk->has_met_sought = false;
+    walk->complete = walk->has_met_sought = walk->has_python = false;
     if (modules_hold())
-        walk_stack(walk, registers, WALK_FROM_OUTSIDE);
+        walk_thread(walk, tid, registers, WALK_FROM_OUTSIDE);
     modules_release();
     file_close(walk->memory_file);
 }
 
+record_ref walk_extend_path(record_ref path, const struct walk_frame *frame,
+                            enum region_priority priority)
+{
+    struct record_frame next = {
+        .kind = frame->kind, .parent = path, .object = frame->module, .address = frame->address};
+    return paths_extend(next, priority);
+}
+
 record_ref walk_to_path(const struct walk *walk, enum region_priority priority)
 {
+    if (walk->has_python)
+        return interpreted_path(walk, priority);
     record_ref path = 0;
     if (!walk->complete && !(path = paths_cut()))
         return 0;
-    for (size_t i = walk->depth; i-- > 0;) {
-        const struct walk_frame *frame = &walk->frames[i];
-        struct record_frame next = {.kind = frame->kind,
-                                    .parent = path,
-                                    .object = frame->module,
-                                    .address = frame->address};
-        if (!(path = paths_extend(next, priority)))
+    for (size_t i = walk->depth; i-- > 0;)
+        if (!(path = walk_extend_path(path, &walk->frames[i], priority)))
             break;
-    }
     return path;
+}
+
+uint64_t walk_hash(const struct walk *walk)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < walk->depth; i++)
+        if (!walk->has_python || walk->frames[i].part <= PART_PERHAPS)
+            hash = hash_add(hash_add(hash, walk->frames[i].module), walk->frames[i].address);
+    for (size_t i = 0; walk->has_python && i < walk->python.depth; i++) {
+        struct record_frame frame = python_place_frame(walk->python.frames[i].place, 0);
+        hash = hash_add(hash_add(hash, frame.object), frame.address);
+    }
+    return hash;
 }

@@ -3,6 +3,7 @@
 #ifndef ODDRANK_STACK_WALK_H
 #define ODDRANK_STACK_WALK_H
 
+#include "plugin/python/frames.h"
 #include "plugin/record/region.h"
 #include "plugin/support/arch.h"
 
@@ -13,6 +14,15 @@ enum walk_start {
     WALK_FROM_CALL,      /* ip is a return address */
     WALK_FROM_INTERRUPT, /* ip is the next instruction */
     WALK_FROM_OUTSIDE,   /* the same in another thread, whose fp is unknown */
+};
+
+/* What native code has to do with Python's interpreter. */
+enum interpreter_part {
+    PART_NONE,
+    PART_PERHAPS, /* it is in a program that has the interpreter linked into it */
+    PART_OTHER,
+    PART_EVALUATION, /* the loop that runs bytecode */
+    PART_EXIT,
 };
 
 struct stack_word {
@@ -40,15 +50,20 @@ struct walk {
         uintptr_t start, end;
     } stack, other_stack;
     int memory_file; /* through which another thread's stack is read */
-    bool is_of_other_thread;
+    int other_tid;   /* that thread, or 0 */
 
     struct walk_frame {
-        uint32_t kind;
+        uint16_t kind;
+        uint16_t part; /* enum interpreter_part */
         record_ref module;
         uint64_t address; /* in the module */
         uintptr_t sp;
     } frames[WALK_DEPTH_LIMIT]; /* innermost first */
     struct stack_word words[3 * WALK_DEPTH_LIMIT];
+
+    /* If so, the words do not decide the path alone: Python's frames do too. */
+    bool has_python;
+    struct python_stack python;
 };
 
 void walk_stack(struct walk *walk, const struct registers *registers, enum walk_start start);
@@ -60,9 +75,16 @@ static inline void walk_forget_stacks(struct walk *walk)
 }
 
 /* The thread may wake or end meanwhile: that gives wrong frames, but no fault. */
-void walk_other_thread(struct walk *walk, const struct registers *registers);
+void walk_other_thread(struct walk *walk, int tid, const struct registers *registers);
 
 /* Adds the frames to the record's tree and returns their path; 0 if there is no room. */
 record_ref walk_to_path(const struct walk *walk, enum region_priority priority);
+
+/* The same for one native frame below `path`. */
+record_ref walk_extend_path(record_ref path, const struct walk_frame *frame,
+                            enum region_priority priority);
+
+/* Tells paths apart without adding them to the record. */
+uint64_t walk_hash(const struct walk *walk);
 
 #endif

@@ -61,6 +61,20 @@ static inline uintptr_t arch_direct_call_target(uintptr_t address)
     return call[0] == 0xe8 ? address + distance : 0;
 }
 
+/* Where a function leads that only jumps to another; else the function itself. */
+static inline uintptr_t arch_follow_jump(uintptr_t function)
+{
+    static const uint8_t landing_pad[] = {0xf3, 0x0f, 0x1e, 0xfa};
+    const uint8_t *jump = (const uint8_t *)function;
+    if (memcmp(jump, landing_pad, sizeof landing_pad) == 0)
+        jump += sizeof landing_pad;
+    int32_t distance;
+    memcpy(&distance, jump + 1, sizeof distance);
+    return jump[0] == 0xe9   ? (uintptr_t)jump + ARCH_CALL_SIZE + distance
+           : jump[0] == 0xeb ? (uintptr_t)jump + 2 + (int8_t)distance
+                             : function;
+}
+
 /* Whether a call through a register or memory, FF /2, may end at `address`. */
 static inline bool arch_follows_indirect_call(uintptr_t address)
 {
@@ -112,6 +126,14 @@ static inline uintptr_t arch_direct_call_target(uintptr_t address)
     memcpy(&call, (const uint8_t *)address - ARCH_CALL_SIZE, sizeof call);
     int32_t distance = (int32_t)(call << 6) / 16;
     return call >> 26 == 0x25 ? address - ARCH_CALL_SIZE + distance : 0;
+}
+
+static inline uintptr_t arch_follow_jump(uintptr_t function)
+{
+    const uint32_t landing_pad = 0xd503245f;
+    const uint32_t *jump = (const uint32_t *)function;
+    jump += *jump == landing_pad;
+    return *jump >> 26 == 5 ? (uintptr_t)jump + (int32_t)(*jump << 6) / 16 : function;
 }
 
 /* BLR, with or without pointer authentication. */

@@ -52,7 +52,7 @@ static bool are_equal(const char *a, const char *b)
     return *a == *b;
 }
 
-void *dynamic_function(const struct link_map *object, const char *name)
+static void *find_symbol(const struct link_map *object, const char *name, unsigned type)
 {
     enum { IS_OLD_VERSION = 0x8000 };
     const ElfW(Sym) *symbols = dynamic_table(object, DT_SYMTAB);
@@ -60,9 +60,19 @@ void *dynamic_function(const struct link_map *object, const char *name)
     const char *names = dynamic_table(object, DT_STRTAB);
     struct symbol_range range = candidates(object, name);
     for (uint32_t i = range.first; i < range.end; i++)
-        if (symbols[i].st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbols[i].st_info) == STT_FUNC &&
+        if (symbols[i].st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbols[i].st_info) == type &&
             !(versions && versions[i] & IS_OLD_VERSION) &&
             are_equal(names + symbols[i].st_name, name))
             return (void *)(object->l_addr + symbols[i].st_value);
     return NULL;
+}
+
+void *dynamic_function(const struct link_map *object, const char *name)
+{
+    return find_symbol(object, name, STT_FUNC);
+}
+
+void *dynamic_variable(const struct link_map *object, const char *name)
+{
+    return find_symbol(object, name, STT_OBJECT);
 }

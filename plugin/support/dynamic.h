@@ -9,7 +9,8 @@
 uintptr_t dynamic_value(const struct link_map *object, ElfW(Sxword) tag);
 const void *dynamic_table(const struct link_map *object, ElfW(Sxword) tag);
 
-/* The default version of a function that the object defines. */
+/* The default version of a symbol that the object defines. */
 void *dynamic_function(const struct link_map *object, const char *name);
+void *dynamic_variable(const struct link_map *object, const char *name);
 
 #endif

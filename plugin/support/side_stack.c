@@ -12,6 +12,7 @@ enum state { STATE_FREE, STATE_RESERVED, STATE_OWNED, STATE_LEAVING };
 static struct slot {
     enum state state;
     int tid;
+    pthread_t owner;
     char *memory; /* never freed */
 } slots[SIDE_STACK_LIMIT];
 
@@ -92,16 +93,17 @@ void side_stack_own(int number)
     struct slot *slot = &slots[number];
     side_stack = slot->memory;
     slot->tid = current_tid();
+    slot->owner = pthread_self();
     STORE(slot->state, STATE_OWNED);
     pthread_setspecific(exit_key, slot);
 }
 
-bool side_stack_is_owned_by(int tid)
+uintptr_t side_stack_owner(int tid)
 {
     for (size_t i = 0; i < SIDE_STACK_LIMIT; i++)
         if (LOAD(slots[i].state) == STATE_OWNED && slots[i].tid == tid)
-            return true;
-    return false;
+            return slots[i].owner;
+    return 0;
 }
 
 bool side_stack_has_other_users(void)

@@ -19,7 +19,8 @@ char *side_stack_memory(int number);
 /* Makes it this thread's, until the kernel has forgotten the thread. */
 void side_stack_own(int number);
 
-bool side_stack_is_owned_by(int tid);
+/* The pthread_t of that thread, or 0 if it has no side stack. */
+uintptr_t side_stack_owner(int tid);
 
 /* Whether a thread other than this one has a side stack, or is about to. */
 bool side_stack_has_other_users(void);

@@ -4,6 +4,7 @@
 #include "graphs/io/record/builds.h"
 #include "graphs/io/record/evidence.h"
 #include "graphs/model/validate.h"
+#include "plugin/record/format_python.h"
 
 enum { TEXT_BLOCK_SIZE = 2048 };
 
@@ -51,7 +52,12 @@ static void read_frames(record *stored, struct entries *entries)
         struct record_frame *frame = &stored->frames[i];
         entries_copy(entries, RECORD_FRAMES, i, frame, sizeof *frame);
         frame->parent = follow_path(stored, entries, frame->parent);
-        if (frame->kind == RECORD_FRAME_CALL || frame->kind == RECORD_FRAME_MARK)
+        if (frame->kind == RECORD_FRAME_PYTHON)
+            frame->address = record_python_address(
+                entries_follow(entries, RECORD_TEXT, record_python_file(frame->address)),
+                record_python_line(frame->address));
+        if (frame->kind == RECORD_FRAME_CALL || frame->kind == RECORD_FRAME_MARK ||
+            frame->kind == RECORD_FRAME_PYTHON)
             frame->object = entries_follow(entries, RECORD_TEXT, frame->object);
         else if (frame->kind == RECORD_FRAME_RETURN || frame->kind == RECORD_FRAME_INSTRUCTION ||
                  frame->kind == RECORD_FRAME_ENTRY || frame->kind == RECORD_FRAME_DATA)

@@ -6,17 +6,19 @@
 #include <string.h>
 
 #include "graphs/model/pair.h"
+#include "plugin/record/format_python.h"
 
 struct stack {
     struct stack *caller;
     struct stack *call; /* the MPI call that is made from here, in the record `call_seen_in` */
     size_t call_seen_in;
-    struct stack *wrapped_call;   /* of oddrank's own code, the call that it carries out */
-    enum profile_frame_kind kind; /* PROFILE_FRAME_FUNCTION for any code */
-    void *object;                 /* a struct namer_module or NULL, or else a kept text */
-    uint64_t detail;              /* the address to look up, or the call's class */
-    profile_path_id path;         /* PROFILE_ROOT until it is named */
-    bool is_entry; /* stands for a whole function, whatever is inlined at its start */
+    struct stack *wrapped_call;  /* of oddrank's own code, the call that it carries out */
+    enum record_frame_kind kind; /* RECORD_FRAME_INSTRUCTION for any native code */
+    const char *file;            /* of Python's code: a kept text or NULL */
+    void *object;                /* a struct namer_module or NULL, or else a kept text */
+    uint64_t detail;             /* the address to look up, the call's class, or Python's line */
+    profile_path_id path;        /* PROFILE_ROOT until it is named */
+    bool is_entry;               /* stands for a whole function, whatever is inlined at its start */
 };
 
 struct stacks {
@@ -46,7 +48,8 @@ static gboolean equal_stacks(const void *a, const void *b)
     const struct stack *left = a, *right = b;
     return left->caller == right->caller && left->detail == right->detail &&
            left->object == right->object && left->kind == right->kind &&
-           left->is_entry == right->is_entry && left->wrapped_call == right->wrapped_call;
+           left->file == right->file && left->is_entry == right->is_entry &&
+           left->wrapped_call == right->wrapped_call;
 }
 
 stacks *stacks_new(path_tree *tree, namer *names)
@@ -106,15 +109,22 @@ static struct stack describe_frame(stacks *all, const struct record_frame *frame
 {
     switch (frame->kind) {
     case RECORD_FRAME_CALL:
-        return (struct stack){.kind = PROFILE_FRAME_CALL,
+        return (struct stack){.kind = RECORD_FRAME_CALL,
                               .object = find_text(all, frame->object),
                               .detail = frame->call_class};
     case RECORD_FRAME_MARK:
-        return (struct stack){.kind = PROFILE_FRAME_MARK, .object = find_text(all, frame->object)};
+        return (struct stack){.kind = RECORD_FRAME_MARK, .object = find_text(all, frame->object)};
     case RECORD_FRAME_CUT:
-        return (struct stack){.kind = PROFILE_FRAME_CUT};
+        return (struct stack){.kind = RECORD_FRAME_CUT};
+    case RECORD_FRAME_PYTHON: {
+        uint32_t file = record_python_file(frame->address);
+        return (struct stack){.kind = RECORD_FRAME_PYTHON,
+                              .object = find_text(all, frame->object),
+                              .file = file ? find_text(all, file) : NULL,
+                              .detail = record_python_line(frame->address)};
+    }
     default:
-        return (struct stack){.kind = PROFILE_FRAME_FUNCTION,
+        return (struct stack){.kind = RECORD_FRAME_INSTRUCTION,
                               .object = find_module(all, frame->object),
                               .detail = frame->address - (frame->kind == RECORD_FRAME_RETURN),
                               .is_entry = frame->kind == RECORD_FRAME_ENTRY};
@@ -124,7 +134,7 @@ static struct stack describe_frame(stacks *all, const struct record_frame *frame
 /* Whether it is oddrank's own code. */
 static bool is_ours(const struct stack *stack)
 {
-    return stack->kind == PROFILE_FRAME_FUNCTION && stack->object &&
+    return stack->kind == RECORD_FRAME_INSTRUCTION && stack->object &&
            ((const struct namer_module *)stack->object)->kind == LIBRARY_ODDRANK;
 }
 
@@ -268,7 +278,8 @@ static bool function_forwards(const char *function, const struct profile_frame *
 static profile_path_id name_callers(stacks *all, struct stack *stack,
                                     const struct profile_frame *target)
 {
-    for (; stack && stack->kind == PROFILE_FRAME_FUNCTION && stack->object; stack = stack->caller) {
+    for (; stack && stack->kind == RECORD_FRAME_INSTRUCTION && stack->object;
+         stack = stack->caller) {
         if (module_forwards(stack->object, target))
             continue;
         const GArray *places = namer_describe(all->names, stack->object, stack->detail);
@@ -286,14 +297,24 @@ static profile_path_id name_callers(stacks *all, struct stack *stack,
 
 static profile_path_id name_new_stack(stacks *all, struct stack *stack)
 {
-    if (stack->kind == PROFILE_FRAME_FUNCTION)
+    if (stack->kind == RECORD_FRAME_INSTRUCTION)
         return name_code(all, stack);
-    struct profile_frame frame = {
-        .kind = stack->kind, .function = stack->object, .call_class = stack->detail};
-    if (stack->kind != PROFILE_FRAME_CUT)
-        return extend(all, name_callers(all, stack->caller, &frame), frame);
-    frame.function = "[unknown callers]";
-    return extend(all, name_stack(all, stack->caller), frame);
+    if (stack->kind == RECORD_FRAME_PYTHON)
+        return extend(all, name_stack(all, stack->caller),
+                      (struct profile_frame){.kind = PROFILE_FRAME_FUNCTION,
+                                             .function = stack->object,
+                                             .file_path = stack->file,
+                                             .line = stack->detail,
+                                             .module = FRAME_PYTHON_MODULE});
+    if (stack->kind == RECORD_FRAME_CUT)
+        return extend(
+            all, name_stack(all, stack->caller),
+            (struct profile_frame){.kind = PROFILE_FRAME_CUT, .function = "[unknown callers]"});
+    struct profile_frame frame = {.kind = stack->kind == RECORD_FRAME_CALL ? PROFILE_FRAME_CALL
+                                                                           : PROFILE_FRAME_MARK,
+                                  .function = stack->object,
+                                  .call_class = stack->detail};
+    return extend(all, name_callers(all, stack->caller, &frame), frame);
 }
 
 static profile_path_id name_stack(stacks *all, struct stack *stack)

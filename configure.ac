@@ -61,6 +61,7 @@ AC_CONFIG_FILES([
   tests/merge/Makefile
   tests/html/Makefile
   tests/pinned/Makefile
+  tests/python/Makefile
   tests/recorder/Makefile
   tests/io/Makefile
   tests/report/Makefile

@@ -1,7 +1,7 @@
 if END_TO_END_TESTS
 SUBDIRS = io compare cstg classic recorder report diagnosis run sample values sharing
 SUBDIRS += export merge html pinned site
-SUBDIRS += storage harmless fuzz bugs
+SUBDIRS += storage harmless fuzz bugs python
 if EXACT
 SUBDIRS += exact functions
 endif

@@ -1,0 +1,6 @@
+include $(top_srcdir)/tests/bats.am
+
+TESTS =
+TESTS += frames.bats
+
+EXTRA_DIST = $(TESTS) helpers.bash layout.c programs

@@ -161,7 +161,9 @@ static void look_for_python(struct module *module, const char *path)
     module->holds_python = python_adopt(&object);
     const char *name = basename(path);
     bool is_named_so = strstr(name, "python") == name || strstr(name, "libpython") == name;
-    module->is_only_python = (module->holds_python && is_named_so) || strstr(path, "/lib-dynload/");
+    /* The second is how ctypes makes its calls. */
+    bool is_standard = strstr(path, "/lib-dynload/") || strstr(name, "libffi.") == name;
+    module->is_only_python = (module->holds_python && is_named_so) || is_standard;
 }
 
 static enum code_kind discover(uintptr_t address, const struct module **found)

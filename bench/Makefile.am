@@ -5,7 +5,7 @@ PARTS += sampling waste/accuracy waste/cost waste/examples page-speed
 PARTS += sharing/accuracy sharing/cost sharing/example
 PARTS += scale/many-ranks scale/real-hang
 PARTS += values/cost values/flips
-PARTS += kills printing throws
+PARTS += kills printing throws python/points python/cost
 if EXACT
 PARTS += exact/speed exact/functions exact/agreement
 endif
@@ -24,6 +24,7 @@ EXTRA_DIST = \
 	merge-scaling.sh \
 	page-speed.sh page_speed.js \
 	printing.sh printing.c \
+	python/common.bash python/cost.py python/cost.sh python/points.py python/points.sh \
 	sampling.sh sampling_cost.c \
 	sharing/accuracy.sh sharing/common.bash sharing/cost.sh sharing/example.sh \
 	sharing/allocate.c sharing/experiments.c sharing/score.awk \

@@ -3,11 +3,12 @@
 
 test_packages=("${build_packages[@]}" "${mpi_packages[@]}" libmpich-dev mpich libhdf5-openmpi-dev
     gfortran ccache git libcmocka-dev bats shellcheck clang-format clang-tidy mypy node-typescript
-    node-css-tree tidy lammps lammps-examples hpcc scalapack-mpi-test python3-mpi4py
+    node-css-tree tidy lammps lammps-examples hpcc scalapack-mpi-test python3-mpi4py python3-dev
     chromium nodejs environment-modules iproute2 jq libdevel-nytprof-perl libxml2-utils man-db
     groff-base poppler-utils python3-networkx strace time)
 port_packages=(g++-aarch64-linux-gnu qemu-user slurmctld slurmd slurm-client munge
-    libpetsc-real-dev libpetsc3.18-dev-examples libpython3.11-testsuite)
+    libpetsc-real-dev libpetsc3.18-dev-examples libpython3.11-testsuite
+    python3-petsc4py python3-h5py-mpi python3-torch)
 
 # tally PASSED FAILED SKIPPED: in a file, since checks run side by side.
 tally() {
@@ -127,7 +128,7 @@ check_sources() {
     step layers tests/layers.sh
     step lint-page tests/lint-page.sh
     step mypy mypy --strict --ignore-missing-imports --allow-subclassing-any \
-        --cache-dir "$work/mypy" tools/site/package.py
+        --cache-dir "$work/mypy" tools/site/package.py bench/python
     step distcheck check_distribution
     step recorder-alone check_recorder_alone
 }
@@ -189,12 +190,31 @@ check_conda_mpich_kin() {
     fetch mvapich mvapich && check_mpich_kin mvapich mvapich
 }
 
+# Each is given the machine's Open MPI, for which the recorder was built.
+check_conda_python() {
+    fetch "python$1" "python=$1" mpi4py numpy openmpi=4.1 &&
+        step "unmix-python$1" micromamba remove -y --force -p "$work/conda-python$1" openmpi &&
+        step "python$1" env BUILD_DIR="$work/openmpi" TEST_PYTHON="$work/conda-python$1/bin/python" \
+            bats --tap tests/python
+}
+
+check_pythons() {
+    local version
+    for version in 3.9 3.10 3.11 3.12 3.13 3.14; do
+        check_conda_python "$version"
+    done
+    fetch python3.15 python=3.15 &&
+        step python3.15 env BUILD_DIR="$work/openmpi" TEST_PYTHON="$work/conda-python3.15/bin/python" \
+            bats --tap tests/python
+}
+
 check_debians_mpis() {
     step build-mpich strict_build mpich --disable-exact MPICC=mpicc.mpich &&
         suites mpich harmless sample merge storage
     step build-openmpi strict_build openmpi MPICC=mpicc.openmpi || return
     step petsc env BUILD_DIR="$work/openmpi" bats --tap tests/ports/petsc.bats
     step cpython env BUILD_DIR="$work/openmpi" tests/ports/cpython.sh "$work/cpython"
+    check_pythons
     step slurm make -C "$work/openmpi/tests/site" check-slurm
     step ordinary-user env BUILD_DIR="$work/openmpi" tests/ordinary-user.sh
 }

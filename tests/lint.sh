@@ -45,7 +45,7 @@ tidy_all() {
         return 1
     fi
     library_flags=$(configured 'MPI_CPPFLAGS' '(OFFLINE|UNWIND|CMOCKA|VALGRIND)_CFLAGS')
-    library_flags+=" $(pkg-config --cflags hdf5-openmpi)" # for a benchmark
+    library_flags+=" $(pkg-config --cflags hdf5-openmpi python3)" # for a benchmark and a test
     export top build library_flags
     export -f tidy
     # shellcheck disable=SC2016 # The inner shell expands it.

@@ -1,0 +1,7 @@
+void visit(void (*function)(void));
+
+void visit(void (*function)(void))
+{
+    function();
+    __asm__ volatile("");
+}

@@ -68,7 +68,8 @@ static void add_caller(struct leaf *leaf, GString *key, const struct profile_fra
         return;
     }
     /* The compiler's clones have names such as solve.constprop.0. */
-    g_autofree char *name = g_strndup(frame->function, strcspn(frame->function, "."));
+    g_autofree char *name = g_strndup(
+        frame->function, strcspn(frame->function, frame->traits & FRAME_PYTHON ? "" : "."));
     GQuark function = g_quark_from_string(name);
     g_array_append_val(leaf->functions, function);
     g_array_prepend_val(leaf->lines, frame->line);

@@ -91,8 +91,10 @@ struct profile_rank {
      * a copy, or a record that another host writes. */
     bool locked;
     enum profile_liveness liveness; /* when it was merged; 0 in a record */
-    char **builds; /* the name and then the build of each module that made a call, then NULL */
-    char **texts;  /* NULL unless some entry refers to one */
+    /* The name and then the build of each module that made a call, then NULL. Python's module comes
+     * once for each function that did, with its revision, a space and its name as the build. */
+    char **builds;
+    char **texts; /* NULL unless some entry refers to one */
 
     size_t thread_count;
     struct profile_thread *threads;

@@ -21,7 +21,9 @@ static struct site_key key_of(const profile *job, const struct profile_path *pat
 {
     if (site_keeps_caller(path->frame))
         return (struct site_key){path->frame, profile_path_at(job, path->parent)->frame};
-    return (struct site_key){path->frame->routine, path->frame->module};
+    const struct profile_frame *frame = path->frame;
+    return (struct site_key){frame->routine,
+                             frame->traits & FRAME_PYTHON ? frame->file_path : frame->module};
 }
 
 static void clear_site(void *site)

@@ -8,16 +8,34 @@ enum { LARGEST_TABLE = 1 << 24 };
 struct table {
     struct python_reader *reader;
     uintptr_t next, end;
+    int32_t first_line;
+    uint64_t ahead; /* what is left of the bytes that were last read, the next one lowest */
+    size_t ahead_count;
 };
 
 static bool has_more(const struct table *table)
 {
-    return table->next < table->end && !python_reader_has_failed(table->reader);
+    return table->ahead_count ||
+           (table->next < table->end && !python_reader_has_failed(table->reader));
+}
+
+static uint64_t take_word(struct table *table)
+{
+    size_t size = MINIMUM(table->end - table->next, sizeof(uint64_t));
+    table->next += size;
+    return python_read_number(table->reader, table->next - size, size);
 }
 
 static uint8_t take_byte(struct table *table)
 {
-    return has_more(table) ? (uint8_t)python_read_number(table->reader, table->next++, 1) : 0;
+    if (!table->ahead_count) {
+        table->ahead_count = MINIMUM(table->end - table->next, sizeof table->ahead);
+        table->ahead = take_word(table);
+    }
+    uint8_t byte = (uint8_t)table->ahead;
+    table->ahead >>= 8;
+    table->ahead_count -= table->ahead_count > 0;
+    return byte;
 }
 
 /* 3.9: pairs of the distance to the next line's first instruction, and the step to that line. */
@@ -73,16 +91,33 @@ static int64_t follow_locations(struct table *table, int64_t offset)
     return line;
 }
 
-uint32_t python_line_at(struct python_reader *reader, uintptr_t code, int64_t offset)
+static struct table table_of(struct python_reader *reader, uintptr_t code)
 {
     const struct python_offsets *at = &python.layout.at;
     uintptr_t bytes = python_read_word(reader, code + at->code_lines);
     uint64_t size = python_read_word(reader, bytes + at->bytes_size);
-    struct table table = {reader, bytes + at->bytes_data,
-                          bytes + at->bytes_data + MINIMUM(size, LARGEST_TABLE)};
-    int64_t line = (int32_t)python_read_number(reader, code + at->code_first_line, sizeof(int32_t));
+    return (struct table){.reader = reader,
+                          .next = bytes + at->bytes_data,
+                          .end = bytes + at->bytes_data + MINIMUM(size, LARGEST_TABLE),
+                          .first_line = (int32_t)python_read_number(
+                              reader, code + at->code_first_line, sizeof(int32_t))};
+}
+
+uint32_t python_line_at(struct python_reader *reader, uintptr_t code, int64_t offset)
+{
+    struct table table = table_of(reader, code);
+    int64_t line = table.first_line;
     line += python.layout.minor == 9    ? follow_starts(&table, offset)
             : python.layout.minor == 10 ? follow_ranges(&table, offset)
                                         : follow_locations(&table, offset);
     return line > 0 ? (uint32_t)line : 0;
+}
+
+uint64_t python_lines_hash(struct python_reader *reader, uintptr_t code)
+{
+    struct table table = table_of(reader, code);
+    uint64_t hash = hash_add(0, (uint64_t)table.first_line);
+    while (has_more(&table))
+        hash = hash_add(hash, take_word(&table));
+    return hash;
 }

@@ -8,4 +8,7 @@
  * instruction before it. */
 uint32_t python_line_at(struct python_reader *reader, uintptr_t code, int64_t offset);
 
+/* Changes when a line of the code moves. */
+uint64_t python_lines_hash(struct python_reader *reader, uintptr_t code);
+
 #endif

@@ -52,7 +52,7 @@ static struct slot {
 static uint64_t check_of(uint64_t key, struct python_place place)
 {
     return hash_add(hash_add(key, (uint64_t)place.function << 32 | place.file),
-                    (uint64_t)place.line << 32 | place.is_prologue);
+                    (uint64_t)place.line << 32 | (uint64_t)place.revision << 1 | place.is_prologue);
 }
 
 static bool describe(struct python_reader *reader, uintptr_t code, int64_t offset, char *text,
@@ -62,6 +62,7 @@ static bool describe(struct python_reader *reader, uintptr_t code, int64_t offse
     if (python_read_word(reader, code + at->object_type) != python.code_type)
         return false;
     place->line = python_line_at(reader, code, offset);
+    place->revision = python_lines_hash(reader, code) >> 33;
     place->is_prologue =
         at->code_first_traceable &&
         offset < 2 * (int64_t)python_read_number(reader, code + at->code_first_traceable, 4);

@@ -11,7 +11,8 @@ struct python_place {
     record_ref function; /* texts; equal ones are mostly stored once */
     record_ref file;
     uint32_t line;
-    uint32_t is_prologue; /* the frame is still being set up, and Python does not show it */
+    uint32_t revision : 31;   /* see format_python.h */
+    uint32_t is_prologue : 1; /* the frame is still being set up, and Python does not show it */
 };
 
 /* `offset` is the instruction's byte in the code, and `text` has PYTHON_TEXT_SIZE bytes to work in.
@@ -27,6 +28,7 @@ static inline struct record_frame python_place_frame(struct python_place place, 
     return (struct record_frame){.kind = RECORD_FRAME_PYTHON,
                                  .parent = parent,
                                  .object = place.function,
+                                 .call_class = place.revision,
                                  .address = record_python_address(place.file, place.line)};
 }
 

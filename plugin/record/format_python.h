@@ -8,7 +8,8 @@
 #define RECORD_PYTHON_COLLECTOR "[garbage collector]"
 #define RECORD_PYTHON_EXIT "[interpreter exit]"
 
-/* A frame's address holds its file, which is a text or 0, and its line. */
+/* A frame's call_class is the revision of its function: a hash of where its lines are.
+ * Its address holds its file, which is a text or 0, and its line. */
 static inline uint64_t record_python_address(record_ref file, uint32_t line)
 {
     return (uint64_t)file << 32 | line;

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs CPython's own tests of signals, threads and processes, bare and recorded, and compares the
+# Runs CPython's own tests of signals, threads, processes and frames, bare and recorded, and compares the
 # result of each test.
 #
 #     BUILD_DIR=build tests/ports/cpython.sh FOLDER [MODULE...]
@@ -12,7 +12,7 @@ mkdir -p "${1:?name a folder to work in}"
 cd "$1"
 shift
 (($#)) || set -- test_{signal,threadsignals,thread,threading,threading_local,os,posix,faulthandler} \
-    test_{fork1,wait4,eintr,select,poll,mmap,resource,ctypes}
+    test_{fork1,wait4,eintr,select,poll,mmap,resource,ctypes,code,gc,generators,coroutines,weakref,frame,atexit}
 
 # results NAME MODULE [WRAPPER...]: a line for each test.
 results() {

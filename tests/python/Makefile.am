@@ -2,5 +2,6 @@ include $(top_srcdir)/tests/bats.am
 
 TESTS =
 TESTS += frames.bats
+TESTS += views.bats
 
 EXTRA_DIST = $(TESTS) helpers.bash layout.c programs

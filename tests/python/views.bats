@@ -17,7 +17,7 @@ setup_file() {
 
 @test "a diff names the rank that took another line" {
     run -1 oddrank diff "$BATS_FILE_TMPDIR"/{good,bad}
-    says 'Rank 2 took a new path' 'residual (steps.py:8)'
+    says 'Rank 2 took a new path' 'restart (steps.py:11)'
 }
 
 @test "an edit that only moves lines is no difference, and hides none" {
@@ -27,7 +27,7 @@ setup_file() {
     says 'NO FINDING' 'The builds differ'
     steps other edited.py 2
     run -1 oddrank diff "$BATS_FILE_TMPDIR/good" other
-    says 'Rank 2 took a new path' 'residual (edited.py:9)'
+    says 'Rank 2 took a new path' 'restart (edited.py:12)'
 }
 
 @test "graphs have the script's functions and lines, and none of the interpreter" {
@@ -36,7 +36,7 @@ setup_file() {
         tracerSum -T dot --nodes sites "$BATS_FILE_TMPDIR/$run" "$run"
     done
     graphDiff -T dot good.dot bad.dot diff
-    grep -E '"<module> at steps.py:11" -> "(Solver.)?residual at steps.py:8".*label="?[1-9]' diff.dot
+    grep -E '"<module> at steps.py:14" -> "(Solver.)?residual at steps.py:8".*label="?-[1-9]' diff.dot
     lacks 'python3|_Py' diff.dot
 }
 

@@ -33,6 +33,7 @@ libchoices_la_SOURCES = \
 
 # `oddrank exact` names its jobs as the recorder does.
 libjob_la_SOURCES = \
+	record/ancestry.c record/ancestry.h \
 	record/job.c record/job.h \
 	record/job_folder.c record/job_folder.h \
 	support/files.c support/files.h
@@ -77,6 +78,7 @@ librecord_la_SOURCES = \
 	record/libraries.h \
 	record/process.h \
 	record/region.c record/region.h \
+	record/rivals.c record/rivals.h \
 	record/storage.c record/storage.h \
 	record/tallies.c record/tallies.h
 
@@ -109,6 +111,7 @@ libruntime_la_SOURCES = \
 	runtime/blocking_files.c runtime/blocking_files.h \
 	runtime/blocking_futexes.c runtime/blocking_futexes.h \
 	runtime/bus_errors.c runtime/bus_errors.h \
+	runtime/candidates.c runtime/candidates.h \
 	runtime/collector.h \
 	runtime/endings.c runtime/endings.h \
 	runtime/faults.c runtime/faults.h \
@@ -127,6 +130,7 @@ libruntime_la_SOURCES = \
 	runtime/signals.c runtime/signals.h \
 	runtime/sites.c runtime/sites.h \
 	runtime/snapshots.c runtime/snapshots.h \
+	runtime/sockets.c runtime/sockets.h \
 	runtime/supervisor.c runtime/supervisor.h \
 	runtime/tasks.c runtime/tasks.h \
 	runtime/thread_starts.c runtime/thread_starts.h \

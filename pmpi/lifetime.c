@@ -110,7 +110,7 @@ void lifetime_begin(const struct call *call)
         stage_change(call);
     switch (function_class(call->function)) {
     case RECORD_CALL_INIT:
-        SET_BITS(record_header->flags, RECORD_USES_MPI);
+        runtime_claim(CLAIM_MPI);
         /* Only a session lets MPI start again. */
         if (call_has(call, ROLE_SESSION) || mpi.world == NO_COMM)
             __atomic_and_fetch(&record_header->flags, ~(uint32_t)RECORD_FINALIZED,

@@ -35,6 +35,11 @@ enum record_flag {
     RECORD_DEEP_STACK = 1U << 6,  /* some stack was too deep, and its outer frames are unknown */
     RECORD_LINKED = 1U << 7,      /* the progress of spawned or connected jobs counts as its own */
     RECORD_LINK_UNSEEN = 1U << 8, /* it is connected to a job whose progress it cannot see */
+    RECORD_LAUNCHED = 1U << 9,    /* it is recorded since a launcher gave it a rank, not for MPI */
+    RECORD_TALKS = 1U << 10,      /* outside MPI, it has used a socket that may lead to a rank */
+    RECORD_LISTENS = 1U << 11,    /* likewise, it has opened a port for others to connect to */
+    RECORD_WAITS = 1U << 12,      /* it talks, and has long used next to no processor time */
+    RECORD_POLLS = 1U << 13,      /* its main thread sleeps, and keeps sending the same message */
 };
 
 enum record_ending_kind {

@@ -10,69 +10,96 @@
 #include "plugin/support/basics.h"
 #include "plugin/support/files.h"
 
-enum { WRAPPER_LIMIT = 16 };
-
 static int number_in(const char *variable)
 {
     const char *text = getenv(variable);
     return text ? (int)strtol(text, NULL, 10) : -1;
 }
 
-/* Its size is 0 without a known launcher. */
-static struct job_place find_place(void)
+/* The last is torchrun's, and that of many scripts. */
+static const char *const variables[JOB_LAUNCHER_KINDS][2] = {
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+    {"PMI_RANK", "PMI_SIZE"},
+    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+    {"RANK", "WORLD_SIZE"}};
+enum { PLAIN_KIND = JOB_LAUNCHER_KINDS - 1 };
+
+const char *job_rank_variable(size_t kind)
 {
-    static const char *const variables[][2] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-                                               {"PMI_RANK", "PMI_SIZE"},
-                                               {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}};
-    for (size_t i = 0; i < COUNT_OF(variables); i++) {
-        struct job_place place = {number_in(variables[i][0]), number_in(variables[i][1])};
-        if (place.rank >= 0 && place.rank < place.size)
-            return place;
-    }
-    return (struct job_place){0, 0};
+    return variables[kind][0];
+}
+
+struct given {
+    size_t kind;
+    struct job_place place; /* its size is 0 without a known launcher */
+};
+
+static struct given read_place(size_t kind)
+{
+    struct job_place place = {number_in(variables[kind][0]), number_in(variables[kind][1])};
+    return place.rank >= 0 && place.rank < place.size ? (struct given){kind, place}
+                                                      : (struct given){0};
+}
+
+static struct process first_process(struct given given)
+{
+    return process_first_with(job_rank_variable(given.kind), given.place.rank);
+}
+
+static bool is_torchrun(void)
+{
+    return getenv("TORCHELASTIC_RUN_ID") != NULL;
+}
+
+/* RANK may be left over from further out, or be a wrapper's copy of the launcher's own. */
+static bool is_launched_within(struct given plain, struct given outer)
+{
+    return (is_torchrun() || plain.place.size != outer.place.size) &&
+           process_is_within(first_process(plain).parent, first_process(outer).pid);
+}
+
+/* Read once, since a program may set RANK itself. */
+static struct given find_given(void)
+{
+    static struct given given;
+    static bool is_known;
+    if (LOAD(is_known))
+        return given;
+    int saved_errno = errno;
+    struct given found = {0}, plain = read_place(PLAIN_KIND);
+    for (size_t kind = 0; kind < PLAIN_KIND && !found.place.size; kind++)
+        found = read_place(kind);
+    given =
+        !found.place.size || (plain.place.size && is_launched_within(plain, found)) ? plain : found;
+    STORE(is_known, true);
+    errno = saved_errno;
+    return given;
 }
 
 bool job_is_launched(void)
 {
-    return find_place().size > 0;
+    return find_given().place.size > 0;
 }
 
 struct job_place job_guess_place(void)
 {
-    return job_is_launched() ? find_place() : (struct job_place){0, 1};
+    return job_is_launched() ? find_given().place : (struct job_place){0, 1};
 }
 
-struct process {
-    char name[16];
-    int parent;
-    unsigned long long start;
-};
-
-/* All zero if it cannot be seen. */
-static struct process look_at(int pid)
+struct process job_first_process(void)
 {
-    char path[64];
-    char status[1024];
-    snprintf(path, sizeof path, "/proc/%d/stat", pid);
-    file_read_start(path, status, sizeof status);
-    struct process process = {.name = ""};
-    const char *name = strchr(status, '('), *field = strrchr(status, ')');
-    if (!name || !field)
-        return process;
-    snprintf(process.name, sizeof process.name, "%.*s", (int)(field - name - 1), name + 1);
-    enum { STATE = 3, PARENT = 4, START = 22 }; /* as proc(5) numbers them */
-    for (int number = STATE; number <= START && (field = strchr(field + 1, ' ')); number++) {
-        if (number == PARENT)
-            process.parent = (int)strtol(field, NULL, 10);
-        if (number == START)
-            process.start = strtoull(field, NULL, 10);
-    }
-    return process;
+    return first_process(find_given());
 }
 
 static bool is_named(int pid, const char *pattern)
 {
-    return fnmatch(pattern, look_at(pid).name, FNM_EXTMATCH) == 0;
+    return fnmatch(pattern, process_look_at(pid).name, FNM_EXTMATCH) == 0;
+}
+
+bool job_is_launcher(void)
+{
+    return is_named(getpid(), "@(oddrank?(-*)|mpirun*|mpiexec*|orterun|prterun|srun|orted|prted|"
+                              "hydra_*|torchrun)");
 }
 
 /* A rank's own children inherit the variables, so the parent must be what set them. */
@@ -84,7 +111,7 @@ static bool is_only_rank(void)
         {"SLURM_STEP_NUM_TASKS", "slurmstepd*"}};
     for (size_t i = 0; i < COUNT_OF(starters); i++)
         if (number_in(starters[i][0]) == 1 && is_named(getppid(), starters[i][1]))
-            return !is_named(getpid(), "@(oddrank?(-*)|mpirun*|mpiexec*|srun|orted|prted|hydra_*)");
+            return !job_is_launcher();
     return false;
 }
 
@@ -142,12 +169,14 @@ static struct proxy read_proxy(int pid)
     return proxy;
 }
 
-/* With -pmi-port there is no socket yet, and the proxy is sought among our ancestors. */
+/* With -pmi-port there is no socket yet, and a wrapper may have closed it. Then the proxy is sought
+ * among our ancestors. */
 static struct proxy find_proxy(void)
 {
     struct proxy proxy = read_proxy(find_server());
-    int pid = getenv("PMI_PORT") ? getppid() : 0;
-    for (int i = 0; !proxy.job && pid > 1 && i < WRAPPER_LIMIT; i++, pid = look_at(pid).parent)
+    int pid = getenv("PMI_PORT") || getenv("PMI_FD") ? getppid() : 0;
+    for (int i = 0; !proxy.job && pid > 1 && i < ANCESTOR_LIMIT;
+         i++, pid = process_look_at(pid).parent)
         proxy = read_proxy(pid);
     return proxy;
 }
@@ -157,9 +186,19 @@ struct launch {
     bool is_unique;
 };
 
+static bool is_plain_launch(int job_size)
+{
+    return find_given().kind == PLAIN_KIND && find_given().place.size == job_size;
+}
+
 /* The innermost launcher counts: under mpirun, Slurm's step differs from host to host. */
 static struct launch identify_launch(int job_size)
 {
+    /* The nodes of one launch may be started by a Slurm step each. */
+    if (is_plain_launch(job_size))
+        return (struct launch){HASH_VARIABLES("MASTER_ADDR", "MASTER_PORT", "TORCHELASTIC_RUN_ID",
+                                              "TORCHELASTIC_RESTART_COUNT"),
+                               false};
     uint64_t pmix = HASH_VARIABLES("OMPI_MCA_orte_precondition_transports", "PMIX_NAMESPACE");
     if (pmix && number_in("OMPI_COMM_WORLD_SIZE") == job_size)
         return (struct launch){pmix, true};
@@ -179,10 +218,18 @@ static struct launch identify_launch(int job_size)
                            number_in("SLURM_STEP_NUM_TASKS") == job_size};
 }
 
+/* The processes that inherit a launcher's only rank must agree too. */
+static uint64_t identify_single(uint64_t start_unix_ns)
+{
+    if (find_given().place.size != 1)
+        return hash_add(start_unix_ns, getpid());
+    struct process first = job_first_process();
+    return hash_add(first.start, first.pid);
+}
+
 void job_name(char *name, size_t name_size, int job_size, uint64_t start_unix_ns)
 {
-    uint64_t hash =
-        job_size > 1 ? identify_launch(job_size).hash : hash_add(start_unix_ns, getpid());
+    uint64_t hash = job_size > 1 ? identify_launch(job_size).hash : identify_single(start_unix_ns);
     snprintf(name, name_size, "job-%08x", (unsigned)(hash_add(hash, job_size) >> 32));
 }
 
@@ -192,10 +239,15 @@ bool job_find_badge(struct job_badge *badge, int job_size)
         return false;
     char host[256] = "";
     gethostname(host, sizeof host - 1);
-    int server = find_server();
+    bool is_plain = is_plain_launch(job_size);
+    /* A script may start each rank from a subshell of its own, so only torchrun can be told. */
+    int server = !is_plain ? find_server() : is_torchrun() ? job_first_process().parent : 0;
     /* A host that is listed under two names has two proxies. */
-    uint64_t proxy = hash_add(find_proxy().number, HASH_VARIABLES("HYDRA_BSTRAP_PROXY_ID"));
+    uint64_t proxy = is_plain
+                         ? HASH_VARIABLES("GROUP_RANK")
+                         : hash_add(find_proxy().number, HASH_VARIABLES("HYDRA_BSTRAP_PROXY_ID"));
     badge->key = hash_add_bytes(proxy, host, strlen(host));
-    badge->value = server ? hash_add(look_at(server).start, server) : HASH_VARIABLES("PMI_PORT");
+    badge->value =
+        server ? hash_add(process_look_at(server).start, server) : HASH_VARIABLES("PMI_PORT");
     return badge->value != 0;
 }

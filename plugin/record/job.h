@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "plugin/record/ancestry.h"
+
 struct job_place {
     int rank;
     int size;
@@ -20,8 +22,17 @@ bool job_is_command(void);
 
 bool job_is_launched(void);
 
+/* Whether this process is a launcher that is known by its name. */
+bool job_is_launcher(void);
+
+/* For a launched process: the launcher's child, from which it inherits its rank. */
+struct process job_first_process(void);
+
+enum { JOB_LAUNCHER_KINDS = 4 };
+const char *job_rank_variable(size_t kind);
+
 /* A name that all ranks of a launch derive alike with no message, and the next launch does not.
- * A job of one process is named after that and `start_unix_ns`. */
+ * Without a launcher, a job of one process is named after that and `start_unix_ns`. */
 void job_name(char *name, size_t name_size, int job_size, uint64_t start_unix_ns);
 
 /* For a launch whose name another may have too: its ranks on one host share a `key` and a `value`,

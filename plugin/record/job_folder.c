@@ -3,12 +3,13 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "plugin/support/files.h"
 
-enum { SAME_NAME_LIMIT = 100000 };
+enum { SAME_NAME_LIMIT = 100000, STALE_TRIES = 4 };
 
 static bool fail_as_taken(void)
 {
@@ -51,16 +52,45 @@ static bool enter(const struct job_folder *folder, const struct job_badge *badge
     return fail_as_taken();
 }
 
+static void compose(struct job_folder *folder, const char *output, const char *job, int number,
+                    int rank)
+{
+    snprintf(folder->name, sizeof folder->name, number == 1 ? "%s" : "%s.%d", job, number);
+    snprintf(folder->path, sizeof folder->path, "%.*s/%s", PATH_MAX, output, folder->name);
+    snprintf(folder->record, sizeof folder->record, "%.*s/%s/rank-%d.rec", PATH_MAX, output,
+             folder->name, rank);
+}
+
+bool job_folder_find(struct job_folder *folder, const char *output, const char *job, int number,
+                     int rank)
+{
+    compose(folder, output, job, number, rank);
+    struct stat status;
+    return lstat(folder->path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool job_folder_read_header(const char *record, struct record_header *header)
+{
+    ssize_t size;
+    int tries = 0;
+    /* On NFS, a file that another host replaces is gone even for those who have it open. */
+    do {
+        int descriptor = file_open(record, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+        if (descriptor < 0)
+            return false;
+        size = file_read(descriptor, header, sizeof *header);
+        file_close(descriptor);
+    } while (size < 0 && errno == ESTALE && ++tries < STALE_TRIES);
+    return size == sizeof *header && memcmp(header->magic, RECORD_MAGIC, RECORD_MAGIC_SIZE) == 0;
+}
+
 bool job_folder_claim(struct job_folder *folder, const char *output, const char *job,
                       struct job_place place, job_record_maker *make_record)
 {
     struct job_badge badge;
     bool has_badge = job_find_badge(&badge, place.size);
     for (int number = 1; number <= SAME_NAME_LIMIT; number++) {
-        snprintf(folder->name, sizeof folder->name, number == 1 ? "%s" : "%s.%d", job, number);
-        snprintf(folder->path, sizeof folder->path, "%.*s/%s", PATH_MAX, output, folder->name);
-        snprintf(folder->record, sizeof folder->record, "%.*s/%s/rank-%d.rec", PATH_MAX, output,
-                 folder->name, place.rank);
+        compose(folder, output, job, number, place.rank);
         if (enter(folder, has_badge ? &badge : NULL, make_record))
             return true;
         if (errno != EEXIST)

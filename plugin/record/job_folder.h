@@ -4,6 +4,7 @@
 
 #include <limits.h>
 
+#include "plugin/record/format.h"
 #include "plugin/record/job.h"
 
 struct job_folder {
@@ -19,6 +20,13 @@ typedef bool job_record_maker(const struct job_folder *folder);
  * launch's, and has no record of this rank. False sets errno. */
 bool job_folder_claim(struct job_folder *folder, const char *output, const char *job,
                       struct job_place place, job_record_maker *make_record);
+
+/* Fills in the names for JOB.`number`. False if that is no folder. */
+bool job_folder_find(struct job_folder *folder, const char *output, const char *job, int number,
+                     int rank);
+
+/* Safe in signal handlers. */
+bool job_folder_read_header(const char *record, struct record_header *header);
 
 /* Whether a symbolic link has its name. Safe in signal handlers. */
 bool job_folder_is_link(const struct job_folder *folder);

@@ -12,6 +12,7 @@ enum { PROCESS_LINE_SIZE = 1024 };
 enum process_field {
     PROCESS_NAME = 2,
     PROCESS_STATE = 3,
+    PROCESS_PARENT = 4,
     PROCESS_THREADS = 20,
     PROCESS_START = 22,
     PROCESS_MEMORY = 23,

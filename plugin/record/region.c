@@ -88,6 +88,13 @@ void region_close(void)
     STORE(backed_size, 0);
 }
 
+bool region_reopen(void)
+{
+    STORE(cannot_grow, false);
+    STORE(turned_away, false);
+    return back_memory(LOAD(backed_size));
+}
+
 bool region_is_full(void)
 {
     return LOAD(turned_away);

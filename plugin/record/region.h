@@ -27,6 +27,9 @@ bool region_create(void *memory, uint32_t limit, bool (*back)(uint32_t size));
 /* Adds no more sections. What the region holds may turn into zeros from now on. */
 void region_close(void);
 
+/* Asks for its backing anew, after that has been replaced. */
+bool region_reopen(void);
+
 /* Whether something has been turned away for want of room. */
 bool region_is_full(void);
 

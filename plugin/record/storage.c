@@ -22,6 +22,8 @@ static bool is_local;
 static bool is_mapped;
 static bool is_named;
 static bool is_abandoned;
+static bool is_displaced;
+static bool is_contested;
 static ino_t mapped_inode;
 static int flush_error;
 
@@ -77,22 +79,36 @@ static bool reserve_disk_space(uint32_t size)
     return file_may_reach(size) && with_descriptor(allocate, &(off_t){size});
 }
 
-static bool open_mapped(void)
+/* Under a hidden name. -1 on failure. */
+static int create_file(void)
 {
     snprintf(record_path, sizeof record_path, "%s/.starting-%d-%llx", output_folder, (int)getpid(),
              (unsigned long long)clock_ns(CLOCK_REALTIME));
     int descriptor = file_open(record_path, O_RDWR | O_CREAT | O_EXCL);
     if (descriptor < 0)
-        return false;
+        return -1;
     /* The mapping keeps the lock until the process ends, which tells readers that it lives. */
     flock(descriptor, LOCK_EX | LOCK_NB);
     struct stat status;
     mapped_inode = fstat(descriptor, &status) == 0 ? status.st_ino : 0;
+    return descriptor;
+}
+
+static void advise(void *memory)
+{
+    madvise(memory, region_size, MADV_RANDOM);
+    madvise(memory, region_size, MADV_DONTDUMP);
+}
+
+static bool open_mapped(void)
+{
+    int descriptor = create_file();
+    if (descriptor < 0)
+        return false;
     void *memory = mmap(NULL, region_size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
     file_close(descriptor);
     if (memory != MAP_FAILED) {
-        madvise(memory, region_size, MADV_RANDOM);
-        madvise(memory, region_size, MADV_DONTDUMP);
+        advise(memory);
         if (region_create(memory, region_size, reserve_disk_space))
             return true;
         munmap(memory, region_size);
@@ -137,9 +153,68 @@ static bool make_record(const struct job_folder *folder)
     return is_mapped ? link(record_path, folder->record) == 0 : copy_create(folder->record);
 }
 
+void storage_set_contested(bool is_so)
+{
+    STORE(is_contested, is_so);
+}
+
+static bool has_our_header(void *path)
+{
+    struct record_header header;
+    errno = 0;
+    if (!job_folder_read_header(path, &header))
+        return errno != ENOENT;
+    return header.pid == record_header->pid && header.start_unix_ns == record_header->start_unix_ns;
+}
+
+static bool is_gone(void)
+{
+    struct stat status;
+    if (stat(record_path, &status) != 0)
+        return errno == ENOENT;
+    return is_mapped && status.st_ino != mapped_inode;
+}
+
+bool storage_is_displaced(void)
+{
+    if (LOAD(is_contested) && LOAD(is_named) &&
+        (is_mapped ? is_gone() : !with_descriptor(has_our_header, record_path))) {
+        STORE(is_displaced, true);
+        STORE(is_named, false);
+    }
+    return LOAD(is_displaced);
+}
+
+bool storage_renew(void)
+{
+    if (is_mapped) {
+        int descriptor = create_file();
+        if (descriptor < 0)
+            return false;
+        bool is_moved = region_reopen() &&
+                        file_write(descriptor, record_header, LOAD(record_header->used)) &&
+                        pages_map(record_header, region_size, PROT_READ | PROT_WRITE,
+                                  MAP_SHARED | MAP_FIXED, descriptor) != MAP_FAILED;
+        file_close(descriptor);
+        if (!is_moved) {
+            region_close();
+            unlink(record_path);
+            return false;
+        }
+        advise(record_header);
+    }
+    STORE(is_displaced, false);
+    return true;
+}
+
+const char *storage_output_folder(void)
+{
+    return output_folder;
+}
+
 static void remove_old_name(void)
 {
-    if (!is_mapped && !is_named)
+    if (storage_is_displaced() || (!is_mapped && !is_named))
         return;
     unlink(record_path);
     if (is_named) {
@@ -188,7 +263,7 @@ static void touch(void)
 
 bool storage_flush(enum storage_urgency urgency)
 {
-    if (!is_named)
+    if (storage_is_displaced() || !is_named)
         return true;
     if (job_folder_is_link(&job_folder)) {
         if (!is_mapped)
@@ -209,18 +284,10 @@ bool storage_flush(enum storage_urgency urgency)
     return false;
 }
 
-static bool is_gone(void)
-{
-    struct stat status;
-    if (stat(record_path, &status) != 0)
-        return errno == ENOENT;
-    return is_mapped && status.st_ino != mapped_inode;
-}
-
 void storage_warn_of_losses(void)
 {
     static bool has_said_gone, has_said_full, has_said_unwritten;
-    if (!is_named || LOAD(has_said_gone))
+    if (storage_is_displaced() || !is_named || LOAD(has_said_gone))
         return;
     if (LOAD(is_abandoned)) {
         if (!EXCHANGE(has_said_gone, true))

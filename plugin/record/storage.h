@@ -20,6 +20,17 @@ bool storage_name(const char *job, int rank);
 /* Takes the record's file away for good. The region stays usable. */
 void storage_remove(void);
 
+/* While the record is contested, a rival may remove it. Then it is displaced, which gets no
+ * warning, and its name is left alone. The second is safe in signal handlers. */
+void storage_set_contested(bool is_so);
+bool storage_is_displaced(void);
+
+/* Readies a displaced record for storage_name(). What other threads add meanwhile may be lost. */
+bool storage_renew(void);
+
+/* FOLDER, absolute. */
+const char *storage_output_folder(void);
+
 /* FOLDER/JOB, absolute. */
 const char *storage_job_folder(void);
 

@@ -46,16 +46,21 @@ static enum storage_mode storage_setting(void)
     return STORAGE_AUTOMATIC;
 }
 
+const char *option_folder(void)
+{
+    const char *folder = option_text("ODDRANK_DIR");
+    return folder ? folder : "oddrank-out";
+}
+
 struct options options_read(void)
 {
     if (!file_set_sharing(option_text("ODDRANK_SHARE")))
         warn_user("ODDRANK_SHARE=%s is ignored: it takes on or off", option_text("ODDRANK_SHARE"));
-    const char *folder = option_text("ODDRANK_DIR");
     const uint32_t most_kb = RECORD_SIZE_LIMIT / KB;
     double kilobytes = option_number("ODDRANK_MAX_KB", 128, most_kb, 32 * KB);
     double interval = option_number("ODDRANK_SNAPSHOT_INTERVAL", 0.1, DAY, 60);
     double timeout = option_number("ODDRANK_TIMEOUT", 0, 365 * DAY, 0);
-    return (struct options){.folder = folder ? folder : "oddrank-out",
+    return (struct options){.folder = option_folder(),
                             .storage = storage_setting(),
                             .size_limit = (uint32_t)kilobytes * KB,
                             .snapshot_interval_ns = (uint64_t)(interval * NS_PER_SECOND),

@@ -18,6 +18,8 @@ struct options options_read(void);
 /* NULL if the variable is not set, or empty. */
 const char *option_text(const char *name);
 
+const char *option_folder(void);
+
 double option_number(const char *name, double least, double most, double usual);
 
 #endif

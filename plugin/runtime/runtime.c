@@ -1,10 +1,12 @@
 #include "plugin/runtime/runtime.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "plugin/runtime/bus_errors.h"
+#include "plugin/runtime/candidates.h"
 #include "plugin/runtime/collector.h"
 #include "plugin/runtime/endings.h"
 #include "plugin/runtime/heartbeat.h"
@@ -20,6 +22,9 @@
 static pthread_once_t start_once = PTHREAD_ONCE_INIT;
 static bool is_forbidden;
 static bool is_on;
+static pid_t candidate; /* this process, if it may be a rank without MPI */
+static pid_t recorded;  /* the process that has begun a record */
+static bool is_starting_as_rank;
 
 static void describe_process(void)
 {
@@ -35,6 +40,9 @@ static bool take_place(struct job_place place)
     char job[32];
     job_name(job, sizeof job, place.size, record_header->start_unix_ns);
     record_header->world_size = place.size;
+    if (!is_starting_as_rank && (!is_on || record_header->flags & RECORD_USES_MPI))
+        rivals_give_way(storage_output_folder(), place, CLAIM_MPI);
+    rivals_dismiss_launcher(storage_output_folder());
     return storage_name(job, place.rank);
 }
 
@@ -57,6 +65,8 @@ static void open_record(void *unused)
         return;
     heartbeat_start();
     describe_process();
+    SET_BITS(record_header->flags, is_starting_as_rank ? RECORD_LAUNCHED : 0);
+    storage_set_contested(is_starting_as_rank);
     sites_start();
     rules_start();
     settings_note_environment();
@@ -71,6 +81,7 @@ static void open_record(void *unused)
 
 static void start(void)
 {
+    STORE(recorded, getpid());
     if (is_forbidden)
         return;
     if (thread_sanitizer) {
@@ -94,11 +105,87 @@ bool runtime_is_on(void)
     return LOAD(is_on);
 }
 
-/* The command that `oddrank run` started is recorded even if it never calls MPI. */
-__attribute__((constructor)) static void start_if_command(void)
+struct bid {
+    enum claim claim;
+    bool has_won;
+};
+
+static void ask_rivals(void *argument)
 {
-    if (job_is_command())
+    struct bid *bid = argument;
+    bid->has_won = rivals_give_way(LOAD(is_on) ? storage_output_folder() : option_folder(),
+                                   job_guess_place(), bid->claim);
+}
+
+static bool outbids_rivals(enum claim claim)
+{
+    struct bid bid = {claim, false};
+    side_stack_call(ask_rivals, &bid);
+    return bid.has_won;
+}
+
+static void start_as_rank(enum claim claim)
+{
+    if (thread_sanitizer || !outbids_rivals(claim))
+        return;
+    is_starting_as_rank = true;
+    thread_attach();
+    is_starting_as_rank = false;
+}
+
+/* The command that `oddrank run` started is recorded even if it never calls MPI, and so is a
+ * process that a launcher gave a rank. */
+__attribute__((constructor)) static void start_without_mpi(void)
+{
+    int saved_errno = errno;
+    enum candidacy candidacy = candidacy_find();
+    candidate = candidacy == CANDIDATE_NEVER ? 0 : getpid();
+    if (candidacy == CANDIDATE_AT_ONCE && !LOAD(recorded))
+        start_as_rank(CLAIM_STARTED);
+    else if (job_is_command())
         thread_attach();
+    errno = saved_errno;
+}
+
+static void take_place_again(void *unused)
+{
+    (void)unused;
+    watchdog_stop();
+    if (storage_renew())
+        take_place(job_guess_place());
+    watchdog_start();
+}
+
+bool runtime_may_claim(void)
+{
+    return LOAD(is_on) || (candidate && !LOAD(recorded));
+}
+
+void runtime_claim(enum claim claim)
+{
+    static const uint32_t flags[] = {[CLAIM_TALKS] = RECORD_TALKS,
+                                     [CLAIM_LISTENS] = RECORD_TALKS | RECORD_LISTENS,
+                                     [CLAIM_MPI] = RECORD_USES_MPI};
+    static enum claim best_bid;
+    /* The watchdog lasts only as long as the thread that starts it. */
+    bool may_bid = claim == CLAIM_MPI || (claim > best_bid && current_tid() == candidate);
+    if (may_bid)
+        best_bid = claim;
+    if (may_bid && !LOAD(recorded))
+        start_as_rank(claim);
+    if (!LOAD(is_on) || recorded != getpid())
+        return;
+    OPEN_BUS_ERRORS(bus_errors_open());
+    bool is_new = (LOAD(record_header->flags) & flags[claim]) != flags[claim];
+    SET_BITS(record_header->flags, flags[claim]);
+    /* A launcher's record has gone with none in its place, and must stay away. */
+    if (may_bid && storage_is_displaced() &&
+        (claim == CLAIM_MPI || (access(storage_path(), F_OK) == 0 && outbids_rivals(claim))))
+        side_stack_call(take_place_again, NULL);
+    else if (is_new && record_header->flags & RECORD_LAUNCHED)
+        runtime_flush();
+    if (claim == CLAIM_MPI)
+        storage_set_contested(false);
 }
 
 void runtime_forbid(void)

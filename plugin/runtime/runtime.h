@@ -4,13 +4,18 @@
 
 #include <stdbool.h>
 
-#include "plugin/record/job.h"
+#include "plugin/record/rivals.h"
 
 /* Starts on the first call. False if this process is not recorded. */
 bool runtime_start(void);
 
 /* The same without starting. */
 bool runtime_is_on(void);
+
+/* The program has done what a rank does. That may start the recording, or win the record back from
+ * a rival. The first tells cheaply whether it could matter. */
+bool runtime_may_claim(void);
+void runtime_claim(enum claim claim);
 
 /* Keeps it from starting. If it has, the record is removed, and no timeout ends the process. */
 void runtime_forbid(void);

@@ -1,34 +1,22 @@
 #include "plugin/runtime/siblings.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
-#include <string.h>
 
+#include "plugin/record/job_folder.h"
 #include "plugin/record/storage.h"
-#include "plugin/support/files.h"
 
 #define HEARTBEAT_SLACK_NS (3 * NS_PER_SECOND)
 #define RECENT_NS (400 * NS_PER_MS)
 #define USUAL_PATIENCE_NS (60 * NS_PER_SECOND)
 
-enum { STALE_TRIES = 4, PATH_SIZE = PATH_MAX + 512, LEAST_LOOKS = 16, CALLS_PER_SWEEP = 8 };
+enum { PATH_SIZE = PATH_MAX + 512, LEAST_LOOKS = 16, CALLS_PER_SWEEP = 8 };
 
 bool sibling_read(int rank, struct record_header *header)
 {
     char path[PATH_SIZE];
     snprintf(path, sizeof path, "%s/rank-%d.rec", storage_job_folder(), rank);
-    ssize_t size;
-    int tries = 0;
-    /* On NFS, a file that another host replaces is gone even for those who have it open. */
-    do {
-        int descriptor = file_open(path, O_RDONLY | O_NOFOLLOW);
-        if (descriptor < 0)
-            return false;
-        size = file_read(descriptor, header, sizeof *header);
-        file_close(descriptor);
-    } while (size < 0 && errno == ESTALE && ++tries < STALE_TRIES);
-    return size == sizeof *header && memcmp(header->magic, RECORD_MAGIC, RECORD_MAGIC_SIZE) == 0;
+    return job_folder_read_header(path, header);
 }
 
 bool sibling_has_left(const struct record_header *header)

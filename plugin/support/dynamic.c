@@ -1,6 +1,5 @@
 #include "plugin/support/dynamic.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 
 uintptr_t dynamic_value(const struct link_map *object, ElfW(Sxword) tag)
@@ -75,4 +74,17 @@ void *dynamic_function(const struct link_map *object, const char *name)
 void *dynamic_variable(const struct link_map *object, const char *name)
 {
     return find_symbol(object, name, STT_OBJECT);
+}
+
+/* Imports come before the symbols that GNU's table hashes. */
+bool dynamic_imports(const struct link_map *object, const char *name)
+{
+    const ElfW(Sym) *symbols = dynamic_table(object, DT_SYMTAB);
+    const char *names = dynamic_table(object, DT_STRTAB);
+    const uint32_t *table = dynamic_table(object, DT_GNU_HASH);
+    uint32_t end = table ? table[1] : candidates(object, name).end;
+    for (uint32_t i = 0; i < end; i++)
+        if (symbols[i].st_shndx == SHN_UNDEF && are_equal(names + symbols[i].st_name, name))
+            return true;
+    return false;
 }

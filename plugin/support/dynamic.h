@@ -3,6 +3,7 @@
 #define ODDRANK_SUPPORT_DYNAMIC_H
 
 #include <link.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* These give NULL or 0 for what the object lacks. */
@@ -12,5 +13,7 @@ const void *dynamic_table(const struct link_map *object, ElfW(Sxword) tag);
 /* The default version of a symbol that the object defines. */
 void *dynamic_function(const struct link_map *object, const char *name);
 void *dynamic_variable(const struct link_map *object, const char *name);
+
+bool dynamic_imports(const struct link_map *object, const char *name);
 
 #endif

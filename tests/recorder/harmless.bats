@@ -102,7 +102,7 @@ check_with_other_tool() {
     local thrown='(__cxa_(throw|rethrow|begin_catch)@|_ZSt17rethrow_exception[^@]*@)?CXXABI_[0-9.]*'
     equal "$(grep -Ev "^(P?MPI_[A-Z][a-z_0-9]*|$thrown|oddrank_[a-z_0-9]+|$watched|$signals|$alone)\$" <<<"$output" |
         LC_ALL=C sort | xargs)" \
-        '_Exit __longjmp_chk _exit dl_iterate_phdr dlclose dlerror pipe2 pthread_create quick_exit thrd_create'
+        '_Exit __longjmp_chk _exit connect dl_iterate_phdr dlclose dlerror listen pipe2 pthread_create quick_exit thrd_create'
 }
 
 @test "it brings neither an MPI nor libunwind into the program's scope" {

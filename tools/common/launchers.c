@@ -8,8 +8,9 @@
 
 bool launcher_is_known(const char *command)
 {
-    static const char *const names[] = {"mpirun", "mpiexec", "orterun", "prterun", "oshrun",
-                                        "srun",   "aprun",   "jsrun",   "ibrun",   NULL};
+    static const char *const names[] = {"mpirun", "mpiexec",  "orterun", "prterun",
+                                        "oshrun", "srun",     "aprun",   "jsrun",
+                                        "ibrun",  "torchrun", NULL};
     g_autofree char *name = g_path_get_basename(command);
     /* Debian has mpirun.openmpi and mpiexec.mpich; mpirun.sh is somebody's script. */
     char *dot = strchr(name, '.');

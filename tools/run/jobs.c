@@ -87,8 +87,22 @@ static int by_start(const void *a, const void *b)
            (left->start_unix_ns < right->start_unix_ns);
 }
 
+/* A rank that learns its true place in MPI_Init moves its record, and a launcher loses its own. */
+static void forget_vacated(struct run_jobs *jobs)
+{
+    for (guint i = jobs->found->len; i-- > 0;) {
+        const struct run_job *job = jobs->found->pdata[i];
+        if (g_file_test(job->folder, G_FILE_TEST_IS_DIR))
+            continue;
+        g_autofree char *name = g_path_get_basename(job->folder);
+        g_hash_table_remove(jobs->settled, name);
+        g_ptr_array_remove_index(jobs->found, i);
+    }
+}
+
 void run_jobs_discover(struct run_jobs *jobs)
 {
+    forget_vacated(jobs);
     g_autoptr(GDir) listing = g_dir_open(jobs->folder, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         if (!g_str_has_prefix(name, "job-") || g_hash_table_contains(jobs->settled, name))
@@ -121,18 +135,14 @@ void run_jobs_drop_starters(struct run_jobs *jobs)
 {
     for (guint i = 0; i < jobs->found->len;) {
         const struct run_job *job = jobs->found->pdata[i];
-        /* A rank that learns its true place in MPI_Init moves its record. */
-        bool has_moved = !g_file_test(job->folder, G_FILE_TEST_IS_DIR);
-        bool is_starter = jobs->found->len > 1 && is_serial(job);
-        if (is_starter) {
+        if (jobs->found->len > 1 && is_serial(job)) {
             g_autofree char *record = folder_record_path(job->folder, 0);
             g_unlink(record);
             g_rmdir(job->folder);
-        }
-        if (is_starter || has_moved)
             g_ptr_array_remove_index(jobs->found, i);
-        else
+        } else {
             i++;
+        }
     }
 }
 

@@ -33,6 +33,9 @@ static bool is_within_mpi(const profile *job, const struct record_header *header
                !(header->ending.kind == RECORD_ENDING_EXIT && !header->ending.code &&
                  has_called(job, header->rank, "MPI_Session_init") &&
                  has_called(job, header->rank, "MPI_Finalize"));
+    /* A rank without MPI is part of its job until it exits. */
+    if (header->flags & RECORD_LAUNCHED && header->world_size > 1)
+        return header->ending.kind != RECORD_ENDING_EXIT || header->ending.code != 0;
     return has_called(job, header->rank, "MPI_Session_init") &&
            !has_called(job, header->rank, "MPI_Session_finalize");
 }

@@ -1,0 +1,23 @@
+/* Several processes inherit one rank from a launcher: wrappers, the program and its helpers. The
+ * one with the best claim has the record. Not for signal handlers. */
+#ifndef ODDRANK_RECORD_RIVALS_H
+#define ODDRANK_RECORD_RIVALS_H
+
+#include "plugin/record/job.h"
+
+/* Weakest first. */
+enum claim {
+    CLAIM_STARTED,
+    CLAIM_TALKS,
+    CLAIM_LISTENS,
+    CLAIM_MPI, /* or it was asked for, and so never gives way */
+};
+
+/* Whether this process may have the record of `place` in the output folder. If so, those of its
+ * rivals are removed. */
+bool rivals_give_way(const char *output, struct job_place place, enum claim claim);
+
+/* Removes the record of an ancestor that has a rank itself, and has turned out to launch others. */
+void rivals_dismiss_launcher(const char *output);
+
+#endif

@@ -1,0 +1,50 @@
+#include "plugin/runtime/candidates.h"
+
+#include <fnmatch.h>
+#include <limits.h>
+#include <string.h>
+
+#include "plugin/record/job.h"
+#include "plugin/support/dynamic.h"
+#include "plugin/support/files.h"
+#include "plugin/support/next.h"
+
+/* Shells, env, time, hostname, cp, curl and their like. */
+static bool is_system_command(void)
+{
+    char path[PATH_MAX] = "";
+    return readlink("/proc/self/exe", path, sizeof path - 1) < 0 ||
+           fnmatch("?(/usr)/?(s)bin/*", path, FNM_EXTMATCH) == 0;
+}
+
+/* Data loaders, pools and the resource tracker all start as `python -c "from multiprocessing.`. */
+static bool is_python_worker(void)
+{
+    static const char start[] = "-c\0from multiprocessing.";
+    char command[4096];
+    size_t size = file_read_start("/proc/self/cmdline", command, sizeof command);
+    return memmem(command, size, start, sizeof start - 1) != NULL;
+}
+
+static bool starts_programs(void)
+{
+    static const char *const names[] = {"execl",  "execle",  "execlp",      "execv",       "execve",
+                                        "execvp", "execvpe", "posix_spawn", "posix_spawnp"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (dynamic_imports(_r_debug.r_map, names[i]))
+            return true;
+    return false;
+}
+
+enum candidacy candidacy_find(void)
+{
+    if (!job_is_launched() || job_is_launcher())
+        return CANDIDATE_NEVER;
+    if (dynamic_function(_r_debug.r_map, "Py_Initialize") || next_find("Py_Initialize"))
+        return is_python_worker()       ? CANDIDATE_NEVER
+               : next_find("PMPI_Init") ? CANDIDATE_IF_IT_TALKS
+                                        : CANDIDATE_AT_ONCE;
+    if (is_system_command())
+        return CANDIDATE_NEVER;
+    return starts_programs() || next_find("PMPI_Init") ? CANDIDATE_IF_IT_TALKS : CANDIDATE_AT_ONCE;
+}

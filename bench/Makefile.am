@@ -1,5 +1,5 @@
 # `make bench` runs all parts, and `make bench PARTS='call-cost start-up'` some.
-# The fault-injection campaign is long, and runs only by name: PARTS=campaign/run.
+# The fault-injection campaigns are long, and run only by name: campaign/run and python/faults/run.
 PARTS = call-cost lammps hpcc footprint start-up text-collection merge-scaling verdict-speed
 PARTS += sampling waste/accuracy waste/cost waste/examples page-speed
 PARTS += sharing/accuracy sharing/cost sharing/example
@@ -14,7 +14,8 @@ EXTRA_DIST = \
 	common.bash interval.awk timing.bash \
 	call-cost.sh call_cost.c \
 	campaign/doze.c campaign/doze.h campaign/inject.c campaign/programs.bash \
-	campaign/run.sh campaign/score.sh campaign/slabs.c campaign/table.awk \
+	campaign/run.sh campaign/score.sh campaign/scoring.bash campaign/slabs.c \
+	campaign/table.awk campaign/targets.awk \
 	exact/agreement.awk exact/agreement.sh \
 	exact/common.bash exact/functions.sh exact/speed.sh \
 	footprint.sh \
@@ -25,6 +26,14 @@ EXTRA_DIST = \
 	page-speed.sh page_speed.js \
 	printing.sh printing.c \
 	python/common.bash python/cost.py python/cost.sh python/points.py python/points.sh \
+	python/faults/campaign.py python/faults/catalogue.py python/faults/fault_probe.py \
+	python/faults/grade.jq python/faults/inject.py python/faults/run.sh python/faults/score.sh \
+	python/faults/targets.awk python/faults/subjects/classifier.py \
+	python/faults/subjects/corpus.py python/faults/subjects/events.py \
+	python/faults/subjects/jacobi.py python/faults/subjects/kmeans.py \
+	python/faults/subjects/language_model.py python/faults/subjects/process_group.py \
+	python/faults/subjects/spirals.py python/faults/subjects/strips.py \
+	python/faults/subjects/wave_restart.py \
 	sampling.sh sampling_cost.c \
 	sharing/accuracy.sh sharing/common.bash sharing/cost.sh sharing/example.sh \
 	sharing/allocate.c sharing/experiments.c sharing/score.awk \

@@ -1,4 +1,5 @@
 # Turns the lines of score.sh into tables of hits by fault, program and rule, and lists the misses.
+# It leaves `failures`, `share` and `healthy` for the campaign's targets.awk.
 { count[$1]++ }
 
 $1 == "hit" || $1 == "miss" {
@@ -11,9 +12,9 @@ $1 == "hit" || $1 == "miss" {
 }
 
 $1 == "miss" || $1 == "alarm" {
-    result = $1
-    sub(/^[^ ]+ [^ ]+ [^ ]+ [^ ]+ /, "")
-    print result ": " $0
+    details = $0
+    sub(/^[^ ]+ [^ ]+ [^ ]+ [^ ]+ /, "", details)
+    print $1 ": " details
 }
 
 function tally(fault, program) {
@@ -42,8 +43,8 @@ function target(is_met, text) {
 }
 
 END {
-    rows = split("spin block crash exit skip drop skip-in-library drop-in-library all", faults)
-    columns = split("lammps hpcc scalapack espresso gromacs openfoam petsc all", programs)
+    rows = split(fault_list " all", faults)
+    columns = split(program_list " all", programs)
     printf "%-16s", "hits/failures"
     for (p = 1; p <= columns; p++)
         printf "%11s", programs[p]
@@ -57,13 +58,9 @@ END {
         print ""
     }
     print_rules()
-    printf "not counted: %d faults that the job survived, %d whose call was never reached\n",
+    printf "not counted: %d faults that the job survived, %d that were never reached\n",
         count["harmless"], count["unreached"]
     failures = count["hit"] + count["miss"]
     healthy = count["quiet"] + count["alarm"]
     share = failures ? 100 * count["hit"] / failures : 0
-    target(failures >= 200 && share >= 98, sprintf("the first suspect is right in %.1f%% of %d " \
-        "failures (98%% of at least 200)", share, failures))
-    target(healthy >= 50 && !count["alarm"], sprintf("%d alarms in %d healthy runs (none in at " \
-        "least 50)", count["alarm"], healthy))
 }

@@ -1,0 +1,26 @@
+"""Joins the ranks over Gloo, under torchrun or mpirun."""
+# mypy: allow-untyped-calls
+
+import os
+
+import torch
+import torch.distributed as dist
+
+
+def join() -> int:
+    rank = int(os.environ.get("RANK") or os.environ["OMPI_COMM_WORLD_RANK"])
+    size = int(os.environ.get("WORLD_SIZE") or os.environ["OMPI_COMM_WORLD_SIZE"])
+    dist.init_process_group("gloo", rank=rank, world_size=size)
+    torch.manual_seed(0)
+    return rank
+
+
+def mean(value: float) -> float:
+    total = torch.tensor(value)
+    dist.all_reduce(total)
+    return float(total / dist.get_world_size())
+
+
+def log(message: str) -> None:
+    if dist.get_rank() == 0:
+        print(message, flush=True)

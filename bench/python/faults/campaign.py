@@ -65,9 +65,12 @@ def draw(random: Random, kind: str, subjects: list[Subject]) -> tuple[Subject, i
 
 
 def find_last_place(folder: Path, subject: Subject, fault: Fault) -> str | None:
+    """Returns None if the rank got to the end of its script."""
     launch(folder, subject, fault.sources, "env", f"STUCK_AFTER={patience(subject)}")
-    found = re.search(r'/subject/([^/"]+)", line (\d+)', (folder / "last-stack").read_text())
-    return f"{found[1]}:{found[2]}" if found else None
+    stack = folder / "last-stack"
+    if stack.exists() and (found := re.search(r'/subject/([^/"]+)", line (\d+)', stack.read_text())):
+        return f"{found[1]}:{found[2]}"
+    return None if (folder / "ended").exists() else "unknown"
 
 
 def run_faulty(run: int, kinds: list[str], subjects: list[Subject]) -> bool:

@@ -1,6 +1,6 @@
 """What an edited subject calls. It writes into the current folder.
 
-It starts no thread and sets no handler in a recorded run, so the recorder sees only the subject.
+In a recorded run it starts no thread and handles no signal, so the recorder sees only the subject.
 """
 
 import atexit
@@ -121,9 +121,13 @@ def report_last_stack(patience: float) -> None:
     def report_exception(_kind: object, _error: object, trace: TracebackType | None) -> None:
         os.write(stack, "".join(reversed(traceback.format_tb(trace))).encode())
 
+    def report_end() -> None:
+        Path("ended").touch()
+        os._exit(1)  # MPI_Finalize may hang, and by then faulthandler is gone.
+
     faulthandler.enable(stack)
     faulthandler.register(signal.SIGTERM, stack, chain=True)
     sys.excepthook = report_exception
-    atexit.register(os._exit, 1)  # MPI_Finalize may hang, and by then faulthandler is gone.
+    atexit.register(report_end)
     postpone()
     sys.setprofile(postpone)

@@ -18,6 +18,7 @@
 # The right line is the new one. For an uneven loop it is the subject's innermost line at which that
 # rank got stuck or died, as Python's faulthandler gives it in a second run, without the recorder.
 # If the rank gets to the end of its script there is no such line, and the rank alone is judged.
+# If that run tells neither, the line is "unknown", and the fault is a miss.
 #
 # A verdict is right if, in `oddrank report --json`,
 #   - the first suspect is that rank,
@@ -45,7 +46,7 @@ for package in python3-{mpi4py,petsc4py-real,h5py-mpi,torch} python-{petsc4py,h5
 done
 
 export SEED=${SEED:-1} KEEP=${KEEP:-$scratch}
-export OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_odls_base_sigkill_timeout=0 GLOO_SOCKET_IFNAME=lo
+export OMPI_MCA_mpi_yield_when_idle=1 GLOO_SOCKET_IFNAME=lo
 PETSC_DIR=${PETSC_DIR:-$(compgen -G '/usr/lib/petscdir/petsc[0-9]*/*-real' | tail -1)}
 export PETSC_DIR PYTHONDONTWRITEBYTECODE=1
 

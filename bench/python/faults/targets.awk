@@ -12,8 +12,9 @@ END {
         printf "%-24s%8s\n", subject, subject_hits[subject] "/" subject_failures[subject] | "sort"
     close("sort")
     printf "misses: %d with no suspect, %d of another rank, %d with no line, %d at another line, " \
-        "%d whose reason lacks the line\n", grades["no-suspect"], grades["wrong-rank"],
-        grades["no-line"], grades["wrong-line"], grades["line-not-in-reason"]
+        "%d whose reason lacks the line, %d whose right line is unknown\n", grades["no-suspect"],
+        grades["wrong-rank"], grades["no-line"], grades["wrong-line"], grades["line-not-in-reason"],
+        grades["unjudged"]
     printf "confidently wrong: %d\n", confident
     printf "hits by the rank alone, since it had left its script: %d\n", grades["right-rank"]
     target(failures >= 100 && share >= 98, sprintf("the rank and the line are right in %.1f%% of %d " \

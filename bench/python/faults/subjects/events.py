@@ -1,13 +1,14 @@
 """Writes a detector's events to a shared file run by run, and then histograms their energies."""
 
 from collections.abc import Iterator
+from typing import TypeAlias
 
 import h5py
 import numpy as np
 from mpi4py import MPI
 from numpy.typing import NDArray
 
-Energies = NDArray[np.float64]
+Energies: TypeAlias = NDArray[np.float64]
 comm = MPI.COMM_WORLD
 
 

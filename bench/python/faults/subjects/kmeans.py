@@ -2,12 +2,13 @@
 
 import pickle
 from collections.abc import Iterator
+from typing import TypeAlias
 
 import numpy as np
 from mpi4py import MPI
 from numpy.typing import NDArray
 
-Points = NDArray[np.float64]
+Points: TypeAlias = NDArray[np.float64]
 CLUSTERS, DIMENSIONS = 5, 8
 comm = MPI.COMM_WORLD
 

@@ -1,10 +1,12 @@
 """A grid that is cut into strips of rows, each with a ghost row above and below."""
 
+from typing import TypeAlias
+
 import numpy as np
 from mpi4py import MPI
 from numpy.typing import NDArray
 
-Field = NDArray[np.float64]
+Field: TypeAlias = NDArray[np.float64]
 
 
 class Strip:

@@ -17,19 +17,12 @@ static bool is_of_throwing(const struct profile_frame *frame)
     return false;
 }
 
-/* Whether a file is of the standard library or an installed package. */
-static bool is_installed(const char *path)
-{
-    return g_str_has_prefix(path, "<frozen ") || strstr(path, "/site-packages/") ||
-           strstr(path, "/dist-packages/") || strstr(path, "/lib/python3") ||
-           strstr(path, "/lib64/python3");
-}
-
 uint32_t frame_find_traits(const struct profile_frame *frame)
 {
     if (g_strcmp0(frame->module, FRAME_PYTHON_MODULE) == 0)
-        return FRAME_PYTHON |
-               (frame->file_path && !is_installed(frame->file_path) ? FRAME_USER : FRAME_RUNTIME);
+        return FRAME_PYTHON | (frame->installed   ? FRAME_PACKAGE
+                               : frame->file_path ? FRAME_USER
+                                                  : FRAME_RUNTIME);
     static const uint32_t of_kind[PROFILE_FRAME_KINDS] = {
         [PROFILE_FRAME_FUNCTION] = FRAME_USER,
         [PROFILE_FRAME_UNNAMED] = FRAME_RUNTIME, /* generated code */
@@ -53,8 +46,9 @@ uint32_t frame_find_traits(const struct profile_frame *frame)
         frame->file_path && (g_str_has_prefix(frame->file_path, "/usr/include/") ||
                              g_str_has_prefix(frame->file_path, "/usr/lib/") ||
                              strstr(frame->file_path, "/include/c++/"));
-    return traits == FRAME_USER && (is_from_header || is_of_throwing(frame)) ? FRAME_RUNTIME
-                                                                             : traits;
+    if (traits == FRAME_USER && (is_from_header || is_of_throwing(frame)))
+        return FRAME_RUNTIME;
+    return traits == FRAME_USER && frame->installed ? FRAME_PACKAGE : traits;
 }
 
 bool frame_is_startup(const struct profile_frame *frame, const struct profile_frame *caller)

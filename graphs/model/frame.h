@@ -23,6 +23,7 @@ enum frame_trait {
     FRAME_MPI = 1U << 3,     /* a call, or the code of an MPI library */
     FRAME_MAY_START = 1U << 4, /* of a library that starts programs and threads */
     FRAME_PYTHON = 1U << 5,    /* Python's code, or what stands for its collector or its exit */
+    FRAME_PACKAGE = 1U << 6,   /* a Python package's, which would be the user's if not installed */
 };
 
 /* The module of Python's frames. */
@@ -42,6 +43,7 @@ struct profile_frame {
     enum profile_frame_kind kind;
     uint32_t traits; /* enum frame_trait */
     bool startup;    /* the C library's way to main or to a thread's function, such as _start */
+    bool installed;  /* of Python's library or a package that the program uses, or called by one */
     uint32_t index;  /* from 0, below profile_frame_count() */
 };
 

@@ -29,7 +29,8 @@ static gboolean equal_frames(const void *a, const void *b)
     return left->function == right->function && left->routine == right->routine &&
            left->file_path == right->file_path && left->module == right->module &&
            left->line == right->line && left->call_class == right->call_class &&
-           left->kind == right->kind && left->startup == right->startup;
+           left->kind == right->kind && left->startup == right->startup &&
+           left->installed == right->installed;
 }
 
 path_tree *path_tree_new(void)

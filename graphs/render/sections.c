@@ -53,6 +53,32 @@ const char *section_range(page *out, enum record_unit unit, int64_t least, int64
     return g_str_equal(from, to) ? from : page_format(out, "%s to %s", from, to);
 }
 
+/* In a Python program's stack, the native code of packages says little but for its entry. */
+static bool is_filler(const struct profile_frame *frame)
+{
+    return frame->installed && !(frame->traits & FRAME_PYTHON);
+}
+
+/* Adds the innermost of the user's Python lines, then all of the user's lines, then the rest. */
+static void choose_python_frames(const GPtrArray *frames, size_t limit, bool *is_shown)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < frames->len; i++)
+        count += is_shown[i];
+    for (int pass = 0; pass < 3; pass++)
+        for (size_t i = 0; i < frames->len && count < limit; i++) {
+            const struct profile_frame *frame = frames->pdata[frames->len - 1 - i];
+            bool is_own = !frame_is_system(frame) && frame->line;
+            bool is_python = frame->traits & FRAME_PYTHON && !frame->installed;
+            bool is_wanted = pass == 0 ? is_python && count < limit / 2 + 1
+                             : pass == 1
+                                 ? is_own || is_python
+                                 : !is_filler(frame) && frame->kind != PROFILE_FRAME_UNNAMED;
+            count += is_wanted && !is_shown[i];
+            is_shown[i] |= is_wanted;
+        }
+}
+
 void section_stack(page *out, int indent, const profile *job, profile_path_id path, size_t usual)
 {
     g_autoptr(GPtrArray) frames = words_frames(job, path);
@@ -65,8 +91,15 @@ void section_stack(page *out, int indent, const profile *job, profile_path_id pa
     size_t call = own.library_call ? depth - profile_path_at(job, own.library_call)->depth : line;
     if (call + 1 < frames->len && line >= inner)
         inner -= MIN(inner - 1, 2);
+    bool is_python = words_is_python(job, path) && !page_is_endless(out);
+    g_autofree bool *is_shown = g_new(bool, frames->len);
+    for (size_t i = 0; i < frames->len; i++)
+        is_shown[i] = i < (is_python ? 1 : inner) || i == line || i == call || i + 1 == frames->len;
+    if (is_python)
+        choose_python_frames(frames, limit, is_shown);
     for (size_t i = 0, hidden = 0; i < frames->len; i++) {
-        if (i >= inner && i != line && i != call && i + 1 < frames->len) {
+        bool is_lone = is_python && !hidden && i + 1 < frames->len && is_shown[i + 1];
+        if (!is_shown[i] && !is_lone) {
             hidden++;
             continue;
         }

@@ -7,6 +7,7 @@
 #include "graphs/base/text.h"
 #include "graphs/model/sites.h"
 #include "graphs/render/short_name.h"
+#include "plugin/record/format_python.h"
 
 #define HOUR_NS 3.6e12
 
@@ -132,8 +133,77 @@ profile_path_id words_own_path(const profile *job, profile_path_id path)
     return path;
 }
 
+static bool is_interpreters(const struct profile_frame *frame, const char *work)
+{
+    return frame->traits & FRAME_PYTHON && !frame->file && g_str_equal(frame->function, work);
+}
+
+static profile_path_id find_work(const profile *job, profile_path_id path, const char *work)
+{
+    while (path != PROFILE_ROOT && !is_interpreters(profile_path_at(job, path)->frame, work))
+        path = profile_path_at(job, path)->parent;
+    return path;
+}
+
+profile_path_id words_collector(const profile *job, profile_path_id path)
+{
+    return find_work(job, path, RECORD_PYTHON_COLLECTOR);
+}
+
+profile_path_id words_interpreter_exit(const profile *job, profile_path_id path)
+{
+    return find_work(job, path, RECORD_PYTHON_EXIT);
+}
+
+bool words_is_python(const profile *job, profile_path_id path)
+{
+    while (path != PROFILE_ROOT && !(profile_path_at(job, path)->frame->traits & FRAME_PYTHON))
+        path = profile_path_at(job, path)->parent;
+    return path != PROFILE_ROOT;
+}
+
+static bool starts_thread(const struct profile_frame *frame)
+{
+    return g_str_equal(frame->file, "threading.py") &&
+           (strstr(frame->function, "_bootstrap") || g_str_has_suffix(frame->function, "run"));
+}
+
+/* Whether a user of the library would know the name: not glue, which is mostly generated. */
+static bool is_library_call(const struct profile_frame *frame)
+{
+    static const char *const glue[] = {"__pyx_", "__Pyx_",   "ffi_",       "_ctypes_", "PyCFuncPtr",
+                                       "_call_", "pybind11", "cdata_call", "MPI_"};
+    if (frame->kind != PROFILE_FRAME_FUNCTION || !(frame->traits & (FRAME_USER | FRAME_PACKAGE)))
+        return false;
+    if (frame->traits & FRAME_PYTHON)
+        return frame->file && *frame->file != '<' && !starts_thread(frame) &&
+               !strstr(frame->function, "<locals>");
+    for (size_t i = 0; i < G_N_ELEMENTS(glue); i++)
+        if (g_str_has_prefix(frame->function, glue[i]))
+            return false;
+    return true;
+}
+
+/* What lies outside the interpreter's exit is only the way there. */
+static struct own_place find_python_place(const profile *job, profile_path_id path)
+{
+    struct own_place own = {PROFILE_ROOT, PROFILE_ROOT};
+    for (; path != PROFILE_ROOT; path = profile_path_at(job, path)->parent) {
+        const struct profile_frame *frame = profile_path_at(job, path)->frame;
+        if (frame->startup || is_interpreters(frame, RECORD_PYTHON_EXIT))
+            break;
+        if (!frame_is_system(frame) && frame->file && frame->line)
+            return (struct own_place){path, own.library_call};
+        if (is_library_call(frame))
+            own.library_call = path;
+    }
+    return own;
+}
+
 struct own_place words_own_place(const profile *job, profile_path_id path)
 {
+    if (words_is_python(job, path))
+        return find_python_place(job, path);
     profile_path_id innermost = words_own_path(job, path), callee = PROFILE_ROOT;
     for (path = innermost; path != PROFILE_ROOT;
          path = words_own_path(job, profile_path_at(job, path)->parent)) {
@@ -149,27 +219,58 @@ struct own_place words_own_place(const profile *job, profile_path_id path)
     return (struct own_place){innermost, PROFILE_ROOT};
 }
 
-char *words_own_code(const profile *job, profile_path_id path)
+static char *name_library_call(const profile *job, profile_path_id path)
 {
-    struct own_place own = words_own_place(job, path);
+    const struct profile_frame *frame = profile_path_at(job, path)->frame;
+    if (frame->traits & FRAME_PYTHON && g_str_equal(frame->function, "<module>"))
+        return g_strdup("an import");
+    return short_name(frame->function);
+}
+
+static char *name_own_place(const profile *job, struct own_place own)
+{
+    g_autofree char *callee = own.library_call ? name_library_call(job, own.library_call) : NULL;
     if (own.path == PROFILE_ROOT)
-        return NULL;
+        return g_steal_pointer(&callee);
     const struct profile_frame *frame = profile_path_at(job, own.path)->frame;
     g_autofree char *name = short_name(frame->function);
-    if (own.library_call) {
-        g_autofree char *callee = short_name(words_callee(job, own.library_call));
-        return g_strdup_printf("%s from %s (%s:%" PRIu32 ")", callee, name, frame->file,
-                               frame->line);
-    }
-    if (frame->file && frame->line)
-        return g_strdup_printf("%s (%s:%" PRIu32 ")", name, frame->file, frame->line);
-    return g_steal_pointer(&name);
+    if (!frame->file || !frame->line)
+        return g_steal_pointer(&name);
+    return g_strdup_printf("%s%s%s (%s:%" PRIu32 ")", callee ? callee : "", callee ? " from " : "",
+                           name, frame->file, frame->line);
+}
+
+/* " during garbage collection", " at interpreter exit", or nothing. */
+static const char *name_occasion(const profile *job, profile_path_id path)
+{
+    return words_interpreter_exit(job, path) ? " at interpreter exit"
+           : words_collector(job, path)      ? " during garbage collection"
+                                             : "";
+}
+
+char *words_own_code(const profile *job, profile_path_id path)
+{
+    g_autofree char *place = name_own_place(job, words_own_place(job, path));
+    const char *occasion = name_occasion(job, path);
+    return place       ? g_strconcat(place, occasion, NULL)
+           : *occasion ? g_strdup("the interpreter's clean-up")
+                       : NULL;
 }
 
 char *words_in_own_code(const profile *job, profile_path_id path)
 {
-    g_autofree char *site = words_own_code(job, path);
-    return site ? g_strconcat(" in ", site, NULL) : g_strdup("");
+    g_autofree char *place = name_own_place(job, words_own_place(job, path));
+    return g_strconcat(place ? " in " : "", place ? place : "", name_occasion(job, path), NULL);
+}
+
+char *words_line_phrase(const profile *job, profile_path_id path)
+{
+    struct own_place own = words_own_place(job, path);
+    if (!own.library_call && !words_is_python(job, path))
+        return words_caller_phrase(job, path);
+    g_autofree char *line =
+        own.path ? words_frame_phrase(profile_path_at(job, own.path)->frame) : g_strdup("");
+    return g_strchug(g_strconcat(line, name_occasion(job, path), NULL));
 }
 
 char *words_call(const profile *job, profile_path_id path)

@@ -72,7 +72,14 @@ const char *words_callee(const profile *job, profile_path_id path);
 /* The innermost place in the program or a library of its choice; PROFILE_ROOT if there is none. */
 profile_path_id words_own_path(const profile *job, profile_path_id path);
 
-/* The same, but from a library without source lines it goes out to a caller that has them. */
+/* The frame of Python's garbage collector, or of its exit, on a path; PROFILE_ROOT if it has none.
+ */
+profile_path_id words_collector(const profile *job, profile_path_id path);
+profile_path_id words_interpreter_exit(const profile *job, profile_path_id path);
+bool words_is_python(const profile *job, profile_path_id path);
+
+/* As words_own_path(), but from a library without source lines, or from a Python package, it goes
+ * out to a caller that has them. Python's clean-up has a library call and no place. */
 struct own_place {
     profile_path_id path;
     profile_path_id library_call; /* what that called; PROFILE_ROOT if it did not go out */
@@ -84,6 +91,10 @@ char *words_own_code(const profile *job, profile_path_id path);
 
 /* " in find_cell (mesh.c:212)", or nothing. */
 char *words_in_own_code(const profile *job, profile_path_id path);
+
+/* "at heat.c:81" or "at heat.py:9 during garbage collection", for a path that ends in an MPI call.
+ */
+char *words_line_phrase(const profile *job, profile_path_id path);
 
 /* "MPI_Allreduce in relax (heat.c:81)", for a path that ends in an MPI call. */
 char *words_call(const profile *job, profile_path_id path);

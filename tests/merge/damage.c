@@ -72,6 +72,7 @@ TEST(the_layout_is_pinned)
         {sizeof(struct merged_chunk), 8},
         {sizeof(struct merged_section), 8},
         {offsetof(struct merged_frame, startup), 28},
+        {offsetof(struct merged_frame, installed), 32},
         {offsetof(struct merged_path, frame), 4},
         {offsetof(struct merged_state, is_flawed), 8},
         {offsetof(struct merged_end, flags), 4},

@@ -147,9 +147,7 @@ static void write_waits(page *out, const profile *job, const struct verdict *ver
     for (guint i = 0; i < MIN(verdict->waits->len, limit); i++) {
         const struct wait_group *wait = &g_array_index(verdict->waits, struct wait_group, i);
         const char *verb = is_over ? "waited" : rankset_count(wait->ranks) == 1 ? "waits" : "wait";
-        struct own_place own = words_own_place(job, wait->path);
-        char *site = own.library_call ? words_frame_phrase(profile_path_at(job, own.path)->frame)
-                                      : words_caller_phrase(job, wait->path);
+        char *site = words_line_phrase(job, wait->path);
         page_row(out, STYLE_PLAIN, "R%s\t%s%s in %s\t%s", section_ranks(out, wait->ranks) + 1, verb,
                  name_targets(out, wait), wait->call, page_keep(out, site));
     }

@@ -65,6 +65,8 @@ struct merged_frame {
     uint32_t line;
     uint32_t call_class;
     uint32_t startup;
+    uint32_t installed;
+    uint32_t reserved;
 };
 
 struct merged_path {

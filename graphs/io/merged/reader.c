@@ -102,7 +102,8 @@ static bool read_frames(merged_reader *reader, const struct section *section)
             .line = stored.line,
             .call_class = stored.call_class,
             .kind = stored.kind < PROFILE_FRAME_KINDS ? stored.kind : PROFILE_FRAME_UNNAMED,
-            .startup = stored.startup != 0};
+            .startup = stored.startup != 0,
+            .installed = stored.installed != 0};
         g_array_append_val(reader->frames, frame);
     }
     return true;

@@ -66,7 +66,8 @@ static struct merged_frame store_frame(merged_writer *writer, const struct profi
     struct merged_frame stored = {.kind = frame->kind,
                                   .line = frame->line,
                                   .call_class = frame->call_class,
-                                  .startup = frame->startup};
+                                  .startup = frame->startup,
+                                  .installed = frame->installed};
     stored.function = number_name(writer, frame->function, new_names);
     stored.routine = number_name(writer, frame->routine, new_names);
     stored.file_path = number_name(writer, frame->file_path, new_names);

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "graphs/io/record/installed.h"
 #include "graphs/model/pair.h"
 #include "plugin/record/format_python.h"
 
@@ -19,6 +20,7 @@ struct stack {
     uint64_t detail;             /* the address to look up, the call's class, or Python's line */
     profile_path_id path;        /* PROFILE_ROOT until it is named */
     bool is_entry;               /* stands for a whole function, whatever is inlined at its start */
+    bool is_installed;           /* as profile_frame has it */
 };
 
 struct stacks {
@@ -30,6 +32,7 @@ struct stacks {
     /* The current record, and by its numbers what was found so far. */
     const record *stored;
     size_t record_number;
+    struct python_program program;
     GPtrArray *by_frame;
     GPtrArray *by_module;
     GPtrArray *by_text;
@@ -49,7 +52,7 @@ static gboolean equal_stacks(const void *a, const void *b)
     return left->caller == right->caller && left->detail == right->detail &&
            left->object == right->object && left->kind == right->kind &&
            left->file == right->file && left->is_entry == right->is_entry &&
-           left->wrapped_call == right->wrapped_call;
+           left->wrapped_call == right->wrapped_call && left->is_installed == right->is_installed;
 }
 
 stacks *stacks_new(path_tree *tree, namer *names)
@@ -138,6 +141,21 @@ static bool is_ours(const struct stack *stack)
            ((const struct namer_module *)stack->object)->kind == LIBRARY_ODDRANK;
 }
 
+static const char *binary_of(const struct stack *stack)
+{
+    const struct namer_module *module = stack->object;
+    return stack->kind == RECORD_FRAME_INSTRUCTION && module ? module->path : NULL;
+}
+
+static bool is_installed(const stacks *all, const struct stack *stack)
+{
+    if (stack->file)
+        return installed_is_source(&all->program, stack->file);
+    const struct stack *caller = stack->caller;
+    const char *user = caller && caller->is_installed ? binary_of(caller) : NULL;
+    return binary_of(stack) && installed_is_binary(&all->program, binary_of(stack), user);
+}
+
 static struct stack *find_stack(stacks *all, uint32_t number)
 {
     if (!number || all->by_frame->pdata[number])
@@ -145,6 +163,7 @@ static struct stack *find_stack(stacks *all, uint32_t number)
     const struct record_frame *frame = &all->stored->frames[number - 1];
     struct stack wanted = describe_frame(all, frame);
     wanted.caller = find_stack(all, frame->parent);
+    wanted.is_installed = is_installed(all, &wanted);
     if (wanted.caller && wanted.caller->call_seen_in == all->record_number && is_ours(&wanted))
         wanted.wrapped_call = wanted.caller->call;
     struct stack *stack = g_hash_table_lookup(all->known, &wanted);
@@ -173,6 +192,7 @@ static void begin_record(stacks *all, const record *stored)
 {
     all->stored = stored;
     all->record_number++;
+    all->program = installed_find_program(stored);
     reset(all->by_frame, stored->frame_count);
     reset(all->by_module, stored->module_count);
     reset(all->by_text, stored->text_count);
@@ -204,7 +224,8 @@ static profile_path_id name_places(stacks *all, struct stack *stack, const GArra
                                              .function = place->function,
                                              .file_path = place->file_path,
                                              .line = place->line,
-                                             .module = module->name});
+                                             .module = module->name,
+                                             .installed = stack->is_installed});
     }
     return path;
 }
@@ -244,7 +265,8 @@ static profile_path_id name_code(stacks *all, struct stack *stack)
                   (struct profile_frame){.kind = PROFILE_FRAME_UNNAMED,
                                          .function = name,
                                          .routine = routine,
-                                         .module = module ? module->name : NULL});
+                                         .module = module ? module->name : NULL,
+                                         .installed = stack->is_installed});
 }
 
 /* Whether all of a module only passes `target` on: a language binding, or oddrank's own code. */
@@ -305,7 +327,8 @@ static profile_path_id name_new_stack(stacks *all, struct stack *stack)
                                              .function = stack->object,
                                              .file_path = stack->file,
                                              .line = stack->detail,
-                                             .module = FRAME_PYTHON_MODULE});
+                                             .module = FRAME_PYTHON_MODULE,
+                                             .installed = stack->is_installed});
     if (stack->kind == RECORD_FRAME_CUT)
         return extend(
             all, name_stack(all, stack->caller),

@@ -7,6 +7,7 @@
 #include "graphs/analysis/diagnosis/joins.h"
 #include "graphs/analysis/diagnosis/knots.h"
 #include "graphs/analysis/diagnosis/mismatches.h"
+#include "graphs/analysis/diagnosis/positions.h"
 #include "graphs/analysis/diagnosis/stalls.h"
 
 static int compare_rank(const void *rank, const void *state)
@@ -93,6 +94,8 @@ static enum outcome outcome_of(const struct facts *facts, size_t finished, uint6
 
 static enum situation situation_of(const struct facts *facts)
 {
+    if (facts->positions && facts->positions->first_error && !facts->vanished->len)
+        return JOB_CUT_OFF;
     if (facts->failures->len) {
         enum record_ending_kind kind = failures_first(facts)->record->header.ending.kind;
         bool is_error = kind == RECORD_ENDING_MPI_ERROR ||
@@ -128,6 +131,7 @@ struct facts *facts_new(const profile *job, uint64_t now_unix_ns, uint64_t patie
     facts->graph = waits_build(facts);
     facts->knots = knots_find(facts->graph);
     facts->stalls = stalls_find(facts);
+    facts->positions = positions_find(facts);
     facts->failures = failures_find(facts);
     facts->vanished = failures_find_vanished(facts, &facts->has_vanished_early);
     facts->is_hang_proven = is_hang_proven(facts);
@@ -142,6 +146,7 @@ void facts_free(struct facts *facts)
         return;
     g_ptr_array_unref(facts->vanished);
     g_ptr_array_unref(facts->failures);
+    positions_free(facts->positions);
     g_array_unref(facts->stalls);
     g_ptr_array_unref(facts->knots);
     g_array_unref(facts->graph);

@@ -14,6 +14,7 @@ enum situation {
     JOB_IN_ERROR = 1 << 5,   /* a fatal MPI error came first, or several ranks aborted */
     JOB_FAILED = 1 << 6,     /* a rank crashed, aborted or exited by itself */
     JOB_LOST_RANKS = 1 << 7, /* none failed, but some vanished */
+    JOB_CUT_OFF = 1 << 8,    /* ranks failed only in their talk with others, outside MPI */
 };
 
 struct facts {
@@ -24,6 +25,7 @@ struct facts {
     struct call_order *call_order;
     struct epochs *epochs;
     struct joins *joins;
+    struct positions *positions; /* NULL unless the job talks outside MPI */
     GArray *mismatches;  /* see mismatches.h */
     GArray *graph;       /* see waits.h */
     GPtrArray *knots;    /* see knots.h */

@@ -1,6 +1,7 @@
 #include "graphs/analysis/diagnosis/failures.h"
 
 #include "graphs/analysis/diagnosis/exceptions.h"
+#include "graphs/analysis/diagnosis/positions.h"
 
 /* A heartbeat may be this late on a busy host. */
 #define LATE_HEARTBEAT_NS (SECOND_NS / 2)
@@ -23,6 +24,14 @@ static int compare_failures(const void *first, const void *second)
     const struct rank_state *a = *(const struct rank_state *const *)first;
     const struct rank_state *b = *(const struct rank_state *const *)second;
     return (failed_at(a) > failed_at(b)) - (failed_at(a) < failed_at(b));
+}
+
+uint64_t failures_time(const struct facts *facts, const struct rank_state *state)
+{
+    const struct record_exception *exception = exception_of_ending(facts->job, state->record);
+    if (exception)
+        return state->record->header.start_unix_ns + exception->thrown;
+    return state->record->header.ending.kind ? failed_at(state) : state->seen_unix_ns;
 }
 
 static GPtrArray *select_fates(const struct facts *facts, enum fate one, enum fate other)
@@ -57,8 +66,38 @@ static void prefer_placed(GPtrArray *failures)
     }
 }
 
+static int compare_times(const void *first, const void *second, void *facts)
+{
+    uint64_t a = failures_time(facts, *(const struct rank_state *const *)first);
+    uint64_t b = failures_time(facts, *(const struct rank_state *const *)second);
+    return (a > b) - (a < b);
+}
+
+static GPtrArray *select_positions(const struct facts *facts, enum position_kind kind)
+{
+    GPtrArray *selected = g_ptr_array_new();
+    for (size_t i = 0; facts->positions && i < facts->count; i++)
+        if (facts->positions->of_ranks[i].kind == kind)
+            g_ptr_array_add(selected, (void *)&facts->states[i]);
+    return selected;
+}
+
+/* A rank closes its sockets on its way out, so those that miss it may end before it does. */
+static GPtrArray *find_outside_mpi(const struct facts *facts)
+{
+    const struct positions *positions = facts->positions;
+    GPtrArray *failures = select_positions(facts, POSITION_FAILED);
+    g_ptr_array_sort_with_data(failures, compare_times, (void *)facts);
+    prefer_placed(failures);
+    if (positions->first_error && !positions->counts[POSITION_KILLED])
+        g_ptr_array_add(failures, (void *)positions->first_error->state);
+    return failures;
+}
+
 GPtrArray *failures_find(const struct facts *facts)
 {
+    if (facts->positions)
+        return find_outside_mpi(facts);
     GPtrArray *failures = select_fates(facts, FATE_CRASHED, FATE_ABORTED);
     g_autoptr(GPtrArray) gave_up = select_fates(facts, FATE_GAVE_UP, FATE_GAVE_UP);
     /* When the launcher dies, the library ends every rank. */
@@ -91,6 +130,11 @@ static const struct rank_state *largest_at_limit(const GPtrArray *gone)
 
 GPtrArray *failures_find_vanished(const struct facts *facts, bool *is_early)
 {
+    g_autoptr(GPtrArray) missed = select_positions(facts, POSITION_KILLED);
+    *is_early = missed->len && ((const struct rank_state *)missed->pdata[0])->fate == FATE_GONE;
+    if (*is_early)
+        return g_steal_pointer(&missed);
+
     g_autoptr(GPtrArray) all = g_ptr_array_new();
     for (size_t i = 0; i < facts->count; i++)
         g_ptr_array_add(all, (void *)&facts->states[i]);

@@ -12,6 +12,9 @@ static inline const struct rank_state *failures_first(const struct facts *facts)
     return facts->failures->pdata[0];
 }
 
+/* When it threw the exception that it ended by, or else ended, or else was last seen. */
+uint64_t failures_time(const struct facts *facts, const struct rank_state *state);
+
 /* The states of those that went silent before the rest, earliest first; or else, without
  * `is_early`, of the largest that did so at a memory limit. */
 GPtrArray *failures_find_vanished(const struct facts *facts, bool *is_early);

@@ -237,7 +237,8 @@ struct place rank_state_place(const struct rank_state *state)
     if (state->fate == FATE_FINISHED)
         return (struct place){PROFILE_ROOT, "finished", false};
 
-    struct place place = {PROFILE_ROOT, "outside MPI", false};
+    struct place place = {PROFILE_ROOT, rank_state_uses_mpi(state) ? "outside MPI" : "running",
+                          false};
     if (state->call)
         place = (struct place){state->call->path, "in MPI", false};
     else if (sighting)

@@ -8,6 +8,9 @@
 /* A wait this long is more than the ordinary jitter of a job. */
 #define STALL_NS (SECOND_NS * 9 / 10)
 
+/* Traffic outside MPI is looked at once a second, so a shorter silence means nothing. */
+#define QUIET_NS (2 * SECOND_NS)
+
 enum fate {
     FATE_ALIVE,
     FATE_STOPPED, /* it exists, but its heartbeat has ceased */
@@ -64,6 +67,12 @@ struct place rank_state_place(const struct rank_state *state);
 static inline bool rank_state_is_threaded(const struct rank_state *state)
 {
     return state->live_threads - state->held_threads > 1 || state->silent_thread;
+}
+
+static inline bool rank_state_uses_mpi(const struct rank_state *state)
+{
+    uint32_t flags = state->record->header.flags;
+    return flags & RECORD_USES_MPI || !(flags & RECORD_LAUNCHED);
 }
 
 /* Whether it ended by its own doing. */

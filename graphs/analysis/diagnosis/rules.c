@@ -14,7 +14,7 @@ enum {
     MISLED = JOB_BAD_STATUS | JOB_IN_ERROR | JOB_DEADLOCKED,
     /* All ranks have come to MPI_Finalize, where some MPIs abort or hang for what was left undone.
      */
-    AT_END = FINISHED | JOB_LOST_RANKS << 1,
+    AT_END = FINISHED | JOB_CUT_OFF << 1,
     ALWAYS = -1,
 };
 
@@ -61,10 +61,12 @@ enum {
     ROW(oversized,       "message-too-long",      JOB_IN_ERROR,            CAUSE,    52) \
     ROW(bad_buffer,      "memory-damaged",        JOB_FAILED,              CAUSE,    51) \
     ROW(failure,         "rank-failed",           FAILED,                  CAUSE,    50) \
+    ROW(odd_stack,       "peer-lost",             JOB_CUT_OFF,             CAUSE,    50) \
     ROW(long_message,    "message-too-long",      FAILED,                  CAUSE,    45) \
     ROW(omission,        "call-omitted",          JOB_FAILED,              CAUSE,    40) \
     ROW(single_record,   "single-record",         WAITING,                 CAUSE,    36) \
     ROW(all_stopped,     "all-stopped",           WAITING,                 CAUSE,    35) \
+    ROW(odd_stack,       "stack-differs",         WAITING,                 FALLBACK, 34) \
     ROW(awaited_rank,    "rank-awaited",          WAITING,                 FALLBACK, WEIGHT_OF_STALLS) \
     ROW(lock_in_call,    "lock-held-in-call",     WAITING,                 CAUSE,    WEIGHT_OF_STALLS) \
     ROW(deadlock,        "deadlock",              WAITING,                 FALLBACK, WEIGHT_OF_STALLS) \

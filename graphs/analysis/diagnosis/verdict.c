@@ -5,6 +5,7 @@
 #include "graphs/analysis/diagnosis/activity.h"
 #include "graphs/analysis/diagnosis/failures.h"
 #include "graphs/analysis/diagnosis/knots.h"
+#include "graphs/analysis/diagnosis/positions.h"
 #include "graphs/analysis/diagnosis/quotes.h"
 #include "graphs/analysis/diagnosis/rules.h"
 #include "graphs/analysis/diagnosis/stalls.h"
@@ -114,8 +115,15 @@ static const char *killing_signal(const struct facts *facts)
 static char *write_headline(const struct facts *facts)
 {
     g_autofree char *idle = words_duration(facts->idle_ns);
-    bool has_stalled = facts->idle_ns >= STALL_NS;
+    bool has_stalled = facts->idle_ns >= (facts->positions ? QUIET_NS : STALL_NS);
     const struct rank_state *failed = facts->failures->len ? failures_first(facts) : NULL;
+    if (failed && facts->positions && failed->fate != FATE_CRASHED) {
+        enum transport_error error = position_of(facts, failed)->error;
+        if (error)
+            return g_strdup(transport_name_error(error));
+        if (failed->record->header.ending.kind == RECORD_ENDING_EXIT)
+            return g_strdup_printf("an exit with status %d", failed->record->header.ending.code);
+    }
     if (failed) {
         const struct record_ending *ending = &failed->record->header.ending;
         return g_strdup(ending->kind == RECORD_ENDING_SIGNAL      ? ending->text
@@ -174,11 +182,14 @@ static void note_findings(struct verdict *judged)
 static void note_doubts(const struct facts *facts, const struct rank_state *suspect,
                         struct verdict *judged)
 {
+    bool may_be_slow = facts->positions ? facts->positions->counts[POSITION_BUSY] > 0
+                       : suspect        ? !suspect->call
+                                        : !judged->waits->len;
     if (facts->outcome == OUTCOME_HUNG && !facts->is_hang_proven && !facts->is_all_stopped &&
-        (suspect ? !suspect->call : !judged->waits->len))
-        g_ptr_array_add(
-            judged->notes,
-            g_strdup("A long phase without MPI calls looks the same as an endless one."));
+        may_be_slow)
+        g_ptr_array_add(judged->notes,
+                        g_strdup_printf("A long phase without %s looks the same as an endless one.",
+                                        facts->positions ? "traffic" : "MPI calls"));
     if (facts->awaits_unseen && facts->idle_ns >= STALL_NS)
         g_ptr_array_add(
             judged->notes,
@@ -213,7 +224,8 @@ struct verdict *verdict_new(const profile *job, uint64_t now_unix_ns, uint64_t p
                                .has_live_ranks = facts->has_live_ranks,
                                .timed_out = facts->timed_out};
     for (size_t i = 0; i < facts->count; i++)
-        judged->places[i] = rank_state_place(&facts->states[i]);
+        judged->places[i] = facts->positions ? position_place(&facts->positions->of_ranks[i])
+                                             : rank_state_place(&facts->states[i]);
     quotes_attach(facts, judged->findings);
     list_suspects(judged);
     const struct rank_state *suspect =

@@ -4,6 +4,7 @@
 
 #include "graphs/analysis/diagnosis/knots.h"
 #include "graphs/analysis/diagnosis/mismatches.h"
+#include "graphs/analysis/diagnosis/positions.h"
 
 /* Ranks are grouped as the suspect, those that wait for it directly, and the rest. */
 enum { FARTHEST_RING = 2 };
@@ -160,11 +161,36 @@ static int compare_groups(const void *first, const void *second)
     return compare_numbers(a->distance, b->distance);
 }
 
+/* No record says whom they wait for. A suspect that does not wait is the likeliest. */
+static GArray *add_waits_outside_mpi(const struct facts *facts, const struct rank_state *suspect,
+                                     GArray *groups)
+{
+    bool is_awaited = suspect && position_of(facts, suspect)->kind != POSITION_WAITING;
+    for (guint i = 0; i < facts->positions->groups->len; i++) {
+        const struct position_group *alike = position_group_at(facts, i);
+        profile_path_id call = position_call(facts->job, alike->first->path);
+        if (alike->first->kind != POSITION_WAITING || call == PROFILE_ROOT ||
+            call == words_own_place(facts->job, call).path)
+            continue;
+        struct wait_group group = {.ranks = rankset_copy(alike->ranks),
+                                   .targets = rankset_new(),
+                                   .call = words_function(profile_path_at(facts->job, call)->frame),
+                                   .path = call,
+                                   .distance = is_awaited ? 1 : UINT32_MAX};
+        if (is_awaited)
+            rankset_add(group.targets, suspect->rank);
+        g_array_append_val(groups, group);
+    }
+    return groups;
+}
+
 GArray *wait_groups_build(const struct facts *facts, const struct rank_state *suspect)
 {
     const GArray *graph = facts->graph;
     GArray *groups = g_array_new(false, false, sizeof(struct wait_group));
     g_array_set_clear_func(groups, clear_group);
+    if (facts->positions)
+        return add_waits_outside_mpi(facts, suspect, groups);
     g_autoptr(GArray) list = list_waiters(facts, suspect);
     const struct waiter *waiters = (const struct waiter *)list->data;
     for (size_t first = 0, end = 0; first < list->len; first = end) {

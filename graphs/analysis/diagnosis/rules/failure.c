@@ -7,6 +7,7 @@
 #include "graphs/analysis/diagnosis/activity.h"
 #include "graphs/analysis/diagnosis/failures.h"
 #include "graphs/analysis/diagnosis/misuses.h"
+#include "graphs/analysis/diagnosis/positions.h"
 #include "graphs/analysis/diagnosis/printed.h"
 #include "graphs/analysis/diagnosis/quotes.h"
 
@@ -51,6 +52,14 @@ static bool has_outlasted(const struct rank_state *state, const struct rank_stat
            last->end + SLOWER_BY * needed_ns + SLACK_NS;
 }
 
+/* A rank that only lost its connection to another may exit in the same way. */
+static bool is_alike(const struct facts *facts, const struct rank_state *first,
+                     const struct rank_state *state)
+{
+    return failures_are_alike(first, state) &&
+           (!facts->positions || position_of(facts, state)->kind == POSITION_FAILED);
+}
+
 /* What the ranks did when the first failed. */
 struct census {
     size_t alike;      /* that failed as it did, or with its words */
@@ -68,11 +77,15 @@ static struct census take_census(const struct facts *facts)
     g_auto(GStrv) topic = printed_match(
         &input, "(?i)input|file|keyword|option|argument|parameter|usage|namelist|command|pars[ei]",
         complaint ? complaint : "");
-    struct census found = {.blames_input = topic != NULL};
+    struct census found = {.blames_input = topic && !facts->positions};
     for (size_t i = 0; i < facts->count && !found.has_others; i++) {
         const struct rank_state *state = &facts->states[i];
-        if (failures_are_alike(first, state)) {
+        if (is_alike(facts, first, state)) {
             found.alike++;
+            continue;
+        }
+        if (facts->positions) {
+            found.has_others = position_of(facts, state)->kind != POSITION_ACTIVE;
             continue;
         }
         bool is_following = was_following(facts->job, state, first);
@@ -140,7 +153,8 @@ static void blame_each(const struct facts *facts, GPtrArray *findings)
         const struct rank_state *failed = facts->failures->pdata[i];
         const struct record_ending *ending = &failed->record->header.ending;
         /* The others' fatal errors say only that the first rank is gone. */
-        if (ending->kind == RECORD_ENDING_MPI_ERROR && !failures_are_alike(first, failed))
+        if ((ending->kind == RECORD_ENDING_MPI_ERROR || facts->positions) &&
+            !failures_are_alike(first, failed))
             continue;
         if (!found || !failures_are_alike(found->subject, failed))
             found = add(findings, failed);
@@ -158,7 +172,7 @@ static void find(const struct facts *facts, GPtrArray *findings)
         blame_each(facts, findings);
     struct finding *found = findings->pdata[0];
     for (size_t i = 0; i < facts->count; i++)
-        if (failures_are_alike(first, &facts->states[i]))
+        if (is_alike(facts, first, &facts->states[i]))
             rankset_add(found->ranks, facts->states[i].rank);
 }
 

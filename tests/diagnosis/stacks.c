@@ -194,7 +194,9 @@ static void a_mismatch_aborts_a_rank_of_the_majority(void **state G_GNUC_UNUSED)
     sleep_in(job, BACKWARD);
     for (int r = 1; next_rank(job, r); r++)
         fail_with(job, 1.1, r == 1 ? BARRIER : BACKWARD, CLOSED);
-    assert_verdict(job, OUTCOME_CRASHED, "1", "(t.cc:12); the other 2 waited in backward");
+    assert_verdict(job, OUTCOME_CRASHED, "1", 
+                   "Rank 0 was sent a message of the wrong size. Rank 1 lost a connection in "
+                   "barrier from main (t.cc:12); the other 2 waited in backward");
 }
 
 int main(void)

@@ -2,6 +2,8 @@
  * does not wait, or else one that is where few others are. */
 #include "graphs/analysis/diagnosis/rules.h"
 
+#include <inttypes.h>
+
 #include "graphs/analysis/diagnosis/activity.h"
 #include "graphs/analysis/diagnosis/blockers.h"
 #include "graphs/analysis/diagnosis/positions.h"
@@ -212,6 +214,19 @@ static char *describe_without_suspect(const struct facts *facts, const struct fi
     return g_strconcat(groups, ". None of these places stands out, so no rank is suspected.", NULL);
 }
 
+/* The rank that a mismatch strikes need not be the odd one. */
+static void tell_mismatch_first(const struct facts *facts, struct finding *found)
+{
+    const struct position *error = facts->positions->first_error;
+    if (!error || error->error != TRANSPORT_MISMATCH ||
+        (found->suspects->len && finding_suspect(found, 0)->rank == error->state->rank))
+        return;
+    g_autofree char *cause = found->summary;
+    found->summary =
+        g_strdup_printf("Rank %" PRId32 " was sent a message of the wrong size. %s",
+                        error->state->rank, cause ? cause : finding_suspect(found, 0)->reason);
+}
+
 static void describe(const struct facts *facts, struct finding *found)
 {
     const struct position_group *odd = found->subject;
@@ -231,6 +246,7 @@ static void describe(const struct facts *facts, struct finding *found)
         g_autofree char *clause = words_capital(describe_group(facts, odd, true));
         found->summary = g_strdup_printf("%s; %s.", clause, others);
     }
+    tell_mismatch_first(facts, found);
 }
 
 const struct rule odd_stack_rule = {find, describe};

@@ -80,7 +80,7 @@ static void a_tie_or_one_place_names_no_rank(void **state G_GNUC_UNUSED)
     g_autoptr(scene) tie = scene_new(4);
     for (int r = 0; next_rank(tie, r); r++)
         sleep_in(tie, r < 2 ? BACKWARD : BARRIER);
-    assert_verdict(tie, OUTCOME_HUNG, "", "(t.cc:11); ranks 2,3 wait in barrier");
+    assert_verdict(tie, OUTCOME_HUNG, "", "(t.cc:11); ranks 2-3 wait in barrier");
     g_autoptr(scene) alike = scene_new(4);
     for (int r = 0; next_rank(alike, r); r++)
         sleep_in(alike, BARRIER);
@@ -94,7 +94,7 @@ static void those_that_do_not_wait_need_be_no_minority(void **state G_GNUC_UNUSE
         r == 0 ? read_from(job, RECEIVE, RECORD_OBJECT_SOCKET)
                : spin(job, r == 1 ? "main@t.cc:9;step@t.cc:2" : "main@t.cc:9;step@t.cc:3");
     assert_verdict(job, OUTCOME_HUNG, "1,2",
-                   "Ranks 1,2 are running in step (t.cc:2); rank 0 waits");
+                   "Ranks 1-2 are running in step (t.cc:2); rank 0 waits");
 }
 
 static void a_socket_is_no_peer_beside_a_library(void **state G_GNUC_UNUSED)

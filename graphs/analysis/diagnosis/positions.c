@@ -58,10 +58,11 @@ static profile_path_id place_of_error(const struct facts *facts, const struct ra
 {
     const struct record_header *header = &state->record->header;
     const struct record_exception *exception = exception_of_ending(facts->job, state->record);
-    profile_path_id path = exception ? exception->latest.path : header->ending.path;
-    int32_t tid = exception ? exception->tid : header->ending.tid;
-    if (tid == header->pid || path_runs_own_code(facts->job, path))
-        return path;
+    const profile_path_id paths[] = {exception ? exception->latest.path : PROFILE_ROOT,
+                                     header->ending.path};
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
+        if (paths[i] != PROFILE_ROOT && path_runs_own_code(facts->job, paths[i]))
+            return paths[i];
     g_autoptr(GArray) waits = thread_waits_new(facts->job, state);
     const struct thread_wait *first = thread_waits_find(waits, header->pid);
     bool is_current = first && first->sighting &&

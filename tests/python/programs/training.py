@@ -6,8 +6,6 @@ import signal
 import sys
 import time
 
-if os.environ.get("WITH_MPI"):
-    from mpi4py import MPI
 import torch
 import torch.distributed as dist
 

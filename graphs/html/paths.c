@@ -213,9 +213,9 @@ json_t *html_paths_json(const html_paths *paths, bool with_source)
         const struct profile_frame *frame = known->frame;
         g_autofree char *location = location_of(frame);
         int source = with_source ? html_sources_add(sources, frame, known->run_unix_ns) : -1;
-        json_array_append_new(frames,
-                              json_pack("[i s I i]", function_number(numbers, functions, frame),
-                                        location, (json_int_t)frame->line, source));
+        json_array_append_new(
+            frames, json_pack("[i s I i i]", function_number(numbers, functions, frame), location,
+                              (json_int_t)frame->line, source, frame->installed));
     }
     return json_pack("{so so sO sO so}", "functions", functions, "frames", frames, "parents",
                      paths->parents, "path_frames", paths->frames, "sources",

@@ -17,11 +17,20 @@ static gboolean are_same_key(const void *first, const void *second)
     return a->what == b->what && a->where == b->where;
 }
 
-static struct site_key key_of(const profile *job, const struct profile_path *path)
+const struct profile_frame *site_caller(const profile *job, profile_path_id path)
 {
-    if (site_keeps_caller(path->frame))
-        return (struct site_key){path->frame, profile_path_at(job, path->parent)->frame};
-    const struct profile_frame *frame = path->frame;
+    const struct profile_path *caller = profile_path_at(job, profile_path_at(job, path)->parent);
+    const struct profile_path *outer = caller;
+    while (outer->frame && outer->frame->installed)
+        outer = profile_path_at(job, outer->parent);
+    return outer->frame && !outer->frame->startup ? outer->frame : caller->frame;
+}
+
+static struct site_key key_of(const profile *job, profile_path_id path)
+{
+    const struct profile_frame *frame = profile_path_at(job, path)->frame;
+    if (site_keeps_caller(frame))
+        return (struct site_key){frame, site_caller(job, path)};
     return (struct site_key){frame->routine,
                              frame->traits & FRAME_PYTHON ? frame->file_path : frame->module};
 }
@@ -38,7 +47,7 @@ GArray *report_sites_find(const profile *job)
     g_autofree struct site_key *keys = g_new(struct site_key, profile_path_count(job));
     g_autoptr(GHashTable) paths_by_key = g_hash_table_new(hash_key, are_same_key);
     for (profile_path_id id = PROFILE_ROOT + 1; id < profile_path_count(job); id++) {
-        keys[id] = key_of(job, profile_path_at(job, id));
+        keys[id] = key_of(job, id);
         GArray *paths = g_hash_table_lookup(paths_by_key, &keys[id]);
         if (!paths) {
             paths = g_array_new(false, false, sizeof id);

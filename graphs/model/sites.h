@@ -16,6 +16,10 @@ static inline bool site_keeps_caller(const struct profile_frame *innermost)
     return innermost->kind == PROFILE_FRAME_CALL || innermost->kind == PROFILE_FRAME_MARK;
 }
 
+/* The frame that makes the call or mark at the end of a path, or NULL. For a call that a Python
+ * package makes, it is the frame that called the package. */
+const struct profile_frame *site_caller(const profile *job, profile_path_id path);
+
 /* An array of struct report_site. */
 GArray *report_sites_find(const profile *job);
 

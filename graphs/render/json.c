@@ -52,7 +52,7 @@ json_t *render_json_stack(const profile *job, profile_path_id path)
 json_t *render_json_site(const profile *job, profile_path_id path)
 {
     const struct profile_path *end = profile_path_at(job, path);
-    const struct profile_frame *caller = profile_path_at(job, end->parent)->frame;
+    const struct profile_frame *caller = site_caller(job, path);
     json_t *site = json_array();
     if (caller && site_keeps_caller(end->frame))
         json_array_append_new(site, frame_json(caller));

@@ -302,21 +302,16 @@ char *words_routine(const struct profile_frame *frame)
 
 char *words_location(const struct profile_frame *frame)
 {
+    bool is_in_binary = frame->kind == PROFILE_FRAME_FUNCTION && !(frame->traits & FRAME_PYTHON);
     if (!frame->file)
-        return abridged(frame->kind == PROFILE_FRAME_FUNCTION && frame->module ? frame->module
-                                                                               : "");
+        return abridged(is_in_binary && frame->module ? frame->module : "");
     g_autofree char *file = abridged(frame->file);
     return frame->line ? g_strdup_printf("%s:%" PRIu32, file, frame->line) : g_strdup(file);
 }
 
-static const struct profile_frame *caller_of(const profile *job, profile_path_id path)
-{
-    return profile_path_at(job, profile_path_at(job, path)->parent)->frame;
-}
-
 char *words_caller(const profile *job, profile_path_id path)
 {
-    const struct profile_frame *caller = caller_of(job, path);
+    const struct profile_frame *caller = site_caller(job, path);
     if (!caller)
         return g_strdup("");
     return caller->file ? words_location(caller) : words_function(caller);
@@ -330,7 +325,7 @@ char *words_frame_phrase(const struct profile_frame *frame)
 
 char *words_caller_phrase(const profile *job, profile_path_id path)
 {
-    const struct profile_frame *caller = caller_of(job, path);
+    const struct profile_frame *caller = site_caller(job, path);
     return caller ? words_frame_phrase(caller) : g_strdup("");
 }
 

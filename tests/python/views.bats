@@ -50,3 +50,13 @@ setup_file() {
     equal "$(oddrank report merged)" "$(oddrank report "$BATS_FILE_TMPDIR/bad")"
     oddrank report merged | grep -F steps.py:9
 }
+
+@test "a call that a package makes has its site on the script's line" {
+    mkdir -p lib/site-packages
+    printf 'def agree(world):\n    world.Barrier()\n' >lib/site-packages/helper.py
+    printf 'import helper\nfrom mpi4py import MPI\nfor _ in range(3):\n    helper.agree(MPI.COMM_WORLD)\n' >app.py
+    PYTHONPATH=$PWD/lib/site-packages record job 2 "$PYTHON" app.py
+    oddrank report --json job >out
+    holds '.sites[] | select(.site[1].function == "MPI_Barrier") |
+        .calls == 6 and .site[0] == {function: "<module>", file: "app.py", line: 4}'
+}

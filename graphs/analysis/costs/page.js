@@ -1,7 +1,7 @@
 // MPI by call site.
 
 function siteKey(path) {
-  return `${DATA.path_frames[callerOf(path)]} ${DATA.path_frames[path]}`;
+  return `${DATA.path_frames[siteCallerOf(path)]} ${DATA.path_frames[path]}`;
 }
 
 // The report's sites, with the sums of the chosen ranks and function in `chosen`.

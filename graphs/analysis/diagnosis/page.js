@@ -47,7 +47,7 @@ function drawWaits() {
     textColumn('Wait for',
                wait => wait.for ? [wait.any && 'any of ', ranksLink(wait.for)] : 'unknown'),
     textColumn('In', wait => wait.call, wait => wait.call),
-    siteColumn('Called from', wait => callerOf(wait.stack)),
+    siteColumn('Called from', wait => siteCallerOf(wait.stack)),
   ];
   const isCut = waits.length > run.report.wait_map.waits_drawn;
   return [

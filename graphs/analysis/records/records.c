@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "graphs/analysis/analysis.h"
+#include "graphs/model/sites.h"
 #include "graphs/render/sections.h"
 
 #define LEAST_UNNAMED_SHARE 0.2
@@ -37,7 +38,7 @@ static const char *find_stripped(const profile *job)
     size_t calls = 0, unnamed = 0;
     for (profile_path_id id = PROFILE_ROOT + 1; id < profile_path_count(job); id++) {
         const struct profile_path *path = profile_path_at(job, id);
-        const struct profile_frame *caller = profile_path_at(job, path->parent)->frame;
+        const struct profile_frame *caller = site_caller(job, id);
         if (path->frame->kind != PROFILE_FRAME_CALL || !caller)
             continue;
         calls++;

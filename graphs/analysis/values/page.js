@@ -29,7 +29,7 @@ function differenceColumns(sourceColumn) {
   return [
     ranksColumn(entry => entry.rank),
     textColumn('First difference', entry => entry.description, entry => entry.index),
-    siteColumn('Called from', entry => callerOf(entry.stack)),
+    siteColumn('Called from', entry => siteCallerOf(entry.stack)),
     sourceColumn,
     {title: 'Good', show: entry => numberOf(entry, 'good', 'bad'), style: 'tight'},
     {title: 'Bad', show: entry => numberOf(entry, 'bad', 'good'), style: 'tight'},

@@ -8,9 +8,9 @@ const GOOD_RUN = DATA.runs[1];
 const SUSPECTS = (DIFF ?? MAIN_RUN.report).suspects;
 
 const FUNCTIONS = DATA.functions.map(([name, short, kind], id) => ({id, name, short, kind}));
-const FRAMES =
-    DATA.frames.map(([id, where, line, source]) =>
-                        ({routine: FUNCTIONS[id], where, line, source: DATA.sources[source]}));
+const FRAMES = DATA.frames.map(
+    ([id, where, line, source, isInstalled]) =>
+        ({routine: FUNCTIONS[id], where, line, source: DATA.sources[source], isInstalled}));
 
 // Every rank that the page speaks of, with or without a record.
 const ALL_RANKS = joinRanks(DATA.runs.flatMap(
@@ -25,6 +25,14 @@ function frameOf(path) {
 
 function callerOf(path) {
   return DATA.parents[path];
+}
+
+// As site_caller() in graphs/model/sites.h.
+function siteCallerOf(path) {
+  let outer = callerOf(path);
+  while (frameOf(outer)?.isInstalled)
+    outer = callerOf(outer);
+  return outer || callerOf(path);
 }
 
 // From the innermost outwards.

@@ -57,7 +57,8 @@ function stackAndSource(path, reach = 7) {
     };
     const more = rest > 0 && button('frames', plural(rest, 'more frame'), showAll, {class: 'link'});
     fill(list, frames.slice(0, count).map(row), more && html('div', more));
-    open(frames.findIndex(hasSource));
+    const own = frames.findIndex(frame => hasSource(frame) && !frame.isInstalled);
+    open(own < 0 ? frames.findIndex(hasSource) : own);
   };
   show(SHORT_STACK);
   return [list, pane];
@@ -72,7 +73,7 @@ function siteLabel(path) {
   const frame = frameOf(path);
   if (!frame)
     return html('span.faint', 'unknown');
-  const caller = ['mpi', 'mark'].includes(frame.routine.kind) && frameOf(callerOf(path));
+  const caller = ['mpi', 'mark'].includes(frame.routine.kind) && frameOf(siteCallerOf(path));
   return [
     functionLink(frame.routine),
     caller && [html('span.faint', ' in '), functionLink(caller.routine)],

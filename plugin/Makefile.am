@@ -113,6 +113,7 @@ libruntime_la_SOURCES = \
 	runtime/bus_errors.c runtime/bus_errors.h \
 	runtime/candidates.c runtime/candidates.h \
 	runtime/collector.h \
+	runtime/doubt.c runtime/doubt.h \
 	runtime/endings.c runtime/endings.h \
 	runtime/faults.c runtime/faults.h \
 	runtime/heartbeat.c runtime/heartbeat.h \
@@ -132,6 +133,7 @@ libruntime_la_SOURCES = \
 	runtime/snapshots.c runtime/snapshots.h \
 	runtime/sockets.c runtime/sockets.h \
 	runtime/supervisor.c runtime/supervisor.h \
+	runtime/talk.c runtime/talk.h \
 	runtime/tasks.c runtime/tasks.h \
 	runtime/thread_starts.c runtime/thread_starts.h \
 	runtime/threads.c runtime/threads.h \

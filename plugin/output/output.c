@@ -18,6 +18,9 @@ static bool is_on;
 static void start(const struct options *options)
 {
     (void)options;
+    /* A socket may be written to through a stream too. */
+    if (record_header->flags & RECORD_LAUNCHED)
+        writes_overhear_stdio();
     const char *setting = option_text("ODDRANK_OUTPUT");
     if (setting && strcmp(setting, "off") == 0)
         return;

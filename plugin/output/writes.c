@@ -6,6 +6,7 @@
 #include <sys/uio.h>
 
 #include "plugin/output/transcript.h"
+#include "plugin/runtime/talk.h"
 #include "plugin/runtime/traffic.h"
 #include "plugin/support/next.h"
 #include "plugin/support/slots.h"
@@ -20,8 +21,10 @@ EXPORTED ssize_t write(int descriptor, const void *bytes, size_t size)
     if (!transcript_takes(descriptor) && LIKELY(!LOAD(traffic_is_measured)))
         return next_write()(descriptor, bytes, size);
     ssize_t moved = next_write()(descriptor, bytes, size);
-    if (UNLIKELY(LOAD(traffic_is_measured)))
+    if (UNLIKELY(LOAD(traffic_is_measured))) {
         traffic_note_stream(moved, descriptor);
+        talk_note(TALK_SENT, descriptor, bytes, moved);
+    }
     if (moved > 0 && transcript_takes(descriptor))
         transcript_add(descriptor, bytes, (size_t)moved);
     return moved;
@@ -34,8 +37,10 @@ EXPORTED ssize_t writev(int descriptor, const struct iovec *parts, int count)
     if (!transcript_takes(descriptor) && LIKELY(!LOAD(traffic_is_measured)))
         return next_writev()(descriptor, parts, count);
     ssize_t moved = next_writev()(descriptor, parts, count);
-    if (UNLIKELY(LOAD(traffic_is_measured)))
+    if (UNLIKELY(LOAD(traffic_is_measured))) {
         traffic_note_stream(moved, descriptor);
+        talk_note_parts(TALK_SENT, descriptor, parts, moved);
+    }
     size_t rest = moved > 0 && transcript_takes(descriptor) ? (size_t)moved : 0;
     for (int i = 0; i < count && rest; i++) {
         size_t size = MINIMUM(parts[i].iov_len, rest);
@@ -66,7 +71,11 @@ static ssize_t overhear(FILE *file, const void *bytes, ssize_t size)
     /* First, since the method retries by itself, and a return after a system call is dear. */
     if (LIKELY(transcript_takes(descriptor) && size > 0))
         transcript_add(descriptor, bytes, (size_t)size);
-    return write_file(file, bytes, size);
+    if (transcript_takes(descriptor) || LIKELY(!LOAD(traffic_is_measured)))
+        return write_file(file, bytes, size);
+    ssize_t moved = write_file(file, bytes, size);
+    talk_note(TALK_SENT, descriptor, bytes, moved);
+    return moved;
 }
 
 static void step_in(void **methods)

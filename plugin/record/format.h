@@ -38,8 +38,8 @@ enum record_flag {
     RECORD_LAUNCHED = 1U << 9,    /* it is recorded since a launcher gave it a rank, not for MPI */
     RECORD_TALKS = 1U << 10,      /* outside MPI, it has used a socket that may lead to a rank */
     RECORD_LISTENS = 1U << 11,    /* likewise, it has opened a port for others to connect to */
-    RECORD_WAITS = 1U << 12,      /* it talks, and has long used next to no processor time */
-    RECORD_POLLS = 1U << 13,      /* its main thread sleeps, and keeps sending the same message */
+    RECORD_WAITS = 1U << 12,      /* it talks, and now uses next to no processor time */
+    RECORD_POLLS = 1U << 13,      /* its main thread has lately only repeated its messages */
 };
 
 enum record_ending_kind {
@@ -118,6 +118,13 @@ struct record_header {
     struct record_sampling sampling;
     uint64_t process_start; /* field 22 of /proc/PID/stat: tells the process from a later one */
 };
+
+/* One of several ranks that a launcher started, and that has not called MPI_Init. */
+static inline int record_is_without_mpi(const struct record_header *header)
+{
+    return (header->flags & (RECORD_LAUNCHED | RECORD_USES_MPI)) == RECORD_LAUNCHED &&
+           header->world_size > 1;
+}
 
 /* ---- Sections ---- */
 

@@ -42,6 +42,14 @@ record_ref region_publish(void *entry, uint32_t first_word);
 /* Adds and publishes a text, cut at a few thousand bytes; 0 if there is no room. */
 record_ref region_add_text(const char *text, size_t length, enum region_priority priority);
 
+static inline void region_set_flag(enum record_flag flag, bool is_set)
+{
+    if (is_set)
+        SET_BITS(record_header->flags, flag);
+    else
+        __atomic_fetch_and(&record_header->flags, ~(uint32_t)flag, __ATOMIC_ACQ_REL);
+}
+
 static inline void *region_entry(record_ref reference)
 {
     return (char *)record_header + reference;

@@ -57,8 +57,9 @@ static enum contest contest(const struct record_header *rival, enum claim claim)
         return CONTEST_BOTH_STAY;
     if (is_alive(rival))
         return process_is_within(rival->pid, getpid()) ? CONTEST_WON : CONTEST_LOST;
-    /* A script runs one program after another. Each that listens is a job. */
-    if (claim == CLAIM_LISTENS)
+    /* A script runs one program after another, and each that listens is a job. One that came and
+     * went while this process ran was its helper. */
+    if (claim == CLAIM_LISTENS && rival->process_start < process_look_at(getpid()).start)
         return CONTEST_BOTH_STAY;
     bool has_succeeded = rival->ending.kind == RECORD_ENDING_EXIT && rival->ending.code == 0;
     return has_succeeded ? CONTEST_WON : CONTEST_LOST;

@@ -180,9 +180,6 @@ bool links_exchange(bool has_worked, uint64_t timeout_ns)
     for (struct link *link = links; link < links + count; link++)
         if (is_in_use(link))
             sees_all &= exchange(link);
-    if (sees_all)
-        __atomic_fetch_and(&record_header->flags, ~RECORD_LINK_UNSEEN, __ATOMIC_ACQ_REL);
-    else
-        SET_BITS(record_header->flags, RECORD_LINK_UNSEEN);
+    region_set_flag(RECORD_LINK_UNSEEN, !sees_all);
     return stamp != before;
 }

@@ -12,6 +12,12 @@ struct options {
     uint64_t timeout_ns; /* 0 for never */
 };
 
+/* After how long without progress a job is called hung. */
+static inline uint64_t option_patience_ns(uint64_t timeout_ns)
+{
+    return timeout_ns ? timeout_ns : 60 * NS_PER_SECOND;
+}
+
 /* A bad value gets a warning and the default. ODDRANK_SHARE takes effect at once. */
 struct options options_read(void);
 

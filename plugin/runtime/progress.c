@@ -1,7 +1,11 @@
 #include "plugin/runtime/progress.h"
 
+#include "plugin/runtime/doubt.h"
 #include "plugin/runtime/links.h"
+#include "plugin/runtime/options.h"
 #include "plugin/runtime/segments.h"
+#include "plugin/runtime/sightings.h"
+#include "plugin/runtime/talk.h"
 #include "plugin/runtime/traffic.h"
 #include "plugin/support/basics.h"
 
@@ -27,6 +31,16 @@ uint64_t progress_idle_ns(uint64_t since_call_ns, uint64_t timeout_ns)
         looked_ns = since_call_ns;
     }
     has_worked |= !has_called && segments_have_changed();
+    bool is_without_mpi = record_is_without_mpi(record_header);
+    uint64_t patience_ns = option_patience_ns(timeout_ns);
+    /* A program that uses MPI has other ways to its ranks only if it has opened a port itself. */
+    if ((is_without_mpi || record_header->flags & RECORD_LISTENS) &&
+        talk_has_advanced(patience_ns)) {
+        has_worked = true;
+        sightings_forget();
+    }
+    if (is_without_mpi)
+        has_worked |= doubt_excuses(has_worked ? 0 : since_call_ns - excused_ns, patience_ns);
     if (links_exchange(has_worked, timeout_ns) || has_worked)
         excused_ns = since_call_ns;
     previous_ns = since_call_ns;

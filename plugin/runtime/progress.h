@@ -1,5 +1,6 @@
 /* For how long a rank has made no progress. Beside its calls, that counts the calls of its
- * callbacks, its traffic, changes in its shared windows and the progress of linked jobs. */
+ * callbacks, its traffic and messages, changes in its shared windows and the progress of linked
+ * jobs. */
 #ifndef ODDRANK_RUNTIME_PROGRESS_H
 #define ODDRANK_RUNTIME_PROGRESS_H
 

@@ -25,6 +25,7 @@ static bool is_on;
 static pid_t candidate; /* this process, if it may be a rank without MPI */
 static pid_t recorded;  /* the process that has begun a record */
 static bool is_starting_as_rank;
+static bool is_before_mpi; /* it is recorded as a launcher's rank, and has not called MPI_Init */
 
 static void describe_process(void)
 {
@@ -66,6 +67,7 @@ static void open_record(void *unused)
     heartbeat_start();
     describe_process();
     SET_BITS(record_header->flags, is_starting_as_rank ? RECORD_LAUNCHED : 0);
+    is_before_mpi = is_starting_as_rank;
     storage_set_contested(is_starting_as_rank);
     sites_start();
     rules_start();
@@ -97,6 +99,9 @@ static void start(void)
 bool runtime_start(void)
 {
     pthread_once(&start_once, start);
+    if (!is_on && LOAD(is_before_mpi) && recorded != getpid() && EXCHANGE(is_before_mpi, false))
+        warn_user(
+            "this process was forked from a recorded rank, so its MPI calls are not recorded");
     return is_on;
 }
 
@@ -184,8 +189,10 @@ void runtime_claim(enum claim claim)
         side_stack_call(take_place_again, NULL);
     else if (is_new && record_header->flags & RECORD_LAUNCHED)
         runtime_flush();
-    if (claim == CLAIM_MPI)
+    if (claim == CLAIM_MPI) {
+        STORE(is_before_mpi, false);
         storage_set_contested(false);
+    }
 }
 
 void runtime_forbid(void)

@@ -15,6 +15,9 @@ uint64_t sibling_longest_silence_ns(const struct record_header *header);
 /* It has not left, and by our clock its heartbeat is recent. */
 bool sibling_is_present(const struct record_header *header);
 
+/* Whether this is the lowest rank that is present. */
+bool siblings_are_all_above(void);
+
 /* Whether a rank without links of its own seems to make progress. Of a large job, each call looks
  * at a part. */
 bool siblings_have_worked(uint64_t timeout_ns);

@@ -30,7 +30,7 @@ static struct region_table table = {RECORD_SIGHTINGS, sizeof(struct record_sight
                                     REGION_ESSENTIAL, 0};
 static struct region_table blocker_table = {RECORD_BLOCKERS, sizeof(struct record_blocker),
                                             REGION_ESSENTIAL, 0};
-static bool must_look_again;
+static bool must_look_again, is_forgotten;
 static struct capture capture;
 static struct walk blocked_walk;
 
@@ -211,13 +211,25 @@ static void finish_round(void)
     }
 }
 
-void sightings_tick(uint64_t idle_ns)
+void sightings_forget(void)
 {
-    static uint64_t due_ns = FIRST_LOOK_NS;
-    if (idle_ns == 0)
-        due_ns = FIRST_LOOK_NS;
+    is_forgotten = true;
+}
+
+void sightings_tick(uint64_t since_call_ns)
+{
+    static uint64_t due_ns = FIRST_LOOK_NS, forgotten_ns;
     /* What a rank did when it failed matters more than where its handlers then went. */
-    if (idle_ns < due_ns || LOAD(record_header->ending.kind) != RECORD_ENDING_NONE)
+    if (LOAD(record_header->ending.kind) != RECORD_ENDING_NONE)
+        return;
+    if (is_forgotten)
+        finish_round();
+    if (EXCHANGE(is_forgotten, false) || since_call_ns == 0) {
+        due_ns = FIRST_LOOK_NS;
+        forgotten_ns = since_call_ns;
+    }
+    uint64_t idle_ns = since_call_ns - forgotten_ns;
+    if (idle_ns < due_ns)
         return;
     must_look_again = false;
     tasks_visit(look_at);

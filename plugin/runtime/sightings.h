@@ -7,6 +7,9 @@
 #include <stdint.h>
 
 /* For the watchdog, after each heartbeat. */
-void sightings_tick(uint64_t idle_ns);
+void sightings_tick(uint64_t since_call_ns);
+
+/* After progress that is no call, and so does not outdate them by itself. */
+void sightings_forget(void);
 
 #endif

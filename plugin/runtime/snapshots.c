@@ -54,11 +54,20 @@ static bool has_crossed(uint64_t timeout_ns, uint64_t idle_ns)
     return crossed;
 }
 
+/* Likewise whether the rank waits, once that begins to matter. */
+static bool has_changed_state(uint64_t timeout_ns, uint64_t idle_ns)
+{
+    static uint32_t told;
+    uint32_t state = LOAD(record_header->flags) & (RECORD_WAITS | RECORD_POLLS);
+    return timeout_ns && idle_ns >= timeout_ns / 4 && EXCHANGE(told, state) != state;
+}
+
 void snapshots_tick(const struct options *options, uint64_t now_ns, uint64_t idle_ns)
 {
     bool due = is_routine_due(options->snapshot_interval_ns, now_ns);
     due |= is_new_stall(idle_ns);
     due |= has_crossed(options->timeout_ns, idle_ns);
+    due |= has_changed_state(options->timeout_ns, idle_ns);
     if (due || !(record_header->flags & RECORD_SNAPSHOT))
         storage_flush(STORAGE_ROUTINE);
 }

@@ -15,16 +15,6 @@ static const struct timespec grace = {1, 0};
 
 enum { TIMEOUT_STATUS = 124, PATH_SIZE = PATH_MAX + 512 };
 
-/* If the clocks of hosts disagree, there are merely several judges. */
-static bool is_judge(void)
-{
-    struct record_header lower;
-    for (int rank = record_header->rank - 1; rank >= 0 && sibling_read(rank, &lower); rank--)
-        if (sibling_is_present(&lower))
-            return false;
-    return true;
-}
-
 static void warn_once_of_unseen(int rank)
 {
     static bool has_warned;
@@ -66,7 +56,8 @@ static bool find_unstalled(struct unstalled *found, uint64_t timeout_ns)
     for (int rank = 0; rank < record_header->world_size; rank++) {
         struct record_header header;
         if (!sibling_read(rank, &header)) {
-            if (!(LOAD(record_header->flags) & RECORD_INITIALIZED))
+            if ((LOAD(record_header->flags) & (RECORD_USES_MPI | RECORD_INITIALIZED)) ==
+                RECORD_USES_MPI)
                 continue;
             warn_once_of_unseen(rank);
             return false;
@@ -123,8 +114,9 @@ void timeout_tick(uint64_t timeout_ns, uint64_t now_ns, uint64_t idle_ns)
     static uint64_t due_ns;
     static int stalled_looks;
     uint32_t flags = LOAD(record_header->flags);
-    if (!timeout_ns || idle_ns < timeout_ns || !(flags & RECORD_USES_MPI) ||
-        flags & RECORD_FINALIZED) {
+    bool is_in_job = (flags & (RECORD_USES_MPI | RECORD_FINALIZED)) == RECORD_USES_MPI ||
+                     record_is_without_mpi(record_header);
+    if (!timeout_ns || idle_ns < timeout_ns || !is_in_job || storage_is_displaced()) {
         stalled_looks = 0;
         return;
     }
@@ -140,7 +132,8 @@ void timeout_tick(uint64_t timeout_ns, uint64_t now_ns, uint64_t idle_ns)
     if (flags & RECORD_LINK_UNSEEN)
         warn_once_of_link();
     /* Twice, since a header lags by up to a heartbeat. */
-    stalled_looks = is_judge() && has_job_stalled(timeout_ns, now_ns) ? stalled_looks + 1 : 0;
+    stalled_looks =
+        siblings_are_all_above() && has_job_stalled(timeout_ns, now_ns) ? stalled_looks + 1 : 0;
     if (stalled_looks < 2)
         return;
     file_close(file_open(verdict_path, O_WRONLY | O_CREAT | O_NOFOLLOW));

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 
@@ -21,6 +22,7 @@ enum {
     EDGE_PAGES = 8 * KIB,  /* a write dirties up to two pages that it does not fill */
     WRITEBACK_SECONDS = 5, /* the kernel cleans a mapped record at most this often */
     FAMILY_LIMIT = 64,
+    BUSY_SHARE = 10,
     KNOWN_FILES = 1024,
     DESCRIPTOR_LIMIT = 4096, /* higher ones show only in the counters of the process */
 };
@@ -28,6 +30,7 @@ enum {
 struct counters {
     uint64_t read, written, writes; /* by system calls */
     uint64_t fetched, dirtied;      /* from and for storage, through a mapping too */
+    uint64_t delegated_ns;          /* the processor time of descendants */
 };
 
 bool traffic_is_measured;
@@ -109,6 +112,11 @@ static void add_children(int tid)
     family_size += task_children(tid, family + family_size, FAMILY_LIMIT - family_size);
 }
 
+static uint64_t nanoseconds_of(struct timeval time)
+{
+    return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_usec * 1000;
+}
+
 /* Of all threads but the watchdog, and of descendants. Once a child has been waited for, the kernel
  * adds its counts to its parent's. */
 static struct counters read_counters(void)
@@ -116,12 +124,18 @@ static struct counters read_counters(void)
     struct counters sum = {0};
     add_counters(&sum, "/proc/thread-self", -1);
     add_counters(&sum, "/proc/self", 1);
+    struct rusage ended = {0};
+    getrusage(RUSAGE_CHILDREN, &ended);
+    sum.delegated_ns = nanoseconds_of(ended.ru_utime) + nanoseconds_of(ended.ru_stime);
     family_size = 0;
     tasks_visit(add_children);
     for (size_t i = 0; i < family_size; i++) {
         char folder[32];
         snprintf(folder, sizeof folder, "/proc/%d", family[i]);
         add_counters(&sum, folder, 1);
+        clockid_t clock;
+        if (clock_getcpuclockid(family[i], &clock) == 0)
+            sum.delegated_ns += clock_ns(clock);
         add_children(family[i]);
     }
     return sum;
@@ -131,8 +145,8 @@ static struct counters take_counters(void)
 {
     struct counters before = last.counters, now = last.counters = read_counters();
 #define GROWTH(field) excess(now.field, before.field)
-    return (struct counters){GROWTH(read), GROWTH(written), GROWTH(writes), GROWTH(fetched),
-                             GROWTH(dirtied)};
+    return (struct counters){GROWTH(read),    GROWTH(written), GROWTH(writes),
+                             GROWTH(fetched), GROWTH(dirtied), GROWTH(delegated_ns)};
 }
 
 /* Takes as much of `amount` out of the allowance as that holds, and returns the rest. */
@@ -221,8 +235,9 @@ bool traffic_has_flowed(uint64_t elapsed_ns)
         most += excess(measures[i], most);
 
     last.backlog = excess(last.backlog + most, trickle);
+    /* Without MPI, a rank that waits for its workers looks like one that waits for a peer. */
     if (last.backlog < STEP)
-        return false;
+        return record_is_without_mpi(record_header) && grown.delegated_ns > elapsed_ns / BUSY_SHARE;
     last.backlog = 0;
     return true;
 }

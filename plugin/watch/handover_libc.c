@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <sys/socket.h>
 
+#include "plugin/runtime/talk.h"
 #include "plugin/runtime/traffic.h"
 #include "plugin/support/next.h"
 #include "plugin/support/peek.h"
@@ -126,10 +127,18 @@ EXPORTED void *realloc(void *block, size_t size)
 #define GONE_ITEMS handover_tell(bytes, size *count, HANDOVER_GONE)
 #define READ_PARTS handover_tell_parts(parts, (size_t)count, HANDOVER_READ)
 #define GONE_PARTS handover_tell_parts(parts, (size_t)count, HANDOVER_GONE)
-#define STREAM traffic_note_stream(moved, fd)
+#define STREAM (traffic_note_stream(moved, fd), talk_note(TALK_RECEIVED, fd, bytes, moved))
+#define STREAM_PARTS                                                                               \
+    (traffic_note_stream(moved, fd), talk_note_parts(TALK_RECEIVED, fd, parts, moved))
 #define ITEMS traffic_note_stream((ssize_t)(moved * size), file->_fileno)
 #define AT traffic_note_at(moved, at)
-#define MESSAGE traffic_note_message(moved, flags)
+/* With MSG_TRUNC, the result is not what the buffer holds. */
+#define TAKEN (flags & (MSG_PEEK | MSG_TRUNC) ? 0 : moved)
+#define MESSAGE(direction)                                                                         \
+    (traffic_note_message(moved, flags), talk_note(direction, fd, bytes, TAKEN))
+#define MESSAGE_PARTS(direction)                                                                   \
+    (traffic_note_message(moved, flags),                                                           \
+     talk_note_parts(direction, fd, moved > 0 ? message->msg_iov : NULL, TAKEN))
 
 // clang-format off
 STAND_BEFORE(int, munmap, (void *bytes, size_t size), (bytes, size), GONE)
@@ -138,19 +147,19 @@ STAND_AROUND(pwrite, (int fd, const void *bytes, size_t size, off_t at), (fd, by
 STAND_AROUND(pwrite64, (int fd, const void *bytes, size_t size, off64_t at), (fd, bytes, size, at), READ, AT)
 STAND_AROUND(pwritev, (int fd, const struct iovec *parts, int count, off_t at), (fd, parts, count, at), READ_PARTS, AT)
 STAND_AROUND(pwritev64, (int fd, const struct iovec *parts, int count, off64_t at), (fd, parts, count, at), READ_PARTS, AT)
-STAND_AROUND(send, (int fd, const void *bytes, size_t size, int flags), (fd, bytes, size, flags), READ, MESSAGE)
-STAND_AROUND(sendto, (int fd, const void *bytes, size_t size, int flags, __CONST_SOCKADDR_ARG to, socklen_t length), (fd, bytes, size, flags, to, length), READ, MESSAGE)
-STAND_AROUND(sendmsg, (int fd, const struct msghdr *message, int flags), (fd, message, flags), tell_of_message(message, HANDOVER_READ), MESSAGE)
+STAND_AROUND(send, (int fd, const void *bytes, size_t size, int flags), (fd, bytes, size, flags), READ, MESSAGE(TALK_SENT))
+STAND_AROUND(sendto, (int fd, const void *bytes, size_t size, int flags, __CONST_SOCKADDR_ARG to, socklen_t length), (fd, bytes, size, flags, to, length), READ, MESSAGE(TALK_SENT))
+STAND_AROUND(sendmsg, (int fd, const struct msghdr *message, int flags), (fd, message, flags), tell_of_message(message, HANDOVER_READ), MESSAGE_PARTS(TALK_SENT))
 STAND_BEFORE(size_t, fwrite, (const void *bytes, size_t size, size_t count, FILE *file), (bytes, size, count, file), READ_ITEMS)
 STAND_BEFORE(size_t, fwrite_unlocked, (const void *bytes, size_t size, size_t count, FILE *file), (bytes, size, count, file), READ_ITEMS)
 
 STAND_AROUND(read, (int fd, void *bytes, size_t size), (fd, bytes, size), GONE, STREAM)
 STAND_AROUND(pread, (int fd, void *bytes, size_t size, off_t at), (fd, bytes, size, at), GONE, AT)
 STAND_AROUND(pread64, (int fd, void *bytes, size_t size, off64_t at), (fd, bytes, size, at), GONE, AT)
-STAND_AROUND(readv, (int fd, const struct iovec *parts, int count), (fd, parts, count), GONE_PARTS, STREAM)
-STAND_AROUND(recv, (int fd, void *bytes, size_t size, int flags), (fd, bytes, size, flags), GONE, MESSAGE)
-STAND_AROUND(recvfrom, (int fd, void *bytes, size_t size, int flags, __SOCKADDR_ARG from, socklen_t *length), (fd, bytes, size, flags, from, length), GONE, MESSAGE)
-STAND_AROUND(recvmsg, (int fd, struct msghdr *message, int flags), (fd, message, flags), tell_of_message(message, HANDOVER_GONE), MESSAGE)
+STAND_AROUND(readv, (int fd, const struct iovec *parts, int count), (fd, parts, count), GONE_PARTS, STREAM_PARTS)
+STAND_AROUND(recv, (int fd, void *bytes, size_t size, int flags), (fd, bytes, size, flags), GONE, MESSAGE(TALK_RECEIVED))
+STAND_AROUND(recvfrom, (int fd, void *bytes, size_t size, int flags, __SOCKADDR_ARG from, socklen_t *length), (fd, bytes, size, flags, from, length), GONE, MESSAGE(TALK_RECEIVED))
+STAND_AROUND(recvmsg, (int fd, struct msghdr *message, int flags), (fd, message, flags), tell_of_message(message, HANDOVER_GONE), MESSAGE_PARTS(TALK_RECEIVED))
 STAND_AROUND_AS(size_t, fread, (void *bytes, size_t size, size_t count, FILE *file), (bytes, size, count, file), GONE_ITEMS, ITEMS)
 
 /* What _FORTIFY_SOURCE makes of them. The C library declares these only then. */
@@ -160,6 +169,6 @@ STAND_AROUND_AS(size_t, fread, (void *bytes, size_t size, size_t count, FILE *fi
 FORTIFIED(__read_chk, (int fd, void *bytes, size_t size, size_t room), (fd, bytes, size, room), STREAM)
 FORTIFIED(__pread_chk, (int fd, void *bytes, size_t size, off_t at, size_t room), (fd, bytes, size, at, room), AT)
 FORTIFIED(__pread64_chk, (int fd, void *bytes, size_t size, off64_t at, size_t room), (fd, bytes, size, at, room), AT)
-FORTIFIED(__recv_chk, (int fd, void *bytes, size_t size, size_t room, int flags), (fd, bytes, size, room, flags), MESSAGE)
-FORTIFIED(__recvfrom_chk, (int fd, void *bytes, size_t size, size_t room, int flags, __SOCKADDR_ARG from, socklen_t *length), (fd, bytes, size, room, flags, from, length), MESSAGE)
+FORTIFIED(__recv_chk, (int fd, void *bytes, size_t size, size_t room, int flags), (fd, bytes, size, room, flags), MESSAGE(TALK_RECEIVED))
+FORTIFIED(__recvfrom_chk, (int fd, void *bytes, size_t size, size_t room, int flags, __SOCKADDR_ARG from, socklen_t *length), (fd, bytes, size, room, flags, from, length), MESSAGE(TALK_RECEIVED))
 // clang-format on

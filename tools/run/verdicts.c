@@ -20,7 +20,10 @@ static void tell(struct run_job *job, uint64_t patience_ns)
 static bool has_rank_finalized(const struct run_job *job, int rank)
 {
     struct record_header header;
-    return job_read_header(job->folder, rank, &header, NULL) && header.flags & RECORD_FINALIZED;
+    return job_read_header(job->folder, rank, &header, NULL) &&
+           (header.flags & RECORD_FINALIZED ||
+            (record_is_without_mpi(&header) && header.ending.kind == RECORD_ENDING_EXIT &&
+             !header.ending.code));
 }
 
 /* The launcher kills everything once one of us reports a failure. So the first to see one speaks,

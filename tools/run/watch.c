@@ -26,7 +26,15 @@ struct job_watch {
     bool has_heartbeats; /* some rank that the last look found stalled still had one */
 };
 
-enum rank_state { RANK_ACTIVE, RANK_SERIAL, RANK_SILENT, RANK_STALLED, RANK_DEAD, RANK_FINISHED };
+enum rank_state {
+    RANK_ACTIVE,
+    RANK_SERIAL,
+    RANK_SILENT,
+    RANK_STALLED,
+    RANK_DEAD,
+    RANK_FINISHED,
+    RANK_MAY_BE_FOLLOWED
+};
 
 bool job_read_header(const char *folder, int rank, struct record_header *header, bool *locked)
 {
@@ -78,6 +86,9 @@ static enum rank_state look_at_rank(job_watch *watch, int rank, uint64_t now_ns)
     bool is_here = g_strcmp0(header.host, g_get_host_name()) == 0;
     bool exists = locked || (is_here && header.flags & RECORD_SNAPSHOT && getpgid(header.pid) >= 0);
     enum rank_state gone = header.flags & RECORD_FINALIZED ? RANK_FINISHED : RANK_DEAD;
+    /* Its script may go on to another program, and its launcher may start it again. */
+    if (record_is_without_mpi(&header))
+        gone = RANK_MAY_BE_FOLLOWED;
 
     if (header.ending.kind != RECORD_ENDING_NONE && !exists)
         return gone;
@@ -88,9 +99,10 @@ static enum rank_state look_at_rank(job_watch *watch, int rank, uint64_t now_ns)
         return exists ? RANK_STALLED : gone;
     /* Before MPI_Init and after MPI_Finalize, no call is to be expected. A linked job that
      * cannot be seen may be at work. */
-    if ((header.flags & (RECORD_USES_MPI | RECORD_FINALIZED | RECORD_LINK_UNSEEN)) ==
-            RECORD_USES_MPI &&
-        header.idle_ns >= watch->patience_ns && (exists || !is_here)) {
+    bool is_in_job = (header.flags & (RECORD_USES_MPI | RECORD_FINALIZED | RECORD_LINK_UNSEEN)) ==
+                         RECORD_USES_MPI ||
+                     record_is_without_mpi(&header);
+    if (is_in_job && header.idle_ns >= watch->patience_ns && (exists || !is_here)) {
         watch->has_heartbeats = true;
         return RANK_STALLED;
     }
@@ -108,6 +120,7 @@ static void take_all_pulses(job_watch *watch, uint64_t now_ns)
 enum job_state job_watch_look(job_watch *watch, uint64_t now_ns)
 {
     enum job_state state = JOB_FINISHED;
+    bool may_go_on = false;
     watch->has_heartbeats = false;
     for (int looked = 0; looked < watch->world_size; looked++) {
         switch (look_at_rank(watch, watch->cursor, now_ns)) {
@@ -125,12 +138,15 @@ enum job_state job_watch_look(job_watch *watch, uint64_t now_ns)
         case RANK_DEAD:
             state = MIN(state, JOB_DEAD);
             break;
+        case RANK_MAY_BE_FOLLOWED:
+            may_go_on = true;
+            break;
         case RANK_FINISHED:
             break;
         }
         watch->cursor = (watch->cursor + 1) % watch->world_size;
     }
-    return state;
+    return may_go_on && state != JOB_STALLED ? JOB_SERIAL : state;
 }
 
 bool job_watch_is_stopped(const job_watch *watch)

@@ -9,7 +9,7 @@
 
 enum job_state {
     JOB_ACTIVE,   /* some rank makes progress, or cannot be seen and so might */
-    JOB_SERIAL,   /* one process that has not called MPI */
+    JOB_SERIAL,   /* one process that has not called MPI, or ranks without it that have left */
     JOB_STALLED,  /* no rank makes progress, and some are alive */
     JOB_DEAD,     /* all ranks are gone, and not all had finalized */
     JOB_FINISHED, /* all ranks have finalized and ended */

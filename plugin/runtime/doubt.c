@@ -1,0 +1,88 @@
+#include "config.h"
+
+#include "plugin/runtime/doubt.h"
+
+#include "plugin/record/region.h"
+#include "plugin/runtime/siblings.h"
+#include "plugin/runtime/tasks.h"
+
+#define WINDOW_NS (450 * NS_PER_MS)
+
+enum { BUSY_SHARE = 10, LOOKS_PER_PATIENCE = 8 };
+
+/* On a crowded host, a rank that computes mostly waits for a core. */
+static bool is_busy(uint64_t now_ns)
+{
+    static int64_t used_before, runnable_before;
+    static uint64_t then_ns;
+    static bool was_busy;
+    int64_t elapsed = (int64_t)(now_ns - then_ns);
+    if (elapsed < (int64_t)WINDOW_NS)
+        return was_busy;
+    int64_t used =
+        (int64_t)(clock_ns(CLOCK_PROCESS_CPUTIME_ID) - clock_ns(CLOCK_THREAD_CPUTIME_ID));
+    int64_t runnable = (int64_t)task_runnable_ns(record_header->pid);
+    was_busy = !then_ns || used - used_before > elapsed / BUSY_SHARE ||
+               runnable - runnable_before > elapsed / 2;
+    used_before = used;
+    runnable_before = runnable;
+    then_ns = now_ns;
+    return was_busy;
+}
+
+struct census {
+    int left, polling;
+    bool has_waiter, has_listener, has_talker_left;
+};
+
+static struct census take_census(void)
+{
+    struct census found = {0};
+    struct record_header header;
+    for (int rank = 0; rank < record_header->world_size; rank++) {
+        if (!sibling_read(rank, &header))
+            continue;
+        found.has_listener |= (header.flags & RECORD_LISTENS) != 0;
+        if (sibling_has_left(&header)) {
+            found.left++;
+            found.has_talker_left |= (header.flags & RECORD_TALKS) != 0;
+        } else {
+            found.polling += (header.flags & RECORD_POLLS) != 0;
+            found.has_waiter |= (header.flags & (RECORD_WAITS | RECORD_USES_MPI)) != 0;
+        }
+    }
+    return found;
+}
+
+/* Ranks that all send the same again and again may be in step, and not polling. One that has left
+ * is as good as waiting in MPI_Finalize, unless it may have talked only to some server. */
+static bool may_job_be_well(void)
+{
+    static int left_before;
+    struct census found = take_census();
+    bool has_rank_just_left = EXCHANGE(left_before, found.left) != found.left;
+    bool are_in_step = found.polling > 1 && found.polling + found.left == record_header->world_size;
+    return has_rank_just_left || are_in_step ||
+           !(found.has_waiter || (found.has_talker_left && found.has_listener));
+}
+
+bool doubt_excuses(uint64_t idle_ns, uint64_t patience_ns)
+{
+#ifdef HAVE_WATCH
+    const bool sees_messages = true;
+#else
+    const bool sees_messages = false;
+#endif
+    static uint64_t looked_ns;
+    uint64_t now_ns = clock_ns(CLOCK_MONOTONIC), gap_ns = patience_ns / LOOKS_PER_PATIENCE;
+    bool computes = is_busy(now_ns), talks = LOAD(record_header->flags) & RECORD_TALKS;
+    region_set_flag(RECORD_WAITS, talks && !computes);
+    /* Until it talks, it is starting up or needs nobody. */
+    if (!sees_messages || (computes && !talks))
+        return true;
+    if (idle_ns < gap_ns || now_ns - looked_ns < (idle_ns < patience_ns ? gap_ns : 0))
+        return false;
+    looked_ns = now_ns;
+    /* One rank that is excused keeps the job alive, so only one reads all the headers. */
+    return siblings_are_all_above() && may_job_be_well();
+}

@@ -1,0 +1,100 @@
+"""Ranks without MPI. Rank 0 gathers a byte from each of the others, and answers, over loopback."""
+import itertools
+import multiprocessing
+import os
+import socket
+import subprocess
+import sys
+import threading
+import time
+
+mode = sys.argv[1]
+names = ("RANK", "WORLD_SIZE"), ("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"), ("PMI_RANK", "PMI_SIZE")
+rank, size = next((int(os.environ[r]), int(os.environ[s])) for r, s in names if r in os.environ)
+
+
+def compute(seconds):
+    end = time.monotonic() + seconds
+    while time.monotonic() < end:
+        pass
+
+
+def join(name):
+    if rank == 0:
+        server = socket.create_server(("127.0.0.1", 0))
+        os.symlink(str(server.getsockname()[1]), name)
+        peers = [server.accept()[0] for _ in range(size - 1)]
+        os.unlink(name)
+        return peers
+    while not os.path.islink(name):
+        time.sleep(0.02)
+    return [socket.create_connection(("127.0.0.1", int(os.readlink(name))))]
+
+
+def step(peers, message=b"x"):
+    for peer in peers * (rank > 0):
+        peer.send(message)
+    for peer in peers:
+        peer.recv(16) or time.sleep(60)
+    for peer in peers * (rank == 0):
+        peer.send(message)
+
+
+def steps(peers, pause=0.3):
+    for _ in range(int(4 / pause)):
+        time.sleep(pause)
+        step(peers)
+
+
+def beat(peers):
+    for count in itertools.count():
+        peers[0].send(b"%d " % count)
+        time.sleep(0.2)
+
+
+def serve(peer):
+    while peer.recv(16):
+        peer.send(b"not yet")
+
+
+def aside(function, *arguments):
+    thread = threading.Thread(target=function, args=arguments, daemon=True)
+    thread.start()
+    return thread
+
+
+def main():
+    if mode == "silent":
+        return compute(4) if rank == 1 else time.sleep(4 * (rank == 0))
+    if mode == "late" and rank == 1:
+        compute(4)
+    if mode == "helpers":
+        subprocess.run([sys.executable, "-c", "pass" if rank else "import socket; socket.create_server(('127.0.0.1', 0))"])
+        for method in "fork", "spawn", "forkserver":
+            with multiprocessing.get_context(method).Pool(1) as pool:
+                pool.map(abs, [1])
+    peers = join("port")
+    step(peers)
+    if mode == "steps":
+        steps(peers)
+    if mode == "worker":
+        aside(steps, peers).join()
+    if mode == "unseen":
+        compute(4)
+    if mode == "left":
+        return compute(60 * rank)
+    if mode == "beats":
+        aside(beat, join("beats"))
+    if mode == "polls" and rank == 0:
+        aside(serve, peers[0]) and time.sleep(60)
+    while mode == "polls":
+        step(peers) or time.sleep(0.1)
+    if mode in ("loop", "beats") and rank == 1:
+        compute(60)
+    if mode == "fail" and rank == 1:
+        sys.exit("bad batch")
+    step(peers)
+
+
+if __name__ == "__main__":
+    main()

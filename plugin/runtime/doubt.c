@@ -32,7 +32,7 @@ static bool is_busy(uint64_t now_ns)
 
 struct census {
     int left, polling;
-    bool has_waiter, has_listener, has_talker_left;
+    bool has_waiter, has_listener, has_talker_left, has_timed_out;
 };
 
 static struct census take_census(void)
@@ -45,6 +45,7 @@ static struct census take_census(void)
         found.has_listener |= (header.flags & RECORD_LISTENS) != 0;
         if (sibling_has_left(&header)) {
             found.left++;
+            found.has_timed_out |= header.ending.kind == RECORD_ENDING_TIMEOUT;
             found.has_talker_left |= (header.flags & RECORD_TALKS) != 0;
         } else {
             found.polling += (header.flags & RECORD_POLLS) != 0;
@@ -60,6 +61,8 @@ static bool may_job_be_well(void)
 {
     static int left_before;
     struct census found = take_census();
+    if (found.has_timed_out)
+        return false;
     bool has_rank_just_left = EXCHANGE(left_before, found.left) != found.left;
     bool are_in_step = found.polling > 1 && found.polling + found.left == record_header->world_size;
     return has_rank_just_left || are_in_step ||

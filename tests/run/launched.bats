@@ -117,7 +117,7 @@ else: from mpi4py import MPI; print("size", MPI.COMM_WORLD.size)'
     local mode
     for mode in loop beats polls left; do
         ended "$mode" 124 || fail "$mode: $output"
-        says HUNG
+        says 'HUNG: no progress for'
     done
 }
 

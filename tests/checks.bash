@@ -213,6 +213,7 @@ check_debians_mpis() {
         suites mpich harmless sample merge storage
     step build-openmpi strict_build openmpi MPICC=mpicc.openmpi || return
     step petsc env BUILD_DIR="$work/openmpi" bats --tap tests/ports/petsc.bats
+    step torch_verdicts env BUILD_DIR="$work/openmpi" bats --tap tests/ports/torch_verdicts.bats
     step cpython env BUILD_DIR="$work/openmpi" tests/ports/cpython.sh "$work/cpython"
     check_pythons
     step slurm make -C "$work/openmpi/tests/site" check-slurm

@@ -2,6 +2,7 @@ include $(top_srcdir)/tests/bats.am
 
 TESTS =
 TESTS += frames.bats
+TESTS += sockets.bats
 TESTS += views.bats
 
 EXTRA_DIST = $(TESTS) helpers.bash layout.c programs

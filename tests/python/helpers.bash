@@ -18,3 +18,8 @@ need_python_mpi() {
         need_mpi4py
     fi
 }
+
+# marked PROGRAM WORD: PROGRAM:LINE, for the line that ends in the comment WORD.
+marked() {
+    echo "$1:$(grep -n "  # $2\$" "$PROGRAMS/$1" | cut -d: -f1)"
+}

@@ -4,7 +4,6 @@
 
 #include "graphs/analysis/diagnosis/exceptions.h"
 #include "graphs/analysis/diagnosis/failures.h"
-#include "plugin/record/format_python.h"
 
 /* ---- One rank ---- */
 
@@ -16,14 +15,6 @@ static bool has_stalled(const struct facts *facts, const struct rank_state *stat
 static bool is_finalizing(const profile *job, const struct rank_state *state)
 {
     return state->call && path_call_class(job, state->call->path) == RECORD_CALL_FINALIZE;
-}
-
-static bool is_leaving_python(const profile *job, profile_path_id path)
-{
-    for (; path != PROFILE_ROOT; path = profile_path_at(job, path)->parent)
-        if (g_str_equal(words_callee(job, path), RECORD_PYTHON_EXIT))
-            return true;
-    return false;
 }
 
 static void take_wait(struct position *position, const profile *job, const struct thread_wait *wait)
@@ -77,7 +68,7 @@ static void read_interruption(struct position *position, const profile *job)
     const struct record_header *header = &position->state->record->header;
     position->path = header->ending.tid == header->pid ? header->ending.path : PROFILE_ROOT;
     position->transport = transport_of_wait(job, position->path, &unknown);
-    position->kind = is_leaving_python(job, position->path) ? POSITION_FINISHED
+    position->kind = words_interpreter_exit(job, position->path) ? POSITION_FINISHED
                      : position->transport                  ? POSITION_WAITING
                                                             : POSITION_ACTIVE;
 }
@@ -236,9 +227,11 @@ static void explain_errors(const struct facts *facts, struct positions *position
 
 profile_path_id position_call(const profile *job, profile_path_id path)
 {
-    profile_path_id own = words_own_place(job, path).path;
-    for (profile_path_id call = path; own && call; call = profile_path_at(job, call)->parent)
-        if (profile_path_at(job, call)->parent == own)
+    struct own_place own = words_own_place(job, path);
+    if (own.library_call)
+        return own.library_call;
+    for (profile_path_id call = path; own.path && call; call = profile_path_at(job, call)->parent)
+        if (profile_path_at(job, call)->parent == own.path)
             return call;
     return path;
 }

@@ -147,6 +147,18 @@ static void those_that_miss_a_rank_may_end_before_it(void **state G_GNUC_UNUSED)
     assert_verdict_note(job, NULL);
 }
 
+static void ranks_give_up_in_words_of_their_own(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(scene) job = scene_new(3);
+    for (int r = 0; next_rank(job, r); r++)
+        r == 2 ? finish(job)
+               : (void)fail_with(job, 1, r ? "main@t.cc:8;get@t.cc:2" : "main@t.cc:7;get@t.cc:2",
+                                 "no data");
+    assert_verdict(job, OUTCOME_ABORTED, "2",
+                   "Rank 2 had finished; rank 0 then failed in get (t.cc:2), called from main "
+                   "(t.cc:7); rank 1 then failed in get (t.cc:2), called from main (t.cc:8).");
+}
+
 static void all_fail_alike(void **state G_GNUC_UNUSED)
 {
     g_autoptr(scene) job = scene_new(3);
@@ -210,6 +222,7 @@ int main(void)
         cmocka_unit_test(a_job_that_makes_progress_has_no_suspect),
         cmocka_unit_test(one_has_finished_too_soon_or_too_late),
         cmocka_unit_test(those_that_miss_a_rank_may_end_before_it),
+        cmocka_unit_test(ranks_give_up_in_words_of_their_own),
         cmocka_unit_test(all_fail_alike),
         cmocka_unit_test(a_rank_is_killed),
         cmocka_unit_test(the_job_is_killed_and_one_rank_notices),

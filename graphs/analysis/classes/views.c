@@ -26,7 +26,8 @@ static void add_class(page *out, const profile *job, const struct rank_class *cl
 static void write_text(page *out, const report *found, const void *result)
 {
     const GPtrArray *classes = result;
-    if (profile_rank_count(found->job) == 1 || !profile_find_metric(found->job, "calls"))
+    const struct profile_metric *calls = profile_find_metric(found->job, "calls");
+    if (profile_rank_count(found->job) == 1 || !calls || !profile_series_count(calls))
         return;
     page_heading(out, "Ranks with the same call paths");
     size_t limit = page_limit(out, CLASSES_SHOWN), count = 0;

@@ -201,6 +201,60 @@ static bool mark_killed(const struct facts *facts, struct positions *positions, 
     return true;
 }
 
+/* The one rank that has finished or vanished; NULL unless there is just one. */
+static const struct position *find_leaver(const struct facts *facts, const struct position *all)
+{
+    const struct position *leaver = NULL;
+    for (size_t i = 0; i < facts->count; i++) {
+        if (all[i].kind != POSITION_FINISHED &&
+            (all[i].kind != POSITION_ACTIVE || all[i].state->fate != FATE_GONE))
+            continue;
+        if (leaver)
+            return NULL;
+        leaver = &all[i];
+    }
+    return leaver;
+}
+
+static const struct profile_frame *own_frame(const profile *job, profile_path_id path)
+{
+    return profile_path_at(job, words_own_place(job, path).path)->frame;
+}
+
+/* A program has its own words for a socket that has run dry. They show in that several ranks give
+ * up at one line when another has just gone. A script closes its sockets before it exits. */
+static void infer_errors(const struct facts *facts, struct position *all)
+{
+    const struct position *leaver = find_leaver(facts, all);
+    if (!leaver || !(leaver->state->record->header.flags & RECORD_TALKS))
+        return;
+    const struct profile_frame *line = NULL;
+    uint64_t left_ns = failures_time(facts, leaver->state);
+    size_t failed = 0;
+    for (size_t i = 0; i < facts->count; i++) {
+        const struct rank_state *state = all[i].state;
+        if (all[i].kind != POSITION_FAILED)
+            continue;
+        const struct profile_frame *own = own_frame(facts->job, place_of_error(facts, state));
+        uint64_t ns = failures_time(facts, state);
+        if (state->fate == FATE_CRASHED || !own || (line && own != line) ||
+            MAX(ns, left_ns) - MIN(ns, left_ns) > QUIET_NS ||
+            (ns < left_ns && !(own->traits & FRAME_PYTHON)))
+            return;
+        line = own;
+        failed++;
+    }
+    /* A launcher that stops a job may leave no time for an ending. */
+    bool is_sure = leaver->kind == POSITION_FINISHED ? failed > 1 : failed + 1 == facts->count;
+    for (size_t i = 0; is_sure && facts->count > 2 && i < facts->count; i++)
+        if (all[i].kind == POSITION_FAILED)
+            all[i] = (struct position){.state = all[i].state,
+                                       .kind = POSITION_WAITING,
+                                       .transport = TRANSPORT_SOCKET,
+                                       .error = TRANSPORT_UNTOLD,
+                                       .path = place_of_error(facts, all[i].state)};
+}
+
 /* The words of a socket's error may as well be about a file, so those need a rank to be about. */
 static void explain_errors(const struct facts *facts, struct positions *positions)
 {
@@ -209,7 +263,7 @@ static void explain_errors(const struct facts *facts, struct positions *position
     const struct position *first = find_first_error(facts, all);
     count_kinds(facts, positions);
     if (!first || counts[POSITION_FAILED] ||
-        (first->error == TRANSPORT_PEER_LOST &&
+        ((first->error == TRANSPORT_PEER_LOST || first->error == TRANSPORT_UNTOLD) &&
          !mark_killed(facts, positions, failures_time(facts, first->state))))
         return;
     if (first->transport == TRANSPORT_LIBRARY ||
@@ -323,8 +377,11 @@ struct positions *positions_find(const struct facts *facts)
     g_autofree struct position *all = g_new(struct position, facts->count);
     for (size_t i = 0; i < facts->count; i++)
         all[i] = read_position(facts, &facts->states[i]);
-    if (!talks_outside_mpi(facts, all, keep_surest_transport(facts, all)))
+    enum transport transport = keep_surest_transport(facts, all);
+    if (!talks_outside_mpi(facts, all, transport))
         return NULL;
+    if (transport != TRANSPORT_LIBRARY)
+        infer_errors(facts, all);
     struct positions *positions = g_new(struct positions, 1);
     *positions = (struct positions){.of_ranks = g_steal_pointer(&all)};
     explain_errors(facts, positions);

@@ -103,7 +103,8 @@ static enum transport read_error(const char *text, enum transport_error *error)
                   "(?i)connection ?(was |is )?(closed|reset|aborted|lost|broken)|broken ?pipe"
                   "|(socket|peer) (has |was |is )?(closed|gone|hung up)|closed (the|by) "
                   "(connection|peer)|lost (the )?(connection|peer)|remote process exited"
-                  "|EOFError|IncompleteRead|unpack requires a buffer",
+                  "|EOFError|IncompleteRead|unpack requires a buffer|unexpected (EOF|end of stream)"
+                  "|disconnected",
                   text))
         *error = TRANSPORT_PEER_LOST;
     else if (says(&late, "(?i)timed out|(socket|operation) timeout", text))
@@ -144,6 +145,7 @@ const char *transport_name_error(enum transport_error error)
 {
     static const char *const errors[] = {[TRANSPORT_PEER_LOST] = "a lost connection",
                                          [TRANSPORT_TIMED_OUT] = "a wait timed out",
-                                         [TRANSPORT_MISMATCH] = "a message of the wrong size"};
+                                         [TRANSPORT_MISMATCH] = "a message of the wrong size",
+                                         [TRANSPORT_UNTOLD] = "ranks failed after one had gone"};
     return errors[error];
 }

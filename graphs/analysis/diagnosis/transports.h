@@ -16,6 +16,7 @@ enum transport_error {
     TRANSPORT_PEER_LOST,
     TRANSPORT_TIMED_OUT,
     TRANSPORT_MISMATCH, /* a message had another size than the rank expected */
+    TRANSPORT_UNTOLD,   /* it does not say so, but gave up just after a peer had gone */
 };
 
 /* What a thread waits in. `blocker` is NULL if the thread runs, or if that is not known. */

@@ -112,6 +112,31 @@ static const char *to_be(const struct facts *facts, size_t count)
     return forms[is_past(facts)][count > 1];
 }
 
+/* The user's innermost frame on the way to `path` that `other` lacks, if both end at one line. */
+static profile_path_id find_fork(const profile *job, profile_path_id path, profile_path_id other)
+{
+    profile_path_id own = words_own_place(job, path).path;
+    other = words_own_place(job, other).path;
+    for (path = own; path != other && path && other;) {
+        if (profile_path_at(job, path)->frame != profile_path_at(job, other)->frame)
+            return path == own ? PROFILE_ROOT : path;
+        path = words_own_place(job, profile_path_at(job, path)->parent).path;
+        other = words_own_place(job, profile_path_at(job, other)->parent).path;
+    }
+    return PROFILE_ROOT;
+}
+
+/* With the caller, if it takes that to tell two groups apart. */
+static char *describe_site(const struct facts *facts, const struct position *position)
+{
+    g_autofree char *site = words_in_own_code(facts->job, position->path);
+    profile_path_id fork = PROFILE_ROOT;
+    for (guint i = 0; !fork && i < facts->positions->groups->len; i++)
+        fork = find_fork(facts->job, position->path, position_group_at(facts, i)->first->path);
+    g_autofree char *caller = fork ? words_own_code(facts->job, fork) : NULL;
+    return g_strconcat(site, caller ? ", called from " : "", caller, NULL);
+}
+
 static char *describe_wait(const struct facts *facts, const char *site, enum transport_error error,
                            size_t count, bool is_suspect)
 {
@@ -120,6 +145,8 @@ static char *describe_wait(const struct facts *facts, const char *site, enum tra
         return g_strconcat("lost a connection", site, NULL);
     case TRANSPORT_TIMED_OUT:
         return g_strconcat("timed out", site, NULL);
+    case TRANSPORT_UNTOLD:
+        return g_strconcat("then failed", site, NULL);
     case TRANSPORT_MISMATCH:
         return g_strconcat("failed on a message of the wrong size", site, NULL);
     default:
@@ -150,7 +177,7 @@ static char *describe_busy(const struct facts *facts, const struct position *pos
 static char *describe_position(const struct facts *facts, const struct position *position,
                                enum transport_error error, size_t count, bool is_suspect)
 {
-    g_autofree char *site = words_in_own_code(facts->job, position->path);
+    g_autofree char *site = describe_site(facts, position);
     switch (position->kind) {
     case POSITION_WAITING:
         return describe_wait(facts, site, error, count, is_suspect);

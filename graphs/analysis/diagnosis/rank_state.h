@@ -71,8 +71,7 @@ static inline bool rank_state_is_threaded(const struct rank_state *state)
 
 static inline bool rank_state_uses_mpi(const struct rank_state *state)
 {
-    uint32_t flags = state->record->header.flags;
-    return flags & RECORD_USES_MPI || !(flags & RECORD_LAUNCHED);
+    return !record_is_without_mpi(&state->record->header);
 }
 
 /* Whether it ended by its own doing. */

@@ -30,8 +30,10 @@ static void read_from(scene *job, const char *path, enum record_blocker_object o
 {
     const struct record_sighting *sighting = sleep_in(job, path);
     struct record_blocker *blocker = synthetic_add(job->rank, RECORD_BLOCKERS, sizeof *blocker);
-    *blocker = (struct record_blocker){
-        .kind = RECORD_BLOCKER_READ, .tid = sighting->tid, .path = sighting->path, .object = object};
+    *blocker = (struct record_blocker){.kind = RECORD_BLOCKER_READ,
+                                       .tid = sighting->tid,
+                                       .path = sighting->path,
+                                       .object = object};
 }
 
 static void finish(scene *job)
@@ -206,7 +208,7 @@ static void a_mismatch_aborts_a_rank_of_the_majority(void **state G_GNUC_UNUSED)
     sleep_in(job, BACKWARD);
     for (int r = 1; next_rank(job, r); r++)
         fail_with(job, 1.1, r == 1 ? BARRIER : BACKWARD, CLOSED);
-    assert_verdict(job, OUTCOME_CRASHED, "1", 
+    assert_verdict(job, OUTCOME_CRASHED, "1",
                    "Rank 0 was sent a message of the wrong size. Rank 1 lost a connection in "
                    "barrier from main (t.cc:12); the other 2 waited in backward");
 }

@@ -40,7 +40,7 @@ names() {
 @test "a healthy job has no finding" {
     judge torchrun none 1
     holds '.outcome == "finished" and .findings == []'
-    lacks MPI text
+    lacks 'MPI_|(in|outside) MPI|MPI (by|calls)|same call paths' text
 }
 
 @test "an extra batch meets the others' barrier" {

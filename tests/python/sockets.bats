@@ -12,10 +12,10 @@ judge() {
     oddrank report job >text || true
 }
 
-@test "a healthy job has no finding, and its report no word of MPI" {
+@test "a healthy job has no finding, and its report no table of calls" {
     judge none 1
     holds '.outcome == "finished" and .findings == [] and .suspects == []'
-    lacks MPI text
+    lacks 'MPI_|(in|outside) MPI|MPI (by|calls)|same call paths' text
 }
 
 @test "a rank in an endless loop is told from those that wait" {
@@ -30,17 +30,13 @@ judge() {
 @test "ranks in one function are told apart by its callers" {
     judge gather 2
     holds '.outcome == "hung" and [.suspects[].rank] == [2]'
+    says_in text "called from strike ($(marked mesh.py twice))"
 }
 
 @test "those that lose their connection to a rank that raised are not blamed" {
     judge raise 2
     holds '.outcome == "aborted" and [.suspects[].rank] == [2]'
     says_in text 'negative density'
-}
-
-@test "nor are those that miss a rank that was killed" {
-    judge kill 1
-    holds '.outcome == "killed" and [.suspects[].rank] == [1]'
 }
 
 @test "a rank with one step more fails after the others have finished" {

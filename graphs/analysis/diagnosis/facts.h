@@ -26,11 +26,11 @@ struct facts {
     struct epochs *epochs;
     struct joins *joins;
     struct positions *positions; /* NULL unless the job talks outside MPI */
-    GArray *mismatches;  /* see mismatches.h */
-    GArray *graph;       /* see waits.h */
-    GPtrArray *knots;    /* see knots.h */
-    GArray *stalls;      /* see stalls.h */
-    GPtrArray *failures; /* see failures.h */
+    GArray *mismatches;          /* see mismatches.h */
+    GArray *graph;               /* see waits.h */
+    GPtrArray *knots;            /* see knots.h */
+    GArray *stalls;              /* see stalls.h */
+    GPtrArray *failures;         /* see failures.h */
     GPtrArray *vanished;
     bool has_vanished_early; /* those went while the others still ran */
     rankset *bad_status;     /* of a job that finished */

@@ -69,8 +69,8 @@ static void read_interruption(struct position *position, const profile *job)
     position->path = header->ending.tid == header->pid ? header->ending.path : PROFILE_ROOT;
     position->transport = transport_of_wait(job, position->path, &unknown);
     position->kind = words_interpreter_exit(job, position->path) ? POSITION_FINISHED
-                     : position->transport                  ? POSITION_WAITING
-                                                            : POSITION_ACTIVE;
+                     : position->transport                       ? POSITION_WAITING
+                                                                 : POSITION_ACTIVE;
 }
 
 static bool has_failed(const profile *job, const struct rank_state *state)
@@ -94,6 +94,10 @@ static struct position read_position(const struct facts *facts, const struct ran
         read_sightings(&position, facts->job);
     } else {
         read_interruption(&position, facts->job);
+        /* The launcher may have caught it on its way out. */
+        if (state->fate != FATE_ALIVE && position.kind != POSITION_WAITING &&
+            (position.transport = transport_of_failure(facts->job, state, &position.error)))
+            position.kind = POSITION_WAITING;
     }
     return position;
 }

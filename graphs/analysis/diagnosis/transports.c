@@ -134,9 +134,9 @@ enum transport transport_of_failure(const profile *job, const struct rank_state 
 {
     const struct record_exception *exception = exception_of_ending(job, state->record);
     if (!exception)
-        return state->fate == FATE_ABORTED && !rank_state_uses_mpi(state)
-                   ? read_last_words(state, error)
-                   : TRANSPORT_NONE;
+        return state->fate == FATE_CRASHED || rank_state_uses_mpi(state)
+                   ? TRANSPORT_NONE
+                   : read_last_words(state, error);
     enum transport transport = read_throw(&exception->latest, error);
     return transport ? transport : read_throw(&exception->cause, error);
 }

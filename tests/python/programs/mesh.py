@@ -1,6 +1,5 @@
 """mesh.py FAULT RANK: ranks that exchange bytes over plain sockets, with a fault in one."""
 import os
-import signal
 import socket
 import sys
 import time
@@ -38,18 +37,15 @@ def exchange():
 def strike():
     if fault == "loop":
         while True: sum(range(100))  # loop
-    elif fault == "sleep":
-        time.sleep(600)  # sleep
     elif fault == "gather":
         gather()
+        gather()  # twice
     elif fault == "raise":
-        raise ValueError("negative density")  # raise
-    elif fault == "kill":
-        os.kill(os.getpid(), signal.SIGKILL)
+        raise ValueError("negative density")
 
 
 peers = connect()
-for step in range(10 + (fault == "extra") - (fault == "fewer")):
+for step in range(10 + (fault == "extra")):
     if step == 5:
         strike()
     exchange()

@@ -261,9 +261,9 @@ static void describe(const struct facts *facts, struct finding *found)
     for (guint i = 0; i < found->suspects->len; i++) {
         const struct rank_state *state = rule_suspect(facts, found, i);
         const struct position *position = state ? position_of(facts, state) : NULL;
-        g_autofree char *deed =
-            state ? describe_position(facts, position, position->error, 1, true)
-                  : g_strdup("has no record, and the others seem to wait for it");
+        g_autofree char *deed = state
+                                    ? describe_position(facts, position, position->error, 1, true)
+                                    : g_strdup("has no record, and the others seem to wait for it");
         bool tells_all = i == 0 && odd && odd->count == 1;
         rule_reason(found, i, "%s%s%s.", deed, tells_all ? "; " : "", tells_all ? others : "");
     }

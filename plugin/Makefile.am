@@ -88,6 +88,8 @@ libpython_la_SOURCES = \
 	python/interpreter.c python/interpreter.h \
 	python/layout.c python/layout.h \
 	python/lines.c python/lines.h \
+	python/object_layout.c python/object_layout.h \
+	python/objects.c python/objects.h \
 	python/places.c python/places.h \
 	python/reader.c python/reader.h \
 	python/threads.c python/threads.h
@@ -145,10 +147,13 @@ libruntime_la_SOURCES = \
 
 libexceptions_la_SOURCES = \
 	exceptions/entries.c \
+	exceptions/exit_hooks.c exceptions/exit_hooks.h \
 	exceptions/getter.c exceptions/getter.h \
 	exceptions/objects.c exceptions/objects.h \
+	exceptions/raises.c exceptions/raises.h \
 	exceptions/runtimes.c exceptions/runtimes.h \
-	exceptions/throws.c exceptions/throws.h
+	exceptions/throws.c exceptions/throws.h \
+	exceptions/tracebacks.c exceptions/tracebacks.h
 
 libsample_la_SOURCES = \
 	sample/accounts.c sample/accounts.h \

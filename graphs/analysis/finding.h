@@ -27,7 +27,7 @@ struct suspect {
     char *reason;         /* "Rank 5 has been outside MPI for 60 s, running in find_cell." */
     profile_path_id path; /* the stack that goes with the reason; PROFILE_ROOT if there is none */
     char **output;        /* the lines that it last printed, if they matter; else NULL */
-    json_t *exception;    /* the C++ exception behind the reason, or NULL */
+    json_t *exception;    /* the exception behind the reason, or NULL */
 };
 
 struct finding {
@@ -42,6 +42,7 @@ struct finding {
     const profile *job;   /* that its paths are of, if that is not the one in question */
     json_t *values;       /* an object: what bears it out */
     const void *subject;  /* the fact that it is about, for its rule's words; not owned */
+    bool explains_rest;   /* lighter causes are only its aftermath */
     void *details;        /* whatever else those need; for g_free() */
 
     /* The words, with each suspect's reason. Whole sentences, which may hold the user's text. */

@@ -6,6 +6,7 @@
 #include <sys/uio.h>
 
 #include "plugin/output/transcript.h"
+#include "plugin/runtime/collector.h"
 #include "plugin/runtime/talk.h"
 #include "plugin/runtime/traffic.h"
 #include "plugin/support/next.h"
@@ -27,6 +28,8 @@ EXPORTED ssize_t write(int descriptor, const void *bytes, size_t size)
     }
     if (moved > 0 && transcript_takes(descriptor))
         transcript_add(descriptor, bytes, (size_t)moved);
+    if (descriptor == STDERR_FILENO)
+        COLLECTORS_CALL(look, );
     return moved;
 }
 

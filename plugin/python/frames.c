@@ -33,7 +33,12 @@ uint64_t python_stack_key(void)
     return key;
 }
 
-static int64_t find_offset(struct python_reader *reader, uintptr_t frame, uintptr_t code)
+uintptr_t python_frame_code(struct python_reader *reader, uintptr_t frame)
+{
+    return python_read_word(reader, frame + python.layout.at.frame_code) & ~tag_bits;
+}
+
+int64_t python_frame_offset(struct python_reader *reader, uintptr_t frame, uintptr_t code)
 {
     const struct python_offsets *at = &python.layout.at;
     uint64_t instruction = python_read_word(reader, frame + at->frame_instruction);
@@ -50,12 +55,13 @@ static int64_t find_offset(struct python_reader *reader, uintptr_t frame, uintpt
 static bool add_frame(struct python_stack *stack, struct python_reader *reader, uintptr_t frame,
                       unsigned owner)
 {
-    uintptr_t code = python_read_word(reader, frame + python.layout.at.frame_code) & ~tag_bits;
+    uintptr_t code = python_frame_code(reader, frame);
     struct python_place place;
-    if (!python_place_in(reader, code, find_offset(reader, frame, code), stack->text, &place))
+    if (!python_place_in(reader, code, python_frame_offset(reader, frame, code), stack->text,
+                         &place))
         return false;
     if (!place.is_prologue || owner == PYTHON_OWNED_BY_GENERATOR)
-        stack->frames[stack->depth++] = (struct python_frame){place, 0};
+        stack->frames[stack->depth++] = (struct python_frame){place, 0, frame};
     return true;
 }
 

@@ -15,6 +15,10 @@ struct collector {
     /* In the thread that ends the process, perhaps in a signal handler. */
     void (*end)(void);
 
+    /* In a thread that may have met trouble: it calls MPI on a new path, or has written to stderr.
+     * That may be in a signal handler or a forked child. Keeps errno. */
+    void (*look)(void);
+
     /* The rest runs in the watchdog, which may end and start again. */
     void (*enter_watchdog)(bool has_own_descriptors);
     void (*leave_watchdog)(void);

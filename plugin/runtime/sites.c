@@ -4,6 +4,7 @@
 
 #include "plugin/record/paths.h"
 #include "plugin/record/tallies.h"
+#include "plugin/runtime/collector.h"
 
 bool sites_paused;
 
@@ -77,6 +78,7 @@ const struct memo_result *site_walk_to(struct thread *thread, struct callee *cal
     struct record_frame leaf = {
         .kind = RECORD_FRAME_CALL, .object = LOAD(callee->text), .call_class = callee->call_class};
     const struct memo_result *found = walk_to(thread, (uintptr_t)callee, leaf, caller);
+    COLLECTORS_CALL(look, );
     errno = saved_errno;
     return found;
 }

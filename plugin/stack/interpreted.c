@@ -76,7 +76,7 @@ static void add_collector(struct python_stack *stack, uintptr_t anchor)
     size_t at = stack->depth++;
     for (; at > 0 && stack->frames[at - 1].anchor > anchor; at--)
         stack->frames[at] = stack->frames[at - 1];
-    stack->frames[at] = (struct python_frame){place, anchor};
+    stack->frames[at] = (struct python_frame){place, anchor, 0};
 }
 
 /* The rare paths of Py_FinalizeEx, which mpi4py's clean-up is on, lie apart from the rest. */

@@ -346,6 +346,7 @@ static const struct field fields[] = {
     FIELD(exception, state, 0, 4),
     FIELD(exception, tid, 4, 4),
     FIELD(exception, catch_path, 8, 4),
+    FIELD(exception, flags, 12, 4),
     FIELD(exception, thrown, 16, 8),
     FIELD(exception, caught, 24, 8),
     FIELD(exception, call_count, 32, 8),

@@ -1,8 +1,9 @@
 include $(top_srcdir)/tests/bats.am
 
 TESTS =
+TESTS += exceptions.bats
 TESTS += frames.bats
 TESTS += sockets.bats
 TESTS += views.bats
 
-EXTRA_DIST = $(TESTS) helpers.bash layout.c programs
+EXTRA_DIST = $(TESTS) helpers.bash layout.c object_layout.c programs

@@ -55,8 +55,8 @@ suspect_is() {
 @test "a Python exception on one rank" {
     need_mpi4py
     run -124 supervised --timeout 1 -- "$MPIEXEC" -n 4 /usr/bin/python3 "$SOURCE_DIR/examples/exception.py"
-    suspect_is 2 MPI_Finalize
-    says ZeroDivisionError MPI_Allreduce
+    suspect_is 2 '<module>'
+    says 'Rank 2 raised ZeroDivisionError' exception.py:12 MPI_Allreduce
 }
 
 @test "an endless loop in a halo exchange" {

@@ -3,15 +3,13 @@
 #include <inttypes.h>
 #include <signal.h>
 
+#include "graphs/analysis/diagnosis/raises.h"
 #include "graphs/base/text.h"
 #include "graphs/render/json.h"
 #include "graphs/symbols/demangle.h"
 #include "plugin/record/secrets.h"
 
 enum { ROUTINE_THROWS = 3, LONGEST_TYPE = 80 };
-
-/* A handler that makes more calls has gone on with the program's work. */
-enum { MOST_CALLS_IN_HANDLER = 16 };
 
 /* Cleaning up after a handler takes no longer. */
 #define LONGEST_DELAY_NS SECOND_NS
@@ -22,6 +20,7 @@ const struct record_exception *exception_of_thread(const struct profile_rank *re
     const struct record_exception *exceptions = entries.start, *latest = NULL;
     for (size_t i = 0; i < entries.count; i++)
         if (exceptions[i].tid == tid && *exceptions[i].latest.type &&
+            !exception_is_python(&exceptions[i]) &&
             (!latest || exceptions[i].thrown > latest->thrown))
             latest = &exceptions[i];
     return latest;
@@ -52,7 +51,7 @@ uint64_t exception_calls_since(const profile *job, const struct profile_rank *re
            (last == RECORD_CALL_FINALIZE || last == RECORD_CALL_ABORT);
 }
 
-static bool passes_through(const profile *job, profile_path_id path, const char *function)
+bool path_passes_through(const profile *job, profile_path_id path, const char *function)
 {
     for (; path != PROFILE_ROOT; path = profile_path_at(job, path)->parent)
         if (g_str_equal(words_callee(job, path), function))
@@ -98,15 +97,29 @@ static bool has_led_to_ending(const profile *job, const struct profile_rank *rec
     bool has_returned = place == PROFILE_ROOT || profile_path_at(job, place)->frame->startup;
     bool has_any_gone_on = false;
     if (!is_common(job, exception, &has_any_gone_on))
-        return !has_any_gone_on && (has_returned || passes_through(job, exception->catch_path,
-                                                                   words_callee(job, place)));
+        return !has_any_gone_on && (has_returned || path_passes_through(job, exception->catch_path,
+                                                                        words_callee(job, place)));
     return !has_any_gone_on && has_returned &&
            g_str_equal(words_callee(job, exception->catch_path), "main") &&
            !g_str_equal(words_callee(job, words_own_path(job, exception->latest.path)), "main");
 }
 
+/* A crash in a handler has reasons of its own. */
+static const struct record_exception *raised_at_ending(const struct profile_rank *record)
+{
+    const struct record_ending *ending = &record->header.ending;
+    const struct record_exception *uncaught = raises_uncaught(record);
+    bool gives_up = ending->kind == RECORD_ENDING_ABORT ||
+                    ending->kind == RECORD_ENDING_MPI_ERROR ||
+                    (ending->kind == RECORD_ENDING_EXIT && ending->code);
+    return uncaught || !gives_up ? uncaught : raises_handled(record, ending->tid);
+}
+
 static const struct record_exception *open_at_ending(const struct profile_rank *record)
 {
+    const struct record_exception *raised = raised_at_ending(record);
+    if (raised)
+        return raised;
     const struct record_exception *exception =
         exception_of_thread(record, record->header.ending.tid);
     return exception && exception->state != RECORD_EXCEPTION_CAUGHT ? exception : NULL;
@@ -115,20 +128,23 @@ static const struct record_exception *open_at_ending(const struct profile_rank *
 /* The runtime catches it by itself, on its way to std::terminate. */
 static bool is_uncaught(const profile *job, const struct record_ending *ending)
 {
-    return passes_through(job, ending->path, "std::terminate()") ||
-           passes_through(job, ending->path, "__cxa_throw") ||
-           passes_through(job, ending->path, "__gxx_personality_v0");
+    return path_passes_through(job, ending->path, "std::terminate()") ||
+           path_passes_through(job, ending->path, "__cxa_throw") ||
+           path_passes_through(job, ending->path, "__gxx_personality_v0");
 }
 
 const struct record_exception *exception_of_ending(const profile *job,
                                                    const struct profile_rank *record)
 {
     const struct record_ending *ending = &record->header.ending;
-    const struct record_exception *exception = exception_of_thread(record, ending->tid);
+    const struct record_exception *exception = raised_at_ending(record);
+    if (raises_stands(job, record, exception))
+        return exception;
+    exception = exception_of_thread(record, ending->tid);
     if (!exception || !ending->kind || ending->kind == RECORD_ENDING_TIMEOUT ||
         (ending->sender_pid && ending->sender_pid != record->header.pid))
         return NULL;
-    if (!open_at_ending(record))
+    if (exception->state == RECORD_EXCEPTION_CAUGHT)
         return has_led_to_ending(job, record, exception) ? exception : NULL;
     return is_uncaught(job, ending) ||
                    exception_calls_since(job, record, exception) <= MOST_CALLS_IN_HANDLER
@@ -159,35 +175,76 @@ static char *name_type(const char *mangled)
     return g_strchomp(name);
 }
 
-/* The type and the message, on one line. */
-/* A rank that was killed may have had no time to blot it. */
-static char *message_of(const struct record_throw *thrown)
+/* {type, message} of the latest throw or of the cause, for g_strfreev(). */
+static char **read_throw(const profile *job, const struct record_exception *exception,
+                         const struct record_throw *thrown)
 {
-    char *message = g_strdup(thrown->message);
-    secrets_blot(message, strlen(message));
-    return message;
+    bool is_rough = exception->flags & RECORD_EXCEPTION_ROUGH && thrown == &exception->latest;
+    char **parts = is_rough ? raises_as_printed(job, exception) : NULL;
+    if (!parts) {
+        parts = g_new0(char *, 3);
+        parts[0] =
+            exception_is_python(exception) ? g_strdup(thrown->type) : name_type(thrown->type);
+        parts[1] = g_strdup(thrown->message);
+    }
+    /* A rank that was killed may have had no time to blot it. */
+    secrets_blot(parts[1], strlen(parts[1]));
+    return parts;
 }
 
-static char *name_throw(const struct record_throw *thrown)
+/* The type and the message, on one line. */
+static char *name_throw(const profile *job, const struct record_exception *exception,
+                        const struct record_throw *thrown)
 {
-    g_autofree char *type = name_type(thrown->type), *printable = text_printable(type);
+    g_auto(GStrv) parts = read_throw(job, exception, thrown);
+    const char *type = parts[0];
+    g_autofree char *printable = text_printable(type);
     g_autofree char *name = text_abridged(printable, LONGEST_TYPE);
-    g_autofree char *line = g_strdelimit(g_strstrip(message_of(thrown)), "\t\n\r", ' ');
+    const char *line = g_strdelimit(g_strstrip(parts[1]), "\t\n\r", ' ');
     g_autofree char *message = text_printable(line);
     if (!*line || g_str_equal(line, type))
         return g_steal_pointer(&name);
     const char *quote = g_str_equal(type, "int") ? "" : "\"";
-    bool is_cut = strlen(thrown->message) + 1 >= sizeof thrown->message;
+    /* Python's are cut between characters. */
+    size_t spare = exception_is_python(exception) ? 4 : 1;
+    bool is_cut = strlen(thrown->message) + spare >= sizeof thrown->message;
     return g_strconcat(name, " ", quote, message, is_cut ? "..." : "", quote, NULL);
+}
+
+static char *describe_raise(const profile *job, const struct record_exception *exception)
+{
+    g_autofree char *name = name_throw(job, exception, &exception->latest);
+    g_autofree char *site = words_in_own_code(job, exception->latest.path);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "raised %s%s", name, site);
+    if (*exception->cause.type) {
+        g_autofree char *cause = name_throw(job, exception, &exception->cause);
+        g_autofree char *cause_site = words_in_own_code(job, exception->cause.path);
+        g_string_append_printf(text, ", which came of %s%s", cause, cause_site);
+    }
+    if (exception->catch_path) {
+        g_autofree char *handler = words_in_own_code(job, exception->catch_path);
+        g_string_append_printf(text, ", and its handler exited%s", handler);
+    }
+    return g_string_free(text, false);
+}
+
+const char *exception_outcome(const struct record_exception *exception)
+{
+    return exception->catch_path || exception->flags & RECORD_EXCEPTION_EXIT
+               ? ""
+               : ", and nothing caught it";
 }
 
 char *exception_describe(const profile *job, const struct record_exception *exception)
 {
-    g_autofree char *name = name_throw(&exception->latest);
+    if (exception_is_python(exception))
+        return describe_raise(job, exception);
+    g_autofree char *name = name_throw(job, exception, &exception->latest);
     g_autofree char *site = words_in_own_code(job, exception->latest.path);
     if (!*exception->cause.type)
         return g_strdup_printf("threw %s%s", name, site);
-    g_autofree char *cause = name_throw(&exception->cause);
+    g_autofree char *cause = name_throw(job, exception, &exception->cause);
     g_autofree char *cause_site = words_in_own_code(job, exception->cause.path);
     return g_strdup_printf("threw %s%s, then %s%s", cause, cause_site, name, site);
 }
@@ -215,6 +272,9 @@ char *exception_explain_ending(const profile *job, const struct profile_rank *re
             ? g_strdup_printf(" (the message is rank %" PRId32 "'s)", record->header.rank)
             : g_strdup("");
     const struct record_ending *how = &record->header.ending;
+    if (exception->state == RECORD_EXCEPTION_UNCAUGHT)
+        return g_strdup_printf("%s%s%s, and then %s", thrown, whose,
+                               *exception_outcome(exception) ? ", which nothing caught" : "", rest);
     if (!is_uncaught(job, how))
         return g_strdup_printf(
             "%s%s, and %s%s", thrown, whose, rest,
@@ -224,9 +284,11 @@ char *exception_explain_ending(const profile *job, const struct profile_rank *re
     return g_strdup_printf("%s%s, which nothing caught, and %s", thrown, whose, rest);
 }
 
-static json_t *throw_json(const profile *job, const struct record_throw *thrown)
+static json_t *throw_json(const profile *job, const struct record_exception *exception,
+                          const struct record_throw *thrown)
 {
-    g_autofree char *type = name_type(thrown->type), *message = message_of(thrown);
+    g_auto(GStrv) parts = read_throw(job, exception, thrown);
+    const char *type = parts[0], *message = parts[1];
     return json_pack("{so so* so}", "type", render_json_text(type), "message",
                      *message ? render_json_text(message) : NULL, "stack",
                      render_json_stack(job, thrown->path));
@@ -234,9 +296,9 @@ static json_t *throw_json(const profile *job, const struct record_throw *thrown)
 
 json_t *exception_json(const profile *job, const struct record_exception *exception)
 {
-    json_t *object = exception ? throw_json(job, &exception->latest) : NULL;
+    json_t *object = exception ? throw_json(job, exception, &exception->latest) : NULL;
     if (object && *exception->cause.type)
-        json_object_set_new(object, "cause", throw_json(job, &exception->cause));
+        json_object_set_new(object, "cause", throw_json(job, exception, &exception->cause));
     return object;
 }
 
@@ -255,7 +317,7 @@ void exceptions_attach(const struct facts *facts, struct finding *found)
         /* The way from there to abort() tells nothing. */
         const struct record_ending *ending = &state->record->header.ending;
         if (suspect->path == ending->path && exception->latest.path &&
-            is_uncaught(facts->job, ending))
+            (exception_is_python(exception) || is_uncaught(facts->job, ending)))
             suspect->path = exception->latest.path;
     }
     const struct rank_state *failed = facts->failures->len ? facts->failures->pdata[0] : NULL;
@@ -275,7 +337,9 @@ void exceptions_explain_status(const struct facts *facts, struct finding *found)
     g_autoptr(rankset) alike = rankset_new();
     for (size_t i = 0; i < facts->count; i++) {
         const struct profile_rank *peer = facts->states[i].record;
-        const struct record_exception *theirs = exception_of_thread(peer, peer->header.ending.tid);
+        const struct record_exception *theirs =
+            exception_is_python(exception) ? exception_of_ending(facts->job, peer)
+                                           : exception_of_thread(peer, peer->header.ending.tid);
         if (theirs && theirs->latest.path == exception->latest.path &&
             g_str_equal(theirs->latest.message, exception->latest.message))
             rankset_add(alike, peer->header.rank);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "graphs/analysis/diagnosis/exceptions.h"
+#include "graphs/analysis/diagnosis/raises.h"
 
 enum {
     FINISHED = JOB_SUCCEEDED | JOB_BAD_STATUS,
@@ -28,6 +29,7 @@ enum {
     ROW(silent_host,     "host-silent",           JOB_LOST_RANKS,          CAUSE,    95) \
     ROW(exhaustion,      "handles-exhausted",     FAILED | JOB_LOST_RANKS, CAUSE,    92) \
     ROW(vanished,        "rank-vanished",         JOB_LOST_RANKS,          CAUSE,    90) \
+    ROW(raise,           "exception-raised",      AMISS | JOB_RUNNING,     CAUSE,    89) \
     ROW(exception,       "exception-thrown",      AMISS,                   CAUSE,    89) \
     ROW(concurrent,      "collective-concurrent", ALWAYS,                  CAUSE,    88) \
     ROW(thread_level,    "thread-level",          ALWAYS,                  CAUSE,    87) \
@@ -111,6 +113,28 @@ static bool have_all_come_to_end(const struct facts *facts)
     return true;
 }
 
+static bool is_after_script(const struct facts *facts, const struct finding *found)
+{
+    return path_is_after_script(facts->job, found->suspects->len ? finding_suspect(found, 0)->path
+                                                                 : found->path);
+}
+
+/* Of the findings after one that explains the rest, only how the job failed is still told, and
+ * misuses in the program's own time. */
+static void drop_aftermath(const struct facts *facts, GPtrArray *findings)
+{
+    const struct finding *cause = NULL;
+    for (guint i = 0; i < findings->len; i++) {
+        const struct finding *found = findings->pdata[i];
+        bool is_failure = facts->failures->len && found->subject == facts->failures->pdata[0];
+        if (!cause)
+            cause = found->explains_rest ? found : NULL;
+        else if (finding_is_aside(found) ? is_after_script(facts, found)
+                                         : !is_failure || cause->subject == found->subject)
+            g_ptr_array_remove_index(findings, i--);
+    }
+}
+
 GPtrArray *rules_apply(const struct facts *facts)
 {
     int situation =
@@ -133,6 +157,7 @@ GPtrArray *rules_apply(const struct facts *facts)
         g_ptr_array_extend_and_steal(findings, own);
     }
     findings_rank(findings);
+    drop_aftermath(facts, findings);
     for (guint i = 0; i < findings->len; i++) {
         struct finding *found = findings->pdata[i];
         ((const struct rule *)g_hash_table_lookup(finders, found))->describe(facts, found);

@@ -6,6 +6,7 @@
 #include "graphs/analysis/diagnosis/activity.h"
 #include "graphs/analysis/diagnosis/exceptions.h"
 #include "graphs/analysis/diagnosis/mismatches.h"
+#include "graphs/analysis/diagnosis/raises.h"
 #include "graphs/analysis/diagnosis/stalls.h"
 
 /* A skipped call holds up the thrower's neighbours, and soon the thrower. */
@@ -50,7 +51,8 @@ static const struct record_exception *exception_of(const struct rank_state *stat
     struct profile_entries all = profile_rank_entries(state->record, RECORD_EXCEPTIONS);
     for (size_t i = 0; i < all.count; i++) {
         const struct record_exception *other = (const struct record_exception *)all.start + i;
-        if (has_stalled_since(state, other) && (!own || other->thrown > own->thrown))
+        if (!exception_is_python(other) && has_stalled_since(state, other) &&
+            (!own || other->thrown > own->thrown))
             own = other;
     }
     return own;

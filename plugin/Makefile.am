@@ -85,6 +85,7 @@ librecord_la_SOURCES = \
 libpython_la_SOURCES = \
 	python/deaths.c python/deaths.h \
 	python/frames.c python/frames.h \
+	python/gil.c python/gil.h \
 	python/interpreter.c python/interpreter.h \
 	python/layout.c python/layout.h \
 	python/lines.c python/lines.h \

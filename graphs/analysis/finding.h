@@ -47,7 +47,7 @@ struct finding {
 
     /* The words, with each suspect's reason. Whole sentences, which may hold the user's text. */
     char *summary;
-    bool acquits;     /* it lies with all ranks, so no later finding makes a suspect */
+    bool acquits; /* it lies with its suspects or with all, so no later finding makes a suspect */
     bool is_doubtful; /* its suspects may just have been the first */
     char *caveat;     /* what the evidence cannot tell; may be NULL */
 

@@ -92,6 +92,24 @@ char *words_tag(int32_t tag)
     return tag == RECORD_ANY ? g_strdup("any tag") : g_strdup_printf("tag %" PRId32, tag);
 }
 
+/* The line that made it also used it, which a call of Comm.Dup hardly does. */
+bool words_is_mpi4py_copy(const profile *job, const struct profile_communicator *view)
+{
+    if (!view || !g_str_equal(words_callee(job, view->made_at), "MPI_Comm_dup"))
+        return false;
+    const struct profile_path *line =
+        profile_path_at(job, profile_path_at(job, view->made_at)->parent);
+    if (!line->frame || !(line->frame->traits & FRAME_PYTHON))
+        return false;
+    for (profile_path_id call = line->first_child; call;
+         call = profile_path_at(job, call)->next_sibling)
+        if (g_strv_contains(
+                (const char *const[]){"MPI_Send", "MPI_Recv", "MPI_Sendrecv", "MPI_Isend", NULL},
+                words_callee(job, call)))
+            return true;
+    return false;
+}
+
 char *words_communicator(const profile *job, const struct profile_communicator *view)
 {
     if (!view)
@@ -101,6 +119,8 @@ char *words_communicator(const profile *job, const struct profile_communicator *
                                                    : "communicator";
     if (g_str_has_prefix(view->name, "MPI_COMM_"))
         return g_strdup(view->name);
+    if (words_is_mpi4py_copy(job, view))
+        return g_strdup("mpi4py's own communicator");
     if (*view->name)
         return g_strdup_printf("the %s \"%s\"", kind, view->name);
     g_autofree char *site = words_in_own_code(job, view->made_at);

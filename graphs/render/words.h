@@ -58,6 +58,9 @@ const char *words_operation(enum record_operation operation);
 /* "tag 7" or "any tag". */
 char *words_tag(int32_t tag);
 
+/* Whether mpi4py made it for its lower-case reductions. `view` may be NULL. */
+bool words_is_mpi4py_copy(const profile *job, const struct profile_communicator *view);
+
 /* "MPI_COMM_WORLD", or "the communicator made in split (grid.c:12)". `view` may be NULL. */
 char *words_communicator(const profile *job, const struct profile_communicator *view);
 

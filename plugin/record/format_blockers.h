@@ -27,6 +27,7 @@ enum record_blocker_kind {
     RECORD_BLOCKER_SEMAPHORE,
     RECORD_BLOCKER_OPENMP_LOCK,     /* if the thread is in the OpenMP runtime */
     RECORD_BLOCKER_OPENMP_CRITICAL, /* likewise */
+    RECORD_BLOCKER_GIL, /* Python's; it is steady if it has not changed hands since the last look */
 };
 
 enum record_blocker_object {

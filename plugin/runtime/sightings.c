@@ -1,5 +1,7 @@
 #include "plugin/runtime/sightings.h"
 
+#include "plugin/python/gil.h"
+#include "plugin/python/interpreter.h"
 #include "plugin/runtime/blocking_futexes.h"
 #include "plugin/runtime/signals.h"
 #include "plugin/runtime/tasks.h"
@@ -9,6 +11,7 @@
 #include "plugin/support/files.h"
 
 #define FIRST_LOOK_NS (400 * NS_PER_MS)
+#define DOZING_NS (50 * NS_PER_MS)
 #define LONGEST_GAP_NS (2 * NS_PER_SECOND)
 
 enum { WATCHED_LIMIT = 512, LOOK_TRIES = 4 };
@@ -24,6 +27,7 @@ static struct watched {
     struct record_blocker *blocker_entry; /* NULL until it is needed */
     struct record_blocker blocker;        /* what the latest look found */
     uint64_t run_ns;                      /* the thread's processor time before that look */
+    uint64_t gil_switches;                /* by then, if it waited for the GIL */
 } watched[WATCHED_LIMIT];
 
 static struct region_table table = {RECORD_SIGHTINGS, sizeof(struct record_sighting),
@@ -97,6 +101,34 @@ static void find_blocker(struct watched *slot, const struct task_call *call, rec
     blocker_read(blocker, call);
 }
 
+/* Threads that take turns with the GIL are at work. */
+static bool wants_gil(struct watched *slot)
+{
+    struct record_blocker *blocker = &slot->blocker;
+    int holder = blocker->flags & RECORD_BLOCKER_TIMED
+                     ? python_gil_holder(blocker->amount, &slot->gil_switches)
+                     : 0;
+    if (!holder || holder == slot->tid)
+        return false;
+    blocker->kind = RECORD_BLOCKER_GIL;
+    blocker->holder = holder;
+    blocker->flags = 0;
+    return true;
+}
+
+/* Such a thread wakes every few milliseconds, but cannot have got further. */
+static bool still_wants_gil(struct watched *slot)
+{
+    uint64_t switches;
+    if (slot->blocker.kind != RECORD_BLOCKER_GIL ||
+        python_gil_holder(slot->blocker.amount, &switches) != slot->blocker.holder ||
+        switches != slot->gil_switches)
+        return false;
+    slot->blocker.flags = RECORD_BLOCKER_STEADY;
+    note(slot, RECORD_SIGHTING_BLOCKED, slot->blocker.path);
+    return true;
+}
+
 static bool look_at_blocked(struct watched *slot)
 {
     uint64_t run_ns = task_time_ns(slot->tid, TASK_EXACT_TIME);
@@ -113,7 +145,7 @@ static bool look_at_blocked(struct watched *slot)
     find_blocker(slot, &before, path, run_ns);
     if (has_jumped)
         slot->blocker.flags |= RECORD_BLOCKER_JUMPED;
-    note(slot, RECORD_SIGHTING_BLOCKED, path);
+    note(slot, wants_gil(slot) ? RECORD_SIGHTING_RUNNING : RECORD_SIGHTING_BLOCKED, path);
     return true;
 }
 
@@ -123,7 +155,8 @@ static bool is_steady(const struct watched *slot)
 {
     struct task_call call;
     struct record_blocker again = {.tid = slot->tid};
-    if (slot->blocker.kind < RECORD_BLOCKER_MUTEX || !task_read_call(slot->tid, &call))
+    if (slot->blocker.kind < RECORD_BLOCKER_MUTEX || slot->blocker.kind == RECORD_BLOCKER_GIL ||
+        !task_read_call(slot->tid, &call))
         return false;
     blocker_read(&again, &call);
     return again.holder == slot->blocker.holder && again.amount == slot->blocker.amount &&
@@ -180,9 +213,14 @@ static void look_at(int tid)
     slot->is_present = true;
     drop_timer(slot);
     task_read_name(tid, slot->entry->thread_name, sizeof slot->entry->thread_name);
-    bool is_blocked = look_at_blocked(slot);
+    bool is_blocked = still_wants_gil(slot) || look_at_blocked(slot);
     if (!is_blocked)
         slot->blocker = (struct record_blocker){0};
+    /* On a busy host, a thread that waits for the GIL is often ready to run, though it hardly does.
+     */
+    if (!is_blocked && LOAD(python.is_known) &&
+        task_time_ns(tid, TASK_EXACT_TIME) - slot->run_ns < DOZING_NS)
+        must_look_again = true;
     /* A worker that keeps yielding may long escape the timer, and must not be taken for absent. */
     bool is_sighted = slot->entry->state && slot->entry->progress == threads_progress();
     if (!is_sighted && tid != record_header->pid)

@@ -106,6 +106,14 @@ uintptr_t side_stack_owner(int tid)
     return 0;
 }
 
+int side_stack_tid(uintptr_t owner)
+{
+    for (size_t i = 0; i < SIDE_STACK_LIMIT; i++)
+        if (LOAD(slots[i].state) == STATE_OWNED && slots[i].owner == owner)
+            return slots[i].tid;
+    return 0;
+}
+
 bool side_stack_has_other_users(void)
 {
     for (size_t i = 0; i < SIDE_STACK_LIMIT; i++) {

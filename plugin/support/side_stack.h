@@ -21,6 +21,7 @@ void side_stack_own(int number);
 
 /* The pthread_t of that thread, or 0 if it has no side stack. */
 uintptr_t side_stack_owner(int tid);
+int side_stack_tid(uintptr_t owner); /* the reverse */
 
 /* Whether a thread other than this one has a side stack, or is about to. */
 bool side_stack_has_other_users(void);

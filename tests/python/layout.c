@@ -13,7 +13,15 @@
 #include <internal/pycore_interpframe.h>
 #endif
 
+#include "plugin/python/gil.h"
 #include "plugin/python/layout.h"
+
+#define IN_GIL(field)                                                                              \
+    (offsetof(struct _gil_runtime_state, field) - offsetof(struct _gil_runtime_state, last_holder))
+_Static_assert(IN_GIL(locked) == offsetof(struct python_gil, locked) &&
+                   IN_GIL(switch_number) == offsetof(struct python_gil, switch_number) &&
+                   IN_GIL(cond) == sizeof(struct python_gil),
+               "the GIL differs");
 
 #define IS(name, type, field) (wanted->name = offsetof(type, field))
 

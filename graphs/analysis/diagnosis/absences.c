@@ -11,6 +11,11 @@ char *absences_compare(const profile *job, profile_path_id path, int32_t absent,
     int64_t theirs = series ? profile_series_value(series, present) : 0;
     if (own <= 0 || own >= theirs)
         return g_strdup("");
+    /* One call of a Python package may be several of MPI, so their count tells no turns. */
+    if (words_is_python(job, path))
+        return g_strdup_printf(" Rank %" PRId32
+                               " joined that %s in earlier turns, but not in this one.",
+                               absent, words_callee(job, path));
     g_autofree char *turns = words_count((uint64_t)own, "earlier turn");
     return g_strdup_printf(" Rank %" PRId32 " joined that %s in %s, but not in this one.", absent,
                            words_callee(job, path), turns);
@@ -52,7 +57,7 @@ char *absences_fork(const profile *job, int32_t rank, profile_path_id own, profi
         a = b = profile_path_at(job, one)->frame;
     }
     if (!a || !b || one == own || other == theirs || a->function != b->function ||
-        a->kind != PROFILE_FRAME_FUNCTION || a->startup ||
+        a->kind != PROFILE_FRAME_FUNCTION || a->startup || a->installed ||
         (one == words_own_place(job, own).path && other == words_own_place(job, theirs).path))
         return g_strdup("");
     g_autofree char *function = words_function(a);

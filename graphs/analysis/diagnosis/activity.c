@@ -7,6 +7,7 @@
 #include "graphs/analysis/diagnosis/last_words.h"
 #include "graphs/analysis/diagnosis/printed.h"
 #include "graphs/analysis/diagnosis/resources.h"
+#include "graphs/analysis/diagnosis/scripts.h"
 
 #include "graphs/analysis/diagnosis/arguments.h"
 #include "graphs/analysis/diagnosis/blockers.h"
@@ -106,6 +107,10 @@ char *activity_describe(const struct facts *facts, const struct rank_state *stat
                                                  : g_strdup("has finished");
     if (state->fate == FATE_STOPPED)
         return g_strdup("has no heartbeat, as if stopped by SIGSTOP or a debugger");
+    if (script_has_ended(job, state)) {
+        g_autofree char *end = script_describe_end(job, state);
+        return g_strconcat(state->fate == FATE_ALIVE ? "has " : "had ", end, NULL);
+    }
     struct place place = rank_state_place(state);
     const char *tense = state->fate == FATE_ALIVE ? "has been" : "had been";
     g_autofree char *duration = activity_describe_duration(facts, state->idle_ns);

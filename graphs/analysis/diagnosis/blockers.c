@@ -122,6 +122,7 @@ const char *blocker_object(const struct thread_wait *wait)
         [THREAD_MUTEX] = "for a mutex",
         [THREAD_FORTRAN_UNIT] = "for the lock of a Fortran unit",
         [THREAD_RWLOCK] = "for a read-write lock",
+        [THREAD_GIL] = "for the GIL",
         [THREAD_JOIN] = "for a thread to end",
         [THREAD_OPENMP_LOCK] = "for an OpenMP lock",
         [THREAD_OPENMP_CRITICAL] = "to enter an OpenMP critical section",
@@ -130,6 +131,8 @@ const char *blocker_object(const struct thread_wait *wait)
         [THREAD_SEMAPHORE] = "on a semaphore",
         [THREAD_BARRIER] = "at a barrier of threads",
         [THREAD_FUTURE] = "for a future",
+        [THREAD_PYTHON_LOCK] = "for a lock",
+        [THREAD_PYTHON_WAKING] = "for another thread",
     };
     return objects[wait->kind];
 }
@@ -142,7 +145,7 @@ static char *describe_holder(const profile *job, const struct rank_state *state,
         return g_strdup(" that is held for reading");
     if (blocker->flags & RECORD_BLOCKER_JUMPED)
         return g_strdup(" at or after that line");
-    if (wait->kind > THREAD_RWLOCK || !blocker->holder)
+    if (wait->kind >= THREAD_JOIN || !blocker->holder)
         return g_strdup("");
     if (blocker->flags & RECORD_BLOCKER_ORPHANED)
         return g_strdup(" whose holder has exited without releasing it");
@@ -181,6 +184,7 @@ static void append_waiter(GString *text, const profile *job, const struct thread
     bool is_direct = waiter->next == last && waiter->kind <= THREAD_JOIN;
     g_string_append_printf(text, ", while another thread waits%s %s%s", site,
                            is_direct && waiter->kind == THREAD_JOIN ? "for this one to end"
+                           : waiter->kind == THREAD_PYTHON_WAKING   ? "to be woken"
                                                                     : blocker_object(waiter),
                            is_direct && waiter->kind != THREAD_JOIN ? " that this one holds" : "");
 }
@@ -194,7 +198,14 @@ char *blocker_describe_rank(const profile *job, const struct rank_state *state)
     g_autofree char *blocker = last ? blocker_describe(job, state, last) : NULL;
     GString *text = g_string_new(place.state);
     g_string_append_printf(text, "%s%s%s", site, blocker ? ", " : "", blocker ? blocker : "");
-    if (state->held_up)
-        append_waiter(text, job, thread_waits_find(waits, state->held_up->tid), last);
+    const struct thread_wait *waiter =
+        state->held_up ? thread_waits_find(waits, state->held_up->tid) : NULL;
+    for (guint i = 0; last && !waiter && i < waits->len; i++) {
+        const struct thread_wait *wait = thread_waits_at(waits, i);
+        if (wait->kind == THREAD_GIL && wait->next == last && !wait->is_helper)
+            waiter = wait;
+    }
+    if (waiter)
+        append_waiter(text, job, waiter, last);
     return g_string_free(text, false);
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "graphs/analysis/diagnosis/exceptions.h"
+#include "graphs/analysis/diagnosis/hdf5_changes.h"
 #include "graphs/analysis/diagnosis/raises.h"
 
 enum {
@@ -40,6 +41,8 @@ enum {
     ROW(epoch_open,      "epoch-left-open",       ALWAYS,                  CAUSE,    86) \
     ROW(beyond_window,   "access-outside-window", FAILED,                  CAUSE,    86) \
     ROW(early_return,    "collective-left-early", AMISS,                   CAUSE,    85) \
+    ROW(lone_line,       "collective-alone",      HALTED,                  FALLBACK, 82) \
+    ROW(script_end,      "script-ended",          HALTED,                  FALLBACK, 81) \
     ROW(mismatch,        "collective-mismatch",   AMISS,                   CAUSE,    80) \
     ROW(collective_sides, "collective-signature",  ALWAYS,                  CAUSE,    79) \
     ROW(thread_deadlock, "thread-deadlock",       WAITING,                 CAUSE,    78) \
@@ -161,6 +164,8 @@ GPtrArray *rules_apply(const struct facts *facts)
     for (guint i = 0; i < findings->len; i++) {
         struct finding *found = findings->pdata[i];
         ((const struct rule *)g_hash_table_lookup(finders, found))->describe(facts, found);
+        if (i == 0)
+            hdf5_changes_explain(facts, found);
         if (!found->summary)
             found->summary = g_strdup(finding_suspect(found, 0)->reason);
         exceptions_attach(facts, found);

@@ -79,6 +79,17 @@ static enum thread_wait_kind kind_in_openmp(const profile *job, const struct thr
                : THREAD_AT_WORK;
 }
 
+/* Python makes its locks of semaphores, and all its other waits of locks. */
+static enum thread_wait_kind kind_of_semaphore(const profile *job, profile_path_id path)
+{
+    const struct profile_frame *frame =
+        find_frame(job, path, FRAME_PYTHON | FRAME_PACKAGE | FRAME_USER);
+    if (!frame || !(frame->traits & FRAME_PYTHON))
+        return THREAD_SEMAPHORE;
+    return frame->installed && g_strcmp0(frame->file, "threading.py") == 0 ? THREAD_PYTHON_WAKING
+                                                                           : THREAD_PYTHON_LOCK;
+}
+
 static enum thread_wait_kind kind_of(const profile *job, const struct thread_wait *wait)
 {
     /* Only a mutex has a shape that is surer than a name. A stripped C library has few names. */
@@ -100,6 +111,8 @@ static enum thread_wait_kind kind_of(const profile *job, const struct thread_wai
         return kind_in_openmp(job, wait);
     if (wait->sighting->state != RECORD_SIGHTING_BLOCKED)
         return THREAD_AT_WORK;
+    if (blocker == RECORD_BLOCKER_GIL)
+        return THREAD_GIL;
     if (blocker == RECORD_BLOCKER_MUTEX && is_within(job, wait->path, "libgfortran"))
         return THREAD_FORTRAN_UNIT;
     for (size_t i = 0; i < G_N_ELEMENTS(functions) && blocker != RECORD_BLOCKER_MUTEX; i++)
@@ -115,12 +128,27 @@ static bool is_idling(const struct thread_wait *wait)
            kind == RECORD_BLOCKER_SIGNAL;
 }
 
+/* The standard library's threads, such as a Timer, are there to run the user's code. */
+static bool is_of_package(const profile *job, profile_path_id path)
+{
+    if (!words_is_python(job, path))
+        return true;
+    for (; path != PROFILE_ROOT; path = profile_path_at(job, path)->parent) {
+        const struct profile_frame *frame = profile_path_at(job, path)->frame;
+        if (frame->installed && frame->file_path && strstr(frame->file_path, "-packages/"))
+            return true;
+    }
+    return false;
+}
+
 static bool is_helper(const profile *job, const struct rank_state *state,
                       const struct thread_wait *wait)
 {
     if (wait->tid == state->record->header.pid || path_runs_own_code(job, wait->path) ||
         thread_wait_is_openmp_lock(wait) || is_in_parallel_region(job, wait->path))
         return false;
+    if (wait->kind == THREAD_GIL)
+        return is_of_package(job, wait->path);
     if (path_passes_through_mpi(job, wait->path) || wait->kind >= THREAD_OPENMP_BARRIER ||
         is_idling(wait))
         return true;
@@ -232,6 +260,8 @@ GArray *thread_waits_new(const profile *job, const struct rank_state *state)
                                    .sighting = sighting,
                                    .blocker = blocker_of(record, sighting)};
         wait.kind = kind_of(job, &wait);
+        if (wait.kind == THREAD_SEMAPHORE)
+            wait.kind = kind_of_semaphore(job, wait.path);
         wait.is_helper = is_helper(job, state, &wait);
         g_array_append_val(waits, wait);
     }

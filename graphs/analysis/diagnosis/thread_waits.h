@@ -13,6 +13,7 @@ enum thread_wait_kind {
     THREAD_MUTEX,
     THREAD_FORTRAN_UNIT,
     THREAD_RWLOCK,
+    THREAD_GIL,
     THREAD_JOIN,
 
     /* It can only be inferred. */
@@ -23,6 +24,8 @@ enum thread_wait_kind {
     THREAD_SEMAPHORE,
     THREAD_BARRIER,
     THREAD_FUTURE,
+    THREAD_PYTHON_LOCK,
+    THREAD_PYTHON_WAKING, /* in Queue.get, Event.wait, Thread.join and the like */
     THREAD_WAIT_KINDS
 };
 

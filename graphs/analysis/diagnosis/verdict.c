@@ -8,6 +8,7 @@
 #include "graphs/analysis/diagnosis/positions.h"
 #include "graphs/analysis/diagnosis/quotes.h"
 #include "graphs/analysis/diagnosis/rules.h"
+#include "graphs/analysis/diagnosis/scripts.h"
 #include "graphs/analysis/diagnosis/stalls.h"
 #include "graphs/analysis/diagnosis/wait_groups.h"
 
@@ -36,6 +37,8 @@ static void list_suspects(struct verdict *judged)
             rankset_add(named, suspect->rank);
             g_array_append_vals(judged->suspects, suspect, 1);
         }
+        if (found->acquits && found->suspects->len)
+            return;
     }
 }
 
@@ -195,6 +198,14 @@ static void note_doubts(const struct facts *facts, const struct rank_state *susp
             judged->notes,
             g_strdup(
                 "A spawned or connected job is not recorded beside this one, and may be at work."));
+    bool is_reducing = false;
+    for (const struct rank_state *state = facts->states; state < facts->states + facts->count;
+         state++)
+        is_reducing |= state->call && script_is_reducing(facts->job, state, state->call);
+    if (is_reducing && facts->outcome == OUTCOME_HUNG && suspect && suspect->call)
+        g_ptr_array_add(judged->notes,
+                        g_strdup("mpi4py makes its allreduce, reduce and scan of sends, receives "
+                                 "and broadcasts on a communicator of its own."));
     g_autoptr(rankset) lossy = rankset_new();
     for (size_t i = 0; i < facts->count; i++) {
         const struct record_losses *lost = &facts->states[i].record->header.lost;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "graphs/analysis/diagnosis/blockers.h"
+#include "graphs/analysis/diagnosis/scripts.h"
 #include "graphs/analysis/diagnosis/stalls.h"
 
 enum { THREADS_NAMED = 4 };
@@ -239,6 +240,25 @@ static bool has_wrong_message(const struct facts *facts, uint32_t index)
     return false;
 }
 
+/* Any thread with a timer comes to want the GIL. It matters if the thread has used MPI, or if a
+ * rank waits for a message that a script sends or receives by itself. */
+static bool may_be_needed(const struct facts *facts, uint32_t index, const struct thread_wait *wait)
+{
+    const struct profile_rank *record = facts->states[index].record;
+    for (size_t t = 0; t < record->thread_count; t++)
+        if (record->threads[t].tid == wait->tid)
+            return true;
+    for (uint32_t r = 0; r < facts->count; r++) {
+        const struct node *node = waits_node(facts->graph, r);
+        for (guint e = 0; e < node->edges->len; e++)
+            if (waits_edge(node, e)->kind <= EDGE_SEND &&
+                (waits_edge(node, e)->to == index || waits_edge(node, e)->to >= facts->count) &&
+                !script_waits_for_all(facts->job, &facts->states[r]))
+                return true;
+    }
+    return false;
+}
+
 static void find_held_locks(const struct facts *facts, GPtrArray *findings)
 {
     g_autoptr(GHashTable) by_places = new_groups();
@@ -253,7 +273,7 @@ static void find_held_locks(const struct facts *facts, GPtrArray *findings)
         for (guint i = 0; i < waits->len; i++) {
             const struct thread_wait *wait = thread_waits_at(waits, i);
             bool is_behind_call = wait->next && wait->next->call && !wait->is_helper;
-            if (!is_behind_call ||
+            if (!is_behind_call || (wait->kind == THREAD_GIL && !may_be_needed(facts, r, wait)) ||
                 !(thread_wait_is_openmp_lock(wait) ||
                   (wait->kind < THREAD_JOIN && thread_waits_held_by_call(waits, wait))))
                 continue;

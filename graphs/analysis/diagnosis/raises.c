@@ -81,8 +81,9 @@ char **raises_as_printed(const profile *job, const struct record_exception *exce
         /* The clean-up has its own. */
         if (found && g_str_has_prefix(text, "Exception ignored"))
             break;
-        g_auto(GStrv) parts =
-            printed_match(&last_line, "^(?:\\[rank\\d+\\]: )?((?:[\\w<>]+\\.)*(\\w+)): (.+)", text);
+        g_auto(GStrv) parts = printed_match(
+            &last_line, "^(?:\\[rank\\d+\\]: )?(?:__main__\\.)?((?:[\\w<>]+\\.)*(\\w+)): (.+)",
+            text);
         if (!parts || (!g_str_equal(parts[1], exception->latest.type) &&
                        !g_str_equal(parts[2], exception->latest.type)))
             continue;

@@ -103,7 +103,7 @@ blames() {
 }
 
 @test "no exception is blamed that was dealt with, and no rank if all raise it" {
-    local way ways=(dealt dealt_linger dealt_exit dealt_interrupt)
+    local way ways=(dealt dealt_linger dealt_retry dealt_exit dealt_interrupt)
     fail_in all "${ways[@]}"
     for way in "${ways[@]}"; do
         holds '.outcome == "hung" and all(.findings[], .suspects[]; .exception == null)' "$way.json"

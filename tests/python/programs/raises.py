@@ -112,12 +112,26 @@ def go_wrong():
         deal_with_some()
         if way == "dealt_linger":
             linger()
+        if way == "dealt_retry":
+            retry()
         if way == "dealt_exit":
             sys.exit(0)
         if way == "dealt_interrupt":
             raise KeyboardInterrupt
     else:
         load()
+
+
+def fetch(attempt):
+    return world.recv(source=0) if attempt else load()
+
+
+def retry():
+    for attempt in range(2):
+        try:
+            fetch(attempt)
+        except KeyError as error:
+            kept.append(error)
 
 
 def deal_with_some():

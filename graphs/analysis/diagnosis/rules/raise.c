@@ -99,7 +99,19 @@ static bool follows_mismatch(const struct facts *facts, const struct lead *lead)
                 return true;
         }
     }
-    g_auto(GStrv) printed = raises_as_printed(facts->job, lead->exception);
+    return false;
+}
+
+/* MPI reports that to the rank with the smaller buffer, whichever rank has the wrong size. */
+static bool is_truncated_collective(const profile *job, const struct lead *lead)
+{
+    const struct profile_thread *thread = lead->state->thread;
+    const struct record_call *last = NULL;
+    for (size_t i = 0; thread && i < thread->recent_count; i++)
+        if (thread->recent[i].end && thread->recent[i].end < lead->exception->thrown)
+            last = &thread->recent[i];
+    g_auto(GStrv) printed =
+        last && last->arguments.position ? raises_as_printed(job, lead->exception) : NULL;
     return printed && g_str_has_suffix(printed[0], "MPI.Exception") && strstr(printed[1], "runcat");
 }
 
@@ -117,7 +129,7 @@ static bool is_consequence(const struct facts *facts, const struct lead *lead)
             awaited->seen_unix_ns - awaited->idle_ns + STALL_NS < raised_at(lead))
             return true;
     }
-    return follows_mismatch(facts, lead);
+    return follows_mismatch(facts, lead) || is_truncated_collective(facts->job, lead);
 }
 
 /* The rule for failures knows better whether the others were about to fail alike. */

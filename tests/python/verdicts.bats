@@ -22,7 +22,7 @@ at() {
 @test "a reduction on one rank is found at its line, though it matches a part of the next call" {
     hang 3 "$PROGRAMS/stalls.py" reduce 0
     holds '.findings[0].rule == "collective-alone" and [.suspects[].rank] == [0]' json
-    says "no other rank has made: MPI_Recv in strike ($(at reduce))" "mpi4py's own communicator"
+    says "no other rank has made: a reduction in strike ($(at reduce))" "mpi4py's own communicator"
 }
 
 @test "a rank that leaves early, or stays too long, is told from the clean-up's calls" {
@@ -59,7 +59,8 @@ at() {
     cp env/bin/app script.py
     export PYTHONPATH=$packages
     hang 2 "$PWD/env/bin/app" queue 1
-    says "get from strike ($(at queue)), waiting for another thread" "at $(at allreduce)"
+    says "get from take ($(at queue)), waiting for another thread" \
+        "join from strike ($(at join))" "at $(at allreduce)"
     hang 2 script.py queue 1
     oddrank merge -o merged out
     run oddrank report merged

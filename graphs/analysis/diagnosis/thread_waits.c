@@ -219,6 +219,27 @@ static const struct thread_wait *likeliest(const profile *job, const GArray *wai
     return best;
 }
 
+static bool joins_python_thread(const profile *job, const struct thread_wait *wait)
+{
+    return wait->kind == THREAD_PYTHON_WAKING &&
+           (is_within(job, wait->path, "join") || is_within(job, wait->path, "_shutdown"));
+}
+
+/* NULL unless just one other thread runs the user's code. */
+static const struct thread_wait *only_other(const GArray *waits, const struct thread_wait *wait)
+{
+    const struct thread_wait *only = NULL;
+    for (guint i = 0; i < waits->len; i++) {
+        const struct thread_wait *other = thread_waits_at(waits, i);
+        if (other == wait || other->is_helper)
+            continue;
+        if (only)
+            return NULL;
+        only = other;
+    }
+    return only;
+}
+
 static void link_waits(const profile *job, GArray *waits)
 {
     const struct thread_wait *inferred[THREAD_WAIT_KINDS] = {0};
@@ -232,6 +253,8 @@ static void link_waits(const profile *job, GArray *waits)
                 inferred[wait->kind] = likeliest(job, waits, wait->kind);
             is_sought[wait->kind] = true;
             wait->next = inferred[wait->kind];
+            if (!wait->next && joins_python_thread(job, wait))
+                wait->next = only_other(waits, wait);
         }
     }
 }

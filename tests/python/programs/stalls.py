@@ -29,6 +29,10 @@ def hold():
     ctypes.PyDLL(None).sleep(1000)  # hold
 
 
+def take():
+    queue.Queue().get()  # queue
+
+
 def strike():
     if fault == "reduce":
         world.reduce(1)  # reduce
@@ -38,7 +42,9 @@ def strike():
         Cycle()
         gc.collect()  # collect
     elif fault == "queue":
-        queue.Queue().get()  # queue
+        thread = threading.Thread(target=take)
+        thread.start()
+        thread.join()  # join
     elif fault == "hold":
         threading.Thread(target=hold, daemon=True).start()
         go.set()

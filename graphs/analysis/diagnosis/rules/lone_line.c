@@ -41,6 +41,11 @@ static bool is_lone(const struct lines *lines, profile_path_id path)
     return runners && rankset_count(runners) == 1;
 }
 
+static bool is_back(const struct lines *lines, const struct rank_state *state)
+{
+    return !state->call || !is_lone(lines, state->call->path);
+}
+
 static bool is_point_to_point(const profile *job, profile_path_id path)
 {
     return path_sends(job, path) || path_call_class(job, path) == RECORD_CALL_RECEIVE;
@@ -67,7 +72,6 @@ static const struct rank_state *find_witness(const struct lines *lines,
 {
     const profile *job = lines->facts->job;
     const struct members *members = members_find(lines->facts->communicators, communicator);
-    bool is_back = !state->call || !is_lone(lines, state->call->path);
     const struct rank_state *witness = NULL;
     for (size_t i = 0; members && i < members->list->len; i++) {
         const struct rank_state *other = members_at(members, i)->state;
@@ -75,7 +79,7 @@ static const struct rank_state *find_witness(const struct lines *lines,
             continue;
         profile_path_id path = rank_state_place(other).path;
         witness = witness ? witness : other;
-        if (!is_back &&
+        if (!is_back(lines, state) &&
             (is_lone(lines, path) ||
              script_line(job, path) != script_line(job, rank_state_place(witness).path)))
             return NULL;
@@ -123,15 +127,17 @@ static void find(const struct facts *facts, GPtrArray *findings)
     const struct lines lines = {facts, calls, runners};
     const struct rank_state *odd = NULL;
     const struct record_call *lone = NULL;
-    for (size_t i = 0; i < facts->count; i++) {
-        const struct record_call *call = find_call(&lines, &facts->states[i]);
-        if (call && lone)
-            return;
-        if (call) {
-            odd = &facts->states[i];
-            lone = call;
+    /* A rank that is back among the others is surer than one that may just be ahead. */
+    for (int wants_back = true; !lone && wants_back >= 0; wants_back--)
+        for (const struct rank_state *state = facts->states; state < facts->states + facts->count;
+             state++) {
+            const struct record_call *call =
+                is_back(&lines, state) == wants_back ? find_call(&lines, state) : NULL;
+            if (call && lone)
+                return;
+            odd = call ? state : odd;
+            lone = call ? call : lone;
         }
-    }
     if (!lone || is_told_by_mismatch(facts, odd, lone->path))
         return;
     struct finding *found = rule_found(findings, FINDING_INFERRED);
@@ -145,7 +151,11 @@ static void describe(const struct facts *facts, struct finding *found)
     const profile *job = facts->job;
     const struct rank_state *state = rule_suspect(facts, found, 0), *witness = found->subject;
     profile_path_id path = finding_suspect(found, 0)->path;
-    g_autofree char *own = words_call(job, path);
+    g_autofree char *site = words_in_own_code(job, path);
+    const char *call = path_call_class(job, path) == RECORD_CALL_COLLECTIVE
+                           ? words_callee(job, path)
+                           : "a reduction";
+    g_autofree char *own = g_strconcat(call, site, NULL);
     g_autofree char *theirs = words_own_code(job, rank_state_place(witness).path);
     g_autofree char *now = words_own_code(job, rank_state_place(state).path);
     bool is_there = state->call && script_line(job, state->call->path) == script_line(job, path);

@@ -78,7 +78,9 @@ static void find(const struct facts *facts, GPtrArray *findings)
 {
     const profile *job = facts->job;
     const struct rank_state *waiter = scripts_all_wait(facts) ? find_waiter(facts) : NULL;
-    g_autoptr(rankset) missed = waiter ? find_missed(facts, waiter) : rankset_new();
+    if (!waiter)
+        return;
+    g_autoptr(rankset) missed = find_missed(facts, waiter);
     if (!rankset_count(missed) || has_mismatch_in_script(facts))
         return;
     struct finding *found = rule_found(findings, FINDING_INFERRED);

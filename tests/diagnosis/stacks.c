@@ -163,9 +163,11 @@ static void ranks_give_up_in_words_of_their_own(void **state G_GNUC_UNUSED)
 
 static void all_fail_alike(void **state G_GNUC_UNUSED)
 {
-    g_autoptr(scene) job = scene_new(3);
-    for (int r = 0; next_rank(job, r); r++)
-        r ? (void)fail_with(job, 1, "main@t.cc:3", "bad input") : be_terminated(job, 2, "main");
+    g_autoptr(scene) job = scene_new(5);
+    next_rank(job, 0);
+    be_terminated(job, 2, "main");
+    for (int r = 1; next_rank(job, r); r++)
+        r > 1 ? fail_with(job, 1, "main@t.cc:3", "bad input") : fail_with(job, 1, BARRIER, CLOSED);
     assert_verdict(job, OUTCOME_ABORTED, "", "They failed alike");
 }
 

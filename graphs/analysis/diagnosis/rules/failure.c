@@ -60,6 +60,14 @@ static bool is_alike(const struct facts *facts, const struct rank_state *first,
            (!facts->positions || position_of(facts, state)->kind == POSITION_FAILED);
 }
 
+/* Outside MPI. One that misses most of the others may only have been slower than they. */
+static bool may_have_followed(const struct facts *facts, const struct rank_state *state)
+{
+    const struct position *position = position_of(facts, state);
+    return position->kind == POSITION_ACTIVE ||
+           (position->error && 2 * (size_t)facts->failures->len > facts->count);
+}
+
 /* What the ranks did when the first failed. */
 struct census {
     size_t alike;      /* that failed as it did, or with its words */
@@ -85,7 +93,7 @@ static struct census take_census(const struct facts *facts)
             continue;
         }
         if (facts->positions) {
-            found.has_others = position_of(facts, state)->kind != POSITION_ACTIVE;
+            found.has_others = !may_have_followed(facts, state);
             continue;
         }
         bool is_following = was_following(facts->job, state, first);

@@ -190,6 +190,16 @@ static void the_job_is_killed_and_one_rank_notices(void **state G_GNUC_UNUSED)
     assert_verdict(job, OUTCOME_KILLED, "", "Nothing points at a rank");
 }
 
+static void all_are_interrupted(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(scene) job = scene_new(3);
+    for (int r = 0; next_rank(job, r); r++) {
+        struct record_exception *exception = fail_with(job, 1, r ? "main@t.cc:3" : "main", "");
+        g_strlcpy(exception->latest.type, "KeyboardInterrupt", sizeof exception->latest.type);
+    }
+    assert_verdict(job, OUTCOME_KILLED, "", "Nothing points at a rank");
+}
+
 static void the_others_time_out(void **state G_GNUC_UNUSED)
 {
     g_autoptr(scene) job = scene_new(3);
@@ -230,6 +240,7 @@ int main(void)
         cmocka_unit_test(all_fail_alike),
         cmocka_unit_test(a_rank_is_killed),
         cmocka_unit_test(the_job_is_killed_and_one_rank_notices),
+        cmocka_unit_test(all_are_interrupted),
         cmocka_unit_test(the_others_time_out),
         cmocka_unit_test(a_mismatch_aborts_a_rank_of_the_majority),
     };

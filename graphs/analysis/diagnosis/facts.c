@@ -122,6 +122,7 @@ struct facts *facts_new(const profile *job, uint64_t now_unix_ns, uint64_t patie
     struct facts *facts = g_new(struct facts, 1);
     *facts =
         (struct facts){.job = job, .count = count, .states = states, .bad_status = rankset_new()};
+    facts->quiet_ns = MIN(QUIET_NS, patience_ns);
     size_t finished = survey(facts, now_unix_ns);
     facts->communicators = members_collect(states, count);
     facts->call_order = call_order_learn(facts);

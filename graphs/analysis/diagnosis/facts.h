@@ -35,7 +35,8 @@ struct facts {
     bool has_vanished_early; /* those went while the others still ran */
     rankset *bad_status;     /* of a job that finished */
 
-    uint64_t idle_ns; /* for how long no rank has made progress */
+    uint64_t idle_ns;  /* for how long no rank has made progress */
+    uint64_t quiet_ns; /* after which a rank that talks outside MPI has stalled */
     bool has_live_ranks;
     bool timed_out;
     bool is_all_stopped;

@@ -9,7 +9,7 @@
 
 static bool has_stalled(const struct facts *facts, const struct rank_state *state)
 {
-    return facts->timed_out || state->record->header.idle_ns >= QUIET_NS;
+    return facts->timed_out || state->idle_ns >= facts->quiet_ns;
 }
 
 static bool is_finalizing(const profile *job, const struct rank_state *state)
@@ -73,9 +73,13 @@ static void read_interruption(struct position *position, const profile *job)
                                                                  : POSITION_ACTIVE;
 }
 
+/* torchrun passes Ctrl-C on to all ranks. */
 static bool has_failed(const profile *job, const struct rank_state *state)
 {
-    return rank_state_has_failed(state) || exception_of_ending(job, state->record) ||
+    const struct record_exception *exception = exception_of_ending(job, state->record);
+    if (exception)
+        return !g_str_equal(exception->latest.type, "KeyboardInterrupt");
+    return rank_state_has_failed(state) ||
            (state->fate == FATE_FINISHED && state->record->header.ending.code);
 }
 

@@ -118,7 +118,7 @@ static const char *killing_signal(const struct facts *facts)
 static char *write_headline(const struct facts *facts)
 {
     g_autofree char *idle = words_duration(facts->idle_ns);
-    bool has_stalled = facts->idle_ns >= (facts->positions ? QUIET_NS : STALL_NS);
+    bool has_stalled = facts->idle_ns >= (facts->positions ? facts->quiet_ns : STALL_NS);
     const struct rank_state *failed = facts->failures->len ? failures_first(facts) : NULL;
     if (failed && facts->positions && failed->fate != FATE_CRASHED) {
         enum transport_error error = position_of(facts, failed)->error;

@@ -20,7 +20,7 @@ static bool is_held_up(const struct facts *facts)
     for (size_t i = 0; i < facts->count; i++)
         is_any_asleep |=
             positions->of_ranks[i].kind == POSITION_WAITING && !positions->of_ranks[i].is_running;
-    return facts->idle_ns >= QUIET_NS && !positions->counts[POSITION_ACTIVE] &&
+    return facts->idle_ns >= facts->quiet_ns && !positions->counts[POSITION_ACTIVE] &&
            (is_any_asleep ||
             (facts->outcome != OUTCOME_RUNNING && positions->counts[POSITION_WAITING]));
 }

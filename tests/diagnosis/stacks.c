@@ -190,6 +190,17 @@ static void the_job_is_killed_and_one_rank_notices(void **state G_GNUC_UNUSED)
     assert_verdict(job, OUTCOME_KILLED, "", "Nothing points at a rank");
 }
 
+static void the_timeout_ends_the_job_and_one_rank_notices(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(scene) job = scene_new(3);
+    for (int r = 0; next_rank(job, r); r++) {
+        sleep_in(job, r == 1 ? BARRIER : BACKWARD);
+        r == 2 ? (void)fail_with(job, 1, BACKWARD, CLOSED)
+               : (void)end(job, RECORD_ENDING_TIMEOUT, 5, "main");
+    }
+    assert_verdict(job, OUTCOME_HUNG, "1", "(t.cc:12); the other 2 wait in backward");
+}
+
 static void all_are_interrupted(void **state G_GNUC_UNUSED)
 {
     g_autoptr(scene) job = scene_new(3);
@@ -240,6 +251,7 @@ int main(void)
         cmocka_unit_test(all_fail_alike),
         cmocka_unit_test(a_rank_is_killed),
         cmocka_unit_test(the_job_is_killed_and_one_rank_notices),
+        cmocka_unit_test(the_timeout_ends_the_job_and_one_rank_notices),
         cmocka_unit_test(all_are_interrupted),
         cmocka_unit_test(the_others_time_out),
         cmocka_unit_test(a_mismatch_aborts_a_rank_of_the_majority),

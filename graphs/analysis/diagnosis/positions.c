@@ -90,6 +90,8 @@ static struct position read_position(const struct facts *facts, const struct ran
         position.transport = transport_of_failure(facts->job, state, &position.error);
         position.kind = position.transport ? POSITION_WAITING : POSITION_FAILED;
         position.path = position.transport ? place_of_error(facts, state) : PROFILE_ROOT;
+        /* The timeout ends ranks one by one, and the last may notice. */
+        position.error = facts->timed_out ? TRANSPORT_NO_ERROR : position.error;
     } else if (state->fate == FATE_FINISHED || is_finalizing(facts->job, state)) {
         position.kind = POSITION_FINISHED;
     } else if (state->fate == FATE_STOPPED) {
@@ -191,17 +193,18 @@ static bool was_killed_before(const struct facts *facts, const struct positions 
     return is_killed && !position->error && failures_time(facts, state) < missed_ns;
 }
 
-/* False if so many were killed that it was meant for the whole job. */
+/* False if it was meant for the whole job: many were killed, or one of a job that had stalled. */
 static bool mark_killed(const struct facts *facts, struct positions *positions, uint64_t missed_ns)
 {
     g_autoptr(GPtrArray) killed = g_ptr_array_new();
-    bool are_all_gone = true;
+    bool are_all_gone = true, had_stalled = true;
     for (size_t i = 0; i < facts->count; i++)
         if (was_killed_before(facts, positions, &positions->of_ranks[i], missed_ns)) {
             g_ptr_array_add(killed, &positions->of_ranks[i]);
             are_all_gone &= facts->states[i].fate == FATE_GONE;
+            had_stalled &= has_stalled(facts, &facts->states[i]);
         }
-    if (killed->len > 1 && !(are_all_gone && 2 * (size_t)killed->len <= facts->count))
+    if (are_all_gone ? 2 * (size_t)killed->len > facts->count : killed->len > 1 || had_stalled)
         return false;
     for (guint i = 0; i < killed->len; i++)
         ((struct position *)killed->pdata[i])->kind = POSITION_KILLED;

@@ -31,6 +31,7 @@ liboddrank_la_SOURCES = \
 	function.h \
 	handles.c handles.h \
 	groups.c groups.h \
+	hdf5.c hdf5.h \
 	identities.h \
 	joins.c joins.h \
 	layouts.c layouts.h \

@@ -3,6 +3,7 @@
 #include "plugin/record/format_epochs.h"
 #include "pmpi/amounts.h"
 #include "pmpi/handles.h"
+#include "pmpi/hdf5.h"
 #include "pmpi/lifetime.h"
 #include "pmpi/sides.h"
 
@@ -172,5 +173,7 @@ void collective_enter(struct call *call, struct record_arguments *arguments)
     if (UNLIKELY(call_is(call, TRAIT_FREES))) {
         handles_note_freed(call);
         communicator_forget(call);
+        if (call_has(call, ROLE_FILE))
+            hdf5_note_close();
     }
 }

@@ -4,6 +4,7 @@
 #include "pmpi/channels.h"
 #include "pmpi/epochs.h"
 #include "pmpi/handles.h"
+#include "pmpi/hdf5.h"
 #include "pmpi/overlaps.h"
 #include "pmpi/peers.h"
 
@@ -123,6 +124,8 @@ static void note_results(const struct call *call, const struct record_arguments 
                call_has(call, ROLE_NEW_FILE)) {
         communicator_adopt(call);
         handles_note_made(call);
+        if (call_has(call, ROLE_NEW_FILE))
+            hdf5_note_open(call);
     } else if (call->request_count) {
         completion_follow_starts(call);
     } else if (UNLIKELY(call_is(call, TRAIT_DISCONNECTS))) {

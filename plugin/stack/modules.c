@@ -152,12 +152,18 @@ static const struct module *keep(struct module module)
     return &modules[index];
 }
 
-static void look_for_python(struct module *module, const char *path)
+struct link_map module_object(const struct module *module)
 {
     struct link_map object = {.l_addr = module->bias};
     for (size_t i = 0; i < module->segment_count; i++)
         if (module->segments[i].p_type == PT_DYNAMIC)
             object.l_ld = (ElfW(Dyn) *)(module->bias + module->segments[i].p_vaddr);
+    return object;
+}
+
+static void look_for_python(struct module *module, const char *path)
+{
+    struct link_map object = module_object(module);
     module->holds_python = python_adopt(&object);
     const char *name = basename(path);
     bool is_named_so = strstr(name, "python") == name || strstr(name, "libpython") == name;

@@ -41,6 +41,9 @@ enum code_kind modules_find(uintptr_t address, const struct module **module);
 /* The same among the modules seen so far, which needs no system call. */
 enum code_kind modules_find_known(uintptr_t address, const struct module **module);
 
+/* Enough of one for plugin/support/dynamic.h. */
+struct link_map module_object(const struct module *module);
+
 /* Whether a segment with all of `flags` (PF_R, PF_X) holds the address. */
 bool module_holds(const struct module *module, uintptr_t address, unsigned flags);
 

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "graphs/analysis/diagnosis/exceptions.h"
-#include "graphs/analysis/diagnosis/hdf5_changes.h"
 #include "graphs/analysis/diagnosis/raises.h"
 
 enum {
@@ -41,6 +40,7 @@ enum {
     ROW(epoch_open,      "epoch-left-open",       ALWAYS,                  CAUSE,    86) \
     ROW(beyond_window,   "access-outside-window", FAILED,                  CAUSE,    86) \
     ROW(early_return,    "collective-left-early", AMISS,                   CAUSE,    85) \
+    ROW(hdf5_change,     "hdf5-change-differs",   HALTED | JOB_IN_ERROR,   CAUSE,    83) \
     ROW(lone_line,       "collective-alone",      HALTED,                  FALLBACK, 82) \
     ROW(script_end,      "script-ended",          HALTED,                  FALLBACK, 81) \
     ROW(mismatch,        "collective-mismatch",   AMISS,                   CAUSE,    80) \
@@ -164,8 +164,6 @@ GPtrArray *rules_apply(const struct facts *facts)
     for (guint i = 0; i < findings->len; i++) {
         struct finding *found = findings->pdata[i];
         ((const struct rule *)g_hash_table_lookup(finders, found))->describe(facts, found);
-        if (i == 0)
-            hdf5_changes_explain(facts, found);
         if (!found->summary)
             found->summary = g_strdup(finding_suspect(found, 0)->reason);
         exceptions_attach(facts, found);

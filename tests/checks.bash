@@ -215,6 +215,7 @@ check_debians_mpis() {
     step petsc env BUILD_DIR="$work/openmpi" bats --tap tests/ports/petsc.bats
     step torch_verdicts env BUILD_DIR="$work/openmpi" bats --tap tests/ports/torch_verdicts.bats
     step cpython env BUILD_DIR="$work/openmpi" tests/ports/cpython.sh "$work/cpython"
+    step python-packages env BUILD_DIR="$work/openmpi" bats --tap tests/ports/{h5py,torch,torch_verdicts}.bats
     check_pythons
     step slurm make -C "$work/openmpi/tests/site" check-slurm
     step ordinary-user env BUILD_DIR="$work/openmpi" tests/ordinary-user.sh

@@ -34,13 +34,13 @@ enum {
     ROW(concurrent,      "collective-concurrent", ALWAYS,                  CAUSE,    88) \
     ROW(thread_level,    "thread-level",          ALWAYS,                  CAUSE,    87) \
     ROW(outside_mpi,     "call-outside-mpi",      ALWAYS,                  CAUSE,    87) \
+    ROW(hdf5_change,     "hdf5-change-differs",   HALTED | JOB_IN_ERROR,   CAUSE,    87) \
     ROW(returned_error,  "error-returned",        ALWAYS,                  CAUSE,    86) \
     ROW(no_epoch,        "access-outside-epoch",  ALWAYS,                  CAUSE,    86) \
     ROW(locked_twice,    "locked-twice",          ALWAYS,                  CAUSE,    86) \
     ROW(epoch_open,      "epoch-left-open",       ALWAYS,                  CAUSE,    86) \
     ROW(beyond_window,   "access-outside-window", FAILED,                  CAUSE,    86) \
     ROW(early_return,    "collective-left-early", AMISS,                   CAUSE,    85) \
-    ROW(hdf5_change,     "hdf5-change-differs",   HALTED | JOB_IN_ERROR,   CAUSE,    83) \
     ROW(lone_line,       "collective-alone",      HALTED,                  FALLBACK, 82) \
     ROW(script_end,      "script-ended",          HALTED,                  FALLBACK, 81) \
     ROW(mismatch,        "collective-mismatch",   AMISS,                   CAUSE,    80) \

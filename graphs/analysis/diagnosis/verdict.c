@@ -124,8 +124,10 @@ static char *write_headline(const struct facts *facts)
         enum transport_error error = position_of(facts, failed)->error;
         if (error)
             return g_strdup(transport_name_error(error));
-        if (failed->record->header.ending.kind == RECORD_ENDING_EXIT)
-            return g_strdup_printf("an exit with status %d", failed->record->header.ending.code);
+        const struct record_ending *ending = &failed->record->header.ending;
+        return ending->kind == RECORD_ENDING_EXIT
+                   ? g_strdup_printf("an exit with status %d", ending->code)
+                   : g_strdup("an uncaught exception");
     }
     if (failed) {
         const struct record_ending *ending = &failed->record->header.ending;

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "graphs/analysis/diagnosis/activity.h"
+#include "graphs/analysis/diagnosis/exceptions.h"
 #include "graphs/analysis/diagnosis/failures.h"
 #include "graphs/analysis/diagnosis/misuses.h"
 #include "graphs/analysis/diagnosis/positions.h"
@@ -52,12 +53,18 @@ static bool has_outlasted(const struct rank_state *state, const struct rank_stat
            last->end + SLOWER_BY * needed_ns + SLACK_NS;
 }
 
-/* A rank that only lost its connection to another may exit in the same way. */
+/* Outside MPI, a rank that only lost its connection may exit in the same way, and the launcher may
+ * end one that is on its way out after the same exception. */
 static bool is_alike(const struct facts *facts, const struct rank_state *first,
                      const struct rank_state *state)
 {
-    return failures_are_alike(first, state) &&
-           (!facts->positions || position_of(facts, state)->kind == POSITION_FAILED);
+    if (!facts->positions)
+        return failures_are_alike(first, state);
+    const struct record_exception *one = exception_of_ending(facts->job, first->record);
+    const struct record_exception *other = exception_of_ending(facts->job, state->record);
+    return position_of(facts, state)->kind == POSITION_FAILED &&
+           (one && other ? one->latest.path == other->latest.path
+                         : failures_are_alike(first, state));
 }
 
 /* Outside MPI. One that misses most of the others may only have been slower than they. */
@@ -162,9 +169,9 @@ static void blame_each(const struct facts *facts, GPtrArray *findings)
         const struct record_ending *ending = &failed->record->header.ending;
         /* The others' fatal errors say only that the first rank is gone. */
         if ((ending->kind == RECORD_ENDING_MPI_ERROR || facts->positions) &&
-            !failures_are_alike(first, failed))
+            !is_alike(facts, first, failed))
             continue;
-        if (!found || !failures_are_alike(found->subject, failed))
+        if (!found || !is_alike(facts, found->subject, failed))
             found = add(findings, failed);
         rule_blame(found, failed->rank,
                    ending->path ? ending->path : rank_state_place(failed).path);

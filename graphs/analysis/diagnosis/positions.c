@@ -73,14 +73,15 @@ static void read_interruption(struct position *position, const profile *job)
                                                                  : POSITION_ACTIVE;
 }
 
-/* torchrun passes Ctrl-C on to all ranks. */
+/* torchrun passes Ctrl-C on to all ranks, and one that has timed out lives on for a moment. */
 static bool has_failed(const profile *job, const struct rank_state *state)
 {
     const struct record_exception *exception = exception_of_ending(job, state->record);
+    const struct record_ending *ending = &state->record->header.ending;
     if (exception)
-        return !g_str_equal(exception->latest.type, "KeyboardInterrupt");
-    return rank_state_has_failed(state) ||
-           (state->fate == FATE_FINISHED && state->record->header.ending.code);
+        return !g_str_equal(exception->latest.type, "KeyboardInterrupt") &&
+               !(ending->kind == RECORD_ENDING_TIMEOUT && exception->thrown > ending->when);
+    return rank_state_has_failed(state) || (state->fate == FATE_FINISHED && ending->code);
 }
 
 static struct position read_position(const struct facts *facts, const struct rank_state *state)

@@ -59,6 +59,10 @@ static bool write_ending(const struct record_ending *ending, const struct regist
               capture_path(&capture, *registers, start, REGION_ESSENTIAL));
     if (ending->kind == RECORD_ENDING_TIMEOUT || is_from_outside(ending->sender_pid))
         return true;
+    /* When a library's thread aborts over a message, its stack does not show the program's line. */
+    if (ending->kind == RECORD_ENDING_SIGNAL && ending->code == SIGABRT && noted.tid != owner &&
+        LOAD(record_header->flags) & RECORD_LISTENS)
+        watchdog_look_at_main();
     COLLECTORS_CALL(end, );
     if (ending->kind != RECORD_ENDING_EXIT || ending->code != 0)
         limits_note_ending(ending, registers, error);

@@ -274,3 +274,16 @@ void sightings_tick(uint64_t since_call_ns)
     finish_round();
     due_ns = idle_ns + (must_look_again ? 0 : MINIMUM(idle_ns, LONGEST_GAP_NS));
 }
+
+/* A thread that runs is sighted only when its timer fires, or once it sleeps. */
+void sightings_look_at_main(void)
+{
+    enum { TRIES = 20 };
+    static const struct timespec gap = {0, 5 * NS_PER_MS};
+    record_ticks asked = arch_ticks();
+    struct watched *slot = slot_for(record_header->pid);
+    for (int i = 0; slot && i < TRIES && LOAD(slot->entry->when) < asked; i++) {
+        look_at(record_header->pid);
+        nanosleep(&gap, NULL);
+    }
+}

@@ -12,4 +12,7 @@ void sightings_tick(uint64_t since_call_ns);
 /* After progress that is no call, and so does not outdate them by itself. */
 void sightings_forget(void);
 
+/* At once, and whether or not the rank has ended. */
+void sightings_look_at_main(void);
+
 #endif

@@ -35,7 +35,12 @@ static pthread_t watchdog;
 static bool is_running;
 static pid_t owner, watchdog_tid;
 
-enum errand { ERRAND_STOP = 1U << 0, ERRAND_FIND_THREADS = 1U << 1, ERRAND_SETTLE = 1U << 2 };
+enum errand {
+    ERRAND_STOP = 1U << 0,
+    ERRAND_FIND_THREADS = 1U << 1,
+    ERRAND_SETTLE = 1U << 2,
+    ERRAND_LOOK = 1U << 3
+};
 static uint32_t errands;
 static uint32_t is_settling;
 
@@ -91,8 +96,11 @@ static bool wait_a_tick(void)
         uint32_t asked = EXCHANGE(errands, 0);
         if (asked & ERRAND_STOP)
             return false;
-        if (asked & ERRAND_SETTLE) {
+        if (asked & ERRAND_LOOK)
+            sightings_look_at_main();
+        if (asked & ERRAND_SETTLE)
             COLLECTORS_CALL(update, true);
+        if (asked & (ERRAND_LOOK | ERRAND_SETTLE)) {
             STORE(is_settling, 0);
             wake(&is_settling);
         }
@@ -211,14 +219,24 @@ void watchdog_tell_of_thread(void)
         ask(ERRAND_FIND_THREADS);
 }
 
-void watchdog_settle_accounts(void)
+static void await_errand(enum errand errand)
 {
     if (!LOAD(is_running) || owner != getpid())
         return;
     heartbeat_take();
     STORE(is_settling, 1);
-    ask(ERRAND_SETTLE);
+    ask(errand);
     uint64_t due = clock_ns(CLOCK_MONOTONIC) + PATIENCE_NS;
     for (uint64_t now; LOAD(is_settling) && (now = clock_ns(CLOCK_MONOTONIC)) < due;)
         sleep_on(&is_settling, 1, due - now);
+}
+
+void watchdog_settle_accounts(void)
+{
+    await_errand(ERRAND_SETTLE);
+}
+
+void watchdog_look_at_main(void)
+{
+    await_errand(ERRAND_LOOK);
 }

@@ -20,4 +20,7 @@ void watchdog_tell_of_thread(void);
 /* At exit: waits a moment for it to bring the threads' accounts up to date. */
 void watchdog_settle_accounts(void);
 
+/* Waits, but not for long, until the main thread is sighted. Safe in signal handlers. */
+void watchdog_look_at_main(void);
+
 #endif

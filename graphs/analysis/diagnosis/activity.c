@@ -78,7 +78,9 @@ static char *describe_ending(const profile *job, const struct rank_state *state)
                                    ending->code, site);
         return g_strdup_printf("exited with status %" PRId32 "%s%s", ending->code,
                                has_left_main ? " by returning from main" : site,
-                               state->fate == FATE_FINISHED ? "" : ", without MPI_Finalize");
+                               state->fate == FATE_FINISHED || !rank_state_uses_mpi(state)
+                                   ? ""
+                                   : ", without MPI_Finalize");
     case RECORD_ENDING_TIMEOUT:
         return g_strdup("was ended by the timeout");
     default:

@@ -47,7 +47,9 @@ static char *describe_fortran(const profile *job, const struct rank_state *state
     g_auto(GStrv) stopped = printed_match(&stop, "^((?:ERROR )?STOP)(?: (\\d+)| (.+))?$", text);
     if (stopped) {
         g_autofree char *site = name_site(job, state, NULL, NULL);
-        const char *rest = state->fate == FATE_FINISHED ? "" : ", without MPI_Finalize";
+        const char *rest = state->fate == FATE_FINISHED || !rank_state_uses_mpi(state)
+                               ? ""
+                               : ", without MPI_Finalize";
         if (*stopped[3])
             return g_strdup_printf("ended with %s \"%s\"%s%s", stopped[1], stopped[3], site, rest);
         return g_strdup_printf("ended with %s%s%s", text, site, rest);

@@ -149,6 +149,7 @@ libruntime_la_SOURCES = \
 libexceptions_la_SOURCES = \
 	exceptions/entries.c \
 	exceptions/exit_hooks.c exceptions/exit_hooks.h \
+	exceptions/forwarded.c exceptions/forwarded.h \
 	exceptions/getter.c exceptions/getter.h \
 	exceptions/objects.c exceptions/objects.h \
 	exceptions/raises.c exceptions/raises.h \

@@ -1,5 +1,6 @@
 #include "plugin/exceptions/tracebacks.h"
 
+#include "plugin/exceptions/forwarded.h"
 #include "plugin/record/paths.h"
 #include "plugin/record/secrets.h"
 
@@ -273,12 +274,18 @@ static void add_object(struct message *message, const char *before, uintptr_t ob
     }
 }
 
+static uintptr_t arguments_of(struct python_reader *reader, struct raised raised)
+{
+    return is_made(reader, raised)
+               ? python_read_word(reader, raised.value + at->exception_arguments)
+               : raised.value;
+}
+
 static void add_arguments(struct message *message, struct raised raised)
 {
     struct python_reader *reader = message->reader;
     bool made = is_made(reader, raised);
-    uintptr_t arguments =
-        made ? python_read_word(reader, raised.value + at->exception_arguments) : raised.value;
+    uintptr_t arguments = arguments_of(reader, raised);
     uintptr_t text = python_read_word(reader, raised.type + at->type_text), item;
     if (made && text == python_read_word(reader, python_objects.os_error + at->type_text) &&
         (item = python_tuple_item(reader, arguments, 1))) {
@@ -309,6 +316,15 @@ static bool describe(struct python_stack *stack, struct raised raised, struct re
     python_read_name(reader, python_read_word(reader, raised.type + python.layout.at.type_name),
                      noted->type, sizeof noted->type);
     add_arguments(&message, raised);
+    /* A pool's exception has the text in its cause. */
+    const struct raised holders[] = {raised, find_cause(reader, raised)};
+    for (size_t i = 0; i < COUNT_OF(holders); i++) {
+        uintptr_t text = holders[i].type && (i == 0 || !holders[i].traceback)
+                             ? python_tuple_item(reader, arguments_of(reader, holders[i]), 0)
+                             : 0;
+        if (python_is(reader, text, PYTHON_STRING))
+            noted->path = forwarded_extend(stack, noted->path, text);
+    }
     secrets_blot(noted->message, sizeof noted->message);
     return message.is_rough;
 }

@@ -7,7 +7,7 @@
 
 /* ---- Texts: code that is compiled again and again must not make new paths ---- */
 
-enum { TEXT_SLOTS = 1 << 16, TEXT_PROBES = 64, TEXT_GROUP = 1 << 10 };
+enum { TEXT_SLOTS = 1 << 16, TEXT_PROBES = 64, TEXT_GROUP = 1 << 10, LONGEST_NAME = 2048 };
 
 static record_ref texts[TEXT_SLOTS];
 
@@ -32,7 +32,7 @@ static record_ref keep_text(const char *text, size_t length)
 
 static record_ref keep_string(struct python_reader *reader, uintptr_t field, char *text)
 {
-    python_read_string(reader, python_read_word(reader, field), text, PYTHON_TEXT_SIZE);
+    python_read_string(reader, python_read_word(reader, field), text, LONGEST_NAME);
     return python_reader_has_failed(reader) ? 0 : keep_text(text, strlen(text));
 }
 

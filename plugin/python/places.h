@@ -5,7 +5,7 @@
 #include "plugin/python/reader.h"
 #include "plugin/record/format_python.h"
 
-enum { PYTHON_TEXT_SIZE = 2048 };
+enum { PYTHON_TEXT_SIZE = 8192 };
 
 struct python_place {
     record_ref function; /* texts; equal ones are mostly stored once */

@@ -183,6 +183,14 @@ TEST(all_entered_and_none_left_points_away_from_the_ranks)
     assert_verdict(job, OUTCOME_HUNG, "", "none has left. Look at the network");
 }
 
+TEST(of_members_stuck_in_one_collective_the_one_from_another_line_is_named)
+{
+    g_autoptr(scene) job = scene_new(4);
+    for (int r = 0; scene_rank(job, r); r++)
+        stay(collective(job, r == 2 ? "main@heat.c:8;MPI_Barrier" : "main@heat.c:20;MPI_Barrier"));
+    assert_verdict(job, OUTCOME_HUNG, "2", "alone came to collective");
+}
+
 TEST(the_one_member_that_got_through_a_collective_is_named)
 {
     g_autoptr(scene) job = scene_new(4);
@@ -433,6 +441,7 @@ int main(void)
         cmocka_unit_test(a_rank_of_another_communicator_shows_which_order_is_right),
         cmocka_unit_test(a_rank_that_is_merely_late_for_a_collective_has_not_skipped_it),
         cmocka_unit_test(all_entered_and_none_left_points_away_from_the_ranks),
+        cmocka_unit_test(of_members_stuck_in_one_collective_the_one_from_another_line_is_named),
         cmocka_unit_test(the_one_member_that_got_through_a_collective_is_named),
         cmocka_unit_test(a_rank_that_returned_without_a_member_it_needs_is_named),
         cmocka_unit_test(

@@ -65,11 +65,13 @@ blames() {
 }
 
 @test "an uncaught exception is the cause, and the clean-up that hangs is not told" {
-    fail_in plain redirected package chained file custom long
+    fail_in plain redirected unwound pool package chained file custom long
     blames plain KeyError viscosity load
     says_in plain.txt 'nothing caught it'
     holds '.findings | tostring | contains("MPI_Comm_free") | not' plain.json
     blames redirected KeyError viscosity load
+    blames unwound KeyError viscosity load
+    blames pool KeyError viscosity load
     blames package JSONDecodeError Expecting package
     holds 'any(.suspects[0].exception.stack[]; .function | endswith("raw_decode"))' package.json
     blames chained ValueError 'no fluid, 7' chained

@@ -200,14 +200,14 @@ static char *name_throw(const profile *job, const struct record_exception *excep
     const char *type = parts[0];
     g_autofree char *printable = text_printable(type);
     g_autofree char *name = text_abridged(printable, LONGEST_TYPE);
+    /* Python's are cut between characters. */
+    size_t spare = exception_is_python(exception) ? 4 : 1;
+    bool is_cut = strlen(parts[1]) + spare >= sizeof thrown->message;
     const char *line = g_strdelimit(g_strstrip(parts[1]), "\t\n\r", ' ');
     g_autofree char *message = text_printable(line);
     if (!*line || g_str_equal(line, type))
         return g_steal_pointer(&name);
     const char *quote = g_str_equal(type, "int") ? "" : "\"";
-    /* Python's are cut between characters. */
-    size_t spare = exception_is_python(exception) ? 4 : 1;
-    bool is_cut = strlen(thrown->message) + spare >= sizeof thrown->message;
     return g_strconcat(name, " ", quote, message, is_cut ? "..." : "", quote, NULL);
 }
 

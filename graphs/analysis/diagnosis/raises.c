@@ -18,6 +18,10 @@ bool raises_stands(const profile *job, const struct profile_rank *record,
         const struct profile_thread *thread = &record->threads[t];
         if (thread->tid != exception->tid && exception->state != RECORD_EXCEPTION_ENDED_THREAD)
             continue;
+        /* However many calls the unwinding made, it has ended the script. */
+        if (exception->state == RECORD_EXCEPTION_UNCAUGHT && thread->recent_count &&
+            path_is_after_script(job, thread->recent[thread->recent_count - 1].path))
+            return true;
         for (size_t i = 0; i < thread->recent_count; i++)
             calls += thread->recent[i].start > exception->thrown &&
                      !path_is_after_script(job, thread->recent[i].path);

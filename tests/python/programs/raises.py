@@ -2,6 +2,7 @@
 import code
 import io
 import json
+import multiprocessing
 import queue
 import sys
 import threading
@@ -87,6 +88,15 @@ def go_wrong():
     elif way == "freed":
         for _ in Rows():
             load()
+    elif way == "unwound":
+        try:
+            load()
+        finally:
+            for _ in range(40):
+                MPI.COMM_SELF.Barrier()
+    elif way == "pool":
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            pool.apply(load)
     elif way == "package":
         json.loads("{")  # package
     elif way == "chained":

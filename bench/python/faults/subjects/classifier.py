@@ -54,7 +54,7 @@ def main() -> None:
         accuracy = trainer.evaluate()
         process_group.log(f"epoch {epoch}: accuracy {accuracy:.3f}")
         trainer.save(epoch)
-    dist.destroy_process_group()
+    process_group.leave()
 
 
 if __name__ == "__main__":

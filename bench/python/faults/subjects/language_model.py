@@ -66,7 +66,7 @@ def main() -> None:
     resumed = Predictor(24)
     resumed.load_state_dict(torch.load("predictor.pt"))
     train(resumed, rank, range(2, 4))
-    dist.destroy_process_group()
+    process_group.leave()
 
 
 if __name__ == "__main__":

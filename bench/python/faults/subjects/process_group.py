@@ -2,6 +2,7 @@
 # mypy: allow-untyped-calls
 
 import os
+import time
 
 import torch
 import torch.distributed as dist
@@ -24,3 +25,9 @@ def mean(value: float) -> float:
 def log(message: str) -> None:
     if dist.get_rank() == 0:
         print(message, flush=True)
+
+
+def leave() -> None:
+    # PyTorch 1.13 deadlocks on the GIL if a worker of Gloo's is still freeing its last tensors.
+    time.sleep(0.5)
+    dist.destroy_process_group()

@@ -1,5 +1,6 @@
 /* All members have entered a collective, and some are still inside. If most have left, those inside
- * are suspects, and otherwise those that have left. If none has, no rank is. A call that joins
+ * are suspects, and otherwise those that have left. If none has, only one that came from a line of
+ * its own is. A call that joins
  * two groups also waits for the other one, which the waits do not lead to if it is of another
  * job or the record has no joins. */
 #include "graphs/analysis/diagnosis/rules.h"
@@ -62,6 +63,46 @@ struct sides {
     const struct record_join *join; /* may be NULL */
 };
 
+static profile_path_id line_of(const profile *job, const struct rank_state *state)
+{
+    profile_path_id own = words_own_place(job, state->call->path).path;
+    return own && profile_path_at(job, own)->frame->line ? own : PROFILE_ROOT;
+}
+
+/* The one member that has come from a line of its own, for the first time. That is legal, and usual
+ * for a root, but here the job has gone wrong. */
+static const struct rank_state *find_stranger(const profile *job, const struct members *members)
+{
+    const struct profile_metric *calls = profile_find_metric(job, "calls");
+    if (!calls || members->list->len < 3)
+        return NULL;
+    profile_path_id first = line_of(job, members_at(members, 0)->state);
+    profile_path_id usual = first == line_of(job, members_at(members, 1)->state)
+                                ? first
+                                : line_of(job, members_at(members, 2)->state);
+    const struct rank_state *stranger = NULL;
+    for (size_t i = 0; i < members->list->len; i++) {
+        const struct rank_state *state = members_at(members, i)->state;
+        if (line_of(job, state) == usual)
+            continue;
+        if (stranger || !usual || !line_of(job, state) ||
+            state->call->arguments.destination != RECORD_NOBODY ||
+            profile_series_value(profile_find_series(calls, state->call->path, PROFILE_ROOT),
+                                 state->rank) != 1)
+            return NULL;
+        stranger = state;
+    }
+    return stranger;
+}
+
+static bool are_all_in_calls(const struct members *members)
+{
+    for (size_t i = 0; i < members->list->len; i++)
+        if (!members_at(members, i)->state->call)
+            return false;
+    return true;
+}
+
 static void examine(const struct facts *facts, const struct stall *stall, GPtrArray *findings)
 {
     const struct node *node = waits_node(facts->graph, stall->node);
@@ -90,6 +131,13 @@ static void examine(const struct facts *facts, const struct stall *stall, GPtrAr
     }
     if (is_joining && !sides->join)
         blame_absent_group(facts, found);
+    const struct rank_state *stranger = !is_joining && !returned && are_all_in_calls(members)
+                                            ? find_stranger(facts->job, members)
+                                            : NULL;
+    if (stranger) {
+        rule_blame_rank(found, stranger);
+        found->path = members_at(members, stranger == first)->state->call->path;
+    }
     finding_set(found, "position", (int64_t)node->position);
     finding_set(found, "inside", (int64_t)inside);
     finding_set(found, "returned", (int64_t)returned);
@@ -145,6 +193,18 @@ static void describe(const struct facts *facts, struct finding *found)
             "All members entered %s, collective #%" PRIu64 " on %s, and none has left. %s", call,
             position, name,
             unknown ? unknown : "Look at the network, the MPI library or the file system.");
+        return;
+    }
+    if (!finding_get(found, "returned")) {
+        g_autofree char *own = words_call(facts->job, finding_suspect(found, 0)->path);
+        g_autofree char *usual = words_own_code(facts->job, found->path);
+        rule_reason(found, 0,
+                    "alone came to collective #%" PRIu64 " on %s by %s; the others came from %s. "
+                    "None has left it, so the two calls may not be meant for each other.",
+                    position, name, own, usual);
+        found->caveat = g_strdup(
+            unknown ? unknown
+                    : "If they are, look at the network, the MPI library or the file system.");
         return;
     }
     g_autoptr(rankset) rest = rankset_new();

@@ -74,10 +74,15 @@ static uintptr_t find_anchor(struct python_reader *reader, uintptr_t frame, unsi
     if (python.layout.minor >= 12)
         return owner >= PYTHON_OWNED_BY_INTERPRETER ? frame : 0;
     uintptr_t anchor = *cframe;
-    if (!anchor ||
-        (at->frame_is_entry && !python_read_number(reader, frame + at->frame_is_entry, 1)))
+    if (!anchor)
         return 0;
-    *cframe = python_read_word(reader, anchor + at->cframe_previous);
+    /* A frame's own flag would not do: a generator that is thrown through still has it set. */
+    uintptr_t outer = python_read_word(reader, anchor + at->cframe_previous);
+    if (at->cframe_frame && outer &&
+        python_read_word(reader, outer + at->cframe_frame) !=
+            python_read_word(reader, frame + at->frame_previous))
+        return 0;
+    *cframe = outer;
     return anchor;
 }
 
@@ -87,7 +92,8 @@ bool python_stack_read(struct python_stack *stack, struct python_reader *reader,
     uintptr_t state = python_thread_state(reader, tid), finalizer = python_finalizer();
     struct python_thread thread = python_thread_read(reader, state);
     /* Towards the end it has no state any more. */
-    stack->is_finalizing = finalizer && (state ? state == finalizer : !tid || tid == getpid());
+    stack->is_finalizing =
+        finalizer && (state ? state == finalizer : (tid ? tid : current_tid()) == getpid());
     stack->depth = 0;
     stack->is_cut = false;
     stack->is_collecting = thread.is_collecting;

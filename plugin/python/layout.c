@@ -28,7 +28,6 @@ static const struct python_offsets rows[PYTHON_NEWEST + 1] = {
         .interpreter_threads = 16, .interpreter_gc = 648, .gc_collecting = 200,
         .thread_id = 152, .thread_cframe = 56, .cframe_frame = 8, .cframe_previous = 16,
         .frame_previous = 48, .frame_code = 32, .frame_instruction = 56, .frame_owner = 69,
-        .frame_is_entry = 68,
         .code_file = 112, .code_name = 128, .code_first_line = 72, .code_lines = 136,
         .code_instructions = 184, .string_ascii_size = 48},
     [12] = {FIXED_OFFSETS, .runtime_finalizing = 24, .runtime_interpreters = 40,

@@ -12,7 +12,7 @@ struct python_offsets {
     uint32_t interpreter_next, interpreter_threads, interpreter_gc, gc_collecting;
     uint32_t thread_next, thread_interpreter, thread_id, thread_frame, thread_cframe;
     uint32_t cframe_frame, cframe_previous;
-    uint32_t frame_previous, frame_code, frame_instruction, frame_owner, frame_is_entry;
+    uint32_t frame_previous, frame_code, frame_instruction, frame_owner;
     uint32_t frame_tlbc_index;
     uint32_t code_file, code_name, code_first_line, code_lines, code_instructions, code_tlbc;
     uint32_t object_type, type_name, bytes_size, bytes_data;

@@ -14,9 +14,11 @@ uintptr_t python_thread_state(struct python_reader *reader, int tid)
     uintptr_t interpreter = python_read_word(reader, python.runtime + at->runtime_interpreters);
     for (size_t steps = 0; wanted && interpreter && steps < MOST_STEPS; steps++) {
         uintptr_t state = python_read_word(reader, interpreter + at->interpreter_threads);
-        /* The oldest comes last. A newer one with the same id is of a thread yet to start. */
+        /* The oldest comes last. A newer one with the same id is of a thread yet to start, and an
+         * older one without frames may be left from a thread that has ended. */
         for (; state && steps < MOST_STEPS; steps++) {
-            if (python_read_word(reader, state + at->thread_id) == wanted)
+            if (python_read_word(reader, state + at->thread_id) == wanted &&
+                (!found || python_thread_read(reader, state).frame))
                 found = state;
             state = python_read_word(reader, state + at->thread_next);
         }

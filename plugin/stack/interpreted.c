@@ -2,6 +2,7 @@
 
 #include "plugin/python/interpreter.h"
 #include "plugin/record/paths.h"
+#include "plugin/support/peek.h"
 
 /* Far enough into the interpreter's loop to be past its prologue. */
 enum { INTO_EVALUATION = 256 };
@@ -50,22 +51,57 @@ static void order_anchors(struct walk *walk)
     }
 }
 
+/* And not in one of the standard library's modules. */
+static bool is_in_core(const struct walk_frame *frame)
+{
+    const struct record_module *module = frame->module ? region_entry(frame->module) : NULL;
+    return module && python.evaluate - module->start < module->end - module->start;
+}
+
+/* Each object has two links in front of it, and the second has flags in its low bits. */
+static bool is_list_of_objects(uintptr_t head, uintptr_t first, uintptr_t last)
+{
+    enum { LINKS_SIZE = 2 * sizeof(uintptr_t), FLAGS = 3, TYPES_OF_TYPES = 2 };
+    const size_t type_at = python.layout.at.object_type;
+    uintptr_t links[2], type;
+    if (MINIMUM(first, last) < SMALLEST_PAGE || (first | last) % LINKS_SIZE ||
+        !peek(links, first, sizeof links) || (links[1] & ~(uintptr_t)FLAGS) != head)
+        return false;
+    /* Threads that wait for a lock are in such a list too, but have no types. */
+    type = first + LINKS_SIZE;
+    for (int i = 0; i <= TYPES_OF_TYPES; i++)
+        if (!peek(&type, type + type_at, sizeof type))
+            return false;
+    return type == python_read_word(NULL, python.code_type + type_at);
+}
+
 /* The collector's functions have no symbols, and its flag does not say which thread runs it. But
- * it keeps lists on its stack, and an empty one points at itself twice. 0 if there is none. */
+ * it keeps lists of objects on its stack, and one has members whenever it calls Python code. An
+ * empty one points at itself twice, but may be left over from an earlier collection. So one alone
+ * only counts for a thread that runs in the interpreter. 0 if there is none. */
 static uintptr_t find_collector(const struct walk *walk, struct python_reader *reader)
 {
-    enum { LARGEST_FRAME = 1024, WORD = sizeof(uintptr_t) };
+    enum { LARGEST_FRAME = 1024, WORD = sizeof(uintptr_t), EMPTY_AT_LAST_OBJECT = 3 };
+    const size_t enough = is_in_core(walk->frames) ? 1 : EMPTY_AT_LAST_OBJECT;
+    uintptr_t empty = 0;
+    bool has_met_code = false;
     for (size_t i = 0; i + 1 < walk->depth; i++) {
         const struct walk_frame *frame = &walk->frames[i];
-        if (frame->part == PART_NONE || frame->part == PART_EVALUATION ||
+        has_met_code |= frame->part == PART_EVALUATION;
+        if (frame->part == PART_EVALUATION || !is_in_core(frame) ||
             frame[1].sp - frame->sp > LARGEST_FRAME)
             continue;
-        for (uintptr_t head = frame->sp; head + WORD < frame[1].sp; head += WORD)
-            if (python_read_word(reader, head) == head &&
-                python_read_word(reader, head + WORD) == head)
+        size_t empty_count = 0;
+        for (uintptr_t head = frame->sp; head + WORD < frame[1].sp; head += WORD) {
+            uintptr_t first = python_read_word(reader, head);
+            uintptr_t last = python_read_word(reader, head + WORD);
+            if (first != head && is_list_of_objects(head, first, last))
                 return head;
+            if (first == head && last == head && !has_met_code && ++empty_count == enough)
+                empty = head;
+        }
     }
-    return 0;
+    return empty;
 }
 
 static void add_collector(struct python_stack *stack, uintptr_t anchor)

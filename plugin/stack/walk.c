@@ -273,11 +273,29 @@ record_ref walk_to_path(const struct walk *walk, enum region_priority priority)
     return path;
 }
 
+static bool is_in_path(const struct walk *walk, const struct walk_frame *frame)
+{
+    return !walk->has_python || frame->part <= PART_PERHAPS;
+}
+
+record_ref walk_callers(const struct walk *walk, const struct walk_frame *frame, record_ref path)
+{
+    while (path && is_in_path(walk, frame)) {
+        const struct record_frame *last = region_entry(path);
+        if (last->kind == RECORD_FRAME_CUT)
+            break;
+        path = last->parent;
+        if (last->kind != RECORD_FRAME_PYTHON)
+            break;
+    }
+    return path;
+}
+
 uint64_t walk_hash(const struct walk *walk)
 {
     uint64_t hash = 0;
     for (size_t i = 0; i < walk->depth; i++)
-        if (!walk->has_python || walk->frames[i].part <= PART_PERHAPS)
+        if (is_in_path(walk, &walk->frames[i]))
             hash = hash_add(hash_add(hash, walk->frames[i].module), walk->frames[i].address);
     for (size_t i = 0; walk->has_python && i < walk->python.depth; i++) {
         struct record_frame frame = python_place_frame(walk->python.frames[i].place, 0);

@@ -84,6 +84,10 @@ record_ref walk_to_path(const struct walk *walk, enum region_priority priority);
 record_ref walk_extend_path(record_ref path, const struct walk_frame *frame,
                             enum region_priority priority);
 
+/* Takes the walk's path apart again, from the innermost frame on. `path` is what the frame before
+ * gave. A frame that paths leave out keeps it, and so has Python's frames as its callers. */
+record_ref walk_callers(const struct walk *walk, const struct walk_frame *frame, record_ref path);
+
 /* Tells paths apart without adding them to the record. */
 uint64_t walk_hash(const struct walk *walk);
 

@@ -57,6 +57,42 @@ setting() {
         has_stacks "$top:22;[garbage collector];__del__ at kinds.py:8;here [mark] 1"
 }
 
+@test "what earlier collections left on the stack is not taken for the collector" {
+    [[ $(setting Py_GIL_DISABLED) != 1 ]] || skip "its collector has no frame"
+    alone "$PYTHON" "$PROGRAMS/leftovers.py"
+    stacks >found
+    equal "$(awk '/collect at [^;]*;.garbage collector.;__del__.*finaliser/ { n += $NF } END { print n }' found)" 100
+    equal "$(awk '/bystander/ && !/garbage/ { n += $NF } END { print n }' found)" 100
+}
+
+@test "generators that an exception is thrown through move no other frame" {
+    (($(python_minor) >= 11)) || skip "they cannot be told from those that run"
+    cc -g -O1 -shared -fPIC -o visit.so "$PROGRAMS/visit.c"
+    alone "$PYTHON" "$PROGRAMS/thrown.py"
+    has_stacks '<module> at thrown.py:15;visit at visit.c:5;called_back at thrown.py:14;outer at thrown.py:10;inner at thrown.py:7;here [mark] 1'
+}
+
+@test "a thread that outlasts the interpreter is not in its exit" {
+    cc -g -shared -fPIC -o outlast.so "$PROGRAMS/outlast.c"
+    alone "$PYTHON" "$PROGRAMS/outlast.py" daemon
+    equal "$(stacks | grep late)" 'outlast at outlast.c:27;late [mark] 1'
+}
+
+@test "a blocked thread has its frames, though an ended one left a state with its id" {
+    cc -g -shared -fPIC -o outlast.so "$PROGRAMS/outlast.c"
+    run ! timeout 60 oddrank run -o out --timeout 1 -- "$PYTHON" "$PROGRAMS/outlast.py" heir
+    oddrank report --json out >verdict.json || true
+    holds 'any(.. | objects; .function == "heir" and .line == 6)' verdict.json
+}
+
+@test "watching does no harm, though paths have fewer frames than stacks" {
+    local kind
+    for kind in sharing dead-stores; do
+        ODDRANK_WATCH=$kind ODDRANK_SAMPLE=2000 alone "$PYTHON" "$PROGRAMS/busy.py"
+        equal "$(<printed)" 'done'
+    done
+}
+
 @test "code at a reused address has its own name and line, and makes no new paths" {
     local turns frames=()
     for turns in 200 2000; do

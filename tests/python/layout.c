@@ -65,9 +65,6 @@ static void find_frames(struct python_offsets *wanted)
     IS(frame_previous, _PyInterpreterFrame, previous);
     IS(frame_owner, _PyInterpreterFrame, owner);
 #endif
-#if PY_MINOR_VERSION == 11
-    IS(frame_is_entry, _PyInterpreterFrame, is_entry);
-#endif
 #if PY_MINOR_VERSION == 11 || PY_MINOR_VERSION == 12
     IS(frame_code, _PyInterpreterFrame, f_code);
     IS(frame_instruction, _PyInterpreterFrame, prev_instr);

@@ -26,13 +26,14 @@ static void begin(struct lookahead *look, const struct sample *sample)
     record_ref path = sample->path;
     for (size_t i = 0; i < walk->depth; i++) {
         bool has_caller = i + 1 < walk->depth && walk->frames[i + 1].kind == RECORD_FRAME_RETURN;
-        path = ((const struct record_frame *)region_entry(path))->parent;
+        path = walk_callers(walk, &walk->frames[i], path);
         look->activations[i] = (struct activation){
             .return_slot = has_caller ? walk->frames[i + 1].sp - ARCH_CALL_PUSHES : 0,
             .callers = path,
             .caller = has_caller ? (uint16_t)(i + 1) : NO_CALLER};
     }
     look->activation_count = walk->depth;
+    look->has_python = walk->has_python;
     look->stack_start = walk->stack.start;
     look->stack_end = walk->stack.end;
     look->count = look->sampled_count = look->sampled_steps = 0;
@@ -141,13 +142,17 @@ bool lookahead_may_watch(const struct lookahead *look, const struct access *acce
            !access_covers(access, (uintptr_t)&errno);
 }
 
-static record_ref extend(record_ref parent, enum record_frame_kind kind, uintptr_t address)
+static record_ref extend(const struct lookahead *look, record_ref parent,
+                         enum record_frame_kind kind, uintptr_t address)
 {
     const struct module *module;
     struct record_frame frame = {.kind = kind, .parent = parent};
-    if (modules_find(address - (kind == RECORD_FRAME_RETURN), &module) == CODE_IN_MODULE &&
-        (frame.object = module->entry))
-        frame.address = address - module->bias;
+    if (modules_find(address - (kind == RECORD_FRAME_RETURN), &module) == CODE_IN_MODULE) {
+        if (look->has_python && module->is_only_python)
+            return parent;
+        if ((frame.object = module->entry))
+            frame.address = address - module->bias;
+    }
     return paths_extend(frame, REGION_SAMPLES);
 }
 
@@ -158,7 +163,7 @@ static bool find_callers(struct lookahead *look, struct activation *activation)
     struct activation *caller = &look->activations[activation->caller];
     if (find_callers(look, caller))
         activation->callers =
-            extend(caller->callers, RECORD_FRAME_RETURN, activation->return_address);
+            extend(look, caller->callers, RECORD_FRAME_RETURN, activation->return_address);
     return activation->callers != 0;
 }
 
@@ -166,7 +171,7 @@ record_ref lookahead_path(struct lookahead *look, const struct access *access)
 {
     struct activation *activation = &look->activations[access->activation];
     return find_callers(look, activation)
-               ? extend(activation->callers, RECORD_FRAME_INSTRUCTION, access->instruction)
+               ? extend(look, activation->callers, RECORD_FRAME_INSTRUCTION, access->instruction)
                : 0;
 }
 

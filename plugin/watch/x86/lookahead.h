@@ -27,6 +27,7 @@ struct lookahead {
     } activations[WALK_DEPTH_LIMIT + LOOKAHEAD_STEPS];
     uintptr_t stack_start;
     uintptr_t stack_end;
+    bool has_python; /* so paths leave out the interpreter */
 
     bool (*step)(struct machine *, const struct instruction *); /* replaces machine_step if set */
     struct machine machine;

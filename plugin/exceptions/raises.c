@@ -35,6 +35,10 @@ struct slot {
 /* The first handler is the main thread's. */
 static struct slot program_ending, thread_ending, handlers[HANDLER_SLOTS];
 
+/* The latest that was kept in sys.last_value, or in whose handler the main thread wrote to stderr
+ * or made a new MPI call. */
+static struct slot last_caught;
+
 /* The main thread's latest way out. */
 static struct {
     bool is_unmade; /* sys.exit() was called, and there is no exception yet */
@@ -120,9 +124,14 @@ static void look_in_sys(struct workspace *work)
     struct python_reader *reader = python_reader_start(&work->stack.reader);
     struct raised raised =
         raised_from(reader, python_sys_get(reader, &work->last_value, "last_value"));
-    if (raised.type && read_frames(work, main_tid()) &&
-        raised_course(&work->stack, raised) == RAISED_ENDS_PROGRAM)
+    static uintptr_t latest;
+    bool is_new = EXCHANGE(latest, raised.value) != raised.value;
+    if (!raised.type || !read_frames(work, main_tid()))
+        return;
+    if (raised_course(&work->stack, raised) == RAISED_ENDS_PROGRAM)
         note(work, &program_ending, main_tid(), raised, RECORD_EXCEPTION_UNCAUGHT);
+    else if (is_new)
+        note(work, &last_caught, main_tid(), raised, RECORD_EXCEPTION_CAUGHT);
 }
 
 /* What sys.exc_info() would give. Each running generator has an item of its own. */
@@ -152,7 +161,8 @@ static struct slot *handler_of(int tid)
     return found;
 }
 
-static void look_at_thread(struct workspace *work, int tid)
+/* Returns whether it handles an exception, which is then the draft. */
+static bool look_at_thread(struct workspace *work, int tid)
 {
     struct slot *slot = handler_of(tid);
     struct raised raised = find_handled(python_reader_start(&work->stack.reader), tid);
@@ -166,6 +176,7 @@ static void look_at_thread(struct workspace *work, int tid)
              course == RAISED_UNWINDING ? RECORD_EXCEPTION_IN_FLIGHT : RECORD_EXCEPTION_IN_HANDLER);
     else if (slot)
         empty(slot);
+    return slot && is_filled(slot);
 }
 
 /* Once in each stall of the main thread's calls. True while what it has found holds. */
@@ -197,7 +208,10 @@ static void look_from_within(struct workspace *work, uintptr_t unused)
 {
     (void)unused;
     look_in_sys(work);
-    look_at_thread(work, current_tid());
+    if (look_at_thread(work, current_tid()) && current_tid() == main_tid()) {
+        empty(&last_caught);
+        fill(&last_caught, &work->draft, main_tid(), handlers->value, RECORD_EXCEPTION_CAUGHT);
+    }
 }
 
 static void look_from_outside(struct workspace *work, uintptr_t unused)
@@ -217,11 +231,15 @@ static void note_exit(struct workspace *work, struct raised exit, record_ref pat
 {
     struct python_reader *reader = &work->stack.reader;
     struct record_exception *draft = &work->draft;
-    if (raised_is_harmless(reader, exit) || !raised_describe(&work->stack, exit, draft))
+    if (!raised_describe(&work->stack, exit, draft))
         return;
     draft->flags |= RECORD_EXCEPTION_EXIT;
     draft->catch_path = 0;
     path = draft->latest.path = path ? path : draft->latest.path;
+    if (raised_is_harmless(reader, exit)) {
+        fill(&program_ending, draft, main_tid(), exit.value, RECORD_EXCEPTION_QUIT);
+        return;
+    }
     /* A handler that exits has not dealt with its exception. */
     struct raised handled = raised_context(reader, exit);
     if (handled.type && !python_type_extends(reader, handled.type, python_objects.system_exit)) {
@@ -241,7 +259,7 @@ static bool may_end_program(struct workspace *work)
     return !is_filled(&program_ending) && read_frames(work, main_tid());
 }
 
-/* It stands as uncaught until the exception is made, which any handler does. */
+/* It stands as the ending until the exception is made, which any handler does. */
 static void on_exit_call(struct workspace *work, uintptr_t code)
 {
     if (!may_end_program(work))

@@ -16,6 +16,7 @@ enum record_exception_state {
     RECORD_EXCEPTION_UNCAUGHT, /* it ended the script; if by sys.exit() in a handler, at catch_path
                                 */
     RECORD_EXCEPTION_ENDED_THREAD,
+    RECORD_EXCEPTION_QUIT, /* a SystemExit with status 0 ended the script */
 };
 
 enum record_exception_flag {

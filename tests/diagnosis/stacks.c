@@ -182,6 +182,30 @@ static void a_rank_is_killed(void **state G_GNUC_UNUSED)
     assert_verdict(job, OUTCOME_KILLED, "1", "Rank 1 vanished while the others still ran");
 }
 
+static void a_survivor_gives_up_in_its_own_words(void **state G_GNUC_UNUSED)
+{
+    for (int is_cut_short = false; is_cut_short <= true; is_cut_short++) {
+        g_autoptr(scene) job = scene_new(2);
+        job->stall_ns = SECONDS(0.9);
+        job->read_ns = SECONDS(100);
+        next_rank(job, 0);
+        struct record_exception *exception = fail_with(job, 1, RECEIVE, "short read");
+        exception->flags = RECORD_EXCEPTION_PYTHON;
+        exception->state = RECORD_EXCEPTION_UNCAUGHT;
+        if (is_cut_short)
+            be_terminated(job, 0, "libc.so.6!exit");
+        for (int r = 1; next_rank(job, r); r++)
+            continue;
+        if (is_cut_short) {
+            assert_verdict(job, OUTCOME_KILLED, "1", "Rank 1 vanished while the others still ran");
+            continue;
+        }
+        assert_verdict(job, OUTCOME_ABORTED, "0", "short read");
+        const struct finding *found = job->verdict->findings->pdata[0];
+        assert_true(g_str_has_prefix(found->caveat, "Rank 1 vanished at about that time"));
+    }
+}
+
 static void the_job_is_killed_and_one_rank_notices(void **state G_GNUC_UNUSED)
 {
     g_autoptr(scene) job = scene_new(3);
@@ -250,6 +274,7 @@ int main(void)
         cmocka_unit_test(ranks_give_up_in_words_of_their_own),
         cmocka_unit_test(all_fail_alike),
         cmocka_unit_test(a_rank_is_killed),
+        cmocka_unit_test(a_survivor_gives_up_in_its_own_words),
         cmocka_unit_test(the_job_is_killed_and_one_rank_notices),
         cmocka_unit_test(the_timeout_ends_the_job_and_one_rank_notices),
         cmocka_unit_test(all_are_interrupted),

@@ -16,6 +16,9 @@ judge() {
     judge none 1
     holds '.outcome == "finished" and .findings == [] and .suspects == []'
     lacks 'MPI_|(in|outside) MPI|MPI (by|calls)|same call paths' text
+    oddrank report --ranks 0 job >text
+    says_in text 'Time by thread'
+    lacks 'Computing +MPI' text
 }
 
 @test "a rank in an endless loop is told from those that wait" {
@@ -37,6 +40,12 @@ judge() {
     judge raise 2
     holds '.outcome == "aborted" and [.suspects[].rank] == [2]'
     says_in text 'negative density'
+}
+
+@test "a rank that exits with status 0 is found at that line" {
+    judge exit 2
+    holds '[.suspects[].rank] == [2]'
+    says_in text "Rank 2 exited with status 0 in strike ($(marked mesh.py exit))"
 }
 
 @test "a rank with one step more fails after the others have finished" {

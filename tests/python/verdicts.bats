@@ -3,15 +3,24 @@
 load ../common
 load helpers
 
-# hang RANKS ARGUMENT...: of Python. Leaves the verdict in $output and in the file `json`.
+# hang NAME RANKS ARGUMENT...: starts Python in the background, in a folder of that name.
 hang() {
     need_python_mpi
-    local ranks=$1
-    shift
-    rm -rf out
-    ODDRANK_TIMEOUT=1.5 record out "$ranks" "$PYTHON" "$@" >printed 2>&1 || true
-    oddrank report --json out >json || true
-    run oddrank report out
+    mkdir "$1"
+    (cd "$1" && ODDRANK_TIMEOUT=1.5 record out "$2" "$PYTHON" "${@:3}" >printed 2>&1 3>&-) &
+    started+=($!)
+}
+
+# stall RANKS FAULT RANK: the same for stalls.py, named after the fault.
+stall() {
+    hang "$2" "$1" "$PROGRAMS/stalls.py" "${@:2}"
+}
+
+# judge NAME: waits for all, and leaves that one's verdict in $output and in the file `json`.
+judge() {
+    wait "${started[@]}" || true
+    oddrank report --json "$1/out" >json || true
+    run oddrank report "$1/out"
 }
 
 # at COMMENT: the place of that line of stalls.py.
@@ -19,34 +28,54 @@ at() {
     echo "stalls.py:$(grep -n "# $1\$" "$PROGRAMS/stalls.py" | cut -d: -f1)"
 }
 
-@test "a reduction on one rank is found at its line, though it matches a part of the next call" {
-    hang 3 "$PROGRAMS/stalls.py" reduce 0
+@test "a rank with a reduction of its own, or that leaves early or late, is found at its line" {
+    stall 3 reduce 0
+    stall 3 exit 1
+    stall 2 logged 1
+    stall 3 more 0
+    judge reduce
     holds '.findings[0].rule == "collective-alone" and [.suspects[].rank] == [0]' json
     says "no other rank has made: a reduction in strike ($(at reduce))" "mpi4py's own communicator"
-}
-
-@test "a rank that leaves early, or stays too long, is told from the clean-up's calls" {
-    hang 3 "$PROGRAMS/stalls.py" exit 1
+    judge exit
     holds '[.suspects[].rank] == [1]' json
-    says "Rank 1 has reached the end of its program, after MPI_Bcast in main ($(at allreduce))" \
-        'at interpreter exit'
-    hang 3 "$PROGRAMS/stalls.py" more 0
+    says "Rank 1 has exited with status 0 in strike ($(at exit))" \
+        "after MPI_Bcast in main ($(at allreduce))" 'at interpreter exit'
+    judge logged
+    holds '.suspects[0] | .rank == 1 and any(.stack[]; .function == "strike")' json
+    says 'Rank 1 has reached the end of its program' 'raised ValueError' \
+        "in strike ($(at logged)), and caught it"
+    judge more
     holds '[.suspects[].rank] == [0]' json
     says 'ranks 1-2 have reached the end of the program'
 }
 
+@test "a rank that ends before it imports mpi4py is blamed, with any status" {
+    local code
+    for code in 0 3; do
+        hang $code 2 "$PROGRAMS/stalls.py" early 1 $code
+    done
+    for code in 0 3; do
+        judge $code
+        holds '[.suspects[].rank] == [1]' json
+        says "in <module> ($(at early))"
+    done
+}
+
 @test "a call of the garbage collector is said to be one" {
     "$PYTHON" -c 'import sys; sys.exit("t" in sys.abiflags)' || skip 'its collector has no frame'
-    hang 3 "$PROGRAMS/stalls.py" collect 2
+    stall 3 collect 2
+    judge collect
     holds '.suspects[0].rank == 2' json
     says "($(at finaliser)) during garbage collection" "$(at collect)"
 }
 
 @test "the holder of the GIL is named, and threads that take turns are at work" {
     "$PYTHON" -c 'import sys; sys.exit("t" in sys.abiflags)' || skip 'it has no GIL'
-    hang 2 "$PROGRAMS/stalls.py" hold 1
+    stall 2 hold 1
+    stall 2 turns 1
+    judge hold
     says "blocked in hold ($(at hold)), sleeping" 'for the GIL that this one holds'
-    hang 2 "$PROGRAMS/stalls.py" turns 1
+    judge turns
     says 'running in spin (stalls.py:'
     lacks GIL json
 }
@@ -58,11 +87,12 @@ at() {
     printf '%s\n' 'import sys' 'from app.stalls import main' 'sys.exit(main())' >env/bin/app
     cp env/bin/app script.py
     export PYTHONPATH=$packages
-    hang 2 "$PWD/env/bin/app" queue 1
+    hang app 2 "$PWD/env/bin/app" queue 1
+    hang script 2 "$PWD/script.py" queue 1
+    judge app
     says "get from take ($(at queue)), waiting for another thread" \
         "join from strike ($(at join))" "at $(at allreduce)"
-    hang 2 script.py queue 1
-    oddrank merge -o merged out
+    oddrank merge -o merged script/out
     run oddrank report merged
     says 'blocked in main from <module> (script.py:3)'
 }

@@ -6,27 +6,35 @@
 #define SHORTEST_RUN_NS 1e9
 #define LEAST_SPREAD 0.1 /* of the wall time, between the ranks that are shown as extremes */
 
-static void add_row(page *out, const char *ranks, const char *threads,
+static bool has_mpi(const report *found)
+{
+    const struct profile_metric *calls = profile_find_metric(found->job, "calls");
+    return (calls && profile_series_count(calls)) ||
+           profile_rank_at(found->job, 0)->header.flags & RECORD_USES_MPI;
+}
+
+static void add_row(page *out, const report *found, const char *ranks, const char *threads,
                     const struct account *account, const char *cores)
 {
     if (account->threads <= 0)
         return;
     g_autoptr(GString) shares = g_string_new(NULL);
     for (size_t part = 0; part < ACCOUNT_PARTS; part++)
-        g_string_append_printf(shares, "%.0f%%\t", 100 * account_share(account, part));
+        if (part != ACCOUNT_MPI || has_mpi(found))
+            g_string_append_printf(shares, "%.0f%%\t", 100 * account_share(account, part));
     page_row(out, STYLE_PLAIN, "%s\t%s\t%s\t%s%s", ranks, threads,
              section_amount(out, RECORD_UNIT_DURATION,
                             (int64_t)MIN(account->wall / account->threads, 0x1p62)),
              shares->str, cores);
 }
 
-static void add_threads(page *out, const struct profile_rank *rank)
+static void add_threads(page *out, const report *found, const struct profile_rank *rank)
 {
     for (size_t i = 0; i < rank->task_count; i++) {
         const struct record_task *task = &rank->tasks[i];
         struct account account = account_of_task(rank, task);
         g_autofree char *name = g_strdelimit(g_strdup(task->name), "\t", ' ');
-        add_row(out, i == 0 ? page_format(out, "rank %d", rank->header.rank) : "",
+        add_row(out, found, i == 0 ? page_format(out, "rank %d", rank->header.rank) : "",
                 task->tid ? page_format(out, "%d %s", task->tid, name)
                           : page_format(out, "%.0f ended", account.threads),
                 &account, page_keep(out, account_format_cores(task)));
@@ -40,10 +48,10 @@ struct team {
     struct account others;
 };
 
-static void add_team(page *out, const char *ranks, const struct team *team)
+static void add_team(page *out, const report *found, const char *ranks, const struct team *team)
 {
-    add_row(out, ranks, "main", &team->main, "");
-    add_row(out, "",
+    add_row(out, found, ranks, "main", &team->main, "");
+    add_row(out, found, "",
             page_format(out, "%.0f other%s", team->others.threads,
                         team->others.threads == 1 ? "" : "s"),
             &team->others, "");
@@ -81,13 +89,13 @@ static struct overview survey(const report *found)
 static void add_overview(page *out, const report *found, const struct overview *view)
 {
     size_t count = rankset_count(found->shown);
-    add_team(out,
+    add_team(out, found,
              count == 1 ? section_ranks(out, found->shown) : page_format(out, "%zu ranks", count),
              &view->all);
     if (mpi_share(&view->most) - mpi_share(&view->least) < LEAST_SPREAD)
         return;
-    add_team(out, page_format(out, "rank %d (least MPI)", view->least.rank), &view->least);
-    add_team(out, page_format(out, "rank %d (most MPI)", view->most.rank), &view->most);
+    add_team(out, found, page_format(out, "rank %d (least MPI)", view->least.rank), &view->least);
+    add_team(out, found, page_format(out, "rank %d (most MPI)", view->most.rank), &view->most);
 }
 
 static void write_text(page *out, const report *found, const void *result)
@@ -109,13 +117,13 @@ static void write_text(page *out, const report *found, const void *result)
                 page_keep(out, crowding_describe(&crowding[cause], cause,
                                                  section_ranks(out, crowding[cause].ranks))));
     page_row(out, STYLE_FAINT,
-             "Ranks\tThreads\tWall\tComputing\tMPI\tOpenMP wait\tKernel\tBlocked\tNo core%s",
-             lists_threads ? "\tCores" : "");
+             "Ranks\tThreads\tWall\tComputing\t%sOpenMP wait\tKernel\tBlocked\tNo core%s",
+             has_mpi(found) ? "MPI\t" : "", lists_threads ? "\tCores" : "");
     if (!found->is_focused)
         add_overview(out, found, &view);
     for (guint i = 0; lists_threads && i < found->records->len; i++)
-        add_threads(out, found->records->pdata[i]);
-    page_table(out, 2, "llrrrrrrrl");
+        add_threads(out, found, found->records->pdata[i]);
+    page_table(out, 2, has_mpi(found) ? "llrrrrrrrl" : "llrrrrrrl");
 }
 
 static json_t *thread_json(const struct profile_rank *rank, const struct record_task *task)

@@ -61,7 +61,10 @@ static char *describe_ending(const profile *job, const struct rank_state *state)
     const struct profile_frame *own =
         profile_path_at(job, words_own_path(job, ending->path))->frame;
     bool has_left_main = own && own->startup;
-    g_autofree char *site = has_left_main ? g_strdup("") : describe_site(job, ending);
+    bool is_plain_exit =
+        ending->kind == RECORD_ENDING_EXIT && script_is_clean_up(job, ending->path);
+    g_autofree char *site =
+        has_left_main || is_plain_exit ? g_strdup("") : describe_site(job, ending);
     switch (ending->kind) {
     case RECORD_ENDING_SIGNAL: {
         g_autofree char *signal = describe_signal(state, site);

@@ -4,6 +4,7 @@
 
 #include "graphs/analysis/diagnosis/exceptions.h"
 #include "graphs/analysis/diagnosis/failures.h"
+#include "graphs/analysis/diagnosis/scripts.h"
 
 /* ---- One rank ---- */
 
@@ -95,6 +96,7 @@ static struct position read_position(const struct facts *facts, const struct ran
         position.error = facts->timed_out ? TRANSPORT_NO_ERROR : position.error;
     } else if (state->fate == FATE_FINISHED || is_finalizing(facts->job, state)) {
         position.kind = POSITION_FINISHED;
+        position.path = script_quit(facts->job, state);
     } else if (state->fate == FATE_STOPPED) {
         position.kind = POSITION_BUSY;
     } else if (has_stalled(facts, state)) {
@@ -242,7 +244,7 @@ static void infer_errors(const struct facts *facts, struct position *all)
         return;
     const struct profile_frame *line = NULL;
     uint64_t left_ns = failures_time(facts, leaver->state);
-    size_t failed = 0;
+    size_t failed = 0, cut_short = 0;
     for (size_t i = 0; i < facts->count; i++) {
         const struct rank_state *state = all[i].state;
         if (all[i].kind != POSITION_FAILED)
@@ -255,10 +257,14 @@ static void infer_errors(const struct facts *facts, struct position *all)
             return;
         line = own;
         failed++;
+        cut_short += state->fate == FATE_GONE || state->fate == FATE_TERMINATED;
     }
-    /* A launcher that stops a job may leave no time for an ending. */
-    bool is_sure = leaver->kind == POSITION_FINISHED ? failed > 1 : failed + 1 == facts->count;
-    for (size_t i = 0; is_sure && facts->count > 2 && i < facts->count; i++)
+    /* A launcher that stops a job may leave no time for an ending. But it has to have a reason, and
+     * a rank that it ended itself was none. */
+    bool is_sure = leaver->kind == POSITION_FINISHED
+                       ? failed > 1
+                       : cut_short == failed || (failed > 1 && failed + 1 == facts->count);
+    for (size_t i = 0; is_sure && i < facts->count; i++)
         if (all[i].kind == POSITION_FAILED)
             all[i] = (struct position){.state = all[i].state,
                                        .kind = POSITION_WAITING,

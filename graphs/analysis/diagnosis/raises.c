@@ -2,13 +2,7 @@
 
 #include "graphs/analysis/diagnosis/exceptions.h"
 #include "graphs/analysis/diagnosis/printed.h"
-#include "plugin/record/format_python.h"
-
-bool path_is_after_script(const profile *job, profile_path_id path)
-{
-    return path_passes_through(job, path, RECORD_PYTHON_EXIT) ||
-           path_passes_through(job, path, "exit");
-}
+#include "graphs/analysis/diagnosis/scripts.h"
 
 bool raises_stands(const profile *job, const struct profile_rank *record,
                    const struct record_exception *exception)
@@ -24,7 +18,7 @@ bool raises_stands(const profile *job, const struct profile_rank *record,
             return true;
         for (size_t i = 0; i < thread->recent_count; i++)
             calls += thread->recent[i].start > exception->thrown &&
-                     !path_is_after_script(job, thread->recent[i].path);
+                     !script_is_over(job, thread->recent[i].path);
     }
     return exception && calls <= MOST_CALLS_IN_HANDLER;
 }
@@ -62,6 +56,16 @@ const struct record_exception *raises_of_ended_thread(const struct profile_rank 
     return find(record, RECORD_EXCEPTION_ENDED_THREAD, 0);
 }
 
+const struct record_exception *raises_quit(const struct profile_rank *record)
+{
+    return find(record, RECORD_EXCEPTION_QUIT, 0);
+}
+
+const struct record_exception *raises_caught(const struct profile_rank *record)
+{
+    return find(record, RECORD_EXCEPTION_CAUGHT, 0);
+}
+
 static const struct profile_rank *find_owner(const profile *job,
                                              const struct record_exception *exception)
 {
@@ -86,7 +90,8 @@ char **raises_as_printed(const profile *job, const struct record_exception *exce
         if (found && g_str_has_prefix(text, "Exception ignored"))
             break;
         g_auto(GStrv) parts = printed_match(
-            &last_line, "^(?:\\[rank\\d+\\]: )?(?:__main__\\.)?((?:[\\w<>]+\\.)*(\\w+)): (.+)",
+            &last_line,
+            "^(?:\\[rank\\d+\\]: )?(?: *\\| )?(?:__main__\\.)?((?:[\\w<>]+\\.)*(\\w+)): (.+)",
             text);
         if (!parts || (!g_str_equal(parts[1], exception->latest.type) &&
                        !g_str_equal(parts[2], exception->latest.type)))

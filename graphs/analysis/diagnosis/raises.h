@@ -1,4 +1,4 @@
-/* Which of a rank's Python exceptions still stand. One that was dealt with is not on record. */
+/* Which of a rank's Python exceptions still stand. */
 #ifndef ODDRANK_DIAGNOSIS_RAISES_H
 #define ODDRANK_DIAGNOSIS_RAISES_H
 
@@ -21,13 +21,16 @@ const struct record_exception *raises_handled(const struct profile_rank *record,
 /* The latest that ended a thread. */
 const struct record_exception *raises_of_ended_thread(const struct profile_rank *record);
 
+/* The SystemExit with status 0 by which the script left. */
+const struct record_exception *raises_quit(const struct profile_rank *record);
+
+/* The latest that the main thread was seen to handle, whether or not it still does. */
+const struct record_exception *raises_caught(const struct profile_rank *record);
+
 /* False for NULL, and if the rank has gone on with its work since, as a program may that embeds
  * Python or works in a handler. */
 bool raises_stands(const profile *job, const struct profile_rank *record,
                    const struct record_exception *exception);
-
-/* Whether the path lies in the clean-up after the script's end. */
-bool path_is_after_script(const profile *job, profile_path_id path);
 
 /* {type, message} as Python printed them, for g_strfreev(); NULL if it did not. */
 char **raises_as_printed(const profile *job, const struct record_exception *exception);

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "graphs/analysis/diagnosis/exceptions.h"
-#include "graphs/analysis/diagnosis/raises.h"
+#include "graphs/analysis/diagnosis/scripts.h"
 
 enum {
     FINISHED = JOB_SUCCEEDED | JOB_BAD_STATUS,
@@ -41,6 +41,7 @@ enum {
     ROW(epoch_open,      "epoch-left-open",       ALWAYS,                  CAUSE,    86) \
     ROW(beyond_window,   "access-outside-window", FAILED,                  CAUSE,    86) \
     ROW(early_return,    "collective-left-early", AMISS,                   CAUSE,    85) \
+    ROW(init_skipped,    "init-skipped",          HALTED,                  CAUSE,    83) \
     ROW(lone_line,       "collective-alone",      HALTED,                  FALLBACK, 82) \
     ROW(script_end,      "script-ended",          HALTED,                  FALLBACK, 81) \
     ROW(mismatch,        "collective-mismatch",   AMISS,                   CAUSE,    80) \
@@ -118,8 +119,8 @@ static bool have_all_come_to_end(const struct facts *facts)
 
 static bool is_after_script(const struct facts *facts, const struct finding *found)
 {
-    return path_is_after_script(facts->job, found->suspects->len ? finding_suspect(found, 0)->path
-                                                                 : found->path);
+    return script_is_over(facts->job,
+                          found->suspects->len ? finding_suspect(found, 0)->path : found->path);
 }
 
 /* Of the findings after one that explains the rest, only how the job failed is still told, and
@@ -164,6 +165,7 @@ GPtrArray *rules_apply(const struct facts *facts)
     for (guint i = 0; i < findings->len; i++) {
         struct finding *found = findings->pdata[i];
         ((const struct rule *)g_hash_table_lookup(finders, found))->describe(facts, found);
+        scripts_tell_caught(facts, found);
         if (!found->summary)
             found->summary = g_strdup(finding_suspect(found, 0)->reason);
         exceptions_attach(facts, found);

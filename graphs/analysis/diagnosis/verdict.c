@@ -147,6 +147,13 @@ static char *write_headline(const struct facts *facts)
     /* The signal that the others then got is the launcher's. */
     if (facts->outcome == OUTCOME_KILLED && facts->situation == JOB_LOST_RANKS)
         return g_strdup(facts->vanished->len > 1 ? "ranks vanished" : "a rank vanished");
+    for (size_t i = 0; facts->outcome == OUTCOME_KILLED && i < facts->count; i++) {
+        const struct rank_state *state = &facts->states[i];
+        const struct record_ending *ending = &state->record->header.ending;
+        if (state->fate == FATE_FINISHED && ending->kind == RECORD_ENDING_EXIT && ending->code)
+            return g_strdup_printf("after rank %d exited with status %d", state->rank,
+                                   ending->code);
+    }
     if (facts->outcome == OUTCOME_KILLED) {
         const char *signal_name = killing_signal(facts);
         bool is_whole = facts_are_whole(facts);
@@ -188,7 +195,7 @@ static void note_doubts(const struct facts *facts, const struct rank_state *susp
                         struct verdict *judged)
 {
     bool may_be_slow = facts->positions ? facts->positions->counts[POSITION_BUSY] > 0
-                       : suspect        ? !suspect->call
+                       : suspect        ? !suspect->call && suspect->fate != FATE_FINISHED
                                         : !judged->waits->len;
     if (facts->outcome == OUTCOME_HUNG && !facts->is_hang_proven && !facts->is_all_stopped &&
         may_be_slow)

@@ -43,8 +43,10 @@ static bool is_stub_of(const record *stored, const struct record_frame *caller, 
 static bool is_launched(const record *stored, const struct record_frame *frame)
 {
     const struct record_frame *caller = python_caller(stored, frame);
+    /* The interpreter runs some frozen modules that way as it starts. */
     if (!caller)
-        return g_str_equal(stored->texts[frame->object], "<module>");
+        return g_str_equal(stored->texts[frame->object], "<module>") &&
+               !g_str_has_prefix(file_of(stored, frame), "<frozen ");
     const char *launcher = file_of(stored, caller);
     if (launcher && strstr(launcher, "runpy"))
         return g_str_equal(stored->texts[caller->object], "_run_code");

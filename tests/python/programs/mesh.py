@@ -42,6 +42,8 @@ def strike():
         gather()  # twice
     elif fault == "raise":
         raise ValueError("negative density")
+    elif fault == "exit":
+        raise SystemExit  # exit
 
 
 peers = connect()

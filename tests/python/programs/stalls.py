@@ -1,9 +1,19 @@
 """Usage: stalls.py FAULT RANK. The tests find lines by their comments."""
 import ctypes
 import gc
+import logging
+import os
 import queue
 import sys
 import threading
+import time
+
+if sys.argv[1] == "early" and sys.argv[2] == os.getenv("OMPI_COMM_WORLD_RANK", os.getenv("PMI_RANK")):
+    while not os.path.exists("starting"):
+        time.sleep(0.01)
+    time.sleep(0.5)
+    raise SystemExit(int(sys.argv[3]))  # early
+open("starting", "w").close()
 
 from mpi4py import MPI
 
@@ -37,7 +47,9 @@ def strike():
     if fault == "reduce":
         world.reduce(1)  # reduce
     elif fault == "exit":
-        sys.exit()
+        sys.exit()  # exit
+    elif fault == "logged":
+        int("one")  # logged
     elif fault == "collect":
         Cycle()
         gc.collect()  # collect
@@ -67,4 +79,7 @@ def main():
 
 go = threading.Event()
 if __name__ == "__main__":
-    main()
+    try:
+        sys.exit(main())
+    except ValueError:
+        logging.exception("gave up")

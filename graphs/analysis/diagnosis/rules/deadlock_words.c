@@ -178,6 +178,12 @@ static char *describe_wait(const struct facts *facts, const struct candidate *wa
     if (!waiter->peer)
         return g_strdup_printf("waits in %s for %s from any rank of %s, all of which wait too",
                                call, tag, communicator);
+    if (waiter->edge->kind == EDGE_RECEIVE && waiter->peer == waiter->state &&
+        waiter->edge->supply == SUPPLY_NONE && arguments->source != RECORD_ANY) {
+        g_autofree char *other = describe_other_source(facts, waiter);
+        return g_strdup_printf("waits in %s for %s from itself, and has not sent it%s", call, tag,
+                               other);
+    }
     if (waiter->edge->kind == EDGE_RECEIVE) {
         g_autofree char *supply = describe_supply(facts, waiter);
         if (arguments->source == RECORD_ANY)

@@ -3,6 +3,7 @@
 #include "graphs/analysis/diagnosis/rules.h"
 
 #include "graphs/analysis/diagnosis/absences.h"
+#include "graphs/analysis/diagnosis/scripts.h"
 #include "graphs/analysis/diagnosis/waits.h"
 
 enum { LEAST_WAITERS = 2 };
@@ -64,7 +65,9 @@ static void find(const struct facts *facts, GPtrArray *findings)
     if (rankset_count(waiters) < LEAST_WAITERS && !(path && has_strayed(facts, deserter, path)))
         return;
     struct finding *found = rule_found(findings, FINDING_INFERRED);
-    rule_blame_rank(found, deserter);
+    rule_blame(found, deserter->rank,
+               script_has_ended(facts->job, deserter) ? script_last_place(facts, deserter)
+                                                      : deserter->call->path);
     rankset_add_all(found->ranks, waiters);
     found->path = path;
 }
@@ -76,13 +79,15 @@ static void describe(const struct facts *facts, struct finding *found)
     g_autoptr(rankset) waiters = rankset_difference(found->ranks, deserter);
     g_autofree char *named = words_ranks(waiters);
     g_autofree char *wait = words_call(facts->job, found->path);
-    g_autofree char *call = words_call(facts->job, finding_suspect(found, 0)->path);
-    g_autofree char *fork = absences_fork(facts->job, finding_suspect(found, 0)->rank,
-                                          finding_suspect(found, 0)->path, found->path);
-    rule_reason(
-        found, 0,
-        "seems to have skipped an exchange: it has gone on to %s, while %s %s for it in %s.%s",
-        call, named, words_verb(waiters, "waits", "wait"), wait, fork);
+    const struct rank_state *state = rule_suspect(facts, found, 0);
+    g_autofree char *call = words_call(facts->job, state->call->path);
+    g_autofree char *deed = script_has_ended(facts->job, state)
+                                ? script_describe_end(facts->job, state)
+                                : g_strconcat("gone on to ", call, NULL);
+    g_autofree char *fork = absences_fork(facts->job, state->rank, state->call->path, found->path);
+    rule_reason(found, 0,
+                "seems to have skipped an exchange: it has %s, while %s %s for it in %s.%s", deed,
+                named, words_verb(waiters, "waits", "wait"), wait, fork);
 }
 
 const struct rule deserter_rule = {find, describe};

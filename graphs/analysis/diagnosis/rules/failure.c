@@ -27,7 +27,7 @@ static bool was_following(const profile *job, const struct rank_state *state,
         return false;
     const struct record_call *last = state->call ? state->call : rank_state_last_call(state);
     if (last && path_call_class(job, last->path) == RECORD_CALL_INIT && state->call)
-        return true;
+        return rank_state_uses_mpi(failed);
     /* A message that it waits for may be one that the failure has kept from it. */
     if (!last || !failed->thread || (state->call && !last->arguments.position))
         return false;
@@ -250,6 +250,20 @@ static char *describe_all(const struct facts *facts, const struct finding *found
             : " They seem to have been about to fail alike, so no rank is suspected.");
 }
 
+/* Outside MPI: those that talked, and left no sign of life or of an ending after the failure. */
+static rankset *find_vanished(const struct facts *facts, const struct rank_state *failed)
+{
+    rankset *vanished = rankset_new();
+    for (size_t i = 0; facts->positions && failed->fate != FATE_CRASHED && i < facts->count; i++) {
+        const struct rank_state *state = &facts->states[i];
+        if (state->fate == FATE_GONE && position_of(facts, state)->kind == POSITION_ACTIVE &&
+            state->record->header.flags & RECORD_TALKS &&
+            state->seen_unix_ns < failures_time(facts, failed))
+            rankset_add(vanished, state->rank);
+    }
+    return vanished;
+}
+
 static void describe(const struct facts *facts, struct finding *found)
 {
     if (!found->suspects->len) {
@@ -273,7 +287,15 @@ static void describe(const struct facts *facts, struct finding *found)
     found->is_doubtful = !others.has_others && others.alike < facts->count &&
                          (first->fate == FATE_ABORTED || !others.has_survivor);
     found->is_doubtful |= may_all_be_refused(facts, first);
-    if (found->is_doubtful)
+    g_autoptr(rankset) vanished = find_vanished(facts, first);
+    g_autofree char *gone = words_capital(words_ranks(vanished));
+    found->is_doubtful |= rankset_count(vanished) > 0;
+    if (rankset_count(vanished))
+        found->caveat = g_strdup_printf(
+            "%s vanished at about that time. The launcher may have done that, but if a rank was "
+            "killed first, as for lack of memory, this failure only came of it.",
+            gone);
+    else if (found->is_doubtful)
         found->caveat = g_strdup("The other ranks were taken down before they got further, and may "
                                  "have been about to fail alike.");
     else if (spans_hosts(facts))

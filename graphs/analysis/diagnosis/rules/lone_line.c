@@ -80,7 +80,7 @@ static const struct rank_state *find_witness(const struct lines *lines,
         profile_path_id path = rank_state_place(other).path;
         witness = witness ? witness : other;
         if (!is_back(lines, state) &&
-            (is_lone(lines, path) ||
+            (is_lone(lines, path) || script_has_left_early(lines->facts, other) ||
              script_line(job, path) != script_line(job, rank_state_place(witness).path)))
             return NULL;
     }

@@ -7,6 +7,7 @@
 #include "graphs/analysis/diagnosis/activity.h"
 #include "graphs/analysis/diagnosis/blockers.h"
 #include "graphs/analysis/diagnosis/positions.h"
+#include "graphs/analysis/diagnosis/scripts.h"
 
 enum { GROUPS_TOLD = 3 };
 
@@ -184,6 +185,8 @@ static char *describe_position(const struct facts *facts, const struct position 
     case POSITION_BUSY:
         return describe_busy(facts, position, site, count);
     case POSITION_FINISHED:
+        if (count == 1 && script_quit(facts->job, position->state))
+            return script_describe_end(facts->job, position->state);
         return g_strdup(is_past(facts) ? "had finished"
                         : count == 1   ? "has finished"
                                        : "have finished");

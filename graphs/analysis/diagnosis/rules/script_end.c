@@ -76,7 +76,6 @@ static const struct rank_state *find_waiter(const struct facts *facts)
 
 static void find(const struct facts *facts, GPtrArray *findings)
 {
-    const profile *job = facts->job;
     const struct rank_state *waiter = scripts_all_wait(facts) ? find_waiter(facts) : NULL;
     if (!waiter)
         return;
@@ -92,7 +91,7 @@ static void find(const struct facts *facts, GPtrArray *findings)
     size_t size = members ? members->list->len : facts->count, gone = rankset_count(missed);
     for (size_t i = 0; 2 * gone <= size && i < facts->count; i++)
         if (rankset_contains(missed, facts->states[i].rank))
-            rule_blame(found, facts->states[i].rank, script_last_call(job, &facts->states[i]));
+            rule_blame(found, facts->states[i].rank, script_last_place(facts, &facts->states[i]));
     g_autoptr(rankset) waiters = scripts_find_alike(facts, waiter, NULL);
     for (size_t i = 0; 2 * gone >= size && i < facts->count; i++)
         if (rankset_contains(waiters, facts->states[i].rank))

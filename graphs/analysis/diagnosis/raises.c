@@ -14,7 +14,7 @@ bool raises_stands(const profile *job, const struct profile_rank *record,
             continue;
         /* However many calls the unwinding made, it has ended the script. */
         if (exception->state == RECORD_EXCEPTION_UNCAUGHT && thread->recent_count &&
-            path_is_after_script(job, thread->recent[thread->recent_count - 1].path))
+            script_is_over(job, thread->recent[thread->recent_count - 1].path))
             return true;
         for (size_t i = 0; i < thread->recent_count; i++)
             calls += thread->recent[i].start > exception->thrown &&

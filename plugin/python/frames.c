@@ -98,8 +98,12 @@ bool python_stack_read(struct python_stack *stack, struct python_reader *reader,
     stack->is_cut = false;
     stack->is_collecting = thread.is_collecting;
     size_t anchored = 0;
-    uintptr_t frame = thread.frame;
+    uintptr_t frame = thread.frame, earlier = 0;
     for (size_t steps = 0; frame && steps < MOST_STEPS; steps++) {
+        /* A signal may find the chain half linked: it then runs in a circle, or ends too soon. */
+        if (frame == earlier)
+            return false;
+        earlier = steps & (steps - 1) ? earlier : frame;
         stack->is_cut = steps >= PYTHON_DEPTH_LIMIT;
         if (stack->is_cut && (anchored == stack->depth || python.layout.minor == 9))
             break;
@@ -113,5 +117,6 @@ bool python_stack_read(struct python_stack *stack, struct python_reader *reader,
             stack->frames[anchored++].anchor = anchor;
         frame = python_read_word(reader, frame + at->frame_previous);
     }
-    return !python_reader_has_failed(reader);
+    bool ends_too_soon = reader && !frame && python.layout.minor >= 12 && anchored < stack->depth;
+    return !ends_too_soon && !python_reader_has_failed(reader);
 }

@@ -85,6 +85,13 @@ setting() {
     holds 'any(.. | objects; .function == "heir" and .line == 6)' verdict.json
 }
 
+@test "samples that meet a frame half linked give no false path" {
+    ODDRANK_SAMPLE=10000 alone "$PYTHON" "$PROGRAMS/busy.py"
+    oddrank export --format folded --metric samples -o folded out 2>said
+    equal "$(grep 'frames deep' said)" ''
+    equal "$(grep '<genexpr>' folded | grep -v '<module>')" ''
+}
+
 @test "watching does no harm, though paths have fewer frames than stacks" {
     local kind
     for kind in sharing dead-stores; do

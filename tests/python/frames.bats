@@ -79,9 +79,11 @@ setting() {
 }
 
 @test "a blocked thread has its frames, though an ended one left a state with its id" {
+    need_python_mpi
     cc -g -shared -fPIC -o outlast.so "$PROGRAMS/outlast.c"
-    run ! timeout 60 oddrank run -o out --timeout 1 -- "$PYTHON" "$PROGRAMS/outlast.py" heir
+    run ! timeout 60 oddrank run -o out --timeout 1 -- "$MPIEXEC" -n 2 "$PYTHON" "$PROGRAMS/outlast.py" heir
     oddrank report --json out >verdict.json || true
+    [[ $output == *HUNG* ]]
     holds 'any(.. | objects; .function == "heir" and .line == 6)' verdict.json
 }
 

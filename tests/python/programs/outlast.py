@@ -6,6 +6,8 @@ def heir():
     time.sleep(60)
 mark()
 if sys.argv[1] == "heir":
+    from mpi4py import MPI
+    MPI.COMM_WORLD.Barrier()
     library.run_threads(callback(heir))
 arrived = threading.Event()
 threading.Thread(target=library.outlast, args=[callback(arrived.set)], daemon=True).start()

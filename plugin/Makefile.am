@@ -56,6 +56,7 @@ libsupport_la_SOURCES = \
 	support/peek.h \
 	support/side_stack.c support/side_stack.h \
 	support/slots.c support/slots.h \
+	support/statics.c support/statics.h \
 	support/switch.c support/switch.h \
 	support/valgrind.c support/valgrind.h
 
@@ -144,6 +145,7 @@ libruntime_la_SOURCES = \
 	runtime/traffic.c runtime/traffic.h \
 	runtime/unknown_python.c \
 	runtime/waits.c runtime/waits.h \
+	runtime/wakeups.c runtime/wakeups.h \
 	runtime/watchdog.c runtime/watchdog.h
 
 libexceptions_la_SOURCES = \
@@ -178,11 +180,12 @@ liboutput_la_SOURCES = \
 
 libwatch_la_SOURCES = \
 	watch/handover.c watch/handover.h \
+	watch/handover_libc.c \
 	watch/watch.c watch/watch.h
 
 if WATCH
 libwatch_la_SOURCES += \
-	watch/handover_libc.c \
+	watch/handover_heap.c \
 	watch/sharing/allocations.c watch/sharing/allocations.h \
 	watch/sharing/atomics.c watch/sharing/atomics.h \
 	watch/sharing/blocks.c watch/sharing/blocks.h \

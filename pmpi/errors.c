@@ -84,7 +84,7 @@ static void explain_fault(uintptr_t address)
 }
 
 /* The code of the MPI library that the program was linked with, if any. */
-static uintptr_t library_code, library_code_size;
+static LASTING uintptr_t library_code, library_code_size;
 
 static void explain_exit(int status, const struct registers *caller)
 {

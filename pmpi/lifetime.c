@@ -43,10 +43,17 @@ static void note_library_version(void)
               region_add_text(version, strcspn(version, ",\n"), REGION_ESSENTIAL));
 }
 
+/* A rank of a job without MPI lasts until it exits. */
+static void note_stage(enum record_flag stage)
+{
+    if (LOAD(record_header->flags) & RECORD_USES_MPI)
+        SET_BITS(record_header->flags, stage);
+}
+
 static void start(word use)
 {
     static bool has_had_session;
-    SET_BITS(record_header->flags, RECORD_INITIALIZED);
+    note_stage(RECORD_INITIALIZED);
     if (use != WORLD_MODEL)
         library_start_session();
     else if (!library_start())
@@ -61,7 +68,8 @@ static void start(word use)
     }
     struct job_place place = {.size = mpi.world_size};
     mpi.Group_rank(mpi.world_group, &place.rank);
-    runtime_set_place(place);
+    if (!runtime_set_place(place))
+        return;
     if (!record_header->mpi_library)
         note_library_version();
     library_lock();
@@ -101,7 +109,7 @@ static void finish(const struct call *call)
     if (use_count)
         return;
     windows_check_left_open(call->site.path);
-    SET_BITS(record_header->flags, RECORD_FINALIZED);
+    note_stage(RECORD_FINALIZED);
 }
 
 void lifetime_begin(const struct call *call)
@@ -110,7 +118,7 @@ void lifetime_begin(const struct call *call)
         stage_change(call);
     switch (function_class(call->function)) {
     case RECORD_CALL_INIT:
-        runtime_claim(CLAIM_MPI);
+        runtime_begin_mpi();
         /* Only a session lets MPI start again. */
         if (call_has(call, ROLE_SESSION) || mpi.world == NO_COMM)
             __atomic_and_fetch(&record_header->flags, ~(uint32_t)RECORD_FINALIZED,

@@ -5,10 +5,10 @@
 #include "plugin/python/objects.h"
 #include "plugin/python/threads.h"
 
-static int (*next_init)(uintptr_t exception, void *arguments, void *keywords);
-static void (*next_dealloc)(uintptr_t exception);
-static void *(*next_exit)(void *module, const uintptr_t *arguments, ssize_t count);
-static int (*next_traverse)(void *traceback, void *visit, void *argument);
+static LASTING int (*next_init)(uintptr_t exception, void *arguments, void *keywords);
+static LASTING void (*next_dealloc)(uintptr_t exception);
+static LASTING void *(*next_exit)(void *module, const uintptr_t *arguments, ssize_t count);
+static LASTING int (*next_traverse)(void *traceback, void *visit, void *argument);
 
 static int init_exit(uintptr_t exception, void *arguments, void *keywords)
 {

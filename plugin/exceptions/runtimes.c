@@ -16,7 +16,7 @@ static const char *const names[CXX_FUNCTIONS] = {
 };
 
 /* What the program starts with comes first in every scope, and stays. */
-static void *at_start[CXX_FUNCTIONS];
+static LASTING void *at_start[CXX_FUNCTIONS];
 
 __attribute__((constructor)) static void find_at_start(void)
 {

@@ -22,14 +22,15 @@ static void start(const struct options *options)
     if (record_header->flags & RECORD_LAUNCHED)
         writes_overhear_stdio();
     const char *setting = option_text("ODDRANK_OUTPUT");
-    if (setting && strcmp(setting, "off") == 0)
-        return;
     /* Whoever misspells it most likely wanted the text left out. */
     if (setting && strcmp(setting, "on") != 0) {
-        warn_user("ODDRANK_OUTPUT=%s is taken as off: it takes on or off", setting);
+        if (strcmp(setting, "off") != 0)
+            warn_user("ODDRANK_OUTPUT=%s is taken as off: it takes on or off", setting);
+        STORE(is_on, false);
+        transcript_erase();
         return;
     }
-    if (!transcript_start())
+    if (is_on || !transcript_start())
         return;
     abort_message = dlsym(RTLD_DEFAULT, "__abort_msg");
     buffers_start();

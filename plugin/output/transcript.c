@@ -44,6 +44,14 @@ bool transcript_start(void)
     return true;
 }
 
+void transcript_erase(void)
+{
+    struct transcript *ended = EXCHANGE(transcript, &off);
+    for (size_t i = 0; i < COUNT_OF(ended->streams); i++)
+        if (ended->streams[i].entry)
+            memset(ended->streams[i].entry, 0, sizeof(struct record_output));
+}
+
 static bool has_failed(void)
 {
     uint32_t kind = LOAD(record_header->ending.kind);

@@ -2,7 +2,7 @@
 
 uint32_t python_deaths[PYTHON_DEATH_COUNTERS];
 
-static python_dealloc *next_dealloc;
+static LASTING python_dealloc *next_dealloc;
 
 /* It ends in a tail call, so that it is in no call path. */
 static void count_death(void *code)

@@ -5,7 +5,7 @@
 #include "plugin/support/basics.h"
 #include "plugin/support/dynamic.h"
 
-struct python_interpreter python;
+LASTING struct python_interpreter python;
 unsigned python_unknown_minor;
 
 /* A program that names a library's variable has the copy that counts. */

@@ -61,8 +61,8 @@ static bool is_launched_within(struct given plain, struct given outer)
 /* Read once, since a program may set RANK itself. */
 static struct given find_given(void)
 {
-    static struct given given;
-    static bool is_known;
+    static LASTING struct given given;
+    static LASTING bool is_known;
     if (LOAD(is_known))
         return given;
     int saved_errno = errno;
@@ -79,6 +79,16 @@ static struct given find_given(void)
 bool job_is_launched(void)
 {
     return find_given().place.size > 0;
+}
+
+bool job_is_plain(void)
+{
+    return find_given().kind == PLAIN_KIND && find_given().place.size > 1;
+}
+
+bool job_has_plain_launcher(void)
+{
+    return job_is_plain() && (is_torchrun() || getenv("LOCAL_RANK"));
 }
 
 struct job_place job_guess_place(void)

@@ -22,6 +22,11 @@ bool job_is_command(void);
 
 bool job_is_launched(void);
 
+/* Whether it is one of several by RANK and WORLD_SIZE alone, which mean nothing to MPI. The second
+ * also wants a sign that they are not just left over. */
+bool job_is_plain(void);
+bool job_has_plain_launcher(void);
+
 /* Whether this process is a launcher that is known by its name. */
 bool job_is_launcher(void);
 

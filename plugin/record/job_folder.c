@@ -91,8 +91,12 @@ bool job_folder_claim(struct job_folder *folder, const char *output, const char 
     bool has_badge = job_find_badge(&badge, place.size);
     for (int number = 1; number <= SAME_NAME_LIMIT; number++) {
         compose(folder, output, job, number, place.rank);
-        if (enter(folder, has_badge ? &badge : NULL, make_record))
-            return true;
+        /* The last rank to move out of a folder removes it. */
+        int tries = 0;
+        do
+            if (enter(folder, has_badge ? &badge : NULL, make_record))
+                return true;
+        while (errno == ENOENT && ++tries < STALE_TRIES);
         if (errno != EEXIST)
             break;
     }

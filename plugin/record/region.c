@@ -4,7 +4,7 @@
 
 enum { SECTION_SIZE = 2048, GROWTH_STEP = 64 * 1024, TEXT_LIMIT = 4096 };
 
-struct record_header *record_header;
+LASTING struct record_header *record_header;
 
 static uint32_t size_limit;
 static uint32_t backed_size;
@@ -88,8 +88,10 @@ void region_close(void)
     STORE(backed_size, 0);
 }
 
-bool region_reopen(void)
+bool region_reopen(uint32_t limit, bool (*back)(uint32_t size))
 {
+    size_limit = limit;
+    back_memory = back;
     STORE(cannot_grow, false);
     STORE(turned_away, false);
     return back_memory(LOAD(backed_size));

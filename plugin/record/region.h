@@ -28,7 +28,7 @@ bool region_create(void *memory, uint32_t limit, bool (*back)(uint32_t size));
 void region_close(void);
 
 /* Asks for its backing anew, after that has been replaced. */
-bool region_reopen(void);
+bool region_reopen(uint32_t limit, bool (*back)(uint32_t size));
 
 /* Whether something has been turned away for want of room. */
 bool region_is_full(void);

@@ -17,6 +17,8 @@
 static char output_folder[PATH_MAX];
 static struct job_folder job_folder;
 static char record_path[STORAGE_PATH_SIZE];
+static char made_folder[PATH_MAX]; /* the first output folder, with the levels that we made */
+static int made_levels;
 static uint32_t region_size;
 static bool is_local;
 static bool is_mapped;
@@ -36,11 +38,25 @@ static bool make_folders(const char *folder)
     }
     for (char *slash = strchr(partial + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        if (access(partial, F_OK) != 0 && mkdir(partial, 0777) != 0 && errno != EEXIST)
+        bool is_missing = access(partial, F_OK) != 0;
+        if (is_missing && mkdir(partial, 0777) == 0)
+            made_levels += !*made_folder;
+        else if (is_missing && errno != EEXIST)
             return false;
         *slash = '/';
     }
-    return true;
+    return *made_folder || realpath(folder, made_folder);
+}
+
+bool storage_can_open(const char *folder)
+{
+    return make_folders(folder) && access(folder, W_OK) == 0;
+}
+
+void storage_tidy(void)
+{
+    for (; made_levels > 0 && rmdir(made_folder) == 0; made_levels--)
+        *strrchr(made_folder, '/') = '\0';
 }
 
 /* Local, and overwriting in place: elsewhere a store to a mapped page can stall or raise SIGBUS. */
@@ -100,12 +116,36 @@ static void advise(void *memory)
     madvise(memory, region_size, MADV_DONTDUMP);
 }
 
+/* A contested record may get a higher limit later, so it lies at the bottom of a gap. */
+static void *find_room(void)
+{
+    void *gap = is_contested ? pages_map(NULL, RECORD_SIZE_LIMIT, PROT_NONE,
+                                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1)
+                             : MAP_FAILED;
+    if (gap == MAP_FAILED)
+        return NULL;
+    pages_free(gap, RECORD_SIZE_LIMIT);
+    return gap;
+}
+
+/* NULL on failure. It is at `place` only if that is free. */
+static void *map_private(void *place, size_t size)
+{
+    void *pages = pages_map(place, size, PROT_READ | PROT_WRITE,
+                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
+    if (pages == MAP_FAILED)
+        return NULL;
+    syscall(SYS_madvise, pages, size, MADV_NOHUGEPAGE);
+    return pages;
+}
+
 static bool open_mapped(void)
 {
     int descriptor = create_file();
     if (descriptor < 0)
         return false;
-    void *memory = mmap(NULL, region_size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    void *memory =
+        mmap(find_room(), region_size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
     file_close(descriptor);
     if (memory != MAP_FAILED) {
         advise(memory);
@@ -119,7 +159,7 @@ static bool open_mapped(void)
 
 static bool open_private(void)
 {
-    void *memory = pages_new(region_size);
+    void *memory = map_private(find_room(), region_size);
     if (!memory || !region_create(memory, region_size, file_may_reach))
         return false;
     record_header->flags |= RECORD_SNAPSHOT;
@@ -134,14 +174,25 @@ static bool give_up(const char *path)
     return false;
 }
 
+static bool choose_folder(const char *folder)
+{
+    if (!make_folders(folder) || !realpath(folder, output_folder))
+        return false;
+    is_local = is_safe_to_map(output_folder);
+    return true;
+}
+
+static bool wants_mapping(enum storage_mode mode)
+{
+    return mode == STORAGE_MAPPED || (mode == STORAGE_AUTOMATIC && is_local);
+}
+
 bool storage_open(const char *folder, enum storage_mode mode, uint32_t size_limit)
 {
     region_size = size_limit;
-    if (!make_folders(folder) || !realpath(folder, output_folder))
+    if (!choose_folder(folder))
         return give_up(folder);
-    is_local = is_safe_to_map(output_folder);
-    if (mode == STORAGE_MAPPED || (mode == STORAGE_AUTOMATIC && is_local))
-        is_mapped = open_mapped();
+    is_mapped = wants_mapping(mode) && open_mapped();
     return is_mapped || open_private() || give_up(folder);
 }
 
@@ -185,26 +236,74 @@ bool storage_is_displaced(void)
     return LOAD(is_displaced);
 }
 
-bool storage_renew(void)
+static bool move_to_file(uint32_t size_limit)
 {
-    if (is_mapped) {
-        int descriptor = create_file();
-        if (descriptor < 0)
-            return false;
-        bool is_moved = region_reopen() &&
-                        file_write(descriptor, record_header, LOAD(record_header->used)) &&
-                        pages_map(record_header, region_size, PROT_READ | PROT_WRITE,
-                                  MAP_SHARED | MAP_FIXED, descriptor) != MAP_FAILED;
-        file_close(descriptor);
-        if (!is_moved) {
-            region_close();
-            unlink(record_path);
-            return false;
-        }
+    int descriptor = create_file();
+    if (descriptor < 0)
+        return false;
+    region_set_flag(RECORD_SNAPSHOT, false);
+    bool is_moved = region_reopen(size_limit, reserve_disk_space) &&
+                    file_write(descriptor, record_header, LOAD(record_header->used)) &&
+                    pages_map(record_header, region_size, PROT_READ | PROT_WRITE,
+                              MAP_SHARED | MAP_FIXED, descriptor) != MAP_FAILED;
+    file_close(descriptor);
+    if (is_moved)
         advise(record_header);
+    else
+        unlink(record_path);
+    return is_moved;
+}
+
+static bool move_to_memory(uint32_t size_limit)
+{
+    region_set_flag(RECORD_SNAPSHOT, true);
+    void *copy = map_private(NULL, region_size);
+    if (copy && region_reopen(size_limit, file_may_reach) &&
+        syscall(SYS_mremap, memcpy(copy, record_header, LOAD(record_header->used)),
+                (size_t)region_size, (size_t)region_size, MREMAP_MAYMOVE | MREMAP_FIXED,
+                record_header) != -1)
+        return true;
+    pages_free(copy, region_size);
+    return false;
+}
+
+/* The region cannot move. Returns the limit that it can have. */
+static uint32_t grow(uint32_t size_limit)
+{
+    size_t page = (size_t)getpagesize(), size = (region_size + page - 1) / page * page;
+    if (size_limit > size) {
+        char *end = (char *)record_header + size, *added = map_private(end, size_limit - size);
+        if (added != end) {
+            pages_free(added, size_limit - size);
+            warn_user("ODDRANK_MAX_KB was raised too late; set it before the program starts");
+            return region_size;
+        }
     }
+    if (size_limit > region_size)
+        region_size = size_limit;
+    return size_limit;
+}
+
+bool storage_renew(const char *folder, enum storage_mode mode, uint32_t size_limit)
+{
+    storage_remove();
     STORE(is_displaced, false);
-    return true;
+    size_limit = grow(size_limit);
+    if (choose_folder(folder)) {
+        STORE(is_mapped, wants_mapping(mode) && move_to_file(size_limit));
+        if (is_mapped || move_to_memory(size_limit))
+            return true;
+    }
+    give_up(folder);
+    region_close();
+    return false;
+}
+
+void storage_share_anew(void)
+{
+    struct stat status;
+    if (stat(record_path, &status) == 0)
+        chmod(job_folder.path, (status.st_mode & 0666) | (status.st_mode & 0444) >> 2);
 }
 
 const char *storage_output_folder(void)

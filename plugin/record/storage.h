@@ -10,6 +10,9 @@ enum { STORAGE_PATH_SIZE = PATH_MAX + 512 };
 
 enum storage_mode { STORAGE_AUTOMATIC, STORAGE_MAPPED, STORAGE_SNAPSHOTS };
 
+/* Creates `folder` if need be. Gives no warning. */
+bool storage_can_open(const char *folder);
+
 /* Creates the region, and `folder` if need be. No record is visible yet. False after a warning. */
 bool storage_open(const char *folder, enum storage_mode mode, uint32_t size_limit);
 
@@ -25,8 +28,15 @@ void storage_remove(void);
 void storage_set_contested(bool is_so);
 bool storage_is_displaced(void);
 
-/* Readies a displaced record for storage_name(). What other threads add meanwhile may be lost. */
-bool storage_renew(void);
+/* Takes the file away, and readies the record for storage_name() as storage_open() does. What other
+ * threads add meanwhile may be lost. */
+bool storage_renew(const char *folder, enum storage_mode mode, uint32_t size_limit);
+
+/* After ODDRANK_SHARE has changed: lets those into the job's folder who may read the record. */
+void storage_share_anew(void);
+
+/* Removes the first FOLDER, if we made it and all ranks have moved out. */
+void storage_tidy(void);
 
 /* FOLDER, absolute. */
 const char *storage_output_folder(void);

@@ -1,5 +1,7 @@
 #include "plugin/record/tallies.h"
 
+#include <string.h>
+
 #include "plugin/record/paths.h"
 
 enum { SLOT_BITS = 17, PROBE_LIMIT = 64, METRIC_LIMIT = 16 };
@@ -52,6 +54,15 @@ void tallies_declare(struct tallies *tallies, const struct record_metric *metric
                                 {RECORD_VALUES, (uint16_t)size, REGION_SAMPLES, 0}};
     /* While there is room. */
     find_or_add(tallies, paths_cut(), 0);
+}
+
+void tallies_clear(const struct tallies *tallies)
+{
+    for (size_t i = 0; i < COUNT_OF(slots); i++) {
+        struct record_values *entry = region_entry(slots[i]);
+        if (slots[i] && entry->first_metric == tallies->first_metric)
+            memset(entry->values, 0, tallies->table.entry_size - sizeof *entry);
+    }
 }
 
 int64_t *tallies_on(struct tallies *tallies, record_ref path, record_ref second_path)

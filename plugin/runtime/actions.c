@@ -26,7 +26,7 @@ struct action {
 };
 
 /* An action is replaced as a whole, since a handler may be reading it. */
-static struct kept {
+static LASTING struct kept {
     signal_observer *observer;
     const struct action *action;
     struct action copies[ACTION_COPIES];
@@ -34,7 +34,7 @@ static struct kept {
 } kept[NSIG];
 
 /* A child of vfork has actions of its own, but shares our copies. */
-static pid_t owner;
+static LASTING pid_t owner;
 
 static void dispatch(int number, siginfo_t *info, void *context);
 

@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 #include <limits.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "plugin/record/job.h"
@@ -26,6 +27,25 @@ static bool is_python_worker(void)
     return memmem(command, size, start, sizeof start - 1) != NULL;
 }
 
+/* As from `srun --pty bash`, or a login with RANK set: what is typed there is no rank. */
+static bool is_from_interactive_shell(void)
+{
+    struct process first = job_first_process();
+    if (fnmatch("?(ba|da|k|z|c|tc|fi)sh", first.name, FNM_EXTMATCH) != 0)
+        return false;
+    char path[64], command[256];
+    snprintf(path, sizeof path, "/proc/%d/cmdline", first.pid);
+    const char *end = command + file_read_start(path, command, sizeof command);
+    /* A script or a command would be a word that is no option. */
+    for (const char *word = command; (word += strlen(word) + 1) < end;)
+        if (*word != '-')
+            return false;
+    snprintf(path, sizeof path, "/proc/%d/fd/0", first.pid);
+    ssize_t size = readlink(path, command, sizeof command - 1);
+    command[size > 0 ? size : 0] = '\0';
+    return fnmatch("/dev/@(pts/|tty)*", command, FNM_EXTMATCH) == 0;
+}
+
 static bool starts_programs(void)
 {
     static const char *const names[] = {"execl",  "execle",  "execlp",      "execv",       "execve",
@@ -36,10 +56,8 @@ static bool starts_programs(void)
     return false;
 }
 
-enum candidacy candidacy_find(void)
+static enum candidacy judge_program(void)
 {
-    if (!job_is_launched() || job_is_launcher())
-        return CANDIDATE_NEVER;
     if (dynamic_function(_r_debug.r_map, "Py_Initialize") || next_find("Py_Initialize"))
         return is_python_worker()       ? CANDIDATE_NEVER
                : next_find("PMPI_Init") ? CANDIDATE_IF_IT_TALKS
@@ -47,4 +65,11 @@ enum candidacy candidacy_find(void)
     if (is_system_command())
         return CANDIDATE_NEVER;
     return starts_programs() || next_find("PMPI_Init") ? CANDIDATE_IF_IT_TALKS : CANDIDATE_AT_ONCE;
+}
+
+enum candidacy candidacy_find(void)
+{
+    enum candidacy found =
+        job_is_launched() && !job_is_launcher() ? judge_program() : CANDIDATE_NEVER;
+    return found == CANDIDATE_NEVER || is_from_interactive_shell() ? CANDIDATE_NEVER : found;
 }

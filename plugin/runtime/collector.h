@@ -6,7 +6,8 @@
 
 /* Any callback may be NULL. */
 struct collector {
-    /* Once the record exists. It reads its own settings, and does nothing if they turn it off. */
+    /* Once the record exists. It reads its own settings, and does nothing if they turn it off.
+     * Again, while the watchdog is stopped, if a rank has changed some before MPI_Init. */
     void (*start)(const struct options *options);
 
     /* At each heartbeat, and before an ending is written, which may be in a signal handler. */

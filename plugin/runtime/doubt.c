@@ -1,10 +1,9 @@
-#include "config.h"
-
 #include "plugin/runtime/doubt.h"
 
 #include "plugin/record/region.h"
 #include "plugin/runtime/siblings.h"
 #include "plugin/runtime/tasks.h"
+#include "plugin/runtime/wakeups.h"
 
 #define WINDOW_NS (450 * NS_PER_MS)
 
@@ -71,17 +70,12 @@ static bool may_job_be_well(void)
 
 bool doubt_excuses(uint64_t idle_ns, uint64_t patience_ns)
 {
-#ifdef HAVE_WATCH
-    const bool sees_messages = true;
-#else
-    const bool sees_messages = false;
-#endif
     static uint64_t looked_ns;
     uint64_t now_ns = clock_ns(CLOCK_MONOTONIC), gap_ns = patience_ns / LOOKS_PER_PATIENCE;
     bool computes = is_busy(now_ns), talks = LOAD(record_header->flags) & RECORD_TALKS;
     region_set_flag(RECORD_WAITS, talks && !computes);
     /* Until it talks, it is starting up or needs nobody. */
-    if (!sees_messages || (computes && !talks))
+    if ((computes && !talks) || wakeups_have_come(now_ns, gap_ns))
         return true;
     if (idle_ns < gap_ns || now_ns - looked_ns < (idle_ns < patience_ns ? gap_ns : 0))
         return false;

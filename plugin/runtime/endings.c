@@ -21,7 +21,7 @@ static const char signal_names[][8] = {
     [SIGSEGV] = "SIGSEGV", [SIGBUS] = "SIGBUS",   [SIGFPE] = "SIGFPE", [SIGILL] = "SIGILL",
     [SIGABRT] = "SIGABRT", [SIGTERM] = "SIGTERM", [SIGHUP] = "SIGHUP", [SIGXCPU] = "SIGXCPU"};
 
-struct ending_witness endings_witness;
+LASTING struct ending_witness endings_witness;
 
 static struct capture capture;
 static uint32_t claimed_kind;

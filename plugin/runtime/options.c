@@ -52,6 +52,18 @@ const char *option_folder(void)
     return folder ? folder : "oddrank-out";
 }
 
+uint64_t options_hash(void)
+{
+    char here[PATH_MAX] = "";
+    if (*option_folder() != '/' && !getcwd(here, sizeof here))
+        *here = '\0';
+    uint64_t hash = hash_add_bytes(0, here, strlen(here));
+    for (char **variable = environ; variable && *variable; variable++)
+        if (strstr(*variable, "ODDRANK_") == *variable)
+            hash = hash_add_bytes(hash, *variable, strlen(*variable));
+    return hash;
+}
+
 struct options options_read(void)
 {
     if (!file_set_sharing(option_text("ODDRANK_SHARE")))

@@ -26,6 +26,9 @@ const char *option_text(const char *name);
 
 const char *option_folder(void);
 
+/* It changes with any setting, and with the place of a relative folder. */
+uint64_t options_hash(void);
+
 double option_number(const char *name, double least, double most, double usual);
 
 #endif

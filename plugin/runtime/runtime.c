@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,13 +12,16 @@
 #include "plugin/runtime/endings.h"
 #include "plugin/runtime/heartbeat.h"
 #include "plugin/runtime/settings.h"
+#include "plugin/runtime/siblings.h"
 #include "plugin/runtime/sites.h"
 #include "plugin/runtime/thread_starts.h"
 #include "plugin/runtime/watchdog.h"
 #include "plugin/stack/rules.h"
 #include "plugin/support/files.h"
 #include "plugin/support/loader.h"
+#include "plugin/support/peek.h"
 #include "plugin/support/side_stack.h"
+#include "plugin/support/statics.h"
 
 static pthread_once_t start_once = PTHREAD_ONCE_INIT;
 static bool is_forbidden;
@@ -26,6 +30,8 @@ static pid_t candidate; /* this process, if it may be a rank without MPI */
 static pid_t recorded;  /* the process that has begun a record */
 static bool is_starting_as_rank;
 static bool is_before_mpi; /* it is recorded as a launcher's rank, and has not called MPI_Init */
+static struct options options;
+static uint64_t options_at_start; /* their hash */
 
 static void describe_process(void)
 {
@@ -34,6 +40,14 @@ static void describe_process(void)
     gethostname(record_header->host, sizeof record_header->host - 1);
     record_header->pid = getpid();
     settings_note_command();
+}
+
+/* MPI knows nothing of RANK, so a helper that starts MPI must not take its rank's record. */
+static struct job_place guess_place(void)
+{
+    bool is_as_rank =
+        (record_header->flags & (RECORD_LAUNCHED | RECORD_USES_MPI)) == RECORD_LAUNCHED;
+    return job_is_plain() && !is_as_rank ? (struct job_place){0, 1} : job_guess_place();
 }
 
 static bool take_place(struct job_place place)
@@ -52,6 +66,10 @@ static void stop_in_child(void)
     is_on = false;
     current_thread = NULL;
     storage_disown();
+    peek_tid = 0;
+    /* The child may be the one that calls MPI. */
+    if (is_before_mpi)
+        statics_restore();
 }
 
 /* It sees our calls to the C library but not our atomics, so it would report races and fail the
@@ -61,14 +79,15 @@ extern void thread_sanitizer(void) __asm__("__tsan_init") __attribute__((weak));
 static void open_record(void *unused)
 {
     (void)unused;
-    struct options options = options_read();
+    options = options_read();
+    options_at_start = options_hash();
+    storage_set_contested(is_starting_as_rank);
     if (!storage_open(options.folder, options.storage, options.size_limit))
         return;
     heartbeat_start();
     describe_process();
     SET_BITS(record_header->flags, is_starting_as_rank ? RECORD_LAUNCHED : 0);
     is_before_mpi = is_starting_as_rank;
-    storage_set_contested(is_starting_as_rank);
     sites_start();
     rules_start();
     settings_note_environment();
@@ -76,7 +95,7 @@ static void open_record(void *unused)
     watchdog_configure(&options);
     heartbeat_take();
     pthread_atfork(NULL, NULL, stop_in_child);
-    is_on = take_place(job_guess_place()) && threads_start();
+    is_on = take_place(guess_place()) && threads_start();
     if (is_on)
         endings_start();
 }
@@ -99,9 +118,6 @@ static void start(void)
 bool runtime_start(void)
 {
     pthread_once(&start_once, start);
-    if (!is_on && LOAD(is_before_mpi) && recorded != getpid() && EXCHANGE(is_before_mpi, false))
-        warn_user(
-            "this process was forked from a recorded rank, so its MPI calls are not recorded");
     return is_on;
 }
 
@@ -118,6 +134,9 @@ struct bid {
 static void ask_rivals(void *argument)
 {
     struct bid *bid = argument;
+    /* A program may yet change its folder or its settings, so it is too early to complain. */
+    if (bid->claim == CLAIM_STARTED && !storage_can_open(option_folder()))
+        return;
     bid->has_won = rivals_give_way(LOAD(is_on) ? storage_output_folder() : option_folder(),
                                    job_guess_place(), bid->claim);
 }
@@ -131,7 +150,7 @@ static bool outbids_rivals(enum claim claim)
 
 static void start_as_rank(enum claim claim)
 {
-    if (thread_sanitizer || !outbids_rivals(claim))
+    if (thread_sanitizer || !outbids_rivals(claim) || !statics_save())
         return;
     is_starting_as_rank = true;
     thread_attach();
@@ -152,13 +171,22 @@ __attribute__((constructor)) static void start_without_mpi(void)
     errno = saved_errno;
 }
 
+static void move_record(const char *folder)
+{
+    if (storage_renew(folder, options.storage, options.size_limit)) {
+        watchdog_configure(&options);
+        if (take_place(guess_place()))
+            watchdog_start();
+    }
+}
+
 static void take_place_again(void *unused)
 {
     (void)unused;
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s", storage_output_folder());
     watchdog_stop();
-    if (storage_renew())
-        take_place(job_guess_place());
-    watchdog_start();
+    move_record(folder);
 }
 
 bool runtime_may_claim(void)
@@ -168,12 +196,9 @@ bool runtime_may_claim(void)
 
 void runtime_claim(enum claim claim)
 {
-    static const uint32_t flags[] = {[CLAIM_TALKS] = RECORD_TALKS,
-                                     [CLAIM_LISTENS] = RECORD_TALKS | RECORD_LISTENS,
-                                     [CLAIM_MPI] = RECORD_USES_MPI};
     static enum claim best_bid;
     /* The watchdog lasts only as long as the thread that starts it. */
-    bool may_bid = claim == CLAIM_MPI || (claim > best_bid && current_tid() == candidate);
+    bool may_bid = claim > best_bid && current_tid() == candidate;
     if (may_bid)
         best_bid = claim;
     if (may_bid && !LOAD(recorded))
@@ -181,18 +206,62 @@ void runtime_claim(enum claim claim)
     if (!LOAD(is_on) || recorded != getpid())
         return;
     OPEN_BUS_ERRORS(bus_errors_open());
-    bool is_new = (LOAD(record_header->flags) & flags[claim]) != flags[claim];
-    SET_BITS(record_header->flags, flags[claim]);
+    uint32_t flags = RECORD_TALKS | (claim == CLAIM_LISTENS ? RECORD_LISTENS : 0);
+    bool is_new = (LOAD(record_header->flags) & flags) != flags;
+    SET_BITS(record_header->flags, flags);
     /* A launcher's record has gone with none in its place, and must stay away. */
-    if (may_bid && storage_is_displaced() &&
-        (claim == CLAIM_MPI || (access(storage_path(), F_OK) == 0 && outbids_rivals(claim))))
+    if (may_bid && storage_is_displaced() && access(storage_path(), F_OK) == 0 &&
+        outbids_rivals(claim))
         side_stack_call(take_place_again, NULL);
     else if (is_new && record_header->flags & RECORD_LAUNCHED)
         runtime_flush();
-    if (claim == CLAIM_MPI) {
-        STORE(is_before_mpi, false);
-        storage_set_contested(false);
+}
+
+/* The settings of an MPI rank are those that it has at MPI_Init. */
+static void become_mpi_rank(void *unused)
+{
+    (void)unused;
+    SET_BITS(record_header->flags, RECORD_USES_MPI);
+    settings_note_environment();
+    if (options_hash() != options_at_start) {
+        mode_t permissions = file_permissions();
+        watchdog_stop();
+        options = options_read();
+        struct loader_error error = loader_take_error();
+        COLLECTORS_CALL(start, &options);
+        loader_return_error(error);
+        move_record(options.folder);
+        if (file_permissions() != permissions)
+            storage_share_anew();
+    } else if (storage_is_displaced()) {
+        take_place_again(NULL);
     }
+    storage_set_contested(false);
+    runtime_flush();
+}
+
+static void claim_for_mpi(void)
+{
+    int saved_errno = errno;
+    if (EXCHANGE(is_before_mpi, false))
+        side_stack_call(become_mpi_rank, NULL);
+    SET_BITS(record_header->flags, RECORD_USES_MPI);
+    errno = saved_errno;
+}
+
+/* Libraries import mpi4py in a worker of torchrun, whose MPI then has no peers. */
+static bool is_in_job_without_mpi(void)
+{
+    struct record_header header;
+    int neighbour = record_header->rank ? record_header->rank - 1 : 1;
+    return LOAD(is_before_mpi) && job_is_plain() && !storage_is_displaced() &&
+           (job_has_plain_launcher() || sibling_read(neighbour, &header));
+}
+
+void runtime_begin_mpi(void)
+{
+    if (!is_in_job_without_mpi())
+        claim_for_mpi();
 }
 
 void runtime_forbid(void)
@@ -204,13 +273,20 @@ void runtime_forbid(void)
     }
 }
 
-void runtime_set_place(struct job_place place)
+bool runtime_set_place(struct job_place place)
 {
-    if (place.rank == record_header->rank && place.size == record_header->world_size)
-        return;
-    watchdog_stop();
-    take_place(place);
-    watchdog_start();
+    if (place.size == 1 && LOAD(is_before_mpi))
+        return false;
+    claim_for_mpi();
+    SET_BITS(record_header->flags, RECORD_INITIALIZED);
+    if (place.rank != record_header->rank || place.size != record_header->world_size) {
+        watchdog_stop();
+        take_place(place);
+        watchdog_start();
+    }
+    if (record_header->flags & RECORD_LAUNCHED)
+        storage_tidy();
+    return true;
 }
 
 static void flush(void *unused)

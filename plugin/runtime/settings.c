@@ -62,7 +62,9 @@ static record_ref add_without_secrets(const char *text, size_t size, enum region
 
 void settings_note_environment(void)
 {
-    struct region_table table = {RECORD_SETTINGS, sizeof(struct record_setting), REGION_BULK, 0};
+    static struct region_table table = {RECORD_SETTINGS, sizeof(struct record_setting), REGION_BULK,
+                                        0};
+    static struct record_setting *entries[SETTING_LIMIT];
     size_t count = 0;
     for (char **variable = environ; variable && *variable && count < SETTING_LIMIT; variable++) {
         char name[NAME_LIMIT] = "";
@@ -72,11 +74,11 @@ void settings_note_environment(void)
             secrets_is_name(name, strlen(name)))
             continue;
         record_ref text = add_without_secrets(*variable, strlen(*variable), REGION_BULK);
-        struct record_setting *entry = text ? region_add(&table) : NULL;
-        if (entry)
-            region_publish(entry, text);
-        count++;
+        if (text && (entries[count] || (entries[count] = region_add(&table))))
+            region_publish(entries[count++], text);
     }
+    for (; count < SETTING_LIMIT && entries[count]; count++)
+        region_publish(entries[count], 0);
 }
 
 void settings_note_command(void)

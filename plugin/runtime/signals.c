@@ -19,7 +19,7 @@ struct kernel_action {
 };
 
 static signal_client *clients[CLIENT_LIMIT];
-static void (*library_handler)(int number, siginfo_t *info, void *context);
+static LASTING void (*library_handler)(int number, siginfo_t *info, void *context);
 
 struct arrival {
     const siginfo_t *info;

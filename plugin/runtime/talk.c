@@ -57,6 +57,8 @@ static bool leads_to_rank(int descriptor)
 
 static struct talker *find_own(void)
 {
+    if (own && !LOAD(own->tid)) /* in a forked child */
+        own = NULL;
     for (struct talker *slot = talkers; !own && slot < talkers + TALKER_LIMIT; slot++) {
         int nobody = 0;
         if (!LOAD(slot->tid) && COMPARE_SWAP(slot->tid, nobody, current_tid()))

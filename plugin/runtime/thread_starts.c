@@ -26,8 +26,8 @@ static struct start {
     void *argument;
 } starts[SIDE_STACK_LIMIT];
 
-static pthread_once_t decision_once = PTHREAD_ONCE_INIT;
-static bool is_equipping;
+static LASTING pthread_once_t decision_once = PTHREAD_ONCE_INIT;
+static LASTING bool is_equipping;
 
 /* Shells and launchers inherit the preload too, and are left alone. A rank makes threads long
  * before MPI_Init, some even before our constructors. */

@@ -1,6 +1,7 @@
 #include "plugin/sample/sampler.h"
 
 #include <errno.h>
+#include <string.h>
 
 #include "plugin/record/tallies.h"
 #include "plugin/runtime/collector.h"
@@ -19,7 +20,7 @@ enum { REST_FACTOR = 9 };
 static struct sample_event chosen;
 static sample_client *client_of_samples;
 static struct tallies samples;
-static bool uses_timers;
+static bool uses_timers, has_opened;
 
 record_ref sampler_path(struct sampled_thread *thread, const struct registers *registers)
 {
@@ -88,11 +89,25 @@ static bool on_signal(const siginfo_t *info, ucontext_t *context)
 
 struct sample_event *sampler_event(void)
 {
-    static bool is_read;
+    static uint64_t read_hash;
     const char *text = option_text("ODDRANK_SAMPLE");
-    if (!EXCHANGE(is_read, true) && !sample_event_parse(&chosen, text))
+    uint64_t hash = hash_add_bytes(0, text ? text : "", text ? strlen(text) : 0) | 1;
+    if (client_of_samples || EXCHANGE(read_hash, hash) == hash)
+        return &chosen;
+    if (!sample_event_parse(&chosen, text))
         warn_user("ODDRANK_SAMPLE=%s is ignored: %s", text, chosen.problem);
+    /* Those of another event would not add up. */
+    if (EXCHANGE(has_opened, false)) {
+        tallies_clear(&samples);
+        settings_note_sampling(RECORD_SAMPLES_NONE, 0);
+        uses_timers = false;
+    }
     return &chosen;
+}
+
+bool sampler_has_client(void)
+{
+    return client_of_samples != NULL;
 }
 
 void sampler_set_client(sample_client *client)
@@ -105,7 +120,7 @@ static void start(const struct options *options)
     (void)options;
     static const struct record_metric metric = {
         0, RECORD_UNIT_COUNT, RECORD_COMBINE_SUM, RECORD_COMBINE_SUM, true, "samples"};
-    if (sampler_event()->is_off)
+    if (sampler_event()->is_off || samples.first_metric)
         return;
     tallies_declare(&samples, &metric, 1);
     signals_listen(on_signal);
@@ -126,7 +141,6 @@ static uint64_t first_period(int tid)
 
 static void open_source(struct sampled_thread *thread, bool is_first)
 {
-    static bool has_opened;
     uint64_t first = is_first && chosen.is_clock ? first_period(thread->tid) : 0;
     if (!uses_timers && !sample_source_open_perf(&thread->source, &chosen, first, thread->tid) &&
         !has_opened && !is_beyond_help(errno)) {

@@ -21,6 +21,7 @@ typedef void sample_client(const struct sample *sample);
  * and may be replaced. */
 struct sample_event *sampler_event(void);
 void sampler_set_client(sample_client *client);
+bool sampler_has_client(void);
 
 /* The path at which a signal interrupted this thread; 0 if it cannot be taken. */
 record_ref sampler_path(struct sampled_thread *thread, const struct registers *registers);

@@ -13,6 +13,8 @@
 #define EXPORTED __attribute__((visibility("default")))
 /* Reached without a call that could allocate. Each byte comes off every thread's stack. */
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+/* For what a constructor finds, and what a hook or a handler needs: see statics.h. */
+#define LASTING __attribute__((section("lasting")))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

@@ -14,9 +14,9 @@ DEFINE_NEXT(dlerror)
 
 #define QUOTATION_MARK "oddrank kept this error: "
 
-static pthread_once_t key_once = PTHREAD_ONCE_INIT;
-static pthread_key_t copy_key;
-static bool has_key;
+static LASTING pthread_once_t key_once = PTHREAD_ONCE_INIT;
+static LASTING pthread_key_t copy_key;
+static LASTING bool has_key;
 
 static void make_key(void)
 {

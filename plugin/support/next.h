@@ -15,7 +15,7 @@ void *next_find(const char *name);
 #define DEFINE_NEXT_AS(name, type)                                                                 \
     static type next_##name(void)                                                                  \
     {                                                                                              \
-        static void *function;                                                                     \
+        static LASTING void *function;                                                             \
         if (!LOAD(function))                                                                       \
             STORE(function, next_find(#name));                                                     \
         return (type)LOAD(function);                                                               \

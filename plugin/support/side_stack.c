@@ -9,7 +9,7 @@
 
 enum state { STATE_FREE, STATE_RESERVED, STATE_OWNED, STATE_LEAVING };
 
-static struct slot {
+static LASTING struct slot {
     enum state state;
     int tid;
     pthread_t owner;
@@ -18,9 +18,9 @@ static struct slot {
 
 THREAD_LOCAL char *side_stack;
 
-static pthread_once_t key_once = PTHREAD_ONCE_INIT;
-static pthread_key_t exit_key;
-static bool has_key;
+static LASTING pthread_once_t key_once = PTHREAD_ONCE_INIT;
+static LASTING pthread_key_t exit_key;
+static LASTING bool has_key;
 
 /* The thread runs on for a while, and may still get a signal. */
 static void leave(void *owned)

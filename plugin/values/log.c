@@ -35,7 +35,9 @@ static void start(const struct options *options)
     const char *text = option_text("ODDRANK_VALUES");
     if (!values_setting_parse(text, &setting))
         warn_user("ODDRANK_VALUES=%s is ignored: it takes " VALUES_CHOICES, text);
-    fingerprinting = setting.is_on ? region_add(&states) : NULL;
+    if (fingerprinting)
+        region_publish(fingerprinting, 0);
+    fingerprinting = !setting.is_on ? NULL : fingerprinting ? fingerprinting : region_add(&states);
     if (!fingerprinting)
         return;
     room = options->size_limit / LOG_SHARE;

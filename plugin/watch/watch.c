@@ -25,9 +25,17 @@ static void start(const struct options *options)
 {
     (void)options;
     const char *text = option_text("ODDRANK_WATCH");
-    watch_settings.tolerance = option_number("ODDRANK_TOLERANCE", 0, 100, 1) / 100;
-    if (!watch_kind_parse(text, &watch_settings.kind))
+    struct watch_settings wanted = {.tolerance =
+                                        option_number("ODDRANK_TOLERANCE", 0, 100, 1) / 100};
+    if (!watch_kind_parse(text, &wanted.kind))
         warn_user("ODDRANK_WATCH=%s is ignored: it takes " WATCH_KIND_CHOICES, text);
+    if (sampler_has_client()) {
+        if (wanted.kind != watch_settings.kind || wanted.tolerance != watch_settings.tolerance)
+            warn_user("a change of ODDRANK_WATCH or ODDRANK_TOLERANCE is ignored, since the "
+                      "program was started with a watch");
+        return;
+    }
+    watch_settings = wanted;
     const char *obstacle = watch_settings.kind == WATCH_NOTHING ? NULL : find_obstacle();
     if (obstacle) {
         warn_user("ODDRANK_WATCH is ignored: %s", obstacle);

@@ -23,7 +23,7 @@ static struct tracer {
     struct memo memo;
 } * tracers[TRACER_LIMIT];
 
-static bool is_stopped;
+static LASTING bool is_stopped;
 
 static record_ref walk_to_caller(struct tracer *tracer, const struct registers *caller)
 {
@@ -156,6 +156,7 @@ void allocations_start(void)
     const struct redirection redirections[] = {
         NOTING(free),          NOTING(realloc),  NOTING(malloc),        NOTING(calloc),
         NOTING(aligned_alloc), NOTING(memalign), NOTING(posix_memalign)};
+    is_stopped = false;
     pthread_atfork(NULL, NULL, stop_in_child);
     imports_redirect(redirections, COUNT_OF(redirections));
 }

@@ -299,7 +299,7 @@ static void stop_in_child(void)
 static void start(const struct options *options)
 {
     (void)options;
-    if (watch_settings.kind != WATCH_SHARING)
+    if (watch_settings.kind != WATCH_SHARING || sampler_has_client())
         return;
     struct sample_event *event = sampler_event();
     if (!event->is_clock) {

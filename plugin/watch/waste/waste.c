@@ -407,7 +407,7 @@ static void start(const struct options *options)
 {
     (void)options;
     kind = watch_settings.kind;
-    if (kind == WATCH_NOTHING || kind == WATCH_SHARING)
+    if (kind == WATCH_NOTHING || kind == WATCH_SHARING || sampler_has_client())
         return;
     struct sample_event *event = sampler_event();
     if (!event->is_clock && !reports_accesses(event)) {

@@ -1,5 +1,7 @@
 """Ranks without MPI. Rank 0 gathers a byte from each of the others, and answers, over loopback."""
+import ctypes
 import itertools
+import mmap
 import multiprocessing
 import os
 import socket
@@ -46,6 +48,24 @@ def steps(peers, pause=0.3):
         step(peers)
 
 
+def signal_steps(peers):
+    """Rank 0 is kept waiting for a semaphore, and no socket is used."""
+    libc = ctypes.CDLL(None)
+    with open("semaphore", "a+b") as file:
+        file.truncate(64)
+        memory = (ctypes.c_char * 64).from_buffer(mmap.mmap(file.fileno(), 64))
+    rank or libc.sem_init(memory, 1, 0)
+    step(peers)
+    for count in range(16):
+        if rank:
+            time.sleep(0.3)
+            libc.sem_post(memory)
+        elif count < 8:
+            libc.sem_wait(memory)
+        else:
+            libc.sem_timedwait(memory, (ctypes.c_long * 2)(int(time.time()) + 60))
+
+
 def beat(peers):
     for count in itertools.count():
         peers[0].send(b"%d " % count)
@@ -81,6 +101,15 @@ def main():
         aside(steps, peers).join()
     if mode == "unseen":
         compute(4)
+    if mode == "shared":
+        signal_steps(peers)
+    if mode in ("device", "deadlock"):
+        os.makedirs("dev", exist_ok=True)
+        os.open("dev/nvidia0", os.O_CREAT)
+    for _ in range({"device": 40, "ticks": 600}.get(mode, 0)):
+        threading.Event().wait(0.1 + 0.3 * rank * (mode == "ticks"))
+    if mode == "deadlock":
+        peers[0].recv(1)
     if mode == "left":
         return compute(60 * rank)
     if mode == "beats":

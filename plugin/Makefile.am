@@ -120,6 +120,7 @@ libruntime_la_SOURCES = \
 	runtime/doubt.c runtime/doubt.h \
 	runtime/endings.c runtime/endings.h \
 	runtime/faults.c runtime/faults.h \
+	runtime/fork_warning.c runtime/fork_warning.h \
 	runtime/heartbeat.c runtime/heartbeat.h \
 	runtime/limits.c runtime/limits.h \
 	runtime/links.c runtime/links.h \

@@ -65,10 +65,43 @@ static enum contest contest(const struct record_header *rival, enum claim claim)
     return has_succeeded ? CONTEST_WON : CONTEST_LOST;
 }
 
+/* By the name of its watchdog. */
+static bool is_recorded(const struct process *process)
+{
+    if (process->threads < 2 || strcmp(process->name, "oddrank") == 0)
+        return false;
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/task", process->pid);
+    DIR *listing = opendir(path);
+    bool is_found = false;
+    for (const struct dirent *entry; listing && !is_found && (entry = readdir(listing));)
+        is_found =
+            strcmp(process_look_at((int)strtol(entry->d_name, NULL, 10)).name, "oddrank") == 0;
+    if (listing)
+        closedir(listing);
+    return is_found;
+}
+
+/* Whether a process between the launcher and this one is recorded. */
+static bool has_recorded_ancestor(void)
+{
+    int first = job_first_process().pid;
+    struct process process = process_look_at(getpid());
+    for (int i = 0; process.pid && process.pid != first && i < ANCESTOR_LIMIT; i++) {
+        process = process_look_at(process.parent);
+        if (is_recorded(&process))
+            return true;
+    }
+    return false;
+}
+
 bool rivals_give_way(const char *output, struct job_place place, enum claim claim)
 {
     if (!job_is_launched())
         return true;
+    bool is_helper = claim != CLAIM_MPI && has_recorded_ancestor();
+    if (is_helper && claim == CLAIM_STARTED)
+        return false;
     char job[32];
     job_name(job, sizeof job, place.size, 0);
     struct job_folder folder;
@@ -87,7 +120,17 @@ bool rivals_give_way(const char *output, struct job_place place, enum claim clai
         if (result == CONTEST_WON)
             unlink(folder.record);
     }
-    return true;
+    /* A helper that finds no record has another output folder than its rank. */
+    return !is_helper || first.pid;
+}
+
+void rivals_dismiss_wrapper(const char *output, struct job_place place)
+{
+    const char *origin = getenv("PWD");
+    char there[PATH_MAX];
+    if (*output != '/' && origin && job_is_launched() && has_recorded_ancestor() &&
+        snprintf(there, sizeof there, "%s/%s", origin, output) < (int)sizeof there)
+        rivals_give_way(there, place, CLAIM_MPI);
 }
 
 /* Its job's name came from variables that it has since replaced, so all folders are tried. */

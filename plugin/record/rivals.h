@@ -17,6 +17,10 @@ enum claim {
  * rivals are removed. */
 bool rivals_give_way(const char *output, struct job_place place, enum claim claim);
 
+/* For an MPI rank. Its wrapper may have started it in another folder, where a relative `output`
+ * leads elsewhere. */
+void rivals_dismiss_wrapper(const char *output, struct job_place place);
+
 /* Removes the record of an ancestor that has a rank itself, and has turned out to launch others. */
 void rivals_dismiss_launcher(const char *output);
 

@@ -55,6 +55,8 @@ bool storage_can_open(const char *folder)
 
 void storage_tidy(void)
 {
+    if (LOAD(is_displaced))
+        rmdir(job_folder.path);
     for (; made_levels > 0 && rmdir(made_folder) == 0; made_levels--)
         *strrchr(made_folder, '/') = '\0';
 }
@@ -299,13 +301,6 @@ bool storage_renew(const char *folder, enum storage_mode mode, uint32_t size_lim
     return false;
 }
 
-void storage_share_anew(void)
-{
-    struct stat status;
-    if (stat(record_path, &status) == 0)
-        chmod(job_folder.path, (status.st_mode & 0666) | (status.st_mode & 0444) >> 2);
-}
-
 const char *storage_output_folder(void)
 {
     return output_folder;
@@ -322,12 +317,24 @@ static void remove_old_name(void)
     }
 }
 
+/* The folder may have been made before the program set ODDRANK_SHARE. */
+static void open_folder_as_record(void)
+{
+    struct stat folder, record;
+    if (file_permissions() & 077 && lstat(job_folder.path, &folder) == 0 &&
+        S_ISDIR(folder.st_mode) && !(folder.st_mode & 077) && stat(job_folder.record, &record) == 0)
+        chmod(job_folder.path,
+              (folder.st_mode & 07777) | (record.st_mode & 066) | (record.st_mode & 044) >> 2);
+}
+
 bool storage_name(const char *job, int rank)
 {
     record_header->rank = rank;
     struct job_place place = {rank, record_header->world_size};
     bool claimed = job_folder_claim(&job_folder, output_folder, job, place, make_record);
-    if (!claimed)
+    if (claimed)
+        open_folder_as_record();
+    else
         give_up(job_folder.record);
     remove_old_name();
     _Static_assert(sizeof record_path == sizeof job_folder.record, "it is copied whole");

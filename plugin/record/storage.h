@@ -32,10 +32,7 @@ bool storage_is_displaced(void);
  * threads add meanwhile may be lost. */
 bool storage_renew(const char *folder, enum storage_mode mode, uint32_t size_limit);
 
-/* After ODDRANK_SHARE has changed: lets those into the job's folder who may read the record. */
-void storage_share_anew(void);
-
-/* Removes the first FOLDER, if we made it and all ranks have moved out. */
+/* Removes the folders that we made, if all ranks have moved out of them. */
 void storage_tidy(void);
 
 /* FOLDER, absolute. */

@@ -212,6 +212,8 @@ static void on_exiting(int status, void *unused)
     ending_record(&(struct record_ending){.kind = RECORD_ENDING_EXIT, .code = status},
                   &CALLER_REGISTERS(), WALK_FROM_CALL);
     storage_warn_of_losses();
+    if (storage_is_displaced())
+        storage_tidy();
     errno = saved_errno;
 }
 

@@ -10,6 +10,7 @@
 #include "plugin/runtime/candidates.h"
 #include "plugin/runtime/collector.h"
 #include "plugin/runtime/endings.h"
+#include "plugin/runtime/fork_warning.h"
 #include "plugin/runtime/heartbeat.h"
 #include "plugin/runtime/settings.h"
 #include "plugin/runtime/siblings.h"
@@ -57,6 +58,8 @@ static bool take_place(struct job_place place)
     record_header->world_size = place.size;
     if (!is_starting_as_rank && (!is_on || record_header->flags & RECORD_USES_MPI))
         rivals_give_way(storage_output_folder(), place, CLAIM_MPI);
+    if (record_header->flags & RECORD_USES_MPI || !(record_header->flags & RECORD_LAUNCHED))
+        rivals_dismiss_wrapper(option_folder(), place);
     rivals_dismiss_launcher(storage_output_folder());
     return storage_name(job, place.rank);
 }
@@ -94,7 +97,7 @@ static void open_record(void *unused)
     COLLECTORS_CALL(start, &options);
     watchdog_configure(&options);
     heartbeat_take();
-    pthread_atfork(NULL, NULL, stop_in_child);
+    pthread_atfork(NULL, fork_warning_expect, stop_in_child);
     is_on = take_place(guess_place()) && threads_start();
     if (is_on)
         endings_start();
@@ -134,11 +137,11 @@ struct bid {
 static void ask_rivals(void *argument)
 {
     struct bid *bid = argument;
-    /* A program may yet change its folder or its settings, so it is too early to complain. */
-    if (bid->claim == CLAIM_STARTED && !storage_can_open(option_folder()))
-        return;
     bid->has_won = rivals_give_way(LOAD(is_on) ? storage_output_folder() : option_folder(),
                                    job_guess_place(), bid->claim);
+    /* A program may yet change its folder or its settings, so it is too early to complain. */
+    if (bid->has_won && bid->claim == CLAIM_STARTED)
+        bid->has_won = storage_can_open(option_folder());
 }
 
 static bool outbids_rivals(enum claim claim)
@@ -224,15 +227,12 @@ static void become_mpi_rank(void *unused)
     SET_BITS(record_header->flags, RECORD_USES_MPI);
     settings_note_environment();
     if (options_hash() != options_at_start) {
-        mode_t permissions = file_permissions();
         watchdog_stop();
         options = options_read();
         struct loader_error error = loader_take_error();
         COLLECTORS_CALL(start, &options);
         loader_return_error(error);
         move_record(options.folder);
-        if (file_permissions() != permissions)
-            storage_share_anew();
     } else if (storage_is_displaced()) {
         take_place_again(NULL);
     }

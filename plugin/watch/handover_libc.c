@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <sys/socket.h>
 
+#include "plugin/runtime/fork_warning.h"
 #include "plugin/runtime/talk.h"
 #include "plugin/runtime/traffic.h"
 #include "plugin/support/next.h"
@@ -26,16 +27,15 @@
     }
 
 /* The same for a function whose result, `moved`, is traffic. */
-#define STAND_AROUND(...) STAND_AROUND_AS(ssize_t, __VA_ARGS__)
-#define STAND_AROUND_AS(type, name, parameters, arguments, telling, noting)                        \
+#define STAND_AROUND(name, parameters, arguments, telling, noting)                                 \
     DEFINE_NEXT(name)                                                                              \
-    EXPORTED type name parameters                                                                  \
+    EXPORTED ssize_t name parameters                                                               \
     {                                                                                              \
         if (UNLIKELY(handover_interest))                                                           \
             (telling);                                                                             \
         if (LIKELY(!LOAD(traffic_is_measured)))                                                    \
             return next_##name()(LIST arguments);                                                  \
-        type moved = next_##name()(LIST arguments);                                                \
+        ssize_t moved = next_##name()(LIST arguments);                                             \
         (noting);                                                                                  \
         return moved;                                                                              \
     }
@@ -53,13 +53,11 @@ static void tell_of_message(const struct msghdr *message, enum handover how)
 /* How much will be filled is not known, so what was there gets no verdict. */
 #define GONE handover_tell(bytes, size, HANDOVER_GONE)
 #define READ_ITEMS handover_tell(bytes, size *count, HANDOVER_READ)
-#define GONE_ITEMS handover_tell(bytes, size *count, HANDOVER_GONE)
 #define READ_PARTS handover_tell_parts(parts, (size_t)count, HANDOVER_READ)
 #define GONE_PARTS handover_tell_parts(parts, (size_t)count, HANDOVER_GONE)
 #define STREAM (traffic_note_stream(moved, fd), talk_note(TALK_RECEIVED, fd, bytes, moved))
 #define STREAM_PARTS                                                                               \
     (traffic_note_stream(moved, fd), talk_note_parts(TALK_RECEIVED, fd, parts, moved))
-#define ITEMS traffic_note_stream((ssize_t)(moved * size), file->_fileno)
 #define AT traffic_note_at(moved, at)
 /* With MSG_TRUNC, the result is not what the buffer holds. */
 #define TAKEN (flags & (MSG_PEEK | MSG_TRUNC) ? 0 : moved)
@@ -89,7 +87,6 @@ STAND_AROUND(readv, (int fd, const struct iovec *parts, int count), (fd, parts, 
 STAND_AROUND(recv, (int fd, void *bytes, size_t size, int flags), (fd, bytes, size, flags), GONE, MESSAGE(TALK_RECEIVED))
 STAND_AROUND(recvfrom, (int fd, void *bytes, size_t size, int flags, __SOCKADDR_ARG from, socklen_t *length), (fd, bytes, size, flags, from, length), GONE, MESSAGE(TALK_RECEIVED))
 STAND_AROUND(recvmsg, (int fd, struct msghdr *message, int flags), (fd, message, flags), tell_of_message(message, HANDOVER_GONE), MESSAGE_PARTS(TALK_RECEIVED))
-STAND_AROUND_AS(size_t, fread, (void *bytes, size_t size, size_t count, FILE *file), (bytes, size, count, file), GONE_ITEMS, ITEMS)
 
 /* What _FORTIFY_SOURCE makes of them. The C library declares these only then. */
 #define FORTIFIED(name, parameters, arguments, noting) \
@@ -101,3 +98,17 @@ FORTIFIED(__pread64_chk, (int fd, void *bytes, size_t size, off64_t at, size_t r
 FORTIFIED(__recv_chk, (int fd, void *bytes, size_t size, size_t room, int flags), (fd, bytes, size, room, flags), MESSAGE(TALK_RECEIVED))
 FORTIFIED(__recvfrom_chk, (int fd, void *bytes, size_t size, size_t room, int flags, __SOCKADDR_ARG from, socklen_t *length), (fd, bytes, size, room, flags, from, length), MESSAGE(TALK_RECEIVED))
 // clang-format on
+
+DEFINE_NEXT(fread)
+EXPORTED size_t fread(void *bytes, size_t size, size_t count, FILE *file)
+{
+    handover_tell(bytes, size * count, HANDOVER_GONE);
+    if (LIKELY(!LOAD(traffic_is_measured) && !fork_warning_is_due))
+        return next_fread()(bytes, size, count, file);
+    size_t moved = next_fread()(bytes, size, count, file);
+    if (fork_warning_is_due)
+        fork_warning_avert(bytes, moved * size);
+    else
+        traffic_note_stream((ssize_t)(moved * size), file->_fileno);
+    return moved;
+}

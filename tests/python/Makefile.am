@@ -2,6 +2,7 @@ include $(top_srcdir)/tests/bats.am
 
 TESTS =
 TESTS += exceptions.bats
+TESTS += forks.bats
 TESTS += frames.bats
 TESTS += sockets.bats
 TESTS += verdicts.bats

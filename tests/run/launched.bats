@@ -57,6 +57,17 @@ only_records_of() {
     done
 }
 
+@test "a wrapper or a helper in another folder leaves no record" {
+    mkdir work
+    run -0 record out 2 "$python" -c 'import subprocess, sys
+subprocess.run([sys.executable, "-c", "import socket; socket.create_server((\"127.0.0.1\", 0))"], cwd="work")'
+    [[ ! -e work/out ]]
+    rm -r out
+    run -0 record out 2 "$python" -c 'import os, subprocess
+subprocess.run([os.environ["job"], "fine"], cwd="work", close_fds=False)'
+    equal "$(find . -name '*.rec' | cut -d/ -f2 | xargs)" 'work work'
+}
+
 @test "a program that calls MPI late, or after an exec, has one record" {
     run -0 record out 2 "$python" -c 'import os; job = os.environ["job"]; os.execl(job, job, "fine")'
     only_records_of 'job fine' 1

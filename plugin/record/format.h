@@ -40,6 +40,7 @@ enum record_flag {
     RECORD_LISTENS = 1U << 11,    /* likewise, it has opened a port for others to connect to */
     RECORD_WAITS = 1U << 12,      /* it talks, and now uses next to no processor time */
     RECORD_POLLS = 1U << 13,      /* its main thread has lately only repeated its messages */
+    RECORD_ACCEPTS = 1U << 14,    /* it listens, if only on a Unix socket */
 };
 
 enum record_ending_kind {

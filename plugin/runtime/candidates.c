@@ -10,14 +10,6 @@
 #include "plugin/support/files.h"
 #include "plugin/support/next.h"
 
-/* Shells, env, time, hostname, cp, curl and their like. */
-static bool is_system_command(void)
-{
-    char path[PATH_MAX] = "";
-    return readlink("/proc/self/exe", path, sizeof path - 1) < 0 ||
-           fnmatch("?(/usr)/?(s)bin/*", path, FNM_EXTMATCH) == 0;
-}
-
 /* Data loaders, pools and the resource tracker all start as `python -c "from multiprocessing.`. */
 static bool is_python_worker(void)
 {
@@ -27,11 +19,25 @@ static bool is_python_worker(void)
     return memmem(command, size, start, sizeof start - 1) != NULL;
 }
 
+static bool is_shell(const struct process *process)
+{
+    return fnmatch("?(ba|da|k|z|c|tc|fi)sh", process->name, FNM_EXTMATCH) == 0;
+}
+
+/* Such a command is a program of its own if it runs the user's script, or if it is all that the
+ * launcher started. */
+static bool may_command_be_rank(const char *path)
+{
+    struct process first = job_first_process();
+    return fnmatch("*/@(perl|ruby|node|lua|php|tclsh|julia|octave)*", path, FNM_EXTMATCH) == 0 ||
+           (first.pid == getpid() && !is_shell(&first));
+}
+
 /* As from `srun --pty bash`, or a login with RANK set: what is typed there is no rank. */
 static bool is_from_interactive_shell(void)
 {
     struct process first = job_first_process();
-    if (fnmatch("?(ba|da|k|z|c|tc|fi)sh", first.name, FNM_EXTMATCH) != 0)
+    if (!is_shell(&first))
         return false;
     char path[64], command[256];
     snprintf(path, sizeof path, "/proc/%d/cmdline", first.pid);
@@ -62,8 +68,12 @@ static enum candidacy judge_program(void)
         return is_python_worker()       ? CANDIDATE_NEVER
                : next_find("PMPI_Init") ? CANDIDATE_IF_IT_TALKS
                                         : CANDIDATE_AT_ONCE;
-    if (is_system_command())
+    char path[PATH_MAX] = "";
+    if (readlink("/proc/self/exe", path, sizeof path - 1) < 0)
         return CANDIDATE_NEVER;
+    /* Shells, env, time, hostname, cp, curl and their like. */
+    if (fnmatch("?(/usr)/?(s)bin/*", path, FNM_EXTMATCH) == 0)
+        return may_command_be_rank(path) ? CANDIDATE_IF_IT_TALKS : CANDIDATE_NEVER;
     return starts_programs() || next_find("PMPI_Init") ? CANDIDATE_IF_IT_TALKS : CANDIDATE_AT_ONCE;
 }
 

@@ -1,5 +1,6 @@
 #include "plugin/runtime/doubt.h"
 
+#include "plugin/record/job.h"
 #include "plugin/record/region.h"
 #include "plugin/runtime/siblings.h"
 #include "plugin/runtime/tasks.h"
@@ -31,7 +32,7 @@ static bool is_busy(uint64_t now_ns)
 
 struct census {
     int left, polling;
-    bool has_waiter, has_listener, has_talker_left, has_timed_out;
+    bool has_waiter, has_mpi_rank, has_listener, has_acceptor, has_talker_left, has_timed_out;
 };
 
 static struct census take_census(void)
@@ -42,13 +43,15 @@ static struct census take_census(void)
         if (!sibling_read(rank, &header))
             continue;
         found.has_listener |= (header.flags & RECORD_LISTENS) != 0;
+        found.has_acceptor |= (header.flags & RECORD_ACCEPTS) != 0;
         if (sibling_has_left(&header)) {
             found.left++;
             found.has_timed_out |= header.ending.kind == RECORD_ENDING_TIMEOUT;
             found.has_talker_left |= (header.flags & RECORD_TALKS) != 0;
         } else {
             found.polling += (header.flags & RECORD_POLLS) != 0;
-            found.has_waiter |= (header.flags & (RECORD_WAITS | RECORD_USES_MPI)) != 0;
+            found.has_waiter |= (header.flags & RECORD_WAITS) != 0;
+            found.has_mpi_rank |= (header.flags & RECORD_USES_MPI) != 0;
         }
     }
     return found;
@@ -64,8 +67,10 @@ static bool may_job_be_well(void)
         return false;
     bool has_rank_just_left = EXCHANGE(left_before, found.left) != found.left;
     bool are_in_step = found.polling > 1 && found.polling + found.left == record_header->world_size;
+    /* If none accepts, they talk to a server and may yet call MPI. But torchrun holds a store. */
+    bool waits_for_rank = found.has_waiter && (found.has_acceptor || job_is_plain());
     return has_rank_just_left || are_in_step ||
-           !(found.has_waiter || (found.has_talker_left && found.has_listener));
+           !(waits_for_rank || found.has_mpi_rank || (found.has_talker_left && found.has_listener));
 }
 
 bool doubt_excuses(uint64_t idle_ns, uint64_t patience_ns)

@@ -197,8 +197,9 @@ bool runtime_may_claim(void)
     return LOAD(is_on) || (candidate && !LOAD(recorded));
 }
 
-void runtime_claim(enum claim claim)
+void runtime_claim(uint32_t flags)
 {
+    enum claim claim = flags & RECORD_LISTENS ? CLAIM_LISTENS : CLAIM_TALKS;
     static enum claim best_bid;
     /* The watchdog lasts only as long as the thread that starts it. */
     bool may_bid = claim > best_bid && current_tid() == candidate;
@@ -209,7 +210,6 @@ void runtime_claim(enum claim claim)
     if (!LOAD(is_on) || recorded != getpid())
         return;
     OPEN_BUS_ERRORS(bus_errors_open());
-    uint32_t flags = RECORD_TALKS | (claim == CLAIM_LISTENS ? RECORD_LISTENS : 0);
     bool is_new = (LOAD(record_header->flags) & flags) != flags;
     SET_BITS(record_header->flags, flags);
     /* A launcher's record has gone with none in its place, and must stay away. */

@@ -12,10 +12,11 @@ bool runtime_start(void);
 /* The same without starting. */
 bool runtime_is_on(void);
 
-/* The program has used a socket as a rank does. That may start the recording, or win the record
- * back from a rival. The first tells cheaply whether it could matter. */
+/* The program has used a socket as a rank does, in the ways that the record's `flags` name. That
+ * may start the recording, or win the record back from a rival. The first tells cheaply whether it
+ * could matter. */
 bool runtime_may_claim(void);
-void runtime_claim(enum claim claim);
+void runtime_claim(uint32_t flags);
 
 /* Keeps it from starting. If it has, the record is removed, and no timeout ends the process. */
 void runtime_forbid(void);

@@ -45,7 +45,7 @@ EXPORTED int connect(int descriptor, __CONST_SOCKADDR_ARG address, socklen_t siz
 {
     int result = next_connect()(descriptor, address, size), saved_errno = errno;
     if (is_programs_stream(descriptor) && socket_may_reach_rank(descriptor))
-        runtime_claim(CLAIM_TALKS);
+        runtime_claim(RECORD_TALKS);
     errno = saved_errno;
     return result;
 }
@@ -54,7 +54,8 @@ EXPORTED int listen(int descriptor, int backlog)
 {
     int result = next_listen()(descriptor, backlog), saved_errno = errno;
     if (result == 0 && is_programs_stream(descriptor))
-        runtime_claim(is_network(option_of(descriptor, SO_DOMAIN)) ? CLAIM_LISTENS : CLAIM_TALKS);
+        runtime_claim(RECORD_TALKS | RECORD_ACCEPTS |
+                      (is_network(option_of(descriptor, SO_DOMAIN)) ? RECORD_LISTENS : 0));
     errno = saved_errno;
     return result;
 }

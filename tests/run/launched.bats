@@ -17,6 +17,7 @@ setup_file() {
     for mode in steps worker late unseen shared device loop beats polls left ticks deadlock; do
         begin "$mode" --timeout 1.5 -- "${plain[@]}" 2 "$python" "$talk" "$mode"
     done
+    begin client --timeout 1.5 -- "$MPIEXEC" -n 2 "$python" "$talk" client
     begin silent --timeout 1.5 -- "${plain[@]}" 3 "$python" "$talk" silent
     begin_command preloaded timeout 60 env LD_PRELOAD="$RECORDER" ODDRANK_DIR=out ODDRANK_TIMEOUT=1.5 \
         ODDRANK_STORAGE=snapshots "${plain[@]}" 2 "$python" "$talk" loop
@@ -164,12 +165,14 @@ pty.spawn(["bash", "--norc"])' "$RECORDER" <<<'$python -c "print(6 * 7)"; exit'
     only_records_of 'talk.py fine' 1
 }
 
-@test "the system's commands are no ranks" {
+@test "the system's commands are no ranks, unless they use sockets as ranks do" {
     run -0 record out 2 hostname
     [[ ! -e out ]]
+    run -0 record out 2 sh -c 'perl -MIO::Socket::INET -e "$0"; true' 'IO::Socket::INET->new(Listen => 1, LocalAddr => "127.0.0.1")'
+    only_records_of Listen 1
 }
 
-@test "connect and listen give what they give in a bare run, and begin the record" {
+@test "the functions of sockets give what they give in a bare run, and begin the record" {
     local bare
     bare=$("$BATS_FILE_TMPDIR/sockets" 3>&-)
     equal "$(RANK=1 WORLD_SIZE=2 LD_PRELOAD=$RECORDER ODDRANK_DIR=out "$BATS_FILE_TMPDIR/sockets" 3>&-)" "$bare"
@@ -184,7 +187,7 @@ pty.spawn(["bash", "--norc"])' "$RECORDER" <<<'$python -c "print(6 * 7)"; exit'
 
 @test "the timeout spares tiny messages, a slow start, and ranks that all compute or talk unseen" {
     local mode
-    for mode in steps worker late unseen shared device silent; do
+    for mode in steps worker late unseen shared device client silent; do
         ended "$mode" 0 || fail "$mode: $output"
         says FINISHED
     done

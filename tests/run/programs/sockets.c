@@ -1,16 +1,44 @@
-/* Prints what connect() and listen() give, and which descriptor comes next. Uses no MPI. */
+/* Prints what the functions of sockets give, and which descriptor comes next. Uses no MPI. */
 #include <errno.h>
 #include <netinet/in.h>
 #include <stdio.h>
 #include <sys/socket.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #define SHOW(call)                                                                                 \
     do {                                                                                           \
         errno = EDOM;                                                                              \
-        int result = call;                                                                         \
+        int result = (int)(call);                                                                  \
         printf("%s: %d, errno %d\n", #call, result, errno);                                        \
     } while (0)
+
+/* The recorder looks at messages only once a rank has been without MPI for a while. */
+static void exchange(int from, int to)
+{
+    usleep(1200000);
+    char bytes[8] = "message", *volatile nowhere = NULL;
+    struct iovec parts[] = {{NULL, 0}, {bytes, 2}, {bytes + 2, 2}};
+    struct msghdr message = {.msg_iov = parts, .msg_iovlen = 3};
+    FILE *stream = fdopen(from, "w");
+    SHOW(write(from, bytes, 4));
+    SHOW(writev(from, parts, 3));
+    SHOW(send(from, bytes, 4, 0));
+    SHOW(sendto(from, bytes, 4, 0, NULL, 0));
+    SHOW(sendmsg(from, &message, 0));
+    SHOW(fputs("text", stream) + fflush(stream));
+    SHOW(send(from, nowhere, 4, 0));
+    SHOW(sendmsg(from, (struct msghdr *)nowhere, 0));
+    SHOW(recv(to, bytes, 4, MSG_PEEK));
+    SHOW(recv(to, nowhere, 4, MSG_TRUNC | MSG_WAITALL));
+    SHOW(read(to, bytes, 1));
+    SHOW(recvfrom(to, bytes, 7, MSG_WAITALL, NULL, NULL));
+    SHOW(recvmsg(to, &message, MSG_WAITALL));
+    SHOW(recv(to, bytes, 4, MSG_WAITALL));
+    SHOW(readv(to, parts, 3));
+    SHOW(recv(to, bytes, 4, MSG_DONTWAIT));
+    puts(bytes);
+}
 
 int main(int argc, char **argv)
 {
@@ -27,6 +55,8 @@ int main(int argc, char **argv)
     SHOW(connect(client, address, size));
     SHOW(listen(server, 1));
     SHOW(connect(client, address, size));
-    SHOW(accept(server, NULL, NULL));
+    int accepted;
+    SHOW(accepted = accept(server, NULL, NULL));
+    exchange(client, accepted);
     return 0;
 }

@@ -93,6 +93,11 @@ def main():
         for method in "fork", "spawn", "forkserver":
             with multiprocessing.get_context(method).Pool(1) as pool:
                 pool.map(abs, [1])
+    if mode == "client":
+        unheard = socket.socket()
+        unheard.bind(("127.0.0.1", 0))
+        socket.socket().connect_ex(unheard.getsockname())
+        return time.sleep(4)
     peers = join("port")
     step(peers)
     if mode == "steps":

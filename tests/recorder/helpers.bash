@@ -15,7 +15,7 @@ arrows() {
     lines=$(edges "$@") || return
     awk -F '\t' '
         function bare(name) {
-            sub(/^\[/, "", name); sub(/[^A-Za-z0-9_:].*/, "", name); sub(/:+$/, "", name)
+            sub(/^[[<]/, "", name); sub(/[^A-Za-z0-9_:].*/, "", name); sub(/:+$/, "", name)
             return name
         }
         $3 > 0 { weight[bare($1) " " bare($2)] += $3 }

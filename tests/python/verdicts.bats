@@ -7,7 +7,8 @@ load helpers
 hang() {
     need_python_mpi
     mkdir "$1"
-    (cd "$1" && ODDRANK_TIMEOUT=1.5 record out "$2" "$PYTHON" "${@:3}" >printed 2>&1 3>&-) &
+    (cd "$1" && timeout --signal=KILL 60 oddrank run --timeout 1.5 -o out -- "$MPIEXEC" -n "$2" \
+        "$PYTHON" "${@:3}") </dev/null >"$1/printed" 2>&1 3>&- &
     started+=($!)
 }
 

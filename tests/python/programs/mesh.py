@@ -50,4 +50,6 @@ peers = connect()
 for step in range(10 + (fault == "extra")):
     if step == 5:
         strike()
+    if step == 10:
+        time.sleep(0.5)  # The launcher would end the others on their way out.
     exchange()

@@ -9,17 +9,23 @@
 
 enum { TEXT_SLOTS = 1 << 16, TEXT_PROBES = 64, TEXT_GROUP = 1 << 10, LONGEST_NAME = 2048 };
 
+enum { MOST_GENERATED = 4096 };
+
 static record_ref texts[TEXT_SLOTS];
 
-/* The slots are searched in groups, the first group first, so that few texts touch few pages. */
-static record_ref keep_text(const char *text, size_t length)
+/* The slots are searched in groups, the first group first, so that few texts touch few pages.
+ * With a `count`, which is of new texts, there are at most MOST_GENERATED. */
+static record_ref keep_text(const char *text, uint64_t *count)
 {
+    size_t length = strlen(text);
     uint64_t hash = hash_add_bytes(0, text, length);
     record_ref added = 0;
     for (size_t probe = 0; probe < TEXT_PROBES; probe++, hash = hash_add(hash, probe)) {
         record_ref *slot = &texts[probe * TEXT_GROUP + hash % TEXT_GROUP];
         record_ref known = LOAD(*slot);
         if (!known) {
+            if (!added && count && FETCH_ADD(*count, 1) >= MOST_GENERATED)
+                return 0;
             added = added ? added : region_add_text(text, length, REGION_BULK);
             if (!added || COMPARE_SWAP(*slot, known, added))
                 return added;
@@ -30,15 +36,35 @@ static record_ref keep_text(const char *text, size_t length)
     return added ? added : region_add_text(text, length, REGION_BULK);
 }
 
-static record_ref keep_string(struct python_reader *reader, uintptr_t field, char *text)
+static record_ref keep_name(const char *text, uint64_t *count)
+{
+    record_ref kept = keep_text(text, count);
+    return kept || !count ? kept : keep_text("<generated>", NULL);
+}
+
+static bool read_text(struct python_reader *reader, uintptr_t field, char *text)
 {
     python_read_string(reader, python_read_word(reader, field), text, LONGEST_NAME);
-    return python_reader_has_failed(reader) ? 0 : keep_text(text, strlen(text));
+    return !python_reader_has_failed(reader);
+}
+
+/* Code without a file may have ever new names, as in "<lambdifygenerated-812>". */
+static bool keep_names(struct python_reader *reader, uintptr_t code, char *text,
+                       struct python_place *place)
+{
+    static uint64_t generated;
+    const struct python_offsets *at = &python.layout.at;
+    if (!read_text(reader, code + at->code_file, text))
+        return false;
+    uint64_t *count = *text == '<' ? &generated : NULL;
+    place->file = keep_name(text, count);
+    place->function = read_text(reader, code + at->code_name, text) ? keep_name(text, count) : 0;
+    return place->file && place->function;
 }
 
 struct python_place python_place_named(const char *name)
 {
-    return (struct python_place){.function = keep_text(name, strlen(name))};
+    return (struct python_place){.function = keep_text(name, NULL)};
 }
 
 /* ---- Places ---- */
@@ -66,9 +92,7 @@ static bool describe(struct python_reader *reader, uintptr_t code, int64_t offse
     place->is_prologue =
         at->code_first_traceable &&
         offset < 2 * (int64_t)python_read_number(reader, code + at->code_first_traceable, 4);
-    place->function = keep_string(reader, code + at->code_name, text);
-    place->file = keep_string(reader, code + at->code_file, text);
-    return place->function && place->file;
+    return keep_names(reader, code, text, place);
 }
 
 bool python_place_in(struct python_reader *reader, uintptr_t code, int64_t offset, char *text,

@@ -134,8 +134,13 @@ bool interpreted_read(struct walk *walk)
     struct python_stack *stack = &walk->python;
     /* A walk that can be repeated starts at a call, and has met no signal. */
     struct python_reader *reader = walk->repeatable ? NULL : python_reader_start(&stack->reader);
-    if (!python_stack_read(stack, reader, walk->other_tid))
-        return false;
+    if (!python_stack_read(stack, reader, walk->other_tid)) {
+        /* If only this moment is bad, the interpreter's frames would be strays among Python's. */
+        uintptr_t word;
+        stack->depth = 0;
+        stack->is_cut = true;
+        return reader && !region_is_full() && peek(&word, python.runtime, sizeof word);
+    }
     if (python.layout.minor == 9)
         anchor_by_counting(walk);
     order_anchors(walk);
@@ -154,13 +159,24 @@ static bool add_place(record_ref *path, struct python_place place, enum region_p
     return place.function && (*path = paths_extend(python_place_frame(place, *path), priority));
 }
 
+/* How many native frames lie within the outermost Python frame that is known. */
+static size_t count_within_cut(const struct walk *walk)
+{
+    const struct python_stack *stack = &walk->python;
+    size_t count = 1;
+    while (count < walk->depth &&
+           (stack->depth ? walk->frames[count].sp <= stack->frames[stack->depth - 1].anchor
+                         : walk->frames[count - 1].part != PART_EVALUATION))
+        count++;
+    return MINIMUM(count, walk->depth);
+}
+
 record_ref interpreted_path(const struct walk *walk, enum region_priority priority)
 {
     const struct python_stack *stack = &walk->python;
     size_t native = walk->depth, left = stack->depth;
-    while (stack->is_cut && left && native > 1 &&
-           walk->frames[native - 1].sp > stack->frames[left - 1].anchor)
-        native--;
+    if (stack->is_cut)
+        native = count_within_cut(walk);
     record_ref path = 0;
     if ((stack->is_cut || !walk->complete) && !(path = paths_cut()))
         return 0;

@@ -115,6 +115,13 @@ setting() {
     [[ $(setting Py_GIL_DISABLED) == 1 ]] || equal "$(<printed)" 'reused True freed True'
 }
 
+@test "code with ever new names makes no ever new paths" {
+    PYTHONPATH=$PROGRAMS alone "$PYTHON" -c 'from marks import mark
+for i in range(6000): exec(compile("mark()", f"<made-{i}>", "exec"))'
+    has_stacks '<module> at <string>:2;<module> at <made-3000>:1;here [mark] 1'
+    within "$(sed -n 's/.*<generated>:1;here .mark. //p' found)" 1904 2500
+}
+
 @test "a deep stack is whole, and of a deeper one the innermost frames are kept" {
     alone "$PYTHON" "$PROGRAMS/deep.py" 150
     equal "$(stacks)" "<module> at deep.py:6;$(printf 'descend at deep.py:5;%.0s' {0..150})here [mark] 1"

@@ -348,6 +348,20 @@ void raises_note_exit_freed(uintptr_t exception)
     run((struct task){on_exit_freed, exception});
 }
 
+/* A look takes some 10 us, and a program may log all the time. A traceback is many writes. */
+static void look_unless_often(void)
+{
+    const uint64_t gap_ns = NS_PER_MS, burst_ns = 500 * gap_ns;
+    static uint64_t paid_until_ns;
+    if (!LOAD(python.is_known))
+        return;
+    uint64_t now_ns = clock_ns(CLOCK_MONOTONIC), paid_ns = LOAD(paid_until_ns);
+    if (paid_ns > now_ns + burst_ns)
+        return;
+    STORE(paid_until_ns, (paid_ns > now_ns ? paid_ns : now_ns) + gap_ns);
+    raises_look();
+}
+
 static void glance(void)
 {
     run((struct task){look_from_outside, 0});
@@ -367,4 +381,4 @@ static void start(const struct options *options)
 }
 
 const struct collector raises_collector = {
-    .start = start, .glance = glance, .end = raises_look, .look = raises_look};
+    .start = start, .glance = glance, .end = raises_look, .look = look_unless_often};

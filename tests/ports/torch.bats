@@ -66,6 +66,14 @@ records_are() {
     records_are rank-0.rec rank-1.rec
 }
 
+@test "also if its workers import mpi4py" {
+    need_mpi4py
+    sed -i 's/"spawn" if is_odd else //' train.py
+    run -124 supervised --timeout 3 -- "${torchrun[@]}" train.py extra mpi4py
+    says HUNG
+    records_are rank-0.rec rank-1.rec
+}
+
 @test "a restart is another job, and torchrun is no rank even if a launcher started it" {
     run -0 supervised -- "$MPIEXEC" -n 1 "${torchrun[@]}" --max_restarts 1 --monitor_interval 0.2 train.py again
     [[ $output == *'CRASHED: SIGABRT'*'Rank 1'*FINISHED* ]]

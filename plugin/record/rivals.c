@@ -158,8 +158,8 @@ void rivals_dismiss_launcher(const char *output)
     struct process above = job_is_launched() ? job_first_process() : (struct process){0};
     for (int i = 0; above.parent > 0 && i < ANCESTOR_LIMIT; i++) {
         above = process_look_at(above.parent);
-        /* One that is recorded has a watchdog. */
-        for (size_t kind = 0; above.threads > 1 && kind < JOB_LAUNCHER_KINDS; kind++) {
+        bool may_have_record = is_recorded(&above);
+        for (size_t kind = 0; may_have_record && kind < JOB_LAUNCHER_KINDS; kind++) {
             const char *variable = job_rank_variable(kind);
             int rank = getenv(variable) ? process_variable(above.pid, variable) : -1;
             if (rank >= 0)

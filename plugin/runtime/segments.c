@@ -1,5 +1,9 @@
 #include "plugin/runtime/segments.h"
 
+#include <fnmatch.h>
+
+#include "plugin/record/region.h"
+#include "plugin/stack/mappings.h"
 #include "plugin/support/peek.h"
 
 enum { SEGMENT_LIMIT = 16, PIECE_LIMIT = 8, PIECE_SIZE = 4096 };
@@ -59,4 +63,27 @@ bool segments_have_changed(void)
             hash = hash_segment(hash, LOAD(segment->start), size);
     }
     return EXCHANGE(previous, hash) != hash;
+}
+
+static struct {
+    uint64_t hash;
+    size_t count;
+} shared;
+
+static void hash_if_shared(const struct mapping *mapping)
+{
+    if (mapping->start != (uintptr_t)record_header && shared.count < SEGMENT_LIMIT &&
+        fnmatch("/@(dev/shm/!(sem.*)|SYSV*|memfd:*)", mapping->path, FNM_EXTMATCH) == 0) {
+        shared.hash = hash_segment(shared.hash, mapping->start, mapping->end - mapping->start);
+        shared.count++;
+    }
+}
+
+bool segments_have_changed_outside_mpi(void)
+{
+    static struct mapping mapping;
+    uint64_t previous = EXCHANGE(shared.hash, 0);
+    shared.count = 0;
+    mappings_visit(hash_if_shared, &mapping);
+    return shared.hash != previous;
 }

@@ -14,4 +14,7 @@ void segment_remove(struct segment *segment);
 /* For the watchdog: whether some of their pages differ from what the last call found. */
 bool segments_have_changed(void);
 
+/* The same for all the shared memory that the process has mapped, which takes longer to find. */
+bool segments_have_changed_outside_mpi(void);
+
 #endif

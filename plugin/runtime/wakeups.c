@@ -7,6 +7,7 @@
 
 #include "plugin/record/region.h"
 #include "plugin/runtime/blockers.h"
+#include "plugin/runtime/segments.h"
 #include "plugin/support/files.h"
 #include "plugin/support/peek.h"
 
@@ -106,6 +107,7 @@ bool wakeups_have_come(uint64_t now_ns, uint64_t gap_ns)
     if (!was_woken && now_ns - sought_ns >= gap_ns) {
         sought_ns = now_ns;
         has_device = find_device();
+        was_woken = segments_have_changed_outside_mpi();
     }
     return was_woken || has_device;
 }

@@ -7,7 +7,8 @@
 #include <stdint.h>
 
 /* After each heartbeat: whether something other than the clock or a socket has woken it, or it has
- * run while the process has a GPU or a fast network open. Those are sought once in `gap_ns`. */
+ * run while shared memory changes or a GPU or a fast network is open. Those are sought once in
+ * `gap_ns`. */
 bool wakeups_have_come(uint64_t now_ns, uint64_t gap_ns);
 
 #endif

@@ -41,8 +41,16 @@ static bool parse_line(const char *line, struct mapping *mapping, uint64_t *file
     return readable;
 }
 
-static enum mapping_answer search(int descriptor, uintptr_t address, struct mapping *mapping)
+struct question {
+    uintptr_t address;
+    struct mapping *mapping;
+    enum mapping_answer answer;
+    mapping_visitor *visit; /* or NULL */
+};
+
+static enum mapping_answer search(int descriptor, const struct question *question)
 {
+    struct mapping *mapping = question->mapping;
     uint64_t file = 0;
     size_t held = 0;
     for (bool empty = true;; empty = false) {
@@ -54,7 +62,11 @@ static enum mapping_answer search(int descriptor, uintptr_t address, struct mapp
         char *end = line + held + count;
         for (char *newline; (newline = memchr(line, '\n', end - line)); line = newline + 1) {
             *newline = '\0';
-            if (parse_line(line, mapping, &file) && mapping->end > address)
+            if (!parse_line(line, mapping, &file))
+                continue;
+            if (question->visit)
+                question->visit(mapping);
+            else if (mapping->end > question->address)
                 return MAPPING_FOUND;
         }
         held = end - line;
@@ -62,19 +74,13 @@ static enum mapping_answer search(int descriptor, uintptr_t address, struct mapp
     }
 }
 
-struct question {
-    uintptr_t address;
-    struct mapping *mapping;
-    enum mapping_answer answer;
-};
-
 static bool search_file(const char *path, struct question *question)
 {
     int descriptor = file_open(path, O_RDONLY);
     if (descriptor < 0)
         return false;
     question->mapping->image = 0;
-    question->answer = search(descriptor, question->address, question->mapping);
+    question->answer = search(descriptor, question);
     file_close(descriptor);
     return true;
 }
@@ -90,7 +96,12 @@ static bool ask_kernel(void *argument)
 
 enum mapping_answer mapping_find(uintptr_t address, struct mapping *mapping)
 {
-    struct question question = {address, mapping, MAPPING_UNKNOWN};
+    struct question question = {address, mapping, MAPPING_UNKNOWN, NULL};
     with_descriptor(ask_kernel, &question);
     return question.answer;
+}
+
+void mappings_visit(mapping_visitor *visit, struct mapping *mapping)
+{
+    with_descriptor(ask_kernel, &(struct question){0, mapping, MAPPING_UNKNOWN, visit});
 }

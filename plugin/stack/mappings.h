@@ -20,4 +20,8 @@ enum mapping_answer { MAPPING_FOUND, MAPPING_NONE, MAPPING_UNKNOWN };
 /* The first readable mapping that ends above `address`. It may start above it too. */
 enum mapping_answer mapping_find(uintptr_t address, struct mapping *mapping);
 
+/* Fills `mapping` with each readable one in turn. */
+typedef void mapping_visitor(const struct mapping *mapping);
+void mappings_visit(mapping_visitor *visit, struct mapping *mapping);
+
 #endif

@@ -14,7 +14,7 @@ setup_file() {
     export job=$BATS_FILE_TMPDIR/job
     cd "$BATS_FILE_TMPDIR" || return
     local mode
-    for mode in steps worker late unseen shared device loop beats polls left ticks deadlock; do
+    for mode in steps worker late unseen shared flags device loop beats polls left ticks deadlock; do
         begin "$mode" --timeout 1.5 -- "${plain[@]}" 2 "$python" "$talk" "$mode"
     done
     begin client --timeout 1.5 -- "$MPIEXEC" -n 2 "$python" "$talk" client
@@ -187,7 +187,7 @@ pty.spawn(["bash", "--norc"])' "$RECORDER" <<<'$python -c "print(6 * 7)"; exit'
 
 @test "the timeout spares tiny messages, a slow start, and ranks that all compute or talk unseen" {
     local mode
-    for mode in steps worker late unseen shared device client silent; do
+    for mode in steps worker late unseen shared flags device client silent; do
         ended "$mode" 0 || fail "$mode: $output"
         says FINISHED
     done

@@ -66,6 +66,15 @@ def signal_steps(peers):
             libc.sem_timedwait(memory, (ctypes.c_long * 2)(int(time.time()) + 60))
 
 
+def flag_steps():
+    """The ranks only sleep, and change shared memory in between."""
+    descriptor = os.memfd_create("flags")
+    os.ftruncate(descriptor, 1)
+    flags = mmap.mmap(descriptor, 1)
+    for flags[0] in range(14):
+        time.sleep(0.3)
+
+
 def beat(peers):
     for count in itertools.count():
         peers[0].send(b"%d " % count)
@@ -108,6 +117,8 @@ def main():
         compute(4)
     if mode == "shared":
         signal_steps(peers)
+    if mode == "flags":
+        flag_steps()
     if mode in ("device", "deadlock"):
         os.makedirs("dev", exist_ok=True)
         os.open("dev/nvidia0", os.O_CREAT)

@@ -78,7 +78,7 @@ ex23 2 -ksp_monitor
 ex34 2 -ksp_monitor
 ex45 2 -ksp_monitor -pc_type gamg
 ex46 2 -ksp_monitor -pc_type asm
-ex52 2 -ksp_monitor -ksp_type preonly -pc_type lu -pc_factor_mat_solver_type mumps
+ex52 2 -ksp_type preonly -pc_type lu -pc_factor_mat_solver_type mumps
 END
 }
 

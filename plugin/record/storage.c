@@ -13,6 +13,7 @@
 #include "plugin/record/job_folder.h"
 #include "plugin/support/descriptors.h"
 #include "plugin/support/files.h"
+#include "plugin/support/valgrind.h"
 
 static char output_folder[PATH_MAX];
 static struct job_folder job_folder;
@@ -184,9 +185,11 @@ static bool choose_folder(const char *folder)
     return true;
 }
 
+/* Memcheck's search for leaks takes a bus error for each word past the end of the file. */
 static bool wants_mapping(enum storage_mode mode)
 {
-    return mode == STORAGE_MAPPED || (mode == STORAGE_AUTOMATIC && is_local);
+    return mode == STORAGE_MAPPED ||
+           (mode == STORAGE_AUTOMATIC && is_local && !is_under_valgrind());
 }
 
 bool storage_open(const char *folder, enum storage_mode mode, uint32_t size_limit)

@@ -80,6 +80,7 @@ found() {
     record bad 2 env ODDRANK_VALUES=1 "$BATS_FILE_TMPDIR/handles" change it
     equal "$(found good)" ''
     equal "$(found bad)" "Rank 1 changed the send buffer of MPI_Isend in change ($(at changed)) before a wait or test had completed it."
+    [[ -z ${I_MPI_ROOT:-} ]] || skip 'Intel MPI has packed the buffer by then, so the right data arrive'
     run -1 oddrank diff --json good bad
     echo "$output" >out
     holds ".suspects | length == 1 and .[0].rank == 1 and

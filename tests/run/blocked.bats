@@ -50,7 +50,9 @@ line() {
 
 @test "a parallel region that ends in a jump to a lock is still named" {
     compile blocked.c -O2 -fopenmp
-    ldd "$BATS_FILE_TMPDIR/blocked" | grep -q libgomp || skip "another OpenMP runtime"
+    # conda-forge has LLVM's under GCC's name.
+    ldd "$BATS_FILE_TMPDIR/blocked" | awk '/libgomp/ { print $3 }' | xargs -r realpath | grep -q libgomp ||
+        skip "another OpenMP runtime"
     run -124 supervised --timeout 1 -- "$MPIEXEC" -n 1 "$BATS_FILE_TMPDIR/blocked" jump
     says "($(line 'before the jump')), waiting for an OpenMP lock at or after that line, and no thread"
 }

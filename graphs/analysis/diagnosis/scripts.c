@@ -92,9 +92,9 @@ void scripts_tell_caught(const struct facts *facts, struct finding *found)
     for (guint i = 0; !finding_is_aside(found) && i < found->suspects->len; i++) {
         struct suspect *suspect = finding_suspect(found, i);
         const struct rank_state *state = facts_find(facts, suspect->rank);
-        const struct record_exception *caught =
-            state && state->call && !rank_state_has_failed(state) ? find_caught(facts, state)
-                                                                  : NULL;
+        bool is_held = state && (state->call || script_has_ended(facts->job, state)) &&
+                       !rank_state_has_failed(state);
+        const struct record_exception *caught = is_held ? find_caught(facts, state) : NULL;
         if (!caught)
             continue;
         g_autofree char *reason = suspect->reason, *raised = exception_describe(facts->job, caught);

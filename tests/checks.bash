@@ -143,11 +143,12 @@ run_tests() {
         check_sanitized
         check_sources
     } &
+    local side_checks=$!
     # One MPI at a time: two jobs that spin on the same cores lose a time slice for each message.
     suite openmpi
     step demo check_demo
     if wait "$mpich_build"; then check_mpich; elif (($? != 1)); then tally 0 1 0; fi
-    wait $! || (($? == 1)) || tally 0 1 0
+    wait "$side_checks" || (($? == 1)) || tally 0 1 0
 }
 
 # fetch NAME PACKAGE...: installs from conda-forge in $work/conda-NAME.

@@ -84,10 +84,13 @@ static void declare_metrics(synthetic_rank *rank)
         synthetic_metric(rank, metrics[i]);
 }
 
+/* QEMU would take ever new addresses, and keep a megabyte for each. */
+static void *freed_room;
+
 synthetic_rank *synthetic_rank_new(synthetic_job *job, int number)
 {
     /* Entries must not move, and untouched pages cost nothing. */
-    struct record_header *header = mmap(NULL, RECORD_ROOM, PROT_READ | PROT_WRITE,
+    struct record_header *header = mmap(freed_room, RECORD_ROOM, PROT_READ | PROT_WRITE,
                                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (header == MAP_FAILED)
         g_error("no memory for rank %d", number);
@@ -146,6 +149,7 @@ void synthetic_rank_write(synthetic_rank *rank)
                              G_FILE_SET_CONTENTS_NONE, 0666, &error);
     check(error);
     munmap(rank->header, RECORD_ROOM);
+    freed_room = rank->header;
     g_ptr_array_unref(rank->threads);
     g_hash_table_unref(rank->known);
     g_hash_table_unref(rank->values);

@@ -99,7 +99,8 @@ bool python_place_in(struct python_reader *reader, uintptr_t code, int64_t offse
                      struct python_place *place)
 {
     /* An interrupted interpreter may point at code that is already dead. Calls never use that. */
-    uint64_t key = hash_add(python_instruction_key(code, (uint64_t)offset), reader != NULL);
+    uint64_t key =
+        hash_add(hash_add(0, python_instruction_key(code, (uint64_t)offset)), reader != NULL);
     struct slot *slot = &slots[key % COUNT_OF(slots)];
     struct slot known = *slot;
     __atomic_signal_fence(__ATOMIC_ACQUIRE);

@@ -191,6 +191,21 @@ TEST(of_members_stuck_in_one_collective_the_one_from_another_line_is_named)
     assert_verdict(job, OUTCOME_HUNG, "2", "alone came to collective");
 }
 
+TEST(a_new_collective_in_a_ring_is_blamed_wherever_the_others_wait)
+{
+    g_autoptr(scene) job = scene_new(3);
+    for (int r = 0; scene_rank(job, r); r++) {
+        const char *receive = r ? "main;relay;MPI_Recv" : "main;lead;MPI_Recv";
+        for (int turn = 0; turn < 5; turn++) {
+            send_to(job, "main;MPI_Send", (r + 1) % 3, 7);
+            receive_from(job, receive, (r + 2) % 3, 7);
+        }
+        r == 1 ? stay(collective(job, "main;log;MPI_Barrier"))
+               : await(job, receive, (r + 2) % 3, 7);
+    }
+    assert_verdict(job, OUTCOME_HUNG, "1", "has gone on to MPI_Barrier");
+}
+
 TEST(the_one_member_that_got_through_a_collective_is_named)
 {
     g_autoptr(scene) job = scene_new(4);
@@ -442,6 +457,7 @@ int main(void)
         cmocka_unit_test(a_rank_that_is_merely_late_for_a_collective_has_not_skipped_it),
         cmocka_unit_test(all_entered_and_none_left_points_away_from_the_ranks),
         cmocka_unit_test(of_members_stuck_in_one_collective_the_one_from_another_line_is_named),
+        cmocka_unit_test(a_new_collective_in_a_ring_is_blamed_wherever_the_others_wait),
         cmocka_unit_test(the_one_member_that_got_through_a_collective_is_named),
         cmocka_unit_test(a_rank_that_returned_without_a_member_it_needs_is_named),
         cmocka_unit_test(

@@ -8,11 +8,13 @@ steps() {
     record "$1" 4 "$PYTHON" "$2" 10 "$3"
 }
 
-setup_file() {
+# Not setup_file, which cannot skip.
+setup() {
     need_python_mpi
-    cd "$BATS_FILE_TMPDIR" || return
-    steps good "$PROGRAMS/steps.py" -1
-    steps bad "$PROGRAMS/steps.py" 2
+    cd "$BATS_TEST_TMPDIR" || return
+    [[ -d $BATS_FILE_TMPDIR/bad ]] && return
+    steps "$BATS_FILE_TMPDIR/good" "$PROGRAMS/steps.py" -1
+    steps "$BATS_FILE_TMPDIR/bad" "$PROGRAMS/steps.py" 2
 }
 
 @test "a diff names the rank that took another line" {

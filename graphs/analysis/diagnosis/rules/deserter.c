@@ -23,8 +23,15 @@ static const struct rank_state *find_deserter(const struct facts *facts)
     return found;
 }
 
+static bool is_in_habit(const struct profile_metric *calls, const struct rank_state *state)
+{
+    enum { OFTEN = 4 };
+    return profile_series_value(profile_find_series(calls, state->call->path, PROFILE_ROOT),
+                                state->rank) >= OFTEN;
+}
+
 /* Whether the rank has left the beaten path: no rank has made its call before, and all others wait
- * at one place. */
+ * at one place, or where they have often been. */
 static bool has_strayed(const struct facts *facts, const struct rank_state *deserter,
                         profile_path_id path)
 {
@@ -34,7 +41,8 @@ static bool has_strayed(const struct facts *facts, const struct rank_state *dese
     for (const struct rank_state *state = facts->states;
          series && state < facts->states + facts->count; state++)
         if (profile_series_value(series, state->rank) != (state == deserter) ||
-            (state != deserter && (!state->call || state->call->path != path)))
+            (state != deserter &&
+             (!state->call || (state->call->path != path && !is_in_habit(calls, state)))))
             return false;
     return series && facts->count > LEAST_WAITERS;
 }

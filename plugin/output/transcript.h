@@ -11,8 +11,8 @@ bool transcript_start(void);
 /* Ends it, and takes what it has kept out of the record. */
 void transcript_erase(void);
 
-/* The rest does nothing while it is off, in a forked child, in a forked child, or once the rank has
- * failed: what follows then is MPI's. */
+/* The rest does nothing while it is off, in a forked child, or once the rank has failed: what
+ * follows then is MPI's. */
 
 static inline bool transcript_takes(int descriptor)
 {

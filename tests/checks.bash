@@ -133,22 +133,24 @@ check_sources() {
     step recorder-alone check_recorder_alone
 }
 
+# MPICH comes last, beside Open MPI's tests of hangs, which mostly wait.
+check_beside() {
+    give_way
+    step build-mpich strict_build mpich MPICC=mpicc.mpich &
+    local mpich_build=$!
+    check_sanitized
+    check_sources
+    if wait "$mpich_build"; then check_mpich; elif (($? != 1)); then tally 0 1 0; fi
+}
+
 run_tests() {
     # Each MPI goes by its full name, whichever of them the system calls mpicc.
     step build-openmpi strict_build openmpi MPICC=mpicc.openmpi || return
-    (give_way && step build-mpich strict_build mpich MPICC=mpicc.mpich) &
-    local mpich_build=$!
-    {
-        give_way
-        check_sanitized
-        check_sources
-    } &
-    local side_checks=$!
-    # One MPI at a time: two jobs that spin on the same cores lose a time slice for each message.
+    check_beside &
+    local beside=$!
     suite openmpi
     step demo check_demo
-    if wait "$mpich_build"; then check_mpich; elif (($? != 1)); then tally 0 1 0; fi
-    wait "$side_checks" || (($? == 1)) || tally 0 1 0
+    wait "$beside" || (($? == 1)) || tally 0 1 0
 }
 
 # fetch NAME PACKAGE...: installs from conda-forge in $work/conda-NAME.

@@ -19,8 +19,8 @@ CLEANFILES = oddrank.pc
 EXTRA_DIST = oddrank.pc.in
 
 # A library for each layer, lowest first.
-layers = libsupport.la librecord.la libpython.la libstack.la libruntime.la libsample.la libvalues.la libwatch.la \
-	liboutput.la libexceptions.la
+layers = libsupport.la librecord.la libpython.la libstack.la libruntime.la libtimeline.la libsample.la \
+	libvalues.la libwatch.la liboutput.la libexceptions.la
 noinst_LTLIBRARIES = libchoices.la libjob.la libsecrets.la $(layers) libplugin.la
 
 # What the offline tools need too, to check a setting or the machine.
@@ -68,6 +68,8 @@ librecord_la_SOURCES = \
 	record/format_exact.h \
 	record/format_exceptions.h \
 	record/format_limits.h \
+	record/format_reductions.h \
+	record/format_timeline.h \
 	record/format_handles.h \
 	record/format_messages.h \
 	record/format_misuses.h \
@@ -165,6 +167,9 @@ libsample_la_SOURCES = \
 	sample/sampled.c sample/sampled.h \
 	sample/sampler.c sample/sampler.h \
 	sample/source.c sample/source.h
+
+libtimeline_la_SOURCES = \
+	timeline/notes.c timeline/notes.h
 
 libvalues_la_SOURCES = \
 	values/digest.c values/digest.h \

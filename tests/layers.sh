@@ -6,8 +6,8 @@ set -euo pipefail
 cd "${1:-$(dirname "$0")/..}"
 
 # Lowest first. A folder belongs to the longest of these that it starts with.
-in_process='plugin/support plugin/record plugin/python plugin/stack plugin/runtime plugin/sample plugin/values
-    plugin/watch plugin/output plugin/exceptions plugin/exact plugin/classic plugin pmpi'
+in_process='plugin/support plugin/record plugin/python plugin/stack plugin/runtime plugin/timeline plugin/sample
+    plugin/values plugin/watch plugin/output plugin/exceptions plugin/exact plugin/classic plugin pmpi'
 offline='plugin/support plugin/record graphs/base graphs/symbols graphs/model graphs/io graphs/cstg
     graphs/render graphs/analysis graphs/report graphs/compare graphs/html graphs/export'
 

@@ -111,6 +111,8 @@ static json_t *finding_json(const profile *job, const struct finding *found)
                   render_json_ranks(found->ranks), "summary", render_json_text(found->summary),
                   stacks ? "stacks" : "stack", stacks ? stacks : render_json_stack(job, path),
                   "values", json_object_size(found->values) ? found->values : NULL);
+    if (found->since_ns)
+        json_object_set_new(object, "since_ns", json_integer(found->since_ns));
     render_json_put(object, "exception", json_incref(found->exception));
     render_json_put(object, "output", render_json_lines(found->output));
     if (found->output)

@@ -40,6 +40,7 @@ struct finding {
     profile_path_id path; /* its place, shown if it has no suspect; may be PROFILE_ROOT */
     GArray *paths;        /* of profile_path_id: its places, if it has several in one rank */
     const profile *job;   /* that its paths are of, if that is not the one in question */
+    int64_t since_ns;     /* when it began, on the axis of graphs/model/timeline.h; 0 if unknown */
     json_t *values;       /* an object: what bears it out */
     const void *subject;  /* the fact that it is about, for its rule's words; not owned */
     bool explains_rest;   /* lighter causes are only its aftermath */

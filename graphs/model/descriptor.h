@@ -26,7 +26,8 @@ struct section_field {
 
 struct validation {
     const struct profile_rank *rank;
-    size_t index; /* of the entry at hand */
+    size_t index;     /* of the entry at hand */
+    const void *kept; /* the last entry before it that was not left out, or NULL */
     size_t flaws;
     size_t left_out; /* entries */
 };

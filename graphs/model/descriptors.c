@@ -12,10 +12,13 @@
 #include "plugin/record/format_messages.h"
 #include "plugin/record/format_misuses.h"
 #include "plugin/record/format_output.h"
+#include "plugin/record/format_reductions.h"
+#include "plugin/record/format_timeline.h"
 
 /* ---- Validators ---- */
 
 enum { MOST_SIZE_BITS = 62, MOST_BLOCK_BITS = 40 };
+#define LONGEST_NS (UINT64_C(1) << 58)
 
 #define REQUIRE(holds, repair)                                                                     \
     do {                                                                                           \
@@ -114,6 +117,34 @@ static bool validate_module(void *entry, struct validation *check)
     return true;
 }
 
+static void validate_amount(float *amount, struct validation *check)
+{
+    REQUIRE(*amount >= 0 && *amount <= (float)LONGEST_NS, *amount = 0);
+}
+
+static bool validate_window(void *entry, struct validation *check)
+{
+    struct record_window *window = entry;
+    for (size_t i = 0; i < RECORD_PACERS; i++)
+        validate_amount(&window->pacers[i].amount, check);
+    for (size_t i = 0; i < RECORD_SAMPLED_SHARES; i++)
+        validate_amount(&window->sampled[i].amount, check);
+    for (size_t i = 0; i < RECORD_GROWING_SHARES; i++)
+        validate_amount(&window->growing[i].amount, check);
+    for (size_t i = 0; i < RECORD_WAITING_SHARES; i++) {
+        validate_amount(&window->waiting[i].amount, check);
+        validate_amount(&window->waiting_calls[i], check);
+    }
+    return window->start < window->end && window->end <= LONGEST_NS &&
+           (!check->kept || window->start >= ((const struct record_window *)check->kept)->end);
+}
+
+static bool validate_reduction(void *entry, struct validation *check)
+{
+    AT_MOST(((struct record_reduction *)entry)->count, RECORD_REDUCED_NUMBERS);
+    return true;
+}
+
 /* ---- The table ---- */
 
 #define MEMBER(type, field) (((struct type *)NULL)->field)
@@ -127,6 +158,9 @@ static bool validate_module(void *entry, struct validation *check)
 #define TEXT(type, field) FIELD(FIELD_REFERENCE, type, field, .target = RECORD_TEXT)
 #define REFERENCE(type, field, ...) FIELD(FIELD_REFERENCE, type, field, __VA_ARGS__)
 #define STAMP(index) MOMENT(record_output, stamps[index].when)
+#define SHARE(list, index) PATH(record_window, list[index].path)
+#define FOUR_SHARES(list, first)                                                                   \
+    SHARE(list, first), SHARE(list, (first) + 1), SHARE(list, (first) + 2), SHARE(list, (first) + 3)
 #define FIELDS(...) .fields = ((const struct section_field[]){__VA_ARGS__, {0}})
 
 /* A section that profile_rank_entries() hands out. Its number in a merged profile follows from its
@@ -261,6 +295,16 @@ const struct section_descriptor section_descriptors[] = {
      FIELDS(PATH(record_blocker, path), STRING(record_blocker, holder_name),
             STRING(record_blocker, name)),
      .goes_stale = true},
+    {SECTION(RECORD_WINDOWS, record_window),
+     FIELDS(MOMENT(record_window, start), MOMENT(record_window, end), FOUR_SHARES(pacers, 0),
+            SHARE(pacers, 4), FOUR_SHARES(sampled, 0), FOUR_SHARES(sampled, 4), SHARE(sampled, 8),
+            SHARE(sampled, 9), FOUR_SHARES(waiting, 0), FOUR_SHARES(waiting, 4),
+            FOUR_SHARES(growing, 0)),
+     .validate = validate_window},
+    {SECTION(RECORD_PACES, record_pace), FIELDS(PATH(record_pace, path))},
+    {SECTION(RECORD_REDUCTIONS, record_reduction),
+     FIELDS(PATH(record_reduction, path), MOMENT(record_reduction, bad_when)),
+     .validate = validate_reduction},
     {0},
 };
 

@@ -95,6 +95,7 @@ static void validate_entries(const struct section_descriptor *section, void *own
             if (section->parts)
                 validate_entries(section->parts, entry, check);
             check->index = i;
+            check->kept = kept ? descriptor_entry(section, entries, kept - 1) : NULL;
             if (!section->validate || section->validate(entry, check))
                 memmove(descriptor_entry(section, entries, kept++), entry, section->entry_size);
         }

@@ -163,6 +163,9 @@ enum record_section_type {
     RECORD_SIGNATURES,
     RECORD_HANDLES,
     RECORD_MISUSES,
+    RECORD_WINDOWS,
+    RECORD_PACES,
+    RECORD_REDUCTIONS,
     RECORD_SECTION_TYPES /* one more than the last */
 };
 

@@ -1,5 +1,6 @@
 # `make bench` runs all parts, and `make bench PARTS='call-cost start-up'` some.
-# The fault-injection campaigns are long, and run only by name: campaign/run and python/faults/run.
+# The fault-injection campaigns are long, and run only by name: campaign/run, python/faults/run
+# and time/run.
 PARTS = call-cost lammps hpcc footprint start-up text-collection merge-scaling verdict-speed
 PARTS += sampling waste/accuracy waste/cost waste/examples page-speed
 PARTS += sharing/accuracy sharing/cost sharing/example
@@ -14,7 +15,7 @@ EXTRA_DIST = \
 	common.bash interval.awk timing.bash \
 	call-cost.sh call_cost.c \
 	campaign/doze.c campaign/doze.h campaign/inject.c campaign/programs.bash \
-	campaign/run.sh campaign/score.sh campaign/scoring.bash campaign/slabs.c \
+	campaign/run.sh campaign/score.sh campaign/scoring.bash campaign/setups.bash campaign/slabs.c \
 	campaign/table.awk campaign/targets.awk \
 	exact/agreement.awk exact/agreement.sh \
 	exact/common.bash exact/functions.sh exact/speed.sh \
@@ -40,6 +41,7 @@ EXTRA_DIST = \
 	scale/common.bash scale/many-ranks.sh scale/multiply.c scale/real-hang.sh scale/ring.c \
 	text-collection.sh \
 	throws.sh throws.cpp \
+	time/grade.jq time/inject.c time/programs.bash time/run.sh time/score.sh time/targets.awk \
 	values/cost.sh values/flip.c values/flips.sh values/speed.c \
 	verdict-speed.sh \
 	waste/accuracy.sh waste/common.bash waste/cost.sh waste/examples.sh waste/kernels.c \

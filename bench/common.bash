@@ -54,6 +54,17 @@ target() {
     if is_true "$2"; then echo "met:    $1"; else echo "missed: $1"; fi
 }
 
+seed_draws() {
+    state=$(($1 * 2654435761 % 2147483648))
+}
+
+# draw COUNT: sets `drawn` to a number below COUNT. Bash's own RANDOM differs between versions.
+# shellcheck disable=SC2034 # For the caller.
+draw() {
+    state=$(((state * 1103515245 + 12345) % 2147483648))
+    drawn=$((state / 256 % $1))
+}
+
 # run_pairs COUNT FUNCTION: calls `FUNCTION bare` and `FUNCTION recorded`, each going first in
 # turn, and prints what they print: a line "BARE... RECORDED..." for each pair.
 run_pairs() {

@@ -9,6 +9,8 @@ here=$(dirname "$(realpath "$0")")
 source "$here/../common.bash"
 # shellcheck source-path=SCRIPTDIR source=programs.bash
 source "$here/programs.bash"
+# shellcheck source-path=SCRIPTDIR source=setups.bash
+source "$here/setups.bash"
 
 SEED=${SEED:-1}
 KEEP=${KEEP:-$scratch}
@@ -17,12 +19,6 @@ export OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_odls_base_sigkill_timeout=0
 
 # Skips and drops are the hard cases, and some do no harm, so they are drawn twice as often.
 read -ra faults <<<"${FAULTS:-spin block crash exit skip skip drop drop}"
-
-# draw COUNT: sets `drawn` to a number below COUNT. Bash's own RANDOM differs between versions.
-draw() {
-    state=$(((state * 1103515245 + 12345) % 2147483648))
-    drawn=$((state / 256 % $1))
-}
 
 # injector SETUP
 injector() {
@@ -81,7 +77,7 @@ build=("$MPICC" -O2 -D_GNU_SOURCE -shared -fPIC "$here/inject.c" "$here/doze.c" 
 "${build[@]}" -o "$KEEP/inject.so"
 "${build[@]}" -o "$KEEP/inject-fortran.so" -DFOR_FORTRAN
 
-state=$((SEED * 2654435761 % 2147483648))
+seed_draws "$SEED"
 for ((run = 1, failed = 0; failed < ${FAILURES:-200}; run++)); do
     folder=$KEEP/seed-$SEED/$run
     run_faulty "$folder"

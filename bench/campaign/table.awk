@@ -58,8 +58,9 @@ END {
         print ""
     }
     print_rules()
-    printf "not counted: %d faults that the job survived, %d that were never reached\n",
-        count["harmless"], count["unreached"]
+    if (count["harmless"] + count["unreached"])
+        printf "not counted: %d faults that the job survived, %d that were never reached\n",
+            count["harmless"], count["unreached"]
     failures = count["hit"] + count["miss"]
     healthy = count["quiet"] + count["alarm"]
     share = failures ? 100 * count["hit"] / failures : 0

@@ -2,6 +2,7 @@
 #include "graphs/analysis/analysis.h"
 #include "graphs/base/error.h"
 #include "graphs/base/outputs.h"
+#include "graphs/export/perfetto.h"
 #include "graphs/io/load.h"
 #include "tools/common/command.h"
 
@@ -24,34 +25,37 @@ enum trait {
     VIEWERS_ADD = 1 << 4,
 };
 
-/* A format has one of the two writers. */
+/* A format has one of the three writers. */
 static const struct format {
     const char *name;
     const struct export_format *of_analysis;
     const char *purpose;
     unsigned traits;
     export_writer *write_metrics;
-} metric_formats[] = {
-    {"folded", NULL, "Folded stacks, for flame graphs and speedscope", TAKES_NODES | VIEWERS_ADD,
-     export_folded},
-    {"callgrind", NULL, "A profile for KCachegrind and callgrind_annotate",
+    void (*write_report)(const report *found, FILE *stream);
+} own_formats[] = {
+    {"folded", .purpose = "Folded stacks, for flame graphs and speedscope",
+     TAKES_NODES | VIEWERS_ADD, export_folded},
+    {"callgrind", .purpose = "A profile for KCachegrind and callgrind_annotate",
      HOLDS_ALL_METRICS | VIEWERS_ADD, export_callgrind},
-    {"gexf", NULL, "The stack trace graph over time, for Gephi", TAKES_NODES, export_gexf},
-    {"graphml", NULL, "The stack trace graph, for NetworkX and other graph tools", TAKES_NODES,
+    {"gexf", .purpose = "The stack trace graph over time, for Gephi", TAKES_NODES, export_gexf},
+    {"graphml", .purpose = "The stack trace graph, for NetworkX and other graph tools", TAKES_NODES,
      export_graphml},
-    {"csv", NULL, "A table of metrics by stack", TAKES_NODES | TAKES_PER_RANK | HOLDS_ALL_METRICS,
-     export_csv},
+    {"csv", .purpose = "A table of metrics by stack",
+     TAKES_NODES | TAKES_PER_RANK | HOLDS_ALL_METRICS, export_csv},
+    {"perfetto", .purpose = "The timeline and each rank's last calls, for Perfetto",
+     .write_report = export_perfetto},
 };
 
 /* Those, and the analyses' own. It ends in one with no name. */
 static struct format *list_formats(void)
 {
     GArray *all = g_array_new(true, false, sizeof(struct format));
-    g_array_append_vals(all, metric_formats, G_N_ELEMENTS(metric_formats));
+    g_array_append_vals(all, own_formats, G_N_ELEMENTS(own_formats));
     FOR_EACH_ANALYSIS (analysis) {
         for (const struct export_format *own = analysis->exports; own && own->name; own++) {
-            struct format format = {own->name, own, own->purpose,
-                                    own->takes_function ? TAKES_FUNCTION : 0, NULL};
+            struct format format = {
+                own->name, own, own->purpose, own->takes_function ? TAKES_FUNCTION : 0, NULL, NULL};
             g_array_append_val(all, format);
         }
     }
@@ -136,6 +140,23 @@ static gboolean write_metrics(const struct format *format, const profile *job, G
     return stream && format->write_metrics(&request, stream, error) && outputs_commit(files, error);
 }
 
+/* The verdict and the job's axis of time need all ranks, whichever are written. */
+static gboolean write_report(const struct format *format, const char *source, const rankset *only,
+                             GError **error)
+{
+    uint64_t now_unix_ns = (uint64_t)g_get_real_time() * 1000;
+    g_autoptr(profile) job = command_say_notes(profile_load(source, NULL, error));
+    if (!job)
+        return FALSE;
+    g_autoptr(job_verdict) verdict = verdict_new(job, now_unix_ns, VERDICT_PATIENCE_NS);
+    g_autoptr(report) found = report_new(job, verdict, now_unix_ns, only, error);
+    g_autoptr(outputs) files = outputs_new();
+    FILE *stream = found ? outputs_open(files, given.output, error) : NULL;
+    if (stream)
+        format->write_report(found, stream);
+    return stream && outputs_commit(files, error);
+}
+
 int command_export(char ***arguments, GError **error)
 {
     g_autofree struct format *formats = list_formats();
@@ -145,6 +166,8 @@ int command_export(char ***arguments, GError **error)
     if (!format || !check_options(format, error) || !profile_check_output(given.output, error) ||
         !command_parse_ranks(given.ranks, &only, error))
         return EXIT_ERROR;
+    if (format->write_report)
+        return write_report(format, (*arguments)[0], only, error) ? 0 : EXIT_ERROR;
     g_autoptr(profile) job = command_say_notes(profile_load((*arguments)[0], only, error));
     if (!job)
         return EXIT_ERROR;

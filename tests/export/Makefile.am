@@ -5,7 +5,7 @@ AM_CFLAGS = $(PROJECT_CFLAGS) $(OFFLINE_CFLAGS)
 AM_LDFLAGS = -no-install
 LDADD = $(top_builddir)/tests/io/libsynthetic.la
 
-check_PROGRAMS = fabricate
+check_PROGRAMS = fabricate course
 
-TESTS = formats.bats
-EXTRA_DIST = $(TESTS) read.py
+TESTS = formats.bats perfetto.bats
+EXTRA_DIST = $(TESTS) read.py read_trace.py

@@ -1,0 +1,67 @@
+#!/usr/bin/env bats
+# The export for Perfetto. course.c says what happens when.
+load ../common
+load ../cstg/helpers
+
+setup_file() {
+    export JOB=$BATS_FILE_TMPDIR/job
+    "$BUILD_DIR/tests/export/course" "$JOB"
+}
+
+# trace SOURCE OPTION...: writes `out`, and its events as lines to `events`.
+trace() {
+    oddrank export --format perfetto -o out "$@" &&
+        /usr/bin/python3 "$BATS_TEST_DIRNAME/read_trace.py" out >events
+}
+
+# has START...: an event starts so.
+has() {
+    local start
+    for start; do
+        cut -c "1-${#start}" events | grep -xF -- "$start" >/dev/null || fail "no $start" || return
+    done
+}
+
+@test "each window gives counters, and slices as long as its paths' times" {
+    trace "$JOB"
+    has 'Rank 0|% of time in MPI|0.000|20' 'Rank 1|% of time in MPI|4.000|80' \
+        'Rank 1|Per second: calls|3.000|100' 'Rank 1|Per second: calls|12.000|0' \
+        'Rank 3|Resident bytes|2.000|5e+06' \
+        'Rank 2|Shares of time outside MPI|4.000|0.750|rebuild"\x1b|ns=750000000|stack=main (heat.c:11) > ' \
+        'Rank 2|Shares of time outside MPI|4.750|0.200|relax|' \
+        'Rank 2|Shares of time in MPI|4.000|0.050|MPI_Allreduce|ns=50000000|calls=25|' \
+        'Rank 2|Shares of memory growth|4.000|1.000|rebuild"\x1b|bytes=4096|'
+}
+
+@test "last calls have arguments and stacks, and one in progress runs to the last sign of life" {
+    trace "$JOB" --ranks 1-2
+    lines_are "$(grep 'Rank 1|Last calls' events | cut -d'|' -f3-)" \
+        '12.000|0.000|MPI_Send|arguments=to 1, tag 7, 80 B|stack=main (heat.c:13) > halo (heat.c:20) > MPI_Send' \
+        '12.000|2.000|MPI_Barrier|arguments=#1|stack=main (heat.c:15) > MPI_Barrier|in_progress=True'
+    has 'Rank 2|Ending|12.000|0.000|crashed with SIGFPE in main (heat.c:14)'
+    lines_are "$(grep -o '^Rank [0-9]*' events | uniq)" 'Rank 1' 'Rank 2'
+}
+
+@test "a merged profile gives the same trace" {
+    trace "$JOB"
+    mv out records
+    oddrank merge -o job.profile "$JOB"
+    trace job.profile
+    cmp records out
+}
+
+@test "records without windows have their last calls, on one axis" {
+    "$BUILD_DIR/tests/export/course" old 4 0
+    trace old
+    has 'Rank 0|Last calls of thread 1000|0.000|2.000|MPI_Barrier' \
+        'Rank 3|Last calls of thread 1003|1.000|2.000|MPI_Barrier'
+    run -1 grep Shares events
+}
+
+@test "an error leaves the earlier trace" {
+    echo earlier >out
+    refuses 'perfetto takes no --metric' oddrank export --format perfetto --metric time -o out "$JOB"
+    refuses 'no readable record of rank 9' oddrank export --format perfetto --ranks 9 -o out "$JOB"
+    refuses 'out: cannot write' bash -c 'trap "" XFSZ; ulimit -f 8; exec "$@"' - \
+        oddrank export --format perfetto -o out "$JOB"
+}

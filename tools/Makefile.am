@@ -47,7 +47,8 @@ oddrank_reduce_LINK = $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=link \
 	$(MPICC) $(AM_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@
 
 graph_tool = common/command.c common/formats_option.h common/graph_tool.c common/graph_tool.h
-tracerSum_SOURCES = tracerSum.c common/progress_line.c $(graph_tool)
+tracerSum_SOURCES = tracerSum.c common/progress_line.c common/span_option.c common/span_option.h \
+	$(graph_tool)
 graphDiff_SOURCES = graphDiff.c $(graph_tool)
 graphMerge_SOURCES = graphMerge.c $(graph_tool)
 graphMergeMultiple_SOURCES = graphMergeMultiple.c $(graph_tool)

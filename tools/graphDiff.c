@@ -11,6 +11,9 @@ static cstg *subtract(graph_tool *tool, GError **error)
     g_autoptr(cstg) second = first ? graph_tool_read(tool, paths[1], error) : NULL;
     g_autofree char *title = g_strdup_printf("%s minus %s", paths[0], paths[1]);
     tool->files.captions.title = g_intern_string(title);
+    if (second && cstg_is_of_span(first) != cstg_is_of_span(second))
+        command_say(
+            "only one of the graphs is of a span, so neither is scaled to the other's length");
     return second ? cstg_diff(first, second, paths[1], error) : NULL;
 }
 

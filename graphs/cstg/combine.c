@@ -13,6 +13,7 @@ static cstg *new_like(const cstg *model, rankset *ranks)
     graph->metric = model->metric;
     graph->node_kind = model->node_kind;
     graph->ranks = ranks;
+    graph->span = model->span;
     return graph;
 }
 
@@ -81,8 +82,18 @@ static gboolean agree(cstg *whole, const cstg *part, const char *origin, GError 
     return TRUE;
 }
 
+/* Equal spans stay, as for the graphs of several ranks, and neighbours join. */
+static struct span join_spans(struct span a, struct span b)
+{
+    bool fit = (a.from == b.from && a.to == b.to) || a.to == b.from || b.to == a.from;
+    return a.to && b.to && fit ? (struct span){MIN(a.from, b.from), MAX(a.to, b.to)}
+                               : (struct span){0};
+}
+
 gboolean cstg_add(cstg *sum, const cstg *part, const char *origin, GError **error)
 {
+    bool is_first = !sum->metric.name && sum->edges->len == 0;
+    sum->span = is_first ? part->span : join_spans(sum->span, part->span);
     if (!agree(sum, part, origin, error))
         return FALSE;
     if (part->ranks && !sum->ranks && sum->edges->len == 0)
@@ -167,7 +178,7 @@ static struct cstg_node **pair_nodes(cstg *diff, const cstg *first, const cstg *
     return copies;
 }
 
-cstg *cstg_diff(const cstg *first, const cstg *second, const char *origin, GError **error)
+static cstg *subtract(const cstg *first, const cstg *second, const char *origin, GError **error)
 {
     g_autoptr(cstg) diff = cstg_new();
     if (!cstg_add(diff, first, origin, error) || !agree(diff, second, origin, error))
@@ -191,5 +202,39 @@ cstg *cstg_diff(const cstg *first, const cstg *second, const char *origin, GErro
         diff->metric.combine != RECORD_COMBINE_SUM)
         cstg_forget_ranks(diff);
     diff->is_diff = true;
+    diff->second_span = second->span;
     return cstg_finish(diff, origin, error) ? g_steal_pointer(&diff) : NULL;
+}
+
+/* The graph's weights at the same rate over a shorter time. */
+static cstg *shorten(const cstg *graph, double length, const char *origin, GError **error)
+{
+    double share = length / span_length(graph->span);
+    g_autoptr(cstg) shorter = new_like(graph, rankset_copy(graph->ranks));
+    for (guint i = 0; i < graph->edges->len; i++) {
+        const struct cstg_edge *model = graph->edges->pdata[i];
+        struct cstg_edge *edge =
+            cstg_edge(shorter, copy_node(shorter, model->caller, model->caller->name),
+                      copy_node(shorter, model->callee, model->callee->name));
+        if (!tally_scale(&edge->weight, &model->weight, share) ||
+            !tally_scale(&edge->polls, &model->polls, share)) {
+            cstg_fail_overflow(edge, origin, error);
+            return NULL;
+        }
+    }
+    return cstg_finish(shorter, origin, error) ? g_steal_pointer(&shorter) : NULL;
+}
+
+cstg *cstg_diff(const cstg *first, const cstg *second, const char *origin, GError **error)
+{
+    double lengths[] = {span_length(first->span), span_length(second->span)};
+    if (!cstg_is_of_span(first) || !cstg_is_of_span(second) || lengths[0] == lengths[1])
+        return subtract(first, second, origin, error);
+    bool is_first_longer = lengths[0] > lengths[1];
+    g_autoptr(cstg) shorter =
+        shorten(is_first_longer ? first : second, MIN(lengths[0], lengths[1]), origin, error);
+    if (!shorter)
+        return NULL;
+    return is_first_longer ? subtract(shorter, second, origin, error)
+                           : subtract(first, shorter, origin, error);
 }

@@ -5,11 +5,13 @@
 #include "graphs/cstg/cstg.h"
 
 /* Adds `part` to `sum`, in time that follows the size of `part`; call cstg_finish() after the last.
- * Ranks are kept if both have them. Fails if the two differ in metric or in kind of node. */
+ * Ranks are kept if both have them, and a span if they have the same or neighbours. Fails if the
+ * two differ in metric or in kind of node. */
 gboolean cstg_add(cstg *sum, const cstg *part, const char *origin, GError **error);
 
 /* `first` minus `second`. Ranks are kept if both have the same. Sites that only moved to other
- * lines are compared under their names in `first`. */
+ * lines are compared under their names in `first`. Of two spans, the longer one's weights are
+ * scaled down to the length of the shorter. */
 cstg *cstg_diff(const cstg *first, const cstg *second, const char *origin, GError **error);
 
 /* What some of the ranks did. Fails if the graph has none of them. */

@@ -4,6 +4,7 @@
 #define ODDRANK_GRAPHS_CSTG_CSTG_H
 
 #include "graphs/cstg/tally.h"
+#include "graphs/model/timeline.h"
 
 enum cstg_nodes {
     CSTG_NODES_UNSTATED, /* whatever the input had */
@@ -45,8 +46,10 @@ typedef struct cstg {
     GPtrArray *edges;
     struct cstg_metric metric;
     enum cstg_nodes node_kind;
-    rankset *ranks; /* all that were measured; NULL if the edges do not tell ranks apart */
+    rankset *ranks;   /* all that were measured; NULL if the edges do not tell ranks apart */
+    struct span span; /* the part of the run that was measured; all 0 if that is not stated */
     bool is_diff;
+    struct span second_span; /* in a diff */
     GHashTable *node_by_name;
     GHashTable *edge_by_ends;
 } cstg;
@@ -73,6 +76,11 @@ struct cstg_edge *cstg_edge(cstg *graph, struct cstg_node *caller, struct cstg_n
 
 /* NULL if there is none. */
 struct cstg_node *cstg_find_node(const cstg *graph, const char *name);
+
+static inline bool cstg_is_of_span(const cstg *graph)
+{
+    return graph->span.to > 0;
+}
 
 void cstg_forget_ranks(cstg *graph);
 

@@ -2,6 +2,8 @@
 
 #include "graphs/base/error.h"
 #include "graphs/cstg/names.h"
+#include "graphs/model/metrics.h"
+#include "graphs/model/span_metrics.h"
 
 #include <math.h>
 
@@ -113,12 +115,9 @@ static gboolean build(const struct builder *builder)
     return fits;
 }
 
-cstg *cstg_from_profile(const profile *job, const char *metric_name, enum cstg_nodes kind,
-                        GError **error)
+static cstg *from_metric(const profile *job, const struct profile_metric *metric,
+                         enum cstg_nodes kind, GError **error)
 {
-    const struct profile_metric *metric = profile_choose_metric(job, metric_name, error);
-    if (!metric)
-        return NULL;
     g_autoptr(cstg) graph = cstg_new();
     graph->metric = (struct cstg_metric){
         g_intern_string(metric->name),
@@ -137,4 +136,22 @@ cstg *cstg_from_profile(const profile *job, const char *metric_name, enum cstg_n
         return NULL;
     }
     return cstg_finish(graph, profile_folder(job), error) ? g_steal_pointer(&graph) : NULL;
+}
+
+cstg *cstg_from_profile(const profile *job, const char *metric_name, enum cstg_nodes kind,
+                        GError **error)
+{
+    const struct profile_metric *metric = profile_choose_metric(job, metric_name, error);
+    return metric ? from_metric(job, metric, kind, error) : NULL;
+}
+
+cstg *cstg_from_span(const timeline *course, struct span span, const char *metric_name,
+                     enum cstg_nodes kind, GError **error)
+{
+    struct profile_metric *metric = span_metric_new(course, span, metric_name, error);
+    cstg *graph = metric ? from_metric(course->job, metric, kind, error) : NULL;
+    metric_free(metric);
+    if (graph)
+        graph->span = span;
+    return graph;
 }

@@ -1,6 +1,7 @@
 #include "graphs/cstg/odd_ranks.h"
 
 #include "graphs/base/statistics.h"
+#include "graphs/model/span_metrics.h"
 
 void odd_ranks_free(odd_ranks *odd)
 {
@@ -20,8 +21,10 @@ static int64_t usual_value(const struct profile_run *runs, size_t count, int64_t
     return (int64_t)distribution_median(&values, MIDDLE_LOWER);
 }
 
-static odd_ranks *find_in(const cstg *graph, const struct tally *values, bool are_samples)
+/* `sample` is the weight of one, or 0 if the values are exact. */
+static odd_ranks *find_in(const cstg *graph, const struct tally *values, double sample)
 {
+    bool are_samples = sample > 0;
     size_t count;
     const struct profile_run *runs = tally_runs(values, &count);
     int64_t rank_count = (int64_t)rankset_count(graph->ranks);
@@ -31,7 +34,8 @@ static odd_ranks *find_in(const cstg *graph, const struct tally *values, bool ar
     g_autoptr(rankset) present = rankset_new();
     for (const struct profile_run *run = runs; count--; run++) {
         rankset_add_range(present, run->first, run->last);
-        if (are_samples ? samples_exceed((double)run->value, (double)usual) : run->value != usual) {
+        if (are_samples ? samples_exceed((double)run->value / sample, (double)usual / sample)
+                        : run->value != usual) {
             rankset_add_range(odd->ranks, run->first, run->last);
             odd->least = MIN(odd->least, run->value);
             odd->most = MAX(odd->most, run->value);
@@ -52,8 +56,11 @@ static odd_ranks *find_in(const cstg *graph, const struct tally *values, bool ar
 odd_ranks *odd_ranks_find(const cstg *graph, const struct cstg_edge *edge)
 {
     int64_t rank_count = graph->ranks ? (int64_t)rankset_count(graph->ranks) : 0;
-    if (rank_count >= 3 && !graph->is_diff && g_strcmp0(graph->metric.name, "samples") == 0)
-        return find_in(graph, &edge->weight, true);
+    double sample = g_strcmp0(graph->metric.name, "samples") == 0           ? 1
+                    : g_strcmp0(graph->metric.name, SPAN_USUAL_METRIC) == 0 ? SPAN_SAMPLE_NS
+                                                                            : 0;
+    if (rank_count >= 3 && !graph->is_diff && sample > 0)
+        return find_in(graph, &edge->weight, sample);
     if (rank_count < (graph->is_diff ? 2 : 3) || graph->metric.depends_on_timing)
         return NULL;
     /* Polling can be taken out of a sum only. */
@@ -62,7 +69,7 @@ odd_ranks *odd_ranks_find(const cstg *graph, const struct cstg_edge *edge)
     struct tally steady = {0};
     odd_ranks *odd = NULL;
     if (tally_subtract(&steady, &edge->weight, &edge->polls))
-        odd = find_in(graph, &steady, false);
+        odd = find_in(graph, &steady, 0);
     tally_clear(&steady);
     return odd;
 }

@@ -14,7 +14,8 @@ typedef struct odd_ranks {
 
 /* NULL unless all ranks but a few agree exactly. A few is one of three or more, or up to a quarter.
  * In a diff, the rest must not have changed, and one rank of two is also a few.
- * Metrics that depend on timing have no odd ranks, but for those with far more samples. */
+ * Metrics that depend on timing have no odd ranks, but for those with far more samples or wall
+ * time. */
 odd_ranks *odd_ranks_find(const cstg *graph, const struct cstg_edge *edge);
 
 void odd_ranks_free(odd_ranks *odd);

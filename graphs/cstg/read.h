@@ -15,4 +15,8 @@ cstg *cstg_read_text(const char *path, GError **error);
 cstg *cstg_from_profile(const profile *job, const char *metric_name, enum cstg_nodes kind,
                         GError **error);
 
+/* One of graphs/model/span_metrics.h, for a span that is not empty. */
+cstg *cstg_from_span(const timeline *course, struct span span, const char *metric_name,
+                     enum cstg_nodes kind, GError **error);
+
 #endif

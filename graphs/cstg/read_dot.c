@@ -84,6 +84,17 @@ static struct cstg_node *take_node(cstg *graph, Agnode_t *node)
     return cstg_node(graph, name ? name : agnameof(node));
 }
 
+/* "FROM-TO"; all 0 for any other text. */
+static struct span parse_span(const char *text)
+{
+    g_auto(GStrv) ends = g_strsplit(text, "-", 2);
+    struct span span;
+    bool is_sound = g_strv_length(ends) == 2 &&
+                    g_ascii_string_to_signed(ends[0], 10, 0, INT64_MAX - 1, &span.from, NULL) &&
+                    g_ascii_string_to_signed(ends[1], 10, span.from + 1, INT64_MAX, &span.to, NULL);
+    return is_sound ? span : (struct span){0};
+}
+
 static void read_header(cstg *graph, Agraph_t *dot)
 {
     const char *metric = attribute(dot, "metric");
@@ -95,6 +106,7 @@ static void read_header(cstg *graph, Agraph_t *dot)
         g_str_equal(attribute(dot, "depends_on_timing"), "true")};
     graph->node_kind = cstg_word_index(cstg_nodes_words, attribute(dot, "nodes"));
     graph->ranks = rankset_parse(attribute(dot, "ranks"), NULL);
+    graph->span = parse_span(attribute(dot, "span"));
 }
 
 static gboolean parse_weight(const char *text, int64_t *weight, GError **error)

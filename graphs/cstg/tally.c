@@ -213,6 +213,27 @@ gboolean tally_narrow(struct tally *result, const struct tally *whole, const ran
     return tally_total_runs(result, across_ranks);
 }
 
+static int64_t scaled(int64_t value, double share)
+{
+    return share < 1 ? (int64_t)((double)value * share + (value < 0 ? -0.5 : 0.5)) : value;
+}
+
+gboolean tally_scale(struct tally *result, const struct tally *whole, double share)
+{
+    size_t count;
+    const struct profile_run *runs = tally_runs(whole, &count);
+    for (size_t i = 0; i < count; i++)
+        tally_add_run(
+            result, (struct profile_run){runs[i].first, runs[i].last, scaled(runs[i].value, share)},
+            RECORD_COMBINE_SUM);
+    /* The ranks' parts must come to the total. */
+    if (count)
+        return tally_total_runs(result, RECORD_COMBINE_SUM);
+    result->has_total = whole->has_total;
+    result->total = scaled(whole->total, share);
+    return TRUE;
+}
+
 char *tally_format_runs(const struct tally *tally)
 {
     GString *text = g_string_new(NULL);

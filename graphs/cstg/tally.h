@@ -34,6 +34,9 @@ gboolean tally_subtract(struct tally *result, const struct tally *a, const struc
 gboolean tally_narrow(struct tally *result, const struct tally *whole, const rankset *only,
                       enum record_combine across_ranks);
 
+/* Fills an empty tally with a share, from 0 to 1, of a sum. */
+gboolean tally_scale(struct tally *result, const struct tally *whole, double share);
+
 /* Runs as text: "0-3:100 4:90". Parsing fills an empty tally, and fails on any other text. */
 char *tally_format_runs(const struct tally *tally);
 gboolean tally_parse_runs(struct tally *tally, const char *text);

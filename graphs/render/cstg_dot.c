@@ -2,10 +2,17 @@
 
 #include "graphs/cstg/odd_ranks.h"
 #include "graphs/render/dot.h"
+#include "graphs/render/span_words.h"
 
 #include <inttypes.h>
 
 enum { WIDEST_PEN = 21 };
+
+static void write_span(dot_writer *dot, const char *name, struct span span)
+{
+    if (span.to)
+        dot_set(dot, "%s=\"%" PRId64 "-%" PRId64 "\"", name, span.from, span.to);
+}
 
 static void write_header(const cstg *graph, dot_writer *dot)
 {
@@ -23,6 +30,13 @@ static void write_header(const cstg *graph, dot_writer *dot)
     if (graph->ranks) {
         g_autofree char *ranks = rankset_format(graph->ranks);
         dot_set_text(dot, "ranks", ranks);
+    }
+    write_span(dot, graph->is_diff ? "first_span" : "span", graph->span);
+    write_span(dot, "second_span", graph->second_span);
+    g_autofree char *spans = span_words_describe(graph);
+    if (spans) {
+        g_autofree char *comment = g_strconcat(spans, "; " SPAN_WORDS_FOLDED, NULL);
+        dot_set_text(dot, "comment", comment);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "graphs/render/gexf.h"
 
 #include "graphs/cstg/names.h"
+#include "graphs/render/span_words.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -16,8 +17,13 @@ static void close_element(FILE *stream, double since)
 void gexf_write(const cstg *graph, FILE *stream)
 {
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-          "<gexf xmlns=\"http://www.gexf.net/1.2draft\" version=\"1.2\">\n"
-          "  <graph mode=\"dynamic\" defaultedgetype=\"directed\" timeformat=\"double\">\n"
+          "<gexf xmlns=\"http://www.gexf.net/1.2draft\" version=\"1.2\">\n",
+          stream);
+    g_autofree char *spans = span_words_describe(graph);
+    if (spans)
+        fprintf(stream, "  <meta><description>%s; " SPAN_WORDS_FOLDED "</description></meta>\n",
+                spans);
+    fputs("  <graph mode=\"dynamic\" defaultedgetype=\"directed\" timeformat=\"double\">\n"
           "    <nodes>\n",
           stream);
     for (guint i = 0; i < graph->nodes->len; i++) {

@@ -3,6 +3,7 @@
 #include "graphs/cstg/names.h"
 #include "graphs/render/dot.h"
 #include "graphs/render/short_name.h"
+#include "graphs/render/span_words.h"
 #include "graphs/render/words.h"
 
 #include <inttypes.h>
@@ -219,6 +220,11 @@ static void append_legend(dot_writer *dot, const cstg *graph, const selection *c
     dot_text(dot, captions->title, LONGEST_CAPTION);
     dot_markup(dot, "</b></font></td></tr>\n");
     append_weight_key(dot, graph);
+    g_autofree char *spans = span_words_describe(graph);
+    if (spans) {
+        append_key(dot, DARK_GRAY, "Span", spans, NULL);
+        append_key(dot, DARK_GRAY, "Folded", SPAN_WORDS_FOLDED, NULL);
+    }
     if (graph->is_diff) {
         append_key(dot, GREEN, "Green", "more, or only, in ", captions->first);
         append_key(dot, RED, "Red", "more, or only, in ", captions->second);

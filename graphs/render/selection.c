@@ -47,7 +47,9 @@ static enum edge_interest judge(const cstg *graph, const struct chosen_edge *cho
         return EDGE_PLAIN;
     if (edge->weight.total == edge->polls.total)
         return EDGE_POLLING;
-    return edge->first_weight == 0 || edge->second_weight == 0 ? EDGE_STRIKING : EDGE_CHANGED;
+    /* By chance, one side has many light edges of samples that the other lacks. */
+    bool is_one_sided = edge->first_weight == 0 || edge->second_weight == 0;
+    return is_one_sided && !graph->metric.depends_on_timing ? EDGE_STRIKING : EDGE_CHANGED;
 }
 
 /* How much differs if anything does, and otherwise how much passes. */

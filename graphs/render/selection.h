@@ -9,7 +9,7 @@ enum edge_interest {
     EDGE_PLAIN,   /* in a diff, equal */
     EDGE_POLLING, /* differs by polling alone */
     EDGE_CHANGED,
-    EDGE_STRIKING, /* has odd ranks, or is in only one side of a diff */
+    EDGE_STRIKING, /* has odd ranks, or is in only one side of a diff of exact counts */
 };
 
 struct chosen_edge {

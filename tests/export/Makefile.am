@@ -7,5 +7,5 @@ LDADD = $(top_builddir)/tests/io/libsynthetic.la
 
 check_PROGRAMS = fabricate course
 
-TESTS = formats.bats perfetto.bats
+TESTS = formats.bats perfetto.bats spans.bats
 EXTRA_DIST = $(TESTS) read.py read_trace.py

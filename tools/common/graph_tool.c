@@ -151,7 +151,7 @@ static cstg *add_files(const graph_tool *tool, char *const *paths, int count, co
                        struct detail *detail, GError **error)
 {
     g_autoptr(cstg) sum = cstg_new();
-    bool had_ranks = false;
+    bool had_ranks = false, had_span = false;
     for (int i = 0; i < count; i++) {
         cstg *stored = cstg_read_dot(paths[i], error);
         if (stored && output && inputs_are_same_file(paths[i], output)) {
@@ -162,12 +162,16 @@ static cstg *add_files(const graph_tool *tool, char *const *paths, int count, co
         if (!part || !cstg_add(sum, part, paths[i], error))
             return NULL;
         had_ranks |= part->ranks != NULL;
+        had_span |= cstg_is_of_span(part);
     }
     const char *origin = count == 1 ? paths[0] : "the sum";
     if (!cstg_finish(sum, origin, error))
         return NULL;
     if (had_ranks && !sum->ranks)
         command_say("some inputs do not tell ranks apart, so the sum does not either");
+    if (had_span && !cstg_is_of_span(sum))
+        command_say(
+            "the inputs do not make one span of a run, so graphDiff will not scale the sum");
     /* Ranks are chosen last, since a file may hold none of them. */
     return graph_tool_view(tool, g_steal_pointer(&sum), origin, error);
 }

@@ -1,0 +1,20 @@
+/* What the windows hold of a span of the run, as ordinary metrics. */
+#ifndef ODDRANK_MODEL_SPAN_METRICS_H
+#define ODDRANK_MODEL_SPAN_METRICS_H
+
+#include "graphs/model/timeline.h"
+
+/* Time in MPI and outside it, so it shows a wait as well as a function that takes longer. */
+#define SPAN_USUAL_METRIC "wall_time"
+
+/* The sampler's usual period, by which times are counted as samples where it had no clock. */
+#define SPAN_SAMPLE_NS 1e7
+
+/* Whether only the windows have the metric that a user spells so, even for a whole run. */
+bool span_metric_is_own(const char *name);
+
+/* For metric_free(). Fails if the windows do not have it. */
+struct profile_metric *span_metric_new(const timeline *course, struct span span, const char *name,
+                                       GError **error);
+
+#endif

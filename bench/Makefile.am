@@ -6,6 +6,7 @@ PARTS += sampling waste/accuracy waste/cost waste/examples page-speed
 PARTS += sharing/accuracy sharing/cost sharing/example
 PARTS += scale/many-ranks scale/real-hang
 PARTS += values/cost values/flips
+PARTS += time/cost time/loops
 PARTS += kills printing throws python/points python/cost
 if EXACT
 PARTS += exact/speed exact/functions exact/agreement
@@ -41,7 +42,8 @@ EXTRA_DIST = \
 	scale/common.bash scale/many-ranks.sh scale/multiply.c scale/real-hang.sh scale/ring.c \
 	text-collection.sh \
 	throws.sh throws.cpp \
-	time/grade.jq time/inject.c time/programs.bash time/run.sh time/score.sh time/targets.awk \
+	time/cost.sh time/grade.jq time/inject.c time/loops.sh time/programs.bash time/run.sh \
+	time/score.sh time/sections.c time/solver.c time/targets.awk \
 	values/cost.sh values/flip.c values/flips.sh values/speed.c \
 	verdict-speed.sh \
 	waste/accuracy.sh waste/common.bash waste/cost.sh waste/examples.sh waste/kernels.c \

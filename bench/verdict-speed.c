@@ -2,13 +2,14 @@
  * Each has full rings, four communicators, and more call paths than LAMMPS's melt example. */
 #include <stdlib.h>
 
+#include "plugin/record/format_timeline.h"
 #include "tests/io/synthetic.h"
 
 #define STALL_TICKS UINT64_C(70000000000)
 #define WAIT_TICKS 100000000
 #define STEP "main@main.c:40;run@input.c:310;integrate@verlet.c:120;"
 
-enum { NEIGHBOURS = 6, STEPS = 70, SET_UP_PATHS = 100, TAG = 7, FACE_BYTES = 32768 };
+enum { NEIGHBOURS = 6, STEPS = 70, SET_UP_PATHS = 100, WINDOWS = 54, TAG = 7, FACE_BYTES = 32768 };
 
 struct rank {
     synthetic_rank *record;
@@ -66,6 +67,49 @@ static bool exchange(const struct rank *rank, int absent)
     return missed < 0;
 }
 
+static uint64_t some(uint64_t least)
+{
+    return (uint64_t)((double)least * g_random_double_range(1, 2));
+}
+
+/* No two ranks agree on an amount. */
+static void add_windows(const struct rank *rank)
+{
+    record_ref code[RECORD_SAMPLED_SHARES],
+        calls[] = {rank->reduce, rank->wait, rank->send, rank->receive};
+    for (int i = 0; i < RECORD_SAMPLED_SHARES; i++) {
+        g_autofree char *frames = g_strdup_printf(STEP "force%d@pair.c:%d", i, i + 1);
+        code[i] = synthetic_path(rank->record, frames);
+    }
+    for (uint64_t w = 0; w < WINDOWS; w++) {
+        struct record_window *window = synthetic_add(rank->record, RECORD_WINDOWS, sizeof *window);
+        uint64_t length = STALL_TICKS / WINDOWS, in_mpi = some(length / 8),
+                 blocked = some(length / 100);
+        *window = (struct record_window){
+            .heartbeats = 1,
+            .start = w * length,
+            .end = (w + 1) * length,
+            .calls = some(100000),
+            .collectives = some(1000),
+            .mpi_ns = in_mpi,
+            .computing_ns = length - in_mpi - 2 * blocked,
+            .blocked_ns = blocked,
+            .coreless_ns = blocked,
+            .coreless_mpi_ns = some(length / 100),
+            .resident_bytes = some(1000000000),
+            .read_bytes = some(1000000),
+            .written_bytes = some(1000000),
+            .pacers = {{rank->reduce, (float)(w + 1)}},
+        };
+        for (size_t i = 0; i < RECORD_SAMPLED_SHARES; i++)
+            window->sampled[i] = (struct record_share){code[i], (float)some(length / 20)};
+        for (size_t i = 0; i < G_N_ELEMENTS(calls); i++)
+            window->waiting[i] = (struct record_share){calls[i], (float)some(in_mpi / 6)};
+        for (size_t i = 0; i < RECORD_GROWING_SHARES; i++)
+            window->growing[i] = (struct record_share){code[i], (float)some(1000000)};
+    }
+}
+
 static void fill(synthetic_rank *record, int number, int size)
 {
     struct rank rank = {
@@ -81,6 +125,7 @@ static void fill(synthetic_rank *record, int number, int size)
     for (int i = 0; i < NEIGHBOURS; i++)
         rank.neighbours[i] = ((number + strides[i]) % size + size) % size;
     set_up(&rank);
+    add_windows(&rank);
     for (int step = 0; step < STEPS; step++) {
         exchange(&rank, RECORD_NOBODY);
         synthetic_collective(record, synthetic_world(record), rank.reduce, sum);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "plugin/record/format.h"
+#include "plugin/record/format_timeline.h"
 
 enum { RANKS_PER_HOST = 64, MOST_BYTES = 1 << 20, METRICS = 64 };
 
@@ -47,6 +47,18 @@ static void vary_values(struct record_values *row, size_t size, const char *vari
     }
 }
 
+static void vary_window(struct record_window *window)
+{
+    uint64_t moved = noise(window->computing_ns / 32);
+    window->computing_ns -= moved;
+    window->mpi_ns += moved;
+    window->resident_bytes += noise(window->resident_bytes / 64);
+    for (int i = 0; i < RECORD_SAMPLED_SHARES; i++)
+        window->sampled[i].amount *= 1 - (float)noise(1000) / 32000;
+    for (int i = 0; i < RECORD_WAITING_SHARES; i++)
+        window->waiting[i].amount *= 1 + (float)noise(1000) / 32000;
+}
+
 static void move_entry(const struct record_section *section, void *entry, int rank, char *varies)
 {
     int tile = rank - rank % original_size;
@@ -59,6 +71,8 @@ static void move_entry(const struct record_section *section, void *entry, int ra
         vary_values(entry, section->entry_size, varies);
     if (section->type == RECORD_THREADS)
         move_thread(entry, tile);
+    if (section->type == RECORD_WINDOWS)
+        vary_window(entry);
     if (section->type == RECORD_PEERS)
         move_peer(&((struct record_peer *)entry)->world_rank, tile);
     if (section->type == RECORD_COMMUNICATORS && communicator->size == original_size) {

@@ -12,5 +12,5 @@ TEST_EXTENSIONS += .sh
 SH_LOG_DRIVER = $(BATS_LOG_DRIVER)
 
 TESTS = command.bats browse.sh
-EXTRA_DIST = $(TESTS) browse.js browser.js cases_hang.js cases_measures.js cases_runs.js tour.js \
-	pages.sh photograph.js programs/wasteful.c
+EXTRA_DIST = $(TESTS) browse.js browser.js cases_hang.js cases_measures.js cases_runs.js \
+	cases_timeline.js tour.js pages.sh photograph.js programs/wasteful.c

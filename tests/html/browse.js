@@ -6,7 +6,8 @@ const fs = require('fs');
 const {Browser} = require('./browser.js');
 
 // Each is a page's name, what holds of it, and a function of the browser and the page's --json.
-const CASES = ['hang', 'runs', 'measures'].flatMap(part => require(`./cases_${part}.js`));
+const CASES =
+    ['hang', 'runs', 'measures', 'timeline'].flatMap(part => require(`./cases_${part}.js`));
 
 async function tryCase(browser, page, check) {
   await browser.open(`${page}.html`);

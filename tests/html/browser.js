@@ -241,11 +241,12 @@ class Browser {
     return this.evaluate(() => new Promise(done => requestAnimationFrame(() => setTimeout(done))));
   }
 
-  // Each is a character, or a name such as "Enter".
+  // Each is a character, or a name such as "Enter" or "Shift+Home".
   async press(...keys) {
-    for (const key of keys) {
+    for (const name of keys) {
+      const key = name.replace(/^Shift\+/, ''), modifiers = key === name ? 0 : MODIFIERS.shift;
       const text = key === 'Enter' ? '\r' : key.length === 1 ? key : undefined;
-      const event = {key, windowsVirtualKeyCode: KEY_CODES[key]};
+      const event = {key, modifiers, windowsVirtualKeyCode: KEY_CODES[key]};
       await this.send('Input.dispatchKeyEvent',
                       {...event, text, type: text ? 'keyDown' : 'rawKeyDown'});
       await this.send('Input.dispatchKeyEvent', {...event, type: 'keyUp'});

@@ -24,6 +24,10 @@ fabricated_pages() {
         "$BUILD_DIR/tests/html/fabricate" "${job% *}" "${job#* }" "${job% *}"
         page "${job% *}" report "${job% *}"
     done
+    for job in 'course 8' 'wide-course 600'; do
+        "$BUILD_DIR/tests/report/fabricate_course" "${job% *}" "${job#* }" 80
+        page "${job% *}" report "${job% *}"
+    done
     tar -xf "$SOURCE_DIR/tests/fuzz/samples.tar.xz"
     page misuses report misuses
     page bare report --no-source hang

@@ -5,7 +5,7 @@ AM_CFLAGS = $(PROJECT_CFLAGS) $(OFFLINE_CFLAGS)
 AM_LDFLAGS = -no-install
 LDADD = $(top_builddir)/tests/io/libsynthetic.la
 
-check_PROGRAMS = fabricate fabricate_speed
+check_PROGRAMS = fabricate fabricate_course fabricate_speed
 
-TESTS = text.bats json.bats pictures.bats speed.bats
+TESTS = text.bats json.bats pictures.bats speed.bats timeline.bats
 EXTRA_DIST = $(TESTS) helpers.bash programs/lopsided.c

@@ -44,7 +44,8 @@ function chartElement(chart, ...content) {
 
 // Each of `lines` has a `label`, a `colour` and `points`, which are pairs of x and y.
 function drawLineChart(chart, lines) {
-  const points = lines.flatMap(line => line.points), mostX = largest(points.map(([x]) => x));
+  const points = lines.flatMap(line => line.points),
+        mostX = chart.mostX ?? largest(points.map(([x]) => x));
   const {x, y, below, axes} = chartFrame(chart, mostX, largest(points.map(point => point[1])));
   const dashes = ['', '7 3', '2 3'];
   const polyline = (line, i) => svg('polyline', {

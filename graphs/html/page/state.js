@@ -14,7 +14,8 @@ const state = {...USUAL_STATE};
 // added.
 const VIEWS = [];
 // The tabs that come first, in this order. Any others follow in the order of their analyses.
-const FIRST_TABS = 'overview values stacks waits graph table flame mpi messages threads'.split(' ');
+const FIRST_TABS =
+    'overview values stacks waits timeline graph table flame mpi messages threads'.split(' ');
 
 function addView(id, title, isWanted, draw) {
   if (isWanted)

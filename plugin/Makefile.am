@@ -169,7 +169,11 @@ libsample_la_SOURCES = \
 	sample/source.c sample/source.h
 
 libtimeline_la_SOURCES = \
-	timeline/notes.c timeline/notes.h
+	timeline/notes.c timeline/notes.h \
+	timeline/paces.c timeline/paces.h \
+	timeline/principal.c timeline/principal.h \
+	timeline/shares.c timeline/shares.h \
+	timeline/windows.c
 
 libvalues_la_SOURCES = \
 	values/digest.c values/digest.h \

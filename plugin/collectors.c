@@ -4,15 +4,16 @@
 
 extern const struct collector values_collector, watch_collector, waste_collector, sharing_collector,
     sample_collector;
-extern const struct collector output_collector;
+extern const struct collector output_collector, timeline_collector;
 extern const struct collector throws_collector, raises_collector;
 extern const struct collector unknown_python_collector;
 
 /* Those that work on samples come before the sampler. */
 const struct collector *const collectors[] = {
-    &output_collector, &values_collector,  &watch_collector,
+    &output_collector, &values_collector,   &watch_collector,
 #ifdef HAVE_WATCH
     &waste_collector,  &sharing_collector,
 #endif
-    &throws_collector, &raises_collector,  &unknown_python_collector, &sample_collector, NULL,
+    &throws_collector, &raises_collector,   &unknown_python_collector,
+    &sample_collector, &timeline_collector, NULL,
 };

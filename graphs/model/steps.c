@@ -1,8 +1,124 @@
 #include "graphs/model/steps.h"
 
-struct steps steps_find(const timeline *course)
+#include <math.h>
+
+/* A master or an idle rank may have no loop of its own. */
+enum { RANKS_TRIED = 4, LEAST_STEPS = 4 };
+
+/* Programs write their output on every 5th, 10th or 20th step, and a solver's turns vary. */
+enum { ROUND_INTERVAL = 5, MOST_INTERVAL = 1000 };
+
+struct candidate {
+    profile_path_id path;
+    size_t windows; /* of which it is a pacer */
+    double first_count, count;
+    size_t first_window, last_window;
+};
+
+static GArray *list_candidates(const profile *job, size_t rank)
+{
+    GArray *candidates = g_array_new(false, false, sizeof(struct candidate));
+    size_t count;
+    const struct record_window *windows = timeline_windows(job, rank, &count);
+    for (size_t w = 0; w < count; w++) {
+        for (size_t p = 0; p < RECORD_PACERS; p++) {
+            struct record_share pacer = windows[w].pacers[p];
+            guint i = 0;
+            while (i < candidates->len &&
+                   g_array_index(candidates, struct candidate, i).path != pacer.path)
+                i++;
+            if (pacer.path && i == candidates->len)
+                g_array_append_vals(
+                    candidates,
+                    &(struct candidate){pacer.path, 1, pacer.amount, pacer.amount, w, w}, 1);
+            struct candidate *known =
+                pacer.path ? &g_array_index(candidates, struct candidate, i) : NULL;
+            if (known && pacer.amount > known->count) {
+                known->windows += known->last_window != w;
+                known->count = pacer.amount;
+                known->last_window = w;
+            }
+        }
+    }
+    return candidates;
+}
+
+static const struct profile_frame *frame_of(const profile *job, const struct candidate *candidate)
+{
+    return profile_path_at(job, candidate->path)->frame;
+}
+
+/* Marks, and then the rarest. */
+static int by_likelihood(const void *first, const void *second, void *job)
+{
+    const struct candidate *a = first, *b = second;
+    int order = (frame_of(job, b)->kind == PROFILE_FRAME_MARK) -
+                (frame_of(job, a)->kind == PROFILE_FRAME_MARK);
+    return order ? order : (a->count > b->count) - (a->count < b->count);
+}
+
+/* Whether `rare` comes on every Nth turn of `often`, with a round N, in all windows. */
+static bool is_every_nth(const timeline *course, size_t rank, const struct candidate *rare,
+                         const struct candidate *often)
 {
     size_t count;
-    const struct record_window *windows = timeline_windows(course->job, 0, &count);
-    return (struct steps){count ? windows[count / 2].pacers[0].path : PROFILE_ROOT, 0};
+    const struct record_window *windows = timeline_windows(course->job, rank, &count);
+    size_t first = MAX(rare->first_window, often->first_window);
+    size_t last = MIN(rare->last_window, often->last_window);
+    double rares[3], oftens[3];
+    for (size_t i = 0; i < 3; i++) {
+        int64_t when =
+            course->starts[rank] + (int64_t)windows[(first * (2 - i) + last * i) / 2].end;
+        rares[i] = timeline_taken(course, rank, rare->path, when);
+        oftens[i] = timeline_taken(course, rank, often->path, when);
+    }
+    if (rares[2] <= rares[0])
+        return false;
+    double interval =
+        ROUND_INTERVAL * round((oftens[2] - oftens[0]) / (rares[2] - rares[0]) / ROUND_INTERVAL);
+    bool holds = interval >= ROUND_INTERVAL && interval <= MOST_INTERVAL;
+    for (size_t i = 1; i < 3 && holds; i++)
+        holds = fabs((oftens[i] - oftens[0]) / interval - (rares[i] - rares[0])) <= 1.1;
+    return holds;
+}
+
+static struct steps find_in_rank(const timeline *course, size_t rank, size_t *lasts)
+{
+    g_autoptr(GArray) candidates = list_candidates(course->job, rank);
+    g_array_sort_with_data(candidates, by_likelihood, (void *)course->job);
+    size_t most_windows = 0, longest = 0;
+    for (guint i = 0; i < candidates->len; i++) {
+        const struct candidate *candidate = &g_array_index(candidates, struct candidate, i);
+        most_windows = MAX(most_windows, candidate->windows);
+        longest = MAX(longest, candidate->last_window - candidate->first_window);
+    }
+    const struct candidate *step = NULL;
+    for (guint i = 0; i < candidates->len; i++) {
+        const struct candidate *candidate = &g_array_index(candidates, struct candidate, i);
+        bool is_mark = frame_of(course->job, candidate)->kind == PROFILE_FRAME_MARK;
+        /* It goes on for most of the time that anything does, and is seen to move in between. */
+        if (candidate->count - candidate->first_count < LEAST_STEPS ||
+            4 * (candidate->last_window - candidate->first_window) < 3 * longest ||
+            (!is_mark && 2 * candidate->windows < most_windows))
+            continue;
+        if (!step || (is_mark == (frame_of(course->job, step)->kind == PROFILE_FRAME_MARK) &&
+                      is_every_nth(course, rank, step, candidate)))
+            step = candidate;
+    }
+    *lasts = step ? step->last_window - step->first_window : 0;
+    return (struct steps){step ? step->path : PROFILE_ROOT, rank};
+}
+
+struct steps steps_find(const timeline *course)
+{
+    size_t count = profile_rank_count(course->job), longest = 0, lasts;
+    struct steps best = {PROFILE_ROOT, 0};
+    for (size_t i = 0; i < MIN(count, RANKS_TRIED); i++) {
+        struct steps found = find_in_rank(course, i * count / MIN(count, RANKS_TRIED), &lasts);
+        if (lasts > 2 * longest) {
+            best = found;
+            longest = lasts;
+        }
+    }
+    return best;
 }

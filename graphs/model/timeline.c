@@ -135,6 +135,7 @@ struct timeline_sums timeline_sum(const timeline *course, size_t rank, struct sp
 #define ADD(field) (sums.field += part * (double)windows[w].field)
         ADD(calls);
         ADD(collectives);
+        ADD(failed_polls);
         ADD(fresh_paths);
         ADD(mpi_ns);
         ADD(computing_ns);

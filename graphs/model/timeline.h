@@ -32,7 +32,7 @@ const struct record_window *timeline_windows(const profile *job, size_t rank, si
 /* As in struct record_window. */
 struct timeline_sums {
     double covered_ns; /* how much of the span the rank's windows cover */
-    double calls, collectives, fresh_paths;
+    double calls, collectives, failed_polls, fresh_paths;
     double mpi_ns, computing_ns, blocked_ns, coreless_ns, coreless_mpi_ns;
     double read_bytes, written_bytes;
 };

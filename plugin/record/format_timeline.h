@@ -26,9 +26,10 @@ struct record_window {
     record_ticks end;
     uint64_t calls; /* completed, by all threads, without failed polls */
     uint64_t collectives;
+    uint64_t failed_polls;
 
     /* These four add up to the window. They are of the thread that makes the most calls. */
-    uint64_t mpi_ns; /* in calls, and in loops of polls that fail */
+    uint64_t mpi_ns;
     uint64_t computing_ns;
     uint64_t blocked_ns;
     uint64_t coreless_ns;

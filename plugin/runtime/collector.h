@@ -28,6 +28,9 @@ struct collector {
      */
     bool (*attend_threads)(void);
 
+    /* At each heartbeat. */
+    void (*beat)(void);
+
     /* About once a second, and a last time at exit. */
     void (*update)(bool is_last);
 };

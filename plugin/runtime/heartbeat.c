@@ -51,3 +51,9 @@ void heartbeat_take(void)
     STORE(record_header->heartbeat, now.ticks);
     STORE(record_header->heartbeat_unix_ns, clock_ns(CLOCK_REALTIME));
 }
+
+double heartbeat_ns_of(uint64_t ticks)
+{
+    uint64_t rate = LOAD(record_header->ticks_per_second);
+    return rate ? (double)ticks * NS_PER_SECOND / (double)rate : 0;
+}

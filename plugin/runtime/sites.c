@@ -9,6 +9,8 @@
 bool sites_paused;
 
 static uint32_t first_metric;
+static record_ref *listed;
+static size_t site_total;
 
 enum { VALUES_SIZE = sizeof(struct record_values) + SITE_METRIC_COUNT * sizeof(int64_t) };
 _Static_assert((int)SITE_METRIC_COUNT <= THREAD_SPARE_VALUES, "spare values are too few");
@@ -29,6 +31,18 @@ void sites_start(void)
         [SITE_FIRST_SEEN] = {0, RECORD_UNIT_MOMENT, LEAST, LEAST, true, "first_seen"},
     };
     first_metric = metrics_declare(metrics, SITE_METRIC_COUNT);
+    listed = pages_new(SITES_LISTED * sizeof *listed);
+}
+
+size_t sites_count(void)
+{
+    return listed ? MINIMUM(LOAD(site_total), SITES_LISTED) : 0;
+}
+
+const struct record_values *sites_at(size_t index)
+{
+    record_ref site = LOAD(listed[index]);
+    return site ? region_entry(site) : NULL;
 }
 
 static int64_t *values_on(struct thread *thread, record_ref path, enum region_priority priority)
@@ -40,7 +54,10 @@ static int64_t *values_on(struct thread *thread, record_ref path, enum region_pr
             return NULL;
         entry->thread = region_reference(thread->entry);
         entry->path = path;
-        region_publish(entry, first_metric);
+        record_ref site = region_publish(entry, first_metric);
+        size_t index = FETCH_ADD(site_total, 1);
+        if (listed && index < SITES_LISTED)
+            STORE(listed[index], site);
         map_set(&thread->values_by_path, path, (uintptr_t)entry);
     }
     return entry->values;

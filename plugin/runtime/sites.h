@@ -29,6 +29,11 @@ extern bool sites_paused;
 
 void sites_start(void);
 
+/* The first so many sites, in the order of their coming. One that is just being added is NULL. */
+enum { SITES_LISTED = 1 << 16 };
+size_t sites_count(void);
+const struct record_values *sites_at(size_t index);
+
 /* The slow way to a site, which also teaches the memo. Keeps errno. */
 const struct memo_result *site_walk_to(struct thread *thread, struct callee *callee,
                                        const struct registers *caller);

@@ -5,6 +5,7 @@
 
 #include "plugin/record/storage.h"
 #include "plugin/runtime/bus_errors.h"
+#include "plugin/runtime/heartbeat.h"
 #include "plugin/runtime/runtime.h"
 #include "plugin/runtime/thread_starts.h"
 #include "plugin/runtime/watchdog.h"
@@ -130,4 +131,18 @@ uint64_t threads_progress(void)
     for (const struct thread *thread = threads_first(); thread; thread = thread->next)
         progress += LOAD(thread->entry->progress);
     return progress;
+}
+
+uint64_t thread_open_call_ticks(const struct thread *thread)
+{
+    uint64_t calls = LOAD(thread->entry->call_count);
+    const struct record_call *call = calls ? thread_call(thread, calls) : NULL;
+    record_ticks start = call ? LOAD(call->start) : 0, now = arch_ticks();
+    return start && start < now && !LOAD(call->end) ? now - start : 0;
+}
+
+uint64_t thread_time_in_calls_ns(const struct thread *thread)
+{
+    uint64_t ticks = LOAD(thread->call_ticks);
+    return (uint64_t)heartbeat_ns_of(ticks + thread_open_call_ticks(thread));
 }

@@ -28,6 +28,7 @@ struct thread {
     uint32_t quiet_poll_limit; /* the watchdog zeroes it, so that a slow loop is noted too */
     record_ticks poll_noted_at;
     uint64_t polls_at_heartbeat;
+    uint64_t sampled_outside_ns; /* processor time between calls, as the samples tell it */
 
     void *scratch; /* for the call in progress */
     size_t scratch_size;
@@ -68,6 +69,10 @@ static inline void *thread_scratch(struct thread *thread, size_t size)
 /* These two are safe in signal handlers. */
 struct thread *threads_first(void);
 uint64_t threads_progress(void);
+
+/* For the watchdog. The first is 0 between calls, and the second includes it. */
+uint64_t thread_open_call_ticks(const struct thread *thread);
+uint64_t thread_time_in_calls_ns(const struct thread *thread);
 
 /* The thread's call number `count`, counted from 1. */
 static inline struct record_call *thread_call(const struct thread *thread, uint64_t count)

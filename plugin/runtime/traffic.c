@@ -103,6 +103,21 @@ static void add_counters(struct counters *sum, const char *folder, int sign)
     sum->dirtied += sign * number_after(text, "\nwrite_bytes:");
 }
 
+/* Of all threads but the watchdog. */
+static struct counters read_own_counters(void)
+{
+    struct counters sum = {0};
+    add_counters(&sum, "/proc/thread-self", -1);
+    add_counters(&sum, "/proc/self", 1);
+    return sum;
+}
+
+struct traffic_bytes traffic_count_bytes(void)
+{
+    struct counters own = read_own_counters();
+    return (struct traffic_bytes){own.read, own.written};
+}
+
 /* A queue of the descendants of this process. */
 static int family[FAMILY_LIMIT];
 static size_t family_size;
@@ -117,13 +132,11 @@ static uint64_t nanoseconds_of(struct timeval time)
     return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_usec * 1000;
 }
 
-/* Of all threads but the watchdog, and of descendants. Once a child has been waited for, the kernel
+/* With those of descendants. Once a child has been waited for, the kernel
  * adds its counts to its parent's. */
 static struct counters read_counters(void)
 {
-    struct counters sum = {0};
-    add_counters(&sum, "/proc/thread-self", -1);
-    add_counters(&sum, "/proc/self", 1);
+    struct counters sum = read_own_counters();
     struct rusage ended = {0};
     getrusage(RUSAGE_CHILDREN, &ended);
     sum.delegated_ns = nanoseconds_of(ended.ru_utime) + nanoseconds_of(ended.ru_stime);

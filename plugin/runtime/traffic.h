@@ -11,6 +11,12 @@
 bool traffic_has_flowed(uint64_t elapsed_ns);
 void traffic_stop(void);
 
+/* Also for the watchdog, at any time: what the program's system calls have moved so far. */
+struct traffic_bytes {
+    uint64_t read, written;
+};
+struct traffic_bytes traffic_count_bytes(void);
+
 /* The rest is for any thread, is safe in signal handlers and keeps errno. */
 
 extern bool traffic_is_measured;

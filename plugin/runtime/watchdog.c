@@ -155,6 +155,7 @@ static void *watch(void *unused)
         }
         COLLECTORS_CALL(glance, );
         memory_use_note();
+        COLLECTORS_CALL(beat, );
         endings_review();
         sightings_tick(since_call_ns);
         snapshots_tick(&settings, now, idle_ns);

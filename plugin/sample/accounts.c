@@ -122,18 +122,6 @@ static const struct thread *caller_with(int tid)
     return caller;
 }
 
-static uint64_t time_in_mpi_ns(const struct thread *caller)
-{
-    uint64_t ticks = LOAD(caller->call_ticks);
-    uint64_t calls = LOAD(caller->entry->call_count);
-    const struct record_call *call = calls ? thread_call(caller, calls) : NULL;
-    record_ticks start = call ? LOAD(call->start) : 0;
-    if (call && !LOAD(call->end))
-        ticks += arch_ticks() - start;
-    return (uint64_t)((double)ticks * NS_PER_SECOND /
-                      (double)(record_header->ticks_per_second + 1));
-}
-
 static void look_if_blocked(struct record_task *entry, const struct thread *caller)
 {
     static struct walk walk;
@@ -169,7 +157,7 @@ static void update(const struct sampled_thread *thread)
     entry->involuntary_switches = now.involuntary_switches - first->involuntary_switches;
     describe(entry);
     const struct thread *caller = caller_with(thread->tid);
-    uint64_t mpi_ns = caller ? time_in_mpi_ns(caller) : entry->mpi_ns;
+    uint64_t mpi_ns = caller ? thread_time_in_calls_ns(caller) : entry->mpi_ns;
     entry->mpi_ns = MINIMUM(mpi_ns, entry->wall_ns);
     look_if_blocked(entry, caller);
 }

@@ -13,6 +13,7 @@
 #include "plugin/sample/accounts.h"
 #include "plugin/support/files.h"
 #include "plugin/support/side_stack.h"
+#include "plugin/timeline/notes.h"
 
 /* After unwinding, a thread runs this many times as long before it is unwound again. */
 enum { REST_FACTOR = 9 };
@@ -46,7 +47,7 @@ static void take_sample(struct sample *sample)
 {
     struct record_task *entry = sample->thread->entry;
     struct registers registers = arch_registers(sample->context);
-    const struct thread *caller = current_thread;
+    struct thread *caller = current_thread;
     /* The library's own frames would only crowd the record. */
     sample->is_in_mpi = caller && registers.sp < caller->call_sp;
     sample->path = sample->is_in_mpi ? caller->call_path : sampler_path(sample->thread, &registers);
@@ -54,6 +55,12 @@ static void take_sample(struct sample *sample)
         rest_if_slow(sample->thread);
     sample->access = sample_source_access(&sample->thread->source);
     FETCH_ADD(*tallies_on(&samples, sample->path, 0), sample->periods);
+    if (chosen.is_clock && !sample->is_in_mpi) {
+        uint64_t ns = sample->periods * chosen.attributes.sample_period;
+        notes_add(NOTE_SAMPLED, sample->path, (float)ns);
+        if (caller)
+            STORE(caller->sampled_outside_ns, caller->sampled_outside_ns + ns);
+    }
     if (entry) {
         enum record_activity activity =
             sample->is_in_mpi ? RECORD_IN_MPI : accounts_activity(&sample->thread->walk);

@@ -9,6 +9,7 @@
 #include "graphs/analysis/diagnosis/mismatches.h"
 #include "graphs/analysis/diagnosis/positions.h"
 #include "graphs/analysis/diagnosis/stalls.h"
+#include "graphs/model/timeline.h"
 
 static int compare_rank(const void *rank, const void *state)
 {
@@ -124,6 +125,7 @@ struct facts *facts_new(const profile *job, uint64_t now_unix_ns, uint64_t patie
         (struct facts){.job = job, .count = count, .states = states, .bad_status = rankset_new()};
     facts->quiet_ns = MIN(QUIET_NS, patience_ns);
     size_t finished = survey(facts, now_unix_ns);
+    facts->course = timeline_new(job);
     facts->communicators = members_collect(states, count);
     facts->call_order = call_order_learn(facts);
     facts->mismatches = mismatches_find(facts);
@@ -156,6 +158,7 @@ void facts_free(struct facts *facts)
     g_array_unref(facts->mismatches);
     call_order_free(facts->call_order);
     g_hash_table_unref(facts->communicators);
+    timeline_free(facts->course);
     rankset_free(facts->bad_status);
     g_free((void *)facts->states);
     g_free(facts);

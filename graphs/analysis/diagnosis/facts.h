@@ -19,6 +19,7 @@ enum situation {
 
 struct facts {
     const profile *job;
+    struct timeline *course; /* see graphs/model/timeline.h; NULL without windows */
     size_t count;
     const struct rank_state *states; /* for each profile_rank_at() */
     GHashTable *communicators;       /* see members.h */

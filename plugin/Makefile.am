@@ -177,6 +177,7 @@ libtimeline_la_SOURCES = \
 
 libvalues_la_SOURCES = \
 	values/digest.c values/digest.h \
+	values/host_memory.c values/host_memory.h \
 	values/kernel.h \
 	values/kernel_wide.c \
 	values/log.c values/log.h \

@@ -38,10 +38,12 @@ liboddrank_la_SOURCES = \
 	library.c library.h \
 	lifetime.c lifetime.h \
 	misuses.c misuses.h \
+	numbers.c numbers.h \
 	overlaps.c overlaps.h \
 	payloads.c payloads.h \
 	peers.c peers.h \
 	ranges.c ranges.h \
+	reductions.c reductions.h \
 	requests.c requests.h \
 	stage.c stage.h \
 	route.h \

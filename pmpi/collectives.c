@@ -5,6 +5,7 @@
 #include "pmpi/handles.h"
 #include "pmpi/hdf5.h"
 #include "pmpi/lifetime.h"
+#include "pmpi/reductions.h"
 #include "pmpi/sides.h"
 
 /* ---- How much data a collective names ---- */
@@ -123,7 +124,7 @@ __attribute__((noinline, cold)) static void describe_further(const struct call *
         arguments->send_tag = record_persistent_tag(arguments->position);
 }
 
-static inline void enter(const struct call *call, struct record_arguments *arguments)
+static inline void enter(struct call *call, struct record_arguments *arguments)
 {
     struct collective_amount amount;
     amount_of_collective(call, &amount);
@@ -131,8 +132,10 @@ static inline void enter(const struct call *call, struct record_arguments *argum
     if (call_has(call, ROLE_ROOT) && call_int(call, ROLE_ROOT) >= 0)
         arguments->destination = call_int(call, ROLE_ROOT);
     struct communicator *communicator = call->communicator;
-    if (!communicator || call_is(call, TRAIT_SUBGROUP))
+    if (!communicator || call_is(call, TRAIT_SUBGROUP)) {
+        call->reduction = 0;
         return;
+    }
     /* Ranks need not have the same sessions, and meet only when they leave MPI. */
     if (UNLIKELY(call_has(call, ROLE_SESSION)) && !lifetime_is_last_use())
         return;
@@ -158,8 +161,11 @@ static inline void enter(const struct call *call, struct record_arguments *argum
     STORE(entry->entered, position);
     if ((position & (communicator->checkpoint_stride - 1)) == 0)
         add_checkpoint(communicator, position, collective.hash);
-    if (call_has(call, ROLE_TYPE))
-        sides_note(call, arguments, &amount.items);
+    if (!call_has(call, ROLE_TYPE))
+        return;
+    sides_note(call, arguments, &amount.items);
+    if (call_has(call, ROLE_OPERATION))
+        call->reduction = reduction_enter(call, arguments, &amount.items, collective.operation);
 }
 
 void collective_enter(struct call *call, struct record_arguments *arguments)

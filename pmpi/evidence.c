@@ -7,6 +7,7 @@
 #include "pmpi/hdf5.h"
 #include "pmpi/overlaps.h"
 #include "pmpi/peers.h"
+#include "pmpi/reductions.h"
 
 static void describe_receive(struct call *call, struct record_arguments *arguments, int64_t count,
                              struct datatype *type)
@@ -120,6 +121,9 @@ static void note_results(const struct call *call, const struct record_arguments 
         count_receive(call, arguments);
         if (areas_pending && arguments->source != RECORD_NOBODY)
             overlaps_check_blocking(call);
+    } else if (call_has(call, ROLE_OPERATION)) {
+        if (call->reduction && !request)
+            reduction_finish(call->reduction, call->start);
     } else if (call_has(call, ROLE_NEW_COMM) || call_has(call, ROLE_NEW_WINDOW) ||
                call_has(call, ROLE_NEW_FILE)) {
         communicator_adopt(call);

@@ -51,7 +51,7 @@ static inline bool evidence_has_results(const struct call *call)
     const uint64_t results = ROLE_BIT(ROLE_STATUS) | ROLE_BIT(ROLE_REQUEST) |
                              ROLE_BIT(ROLE_REQUESTS) | ROLE_BIT(ROLE_NEW_REQUEST) |
                              ROLE_BIT(ROLE_NEW_COMM) | ROLE_BIT(ROLE_NEW_WINDOW) |
-                             ROLE_BIT(ROLE_NEW_FILE);
+                             ROLE_BIT(ROLE_NEW_FILE) | ROLE_BIT(ROLE_OPERATION);
     return function->roles & results || function->traits & TRAIT_DISCONNECTS ||
            (function->step && call->has_step_to_end);
 }

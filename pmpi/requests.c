@@ -4,6 +4,7 @@
 #include "pmpi/handles.h"
 #include "pmpi/overlaps.h"
 #include "pmpi/peers.h"
+#include "pmpi/reductions.h"
 #include "pmpi/values.h"
 
 enum { REQUEST_LIMIT = 1 << 14, SHELF_LIMIT = 1 << 15, BUCKET_BITS = 12 };
@@ -30,6 +31,7 @@ struct request {
     const struct communicator *communicator;
     struct route sending, receiving;
     struct transfer *transfer; /* NULL but for ODDRANK_VALUES */
+    uint32_t reduction;        /* its ticket, or 0; set only if it does not receive */
     bool transfer_needs_status;
     bool is_persistent;
     bool is_cancelled;
@@ -361,6 +363,8 @@ void request_add(const struct call *call, const MPI_Request *variable)
     if (arguments->source != RECORD_NOBODY) {
         request->receiving = call->receiving;
         area_set(&request->area, call);
+    } else {
+        request->reduction = call_has(call, ROLE_OPERATION) ? call->reduction : 0;
     }
     request->is_persistent = call_is_flagged(call, RECORD_CALL_PERSISTENT);
     if (!request->is_persistent) {
@@ -418,6 +422,8 @@ uint64_t request_start(MPI_Request handle, record_ticks now)
         return 0;
     activate(request, now);
     const struct record_request *entry = request->entry;
+    if (entry->arguments.source == RECORD_NOBODY && UNLIKELY(request->reduction))
+        reduction_start(request->reduction, now);
     route_count(&request->sending, &entry->arguments, entry->arguments.send_tag, now);
     return entry->arguments.bytes;
 }
@@ -478,6 +484,8 @@ bool request_complete(MPI_Request handle, const MPI_Request *variable, const MPI
         return false;
     if (request->entry->arguments.source != RECORD_NOBODY)
         count_receive(request, status);
+    else if (UNLIKELY(request->reduction) && !request->is_released)
+        reduction_finish(request->reduction, arch_ticks());
     if (UNLIKELY(request->transfer)) {
         if (!request->is_released)
             transfer_check_given(request->transfer);

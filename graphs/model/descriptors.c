@@ -303,7 +303,8 @@ const struct section_descriptor section_descriptors[] = {
      .validate = validate_window},
     {SECTION(RECORD_PACES, record_pace), FIELDS(PATH(record_pace, path))},
     {SECTION(RECORD_REDUCTIONS, record_reduction),
-     FIELDS(PATH(record_reduction, path), MOMENT(record_reduction, bad_when)),
+     FIELDS(PATH(record_reduction, path), MOMENT(record_reduction, bad_when),
+            MOMENT(record_reduction, inputs_since)),
      .validate = validate_reduction},
     {0},
 };

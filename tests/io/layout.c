@@ -9,6 +9,7 @@
 #include "plugin/record/format_messages.h"
 #include "plugin/record/format_misuses.h"
 #include "plugin/record/format_output.h"
+#include "plugin/record/format_reductions.h"
 
 struct field {
     const char *name;
@@ -74,6 +75,21 @@ static const struct field fields[] = {
     FIELD(misuse, last, 24, 8),
     FIELD(misuse, values, 32, 24),
     FIELD(misuse, text, 56, 112),
+    WHOLE(reduction, 128),
+    FIELD(reduction, path, 0, 4),
+    FIELD(reduction, operation, 4, 1),
+    FIELD(reduction, count, 5, 1),
+    FIELD(reduction, flags, 6, 2),
+    FIELD(reduction, communicator, 8, 8),
+    FIELD(reduction, position, 16, 8),
+    FIELD(reduction, same_inputs, 24, 4),
+    FIELD(reduction, same_results, 28, 4),
+    FIELD(reduction, inputs, 32, 32),
+    FIELD(reduction, results, 64, 32),
+    FIELD(reduction, bad_position, 96, 8),
+    FIELD(reduction, bad_when, 104, 8),
+    FIELD(reduction, bad_number, 112, 8),
+    FIELD(reduction, inputs_since, 120, 8),
     WHOLE(losses, 32),
     FIELD(losses, calls, 0, 8),
     FIELD(losses, requests, 8, 8),

@@ -1,0 +1,115 @@
+/* Small reductions on two ranks. The argument names the scene. */
+#include <complex.h>
+#include <fenv.h>
+#include <math.h>
+#include <mpi.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#define WORLD MPI_COMM_WORLD
+#define REDUCE(type, handle, operation, ...)                                                       \
+    do {                                                                                           \
+        type given[] = {__VA_ARGS__}, taken[sizeof given / sizeof *given];                         \
+        MPI_Allreduce(given, taken, sizeof given / sizeof *given, handle, operation, WORLD);       \
+    } while (0)
+
+static int rank;
+
+static void kinds(void)
+{
+    struct pair {
+        double value;
+        int index;
+    };
+    REDUCE(int, MPI_INT, MPI_SUM, rank, -3);
+    REDUCE(short, MPI_SHORT, MPI_MIN, (short)-rank);
+    REDUCE(uint64_t, MPI_UINT64_T, MPI_BOR, UINT64_MAX);
+    REDUCE(bool, MPI_C_BOOL, MPI_LAND, rank);
+    REDUCE(float, MPI_FLOAT, MPI_SUM, 0.25F, -1e30F);
+    REDUCE(long double, MPI_LONG_DOUBLE, MPI_SUM, -1.5L);
+    REDUCE(double complex, MPI_C_DOUBLE_COMPLEX, MPI_SUM, 1 + 2 * I);
+    REDUCE(struct pair, MPI_DOUBLE_INT, MPI_MINLOC, {rank + 0.5, rank}, {-rank, rank});
+    REDUCE(double, MPI_DOUBLE, MPI_SUM, 1, 2, 3, 4, 5, rank ? NAN : 0);
+    REDUCE(int, MPI_INT, MPI_SUM, 1, 2, 3, 4, 5, 6, 7, 8, 9);
+}
+
+static void forms(void)
+{
+    static int constant = 7;
+    int *heap = malloc(sizeof *heap), own = rank + 1, sum;
+    MPI_Request request;
+    *heap = own;
+    MPI_Allreduce(MPI_IN_PLACE, heap, 1, MPI_INT, MPI_SUM, WORLD);
+    MPI_Reduce(&constant, rank ? NULL : &sum, 1, MPI_INT, MPI_SUM, 0, WORLD);
+    MPI_Scan(&own, &sum, 1, MPI_INT, MPI_SUM, WORLD);
+    MPI_Exscan(&own, &sum, 1, MPI_INT, MPI_SUM, WORLD);
+    MPI_Iallreduce(&own, heap, 1, MPI_INT, MPI_PROD, WORLD, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    for (volatile int i = 0; i < 10; i++)
+        REDUCE(int, MPI_INT, MPI_MAX, rank ? i > 6 : 1);
+    free(heap);
+}
+
+/* On one rank MPI only copies, so a flag or a trap would be the recorder's doing. */
+static void quiet(void)
+{
+    uint32_t signalling = 0x7fa00000, tiny = 1, single;
+    uint64_t odd = INT64_MAX, wide = UINT64_C(0x7ff4000000000000), twice;
+    feclearexcept(FE_ALL_EXCEPT);
+    feenableexcept(FE_INVALID | FE_OVERFLOW);
+    MPI_Allreduce(&signalling, &single, 1, MPI_FLOAT, MPI_MAX, MPI_COMM_SELF);
+    MPI_Allreduce(&wide, &twice, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_SELF);
+    MPI_Allreduce(&tiny, &single, 1, MPI_FLOAT, MPI_MAX, MPI_COMM_SELF);
+    MPI_Allreduce(&odd, &twice, 1, MPI_INT64_T, MPI_MAX, MPI_COMM_SELF);
+    printf("flags %d\n", fetestexcept(FE_INVALID | FE_OVERFLOW | FE_UNDERFLOW));
+}
+
+/* MPI touches none of these buffers. */
+static void untouched(void)
+{
+    int *hidden = mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    int *guarded = aligned_alloc(4096, 4096);
+    mprotect(guarded, 4096, PROT_NONE);
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+    int *const buffers[] = {hidden, guarded, (int *)8};
+    for (volatile int i = 0; i < 3; i++)
+        printf("refused %d\n",
+               MPI_Allreduce(buffers[i], buffers[i] + 1, 1, MPI_INT, MPI_OP_NULL, WORLD) != 0);
+}
+
+__attribute__((noinline)) static void descend(int depth, double number)
+{
+    if (depth)
+        descend(depth - 1, number);
+    else
+        REDUCE(double, MPI_DOUBLE, MPI_SUM, number);
+    __asm__ volatile("" ::: "memory");
+}
+
+static void crowd(void)
+{
+    for (volatile int i = 0; i < 103; i++)
+        descend(i < 3 ? 0 : i, i == 0 ? INFINITY : i < 3 && rank ? NAN : (double)i);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        void (*play)(void);
+    } scenes[] = {{"kinds", kinds},
+                  {"forms", forms},
+                  {"quiet", quiet},
+                  {"untouched", untouched},
+                  {"crowd", crowd}};
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(WORLD, &rank);
+    for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++)
+        if (strcmp(argv[1], scenes[i].name) == 0)
+            scenes[i].play();
+    return MPI_Finalize();
+}

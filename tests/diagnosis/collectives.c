@@ -146,6 +146,37 @@ TEST(a_rank_that_took_two_communicators_in_another_order_has_skipped)
     assert_verdict(job, OUTCOME_HUNG, "2", "MPI_Allreduce in step, which rank 1 called afterwards");
 }
 
+/* Each letter is a collective: 'a' on the world, and 'b', at a later line, on a copy of it. The
+ * last does not return. Ranks from `first_odd` on take the odd way. */
+static void assert_odd_side_is_named(int size, int first_odd, const char *usual, const char *odd)
+{
+    for (int late = 0; late < 2; late++) {
+        g_autoptr(scene) job = scene_new(size);
+        for (int r = 0; scene_rank(job, r); r++) {
+            struct record_communicator *copy =
+                synthetic_communicator(job->rank, PAIR_ID, r, size, 0);
+            synthetic_pass_time(job->rank, (r >= first_odd) == late ? SECONDS(0.01) : 0);
+            for (const char *call = r >= first_odd ? odd : usual; *call; call++) {
+                job->communicator = *call == 'a' ? synthetic_world(job->rank) : copy;
+                collective(job,
+                           *call == 'a' ? "main@io.c:27;MPI_Allreduce" : "main@io.c:33;MPI_Barrier")
+                    ->end *= call[1] != 0;
+            }
+        }
+        g_autofree char *suspects = g_strdup_printf("%d...", first_odd);
+        assert_verdict(job, OUTCOME_HUNG, suspects, "wait for it in");
+    }
+}
+
+TEST(of_two_sides_in_different_collectives_the_odd_one_is_named_whichever_came_first)
+{
+    assert_odd_side_is_named(4, 2, "aabaabaaa", "aabaabaab"); /* it left the loop early */
+    assert_odd_side_is_named(4, 2, "ababab", "ababaa");       /* it skipped the last of a turn */
+    assert_odd_side_is_named(4, 2, "ababa", "ababb");         /* or the first */
+    assert_odd_side_is_named(4, 2, "a", "b");                 /* or the first of all */
+    assert_odd_side_is_named(200, 110, "b", "a");             /* it is the smaller side */
+}
+
 TEST(a_rank_of_another_communicator_shows_which_order_is_right)
 {
     g_autoptr(scene) job = scene_new(4);
@@ -453,6 +484,8 @@ int main(void)
         cmocka_unit_test(of_two_members_the_one_that_left_the_order_of_other_ranks_has_skipped),
         cmocka_unit_test(a_rank_past_the_usual_place_of_a_collective_has_skipped_it),
         cmocka_unit_test(a_rank_that_took_two_communicators_in_another_order_has_skipped),
+        cmocka_unit_test(
+            of_two_sides_in_different_collectives_the_odd_one_is_named_whichever_came_first),
         cmocka_unit_test(a_rank_of_another_communicator_shows_which_order_is_right),
         cmocka_unit_test(a_rank_that_is_merely_late_for_a_collective_has_not_skipped_it),
         cmocka_unit_test(all_entered_and_none_left_points_away_from_the_ranks),

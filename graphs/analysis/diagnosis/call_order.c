@@ -7,6 +7,8 @@ enum {
     SUCCESSOR_LIMIT = 8,
     /* What was seen once is not usual. */
     LEAST_PRECEDENTS = 2,
+    /* A rank that has gone astray makes few calls before it has to wait. */
+    LAST_STEPS = 4,
 };
 
 struct successors {
@@ -89,12 +91,29 @@ void call_order_free(call_order *learnt)
     g_free(learnt);
 }
 
-/* Whether the step to call number `step` was taken only once. */
-static bool is_new(const call_order *learnt, const struct history *history, size_t step)
+/* How often the step to call number `step` was taken; 0 if that is not known. */
+static uint32_t times_taken(const call_order *learnt, const struct history *history, size_t step)
 {
     const struct successors *successors = successors_of(learnt, history->calls[step - 1]->path);
     uint32_t index = index_of(successors, history->calls[step]->path);
-    return index < successors->length && successors->list[index].count == 1;
+    return index < successors->length ? successors->list[index].count : 0;
+}
+
+static bool is_new(const call_order *learnt, const struct history *history, size_t step)
+{
+    return times_taken(learnt, history, step) == 1;
+}
+
+bool call_order_has_rare_step(const call_order *learnt, const struct rank_state *state,
+                              size_t times)
+{
+    struct history history = history_of(learnt->facts->job, state->thread);
+    for (size_t i = MAX(history.length, LAST_STEPS + 1) - LAST_STEPS; i < history.length; i++) {
+        uint32_t taken = times_taken(learnt, &history, i);
+        if (taken && taken <= times)
+            return true;
+    }
+    return false;
 }
 
 unsigned call_order_new_steps(const call_order *learnt, const struct rank_state *state)

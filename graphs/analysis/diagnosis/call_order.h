@@ -22,6 +22,10 @@ void call_order_free(call_order *learnt);
 /* How many of the rank's recent steps were taken only once in the job. */
 unsigned call_order_new_steps(const call_order *learnt, const struct rank_state *state);
 
+/* Whether one of the rank's last few steps was taken at most `times` times in the job. */
+bool call_order_has_rare_step(const call_order *learnt, const struct rank_state *state,
+                              size_t times);
+
 /* Past the collective that another member made as number `position`, on the path `expected`. */
 struct shortcut call_order_past_collective(const call_order *learnt, const struct member *member,
                                            uint64_t position, profile_path_id expected);

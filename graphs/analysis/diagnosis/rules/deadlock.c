@@ -49,6 +49,14 @@ static int score_edge(const struct facts *facts, const struct rank_state *waiter
            (has_overtaken(&facts->states[edge->to], waiter) ? SCORE_OVERTAKEN : 0);
 }
 
+static int64_t count_turns(const struct facts *facts, const struct rank_state *state)
+{
+    const struct profile_metric *calls = profile_find_metric(facts->job, "calls");
+    return calls ? profile_series_value(profile_find_series(calls, state->call->path, PROFILE_ROOT),
+                                        state->rank)
+                 : 0;
+}
+
 /* Equal for ranks that stand at one place in the same round, and ask for the same tag. */
 static uint64_t manner_of(const struct facts *facts, uint32_t index)
 {
@@ -57,16 +65,15 @@ static uint64_t manner_of(const struct facts *facts, uint32_t index)
     if (!node->edges->len)
         return 0;
     const struct record_arguments *arguments = waits_edge(node, 0)->arguments;
-    const struct profile_metric *calls = profile_find_metric(facts->job, "calls");
     profile_path_id path = state->call->path;
     uint64_t round = arguments->position;
-    if (!round && calls && !state->call->failed_poll)
-        round = (uint64_t)profile_series_value(profile_find_series(calls, path, PROFILE_ROOT),
-                                               state->rank);
+    if (!round && !state->call->failed_poll)
+        round = (uint64_t)count_turns(facts, state);
     return ((uint64_t)path << 32) + round * UINT64_C(0x9e3779b97f4a7c15) + 1;
 }
 
-static int compare_candidates(const void *first, const void *second)
+/* Among equals, a stall spreads from the rank that stalled first. */
+static int compare_by_time(const void *first, const void *second)
 {
     const struct candidate *a = first, *b = second;
     if (a->score != b->score)
@@ -74,6 +81,37 @@ static int compare_candidates(const void *first, const void *second)
     uint64_t a_since = a->state->seen_unix_ns - a->state->idle_ns;
     uint64_t b_since = b->state->seen_unix_ns - b->state->idle_ns;
     return (a_since > b_since) - (a_since < b_since);
+}
+
+/* Where two paths part: below 0 if the first is at the later line. */
+static int later_line_first(const profile *job, profile_path_id one, profile_path_id other)
+{
+    const struct profile_path *a = profile_path_at(job, one), *b = profile_path_at(job, other);
+    while (a->depth && b->depth && (a->depth != b->depth || a->parent != b->parent)) {
+        const struct profile_path **deeper = a->depth > b->depth ? &a : &b;
+        *deeper = profile_path_at(job, (*deeper)->parent);
+    }
+    if (!a->depth || !b->depth)
+        return 0;
+    return (a->frame->line < b->frame->line) - (a->frame->line > b->frame->line);
+}
+
+/* Ranks come to collectives at much the same time, and who was first is chance. The likelier side
+ * is the smaller one, or else has left the usual order of calls, or else is in the rarer call, as
+ * after a loop that it left early, or else is further on in the source. */
+static int compare_in_collectives(const void *first, const void *second, void *job)
+{
+    const struct candidate *a = first, *b = second;
+    if (a->score != b->score)
+        return b->score - a->score;
+    if (a->company != b->company)
+        return a->company < b->company ? -1 : 1;
+    if (a->has_rare_step != b->has_rare_step)
+        return b->has_rare_step - a->has_rare_step;
+    if (a->turns != b->turns)
+        return a->turns < b->turns ? -1 : 1;
+    int order = later_line_first(job, a->state->call->path, b->state->call->path);
+    return order ? order : (a->state > b->state) - (a->state < b->state);
 }
 
 /* Whether no other member has come to the rank's collective. */
@@ -97,6 +135,8 @@ static struct candidate assess(const struct facts *facts, uint32_t index, size_t
                                   .edge = waits_edge(node, 0),
                                   .skipped = skipped,
                                   .company = company};
+    candidate.has_rare_step = call_order_has_rare_step(facts->call_order, candidate.state, company);
+    candidate.turns = count_turns(facts, candidate.state);
     for (guint e = 1; e < node->edges->len; e++)
         if (score_edge(facts, candidate.state, waits_edge(node, e)) >
             score_edge(facts, candidate.state, candidate.edge))
@@ -144,6 +184,7 @@ static GArray *list_candidates(const struct facts *facts, const GArray *knot)
     }
     g_autofree profile_path_id *skipped = find_skipped_sends(facts, knot);
     GArray *candidates = g_array_new(false, false, sizeof(struct candidate));
+    bool are_in_collectives = true;
     for (guint i = 0; i < knot->len; i++) {
         uint32_t index = g_array_index(knot, uint32_t, i);
         if (index >= facts->count)
@@ -151,8 +192,12 @@ static GArray *list_candidates(const struct facts *facts, const GArray *knot)
         size_t company = GPOINTER_TO_SIZE(g_hash_table_lookup(companies, &manners[index]));
         struct candidate candidate = assess(facts, index, MAX(company, 1), skipped[index]);
         g_array_append_val(candidates, candidate);
+        are_in_collectives &= candidate.edge->kind == EDGE_COLLECTIVE;
     }
-    g_array_sort(candidates, compare_candidates);
+    if (are_in_collectives)
+        g_array_sort_with_data(candidates, compare_in_collectives, (void *)facts->job);
+    else
+        g_array_sort(candidates, compare_by_time);
     return candidates;
 }
 

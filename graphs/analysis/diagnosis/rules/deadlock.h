@@ -11,6 +11,8 @@ struct candidate {
     const struct rank_state *peer; /* at the end of that edge; NULL if that is no rank */
     profile_path_id skipped;       /* a send that it seems to have left out */
     size_t company;                /* how many ranks of the job wait in the same way */
+    bool has_rare_step;            /* it came there as no rank did but that company, and only now */
+    int64_t turns;                 /* how often it has made the call that it waits in */
     int score;
 };
 

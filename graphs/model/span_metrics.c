@@ -3,7 +3,7 @@
 #include "graphs/base/error.h"
 #include "graphs/model/metrics.h"
 
-enum measure { MEASURE_AMOUNT, MEASURE_SAMPLES, MEASURE_CALLS };
+enum measure { MEASURE_AMOUNT, MEASURE_WALL_TIME, MEASURE_SAMPLES, MEASURE_CALLS };
 
 static const struct recipe {
     const char *name;
@@ -13,7 +13,7 @@ static const struct recipe {
     bool is_own;
 } recipes[] = {
     {SPAN_USUAL_METRIC, RECORD_UNIT_DURATION, 1U << TIMELINE_SAMPLED | 1U << TIMELINE_WAITING,
-     MEASURE_AMOUNT, true},
+     MEASURE_WALL_TIME, true},
     {"samples", RECORD_UNIT_COUNT, 1U << TIMELINE_SAMPLED, MEASURE_SAMPLES, false},
     {"time", RECORD_UNIT_DURATION, 1U << TIMELINE_WAITING, MEASURE_AMOUNT, false},
     {"calls", RECORD_UNIT_COUNT, 1U << TIMELINE_WAITING, MEASURE_CALLS, false},
@@ -40,6 +40,7 @@ struct gathering {
     const struct recipe *recipe;
     double *sums;  /* by path */
     GArray *paths; /* those whose sum is not 0 */
+    double factor;
 };
 
 static void gather(void *context, struct timeline_share share)
@@ -48,7 +49,31 @@ static void gather(void *context, struct timeline_share share)
     double value = all->recipe->measure == MEASURE_CALLS ? share.calls : share.amount;
     if (value > 0 && all->sums[share.path] == 0)
         g_array_append_val(all->paths, share.path);
-    all->sums[share.path] += value;
+    all->sums[share.path] += value * all->factor;
+}
+
+static void add_amount(void *sum, struct timeline_share share)
+{
+    *(double *)sum += share.amount;
+}
+
+/* A thread that waits for a core is not sampled, so each window's samples share that time. */
+static void gather_coreless(const timeline *course, size_t rank, struct span span,
+                            struct gathering *all)
+{
+    size_t count;
+    const struct record_window *windows = timeline_windows(course->job, rank, &count);
+    for (size_t w = 0; w < count; w++) {
+        struct span part = {MAX(span.from, course->starts[rank] + (int64_t)windows[w].start),
+                            MIN(span.to, course->starts[rank] + (int64_t)windows[w].end)};
+        double sampled = 0;
+        timeline_visit(course, rank, part, TIMELINE_SAMPLED, add_amount, &sampled);
+        if (sampled < 1 || !windows[w].coreless_ns)
+            continue;
+        all->factor = timeline_sum(course, rank, part).coreless_ns / sampled;
+        timeline_visit(course, rank, part, TIMELINE_SAMPLED, gather, all);
+    }
+    all->factor = 1;
 }
 
 static double sample_ns(const struct record_sampling *sampling)
@@ -92,11 +117,13 @@ struct profile_metric *span_metric_new(const timeline *course, struct span span,
         recipe->name, recipe->unit, RECORD_COMBINE_SUM, RECORD_COMBINE_SUM, true});
     g_autofree double *sums = g_new0(double, profile_path_count(course->job));
     g_autoptr(GArray) paths = g_array_new(false, false, sizeof(profile_path_id));
-    struct gathering all = {recipe, sums, paths};
+    struct gathering all = {recipe, sums, paths, 1};
     for (size_t rank = 0; rank < profile_rank_count(course->job); rank++) {
         for (enum timeline_list list = TIMELINE_SAMPLED; list <= TIMELINE_GROWING; list++)
             if (recipe->lists & 1U << list)
                 timeline_visit(course, rank, span, list, gather, &all);
+        if (recipe->measure == MEASURE_WALL_TIME)
+            gather_coreless(course, rank, span, &all);
         add_rank(metric, &all, &profile_rank_at(course->job, rank)->header);
     }
     metric_finish(metric);

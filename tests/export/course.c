@@ -1,5 +1,6 @@
 /* course FOLDER [RANKS [WINDOWS]]: a job with windows of 1 s, in which rank 2 turns slow at 4 s and
- * the others wait for it. At the end it crashes. Rank 0 starts 1 s before the others. */
+ * the others wait for it. From 6 s to 7 s it has half a core, and at the end it crashes. Rank 0
+ * starts 1 s before the others. */
 #include <signal.h>
 #include <stdlib.h>
 
@@ -8,7 +9,7 @@
 
 #define MS UINT64_C(1000000)
 
-static void add_window(synthetic_rank *rank, bool is_slow)
+static void add_window(synthetic_rank *rank, bool is_slow, bool has_shared_core)
 {
     bool is_cause = is_slow && synthetic_header(rank)->rank == 2;
     uint64_t relaxing = (is_slow ? 200 : 800) * MS, rebuilding = is_cause ? 750 * MS : 0;
@@ -28,6 +29,11 @@ static void add_window(synthetic_rank *rank, bool is_slow)
         .waiting = {{reduce, (float)waiting}},
         .growing = {{is_cause ? rebuild : 0, is_cause ? 4096 : 0}},
         .waiting_calls = {(float)calls}};
+    if (is_cause && has_shared_core) {
+        window.coreless_ns = window.computing_ns /= 2;
+        window.sampled[0].amount /= 2;
+        window.sampled[1].amount /= 2;
+    }
     window.end = synthetic_pass_time(rank, 1000 * MS);
     *(struct record_window *)synthetic_add(rank, RECORD_WINDOWS, sizeof window) = window;
 }
@@ -63,7 +69,7 @@ int main(int argc, char **argv)
         int start = number > 0;
         synthetic_header(rank)->start_unix_ns += (uint64_t)start * 1000 * MS;
         for (int second = start; second < seconds; second++)
-            add_window(rank, second >= 4);
+            add_window(rank, second >= 4, second == 6);
         add_last_calls(rank);
         synthetic_rank_write(rank);
     }

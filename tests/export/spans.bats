@@ -20,7 +20,7 @@ weights() {
     tracerSum -T dot "$@" "$JOB" graph && edges graph.dot
 }
 
-@test "a span weighs the time in MPI and outside it, and names a rank that has far more" {
+@test "a span weighs all time, with a core or without, and names a rank that has far more" {
     tracerSum -T dot,svg,gexf --from 4 --to 6.5 "$JOB" after
     lines_are "$(milliseconds after.dot)" 'main>MPI_Allreduce 6125' "$REBUILD 1875" 'main>relax 2000'
     lines_are "$(attribute odd_ranks after.dot)" "$REBUILD 2"

@@ -203,7 +203,7 @@ static void write_paces(page *out, const struct course *course, size_t rank)
     const struct record_pace *all = entries.start;
     g_autoptr(GArray) paces = g_array_new(false, false, sizeof *all);
     for (size_t i = 0; i < entries.count; i++)
-        if (all[i].heartbeats > 1)
+        if (all[i].path != PROFILE_ROOT && all[i].heartbeats > 1)
             g_array_append_val(paces, all[i]);
     if (!paces->len)
         return;

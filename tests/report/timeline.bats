@@ -24,7 +24,7 @@ tell() {
     section Course <<'END'
 Course of the run: 80 s, 640 steps counted by MPI_Allreduce at heat.c:10
   Steps   ################::::::::::::::::  up to 12 a second
-  Memory  :-------=======++++++*******####  100 MB to 295 MB on rank 2, the largest
+  Memory  :-------=======++++++*******####  100 MB to 295 MB on rank 2
 END
     LC_ALL=C.UTF-8 tell job
     grep -qF '  Steps   ████████████████▃▃▃▃▃▃▃▃▃▃▃▃▃▃▃▃  up to 12 a second' out

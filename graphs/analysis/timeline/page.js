@@ -39,8 +39,11 @@ function describeSpan({edges_ns: edges}, {first, last}) {
   return `from ${formatDuration(edges[first])} to ${formatDuration(edges[last + 1])}`;
 }
 
+// The last window may be too short for a rate of its own, and then shares its neighbour's.
 function stepRates(timeline) {
-  return timeline.step.counts.map((count, at) => count / windowLength(timeline, at));
+  const {counts} = timeline.step, lengths = counts.map((_, at) => windowLength(timeline, at));
+  const rates = counts.map((count, at) => count / lengths[at]), [before, last] = lengths.slice(-2);
+  return last < before / 2 ? rates.fill(sum(counts.slice(-2)) / (before + last), -2) : rates;
 }
 
 // Each of `lines` has a `label`, a `colour` and `points` of nanoseconds and a value.

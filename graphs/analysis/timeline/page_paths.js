@@ -40,10 +40,20 @@ function heavyPathsIn(timeline, rows, list, span) {
   return [...functions.values()].map(total).filter(each => each.within > 0).sort(heaviestFirst);
 }
 
+function endsInCall(path) {
+  return ['mpi', 'mark'].includes(frameOf(path)?.routine.kind);
+}
+
+// Calls that found no room in a window count for their caller.
+function heavyLabel(list, path) {
+  const isLumped = list === 'waiting' && path > 0 && !endsInCall(path);
+  return path ? [isLumped && html('span.faint', 'other calls in '), siteLabel(path)]
+              : html('span.faint', 'other paths');
+}
+
 // The functions above those that siteLabel() shows, as a button for the whole stack.
 function heavyCallers(path, isShown) {
-  const isCall = ['mpi', 'mark'].includes(frameOf(path)?.routine.kind);
-  const callers = framesOf(callerOf(isCall ? siteCallerOf(path) : path));
+  const callers = framesOf(callerOf(endsInCall(path) ? siteCallerOf(path) : path));
   const names = callers.slice(0, 2).map(frame => frame.routine.short).join(' \u2190 ');
   return path > 0 &&
       button(`heavy:${path}`, names || 'stack', () => setOption('heavyPath', path),
@@ -54,7 +64,7 @@ function drawHeavyList(timeline, span, {list, paths}, shown) {
   const edges = timeline.edges_ns, length = edges[span.last + 1] - edges[span.first];
   const rest = edges[edges.length - 1] - length, isTime = list !== 'growing';
   const columns = [
-    siteColumn(TIMELINE_LISTS[list], row => row.path),
+    textColumn(TIMELINE_LISTS[list], row => heavyLabel(list, row.path)),
     textColumn('Called from', row => heavyCallers(row.path, row.path === shown)),
     isTime ? shareColumn('Share of the span', row => row.within / length)
            : numberColumn('Per rank in the span', row => row.within, formatBytes),

@@ -102,6 +102,8 @@ static void find_curves(const struct course *course, const size_t *ranks, size_t
     for (size_t i = 0; i < slice_count(course->axis); i++) {
         struct span slice = slice_at(course->axis, i);
         struct measures mean = course_mean(course, ranks, count, slice);
+        /* Wherever the thread was, as the table of threads counts it. */
+        mean.of[MEASURE_NO_CORE] += mean.of[MEASURE_NO_CORE_IN_MPI];
         for (size_t m = 0; m < MEASURES; m++) {
             bool is_sum = m >= MEASURE_CALLS && m < MEASURE_RESIDENT;
             double value = is_sum ? per_second(mean.of[m], slice) : round(mean.of[m]);
@@ -183,7 +185,7 @@ static void add_memory(page *out, const struct course *course, const size_t *ran
         peak > NOTABLE_PEAK * MAX(first, last)
             ? page_format(out, ", peak %s", amount(out, RECORD_UNIT_BYTES, peak))
             : "",
-        count > 1 ? page_format(out, " on rank %d, the largest", course_rank(course, rank)) : "");
+        count > 1 ? page_format(out, " on rank %d", course_rank(course, rank)) : "");
 }
 
 /* Those of the run's last loop come first, and among them the most regular. */

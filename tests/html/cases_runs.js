@@ -47,7 +47,7 @@ async function comparesUnlikeRuns(browser) {
 async function agreesWithJson(browser, json) {
   assert.deepEqual(
       await tour(browser),
-      ['Overview', 'Call graph', 'Table', 'Flame graph', 'MPI', 'Messages', 'Threads']);
+      ['Overview', 'Timeline', 'Call graph', 'Table', 'Flame graph', 'MPI', 'Messages', 'Threads']);
   await browser.open('lammps.html', 'view=table&metric=calls');
   await browser.click('button', 'Bottom-up');
   const rows = await browser.rows('bottom-up');

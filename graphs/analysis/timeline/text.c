@@ -178,14 +178,14 @@ static void add_memory(page *out, const struct course *course, const size_t *ran
     find_curves(course, &rank, 1, curves);
     double first = timeline_resident(axis, rank, end_of_start_up(course));
     double last = timeline_resident(axis, rank, axis->run.to);
-    page_row(
-        out, STYLE_PLAIN, "Memory\t%s\t%s%s%s", sparkline(out, &curves[MEASURE_RESIDENT], peak),
-        section_range(out, RECORD_UNIT_BYTES, (int64_t)MIN(first, 0x1p62),
-                      (int64_t)MIN(last, 0x1p62)),
-        peak > NOTABLE_PEAK * MAX(first, last)
-            ? page_format(out, ", peak %s", amount(out, RECORD_UNIT_BYTES, peak))
-            : "",
-        count > 1 ? page_format(out, " on rank %d", course_rank(course, rank)) : "");
+    page_row(out, STYLE_PLAIN, "Memory\t%s\t%s%s%s",
+             sparkline(out, &curves[MEASURE_RESIDENT], peak),
+             section_range(out, RECORD_UNIT_BYTES, (int64_t)MIN(first, 0x1p62),
+                           (int64_t)MIN(last, 0x1p62)),
+             peak > NOTABLE_PEAK * MAX(first, last)
+                 ? page_format(out, ", peak %s", amount(out, RECORD_UNIT_BYTES, peak))
+                 : "",
+             count > 1 ? page_format(out, " on rank %d", course_rank(course, rank)) : "");
 }
 
 /* Those of the run's last loop come first, and among them the most regular. */

@@ -134,6 +134,13 @@ static bool is_dashed(const cstg *graph, const struct chosen_edge *choice)
     return edge->polls.has_total && edge->polls.total == edge->weight.total;
 }
 
+/* In nanoseconds all times are large, and would be about as wide. */
+static double width_share(const cstg *graph, int64_t weight, uint64_t heaviest)
+{
+    uint64_t unit = graph->metric.unit == RECORD_UNIT_DURATION ? MAX(heaviest / 1000, 1) : 1;
+    return cstg_log_share(weight / (int64_t)unit, heaviest / unit);
+}
+
 static void append_edge(dot_writer *dot, const cstg *graph, const struct chosen_edge *choice,
                         uint64_t heaviest)
 {
@@ -141,7 +148,7 @@ static void append_edge(dot_writer *dot, const cstg *graph, const struct chosen_
     const char *color = choice->odd ? ORANGE : NULL;
     if (graph->is_diff && edge->weight.total != 0)
         color = edge->weight.total > 0 ? GREEN : RED;
-    int tenths = (color ? 15 : 8) + (int)(40 * cstg_log_share(edge->weight.total, heaviest));
+    int tenths = (color ? 15 : 8) + (int)(40 * width_share(graph, edge->weight.total, heaviest));
     dot_node(dot, "n%u", edge->caller->index);
     dot_to(dot, "n%u", edge->callee->index);
     dot_set(dot, "penwidth=%d.%d", tenths / 10, tenths % 10);

@@ -82,6 +82,7 @@ enum {
     ROW(polling,         "polling",               WAITING,                 FALLBACK, WEIGHT_OF_STALLS) \
     ROW(no_wait,         "no-wait-known",         HALTED,                  FALLBACK, 25) \
     ROW(non_finite,      "non-finite",            ALWAYS,                  ODDITY,   20) \
+    ROW(slowdown,        "slowdown",              ALWAYS,                  ODDITY,   19) \
     ROW(changed_buffer,  "send-buffer-changed",   ALWAYS,                  MISUSE,   18) \
     ROW(alias,           "buffers-alias",         ALWAYS,                  MISUSE,   17) \
     ROW(overlap,         "receives-overlap",      ALWAYS,                  MISUSE,   17) \

@@ -1,0 +1,131 @@
+/* From some moment on, the job's steps take longer. */
+#include "graphs/analysis/diagnosis/rules.h"
+
+#include <math.h>
+
+#include "graphs/analysis/diagnosis/slowdowns.h"
+
+static const char *const scope_names[] = {[SLOW_RANKS] = "ranks",
+                                          [SLOW_HOST] = "host",
+                                          [SLOW_IN_TURN] = "turns",
+                                          [SLOW_TOGETHER] = "all"};
+
+static const struct {
+    const char *name, *of_one, *of_many;
+} causes[] = {
+    [SLOW_COMPUTING] = {"computing", "computes more", "compute more"},
+    [SLOW_BLOCKING] = {"blocking", "is blocked for longer", "are blocked for longer"},
+    [SLOW_IO] = {"io", "spends more time on I/O", "spend more time on I/O"},
+    [SLOW_CORE] = {"core", "has lost its core", "have lost their cores"},
+    [SLOW_MPI] = {"mpi", "waits longer", "wait longer"},
+};
+
+static void set_values(const struct facts *facts, struct finding *found,
+                       const struct slowdown *slow)
+{
+    found->since_ns = slow->since_ns;
+    json_object_set_new(found->values, "scope", json_string(scope_names[slow->scope]));
+    json_object_set_new(found->values, "cause", json_string(causes[slow->cause].name));
+    json_object_set_new(found->values, "ratio",
+                        json_real(round(100 * slow->step_ns_after / slow->step_ns_before) / 100));
+    finding_set(found, "step", llround(steps_by(facts->course, slow->steps, slow->since_ns)));
+    finding_set(found, "step_ns_before", llround(slow->step_ns_before));
+    finding_set(found, "step_ns_after", llround(slow->step_ns_after));
+    if (slow->until_ns)
+        finding_set(found, "until_ns", slow->until_ns);
+}
+
+static void find(const struct facts *facts, GPtrArray *findings)
+{
+    struct slowdown slow;
+    g_autoptr(GArray) ranks = facts->course ? slowdown_find(&slow, facts->course) : NULL;
+    /* The rank that the others wait for may be one that is not here. */
+    if (!ranks || (slow.cause == SLOW_MPI && !facts_are_whole(facts)))
+        return;
+    struct finding *found = rule_found(findings, FINDING_INFERRED);
+    found->details = g_memdup2(&slow, sizeof slow);
+    found->path = slow.growth.path;
+    /* It says nothing about why a job failed. */
+    if (facts->situation != JOB_SUCCEEDED && facts->situation != JOB_RUNNING &&
+        (facts->outcome != OUTCOME_KILLED || facts->stalls->len))
+        found->role = FINDING_NOTE;
+    for (guint i = 0; i < ranks->len; i++) {
+        int32_t rank = facts->states[g_array_index(ranks, size_t, i)].rank;
+        if (slow.scope <= SLOW_HOST)
+            rule_blame(found, rank, slow.growth.path);
+        rankset_add(found->ranks, rank);
+    }
+    set_values(facts, found, &slow);
+}
+
+/* ---- Words ---- */
+
+/* The onset is known only roughly. */
+static int64_t two_digits(int64_t count)
+{
+    int64_t unit = 1;
+    while (count / unit >= 100)
+        unit *= 10;
+    return (count + unit / 2) / unit * unit;
+}
+
+static void tell_when(GString *text, const struct facts *facts, const struct finding *found)
+{
+    const struct slowdown *slow = found->details;
+    g_autofree char *since = words_duration((uint64_t)slow->since_ns);
+    g_autofree char *until = words_duration((uint64_t)slow->until_ns);
+    g_autofree char *step = words_amount(RECORD_UNIT_COUNT, two_digits(finding_get(found, "step")));
+    g_string_append_printf(text, "From %s (about step %s)%s%s a step %s %.1f times as long", since,
+                           step, slow->until_ns ? " to " : "", slow->until_ns ? until : "",
+                           facts->outcome == OUTCOME_RUNNING && !slow->until_ns ? "has taken"
+                                                                                : "took",
+                           slow->step_ns_after / slow->step_ns_before);
+}
+
+static char *tell_place(const profile *job, const struct slowdown *slow)
+{
+    if (slow->cause == SLOW_CORE)
+        return g_strdup_printf(" for %.0f%% of the time", 100 * slow->coreless_share);
+    const struct profile_frame *last = profile_path_at(job, slow->growth.path)->frame;
+    g_autofree char *place = last && last->kind == PROFILE_FRAME_CALL
+                                 ? words_call(job, slow->growth.path)
+                                 : words_own_code(job, slow->growth.place);
+    return g_strconcat(place ? ", in " : "", place, NULL);
+}
+
+static void describe(const struct facts *facts, struct finding *found)
+{
+    const struct slowdown *slow = found->details;
+    g_autofree char *ranks = words_ranks(found->ranks);
+    g_autofree char *place = tell_place(facts->job, slow);
+    const char *deed =
+        words_verb(found->ranks, causes[slow->cause].of_one, causes[slow->cause].of_many);
+    bool are_all =
+        rankset_count(found->ranks) == (size_t)profile_world_size(facts->job) && facts->count > 1;
+    GString *text = g_string_new(NULL);
+    tell_when(text, facts, found);
+    g_autofree char *when = g_strdup(text->str);
+    when[0] = g_ascii_tolower(when[0]);
+    for (guint i = 0; i < found->suspects->len; i++)
+        rule_reason(found, i, "%s%s: %s.", causes[slow->cause].of_one, place, when);
+
+    if (slow->scope == SLOW_IN_TURN) {
+        g_string_append_printf(text, "; %s take turns to hold up the rest, as they %s%s.",
+                               are_all ? "the ranks" : ranks, deed, place);
+    } else if (slow->scope == SLOW_TOGETHER) {
+        g_string_append_printf(text, "; %s %s%s%s.", are_all ? "all ranks" : ranks, deed,
+                               facts->count > 1 ? " together" : "", place);
+    } else {
+        g_string_append_printf(text, "; %s%s",
+                               slow->is_awaited ? "the others wait for " : "it lies with ", ranks);
+        if (slow->scope == SLOW_HOST)
+            g_string_append_printf(text, " on host %s",
+                                   rule_suspect(facts, found, 0)->record->header.host);
+        g_string_append_printf(text, ", which %s%s.", deed, place);
+    }
+    found->summary = g_string_free(text, false);
+    g_autofree char *counted = words_site(facts->job, slow->steps.path);
+    found->caveat = g_strdup_printf("Steps are counted by %s.", counted);
+}
+
+const struct rule slowdown_rule = {find, describe};

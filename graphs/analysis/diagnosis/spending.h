@@ -1,0 +1,42 @@
+/* What a step costs a rank before and after an onset, and in which function the difference lies. */
+#ifndef ODDRANK_DIAGNOSIS_SPENDING_H
+#define ODDRANK_DIAGNOSIS_SPENDING_H
+
+#include "graphs/analysis/diagnosis/onsets.h"
+
+/* For each step, in nanoseconds unless named otherwise. */
+struct spending {
+    double computing, blocked;
+    double in_files;       /* MPI's calls for files */
+    double waiting;        /* in other calls, and not for a core */
+    double coreless;       /* outside MPI */
+    double coreless_share; /* of all its time */
+    double bytes, failed_polls;
+};
+
+struct change {
+    size_t rank;
+    double steps_before, steps_after;
+    struct spending before, after;
+    double work; /* how much more it computes, blocks and spends on files; 0 if that is polling */
+};
+
+/* False if the rank was not there for both periods. */
+bool change_find(struct change *change, const timeline *course, struct steps steps, size_t rank,
+                 const struct onset *onset);
+
+#define CHANGE_OF(change, field) ((change)->after.field - (change)->before.field)
+
+/* For each step of the mean rank, in nanoseconds. */
+struct growth {
+    profile_path_id place; /* ends in the innermost function that holds much of the growth */
+    profile_path_id path;  /* the one through it that grew most */
+    double before, after;  /* of that function, with its callees */
+    double vanished_share; /* of the time before, in functions that no longer run */
+};
+
+/* `changes` holds pointers to struct change. */
+struct growth growth_find(const timeline *course, const GPtrArray *changes,
+                          const struct onset *onset, enum timeline_list list);
+
+#endif

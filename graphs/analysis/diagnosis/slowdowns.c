@@ -14,10 +14,12 @@
 /* Shares of what a step has grown by. */
 #define EXPLAINING_SHARE 0.4
 #define SOLE_SHARE 0.75
+#define PLACED_SHARE 0.3
 
 /* Shares of a rank's time without a core. */
 #define LOST_CORE_SHARE 0.25
 #define CALM_SHARE 0.1
+#define MOST_CORELESS_SHARE 0.9
 
 /* Of the run. A slowdown that passes sooner is some chore of the program's. */
 #define LEAST_PASSED_SHARE 0.2
@@ -125,6 +127,11 @@ static bool is_file_function(const struct profile_frame *frame)
     return frame && g_str_equal(frame->function, "read");
 }
 
+static bool is_new_place(const struct growth *growth)
+{
+    return growth->after > NEW_WORK_RATIO * growth->before;
+}
+
 static void find_cause(const struct inquiry *inquiry)
 {
     struct slowdown *found = inquiry->found;
@@ -132,6 +139,11 @@ static void find_cause(const struct inquiry *inquiry)
     bool is_in_files = 2 * CHANGE_OF(worst, in_files) > worst->work;
     found->growth = growth_find(inquiry->course, inquiry->culprits, inquiry->onset,
                                 is_in_files ? TIMELINE_WAITING : TIMELINE_SAMPLED);
+    /* Time in the kernel is not sampled, and what else grew by chance must not stand for it. */
+    double mean_work = sum_of(inquiry->culprits, work_of) / inquiry->culprits->len;
+    if (found->growth.after - found->growth.before < PLACED_SHARE * mean_work &&
+        !is_new_place(&found->growth))
+        found->growth.place = found->growth.path = PROFILE_ROOT;
     if (is_in_files || CHANGE_OF(worst, bytes) > IO_BYTES_PER_NS * worst->work ||
         is_file_function(profile_path_at(inquiry->course->job, found->growth.path)->frame))
         found->cause = SLOW_IO;
@@ -147,9 +159,12 @@ static bool works_more(const struct inquiry *inquiry)
         return false;
     divide(inquiry, work_of, most / 2);
     double work = sum_of(inquiry->culprits, work_of);
-    if (work < EXPLAINING_SHARE * inquiry->delay)
+    /* Where cores are scarce, any work takes longer. */
+    const struct change *worst = inquiry->culprits->pdata[0];
+    double delay = inquiry->delay * (1 - MIN(worst->after.coreless_share, MOST_CORELESS_SHARE));
+    if (work < EXPLAINING_SHARE * delay)
         return false;
-    bool is_in_turn = inquiry->culprits->len > 1 && most < SOLE_SHARE * inquiry->delay &&
+    bool is_in_turn = inquiry->culprits->len > 1 && most < SOLE_SHARE * delay &&
                       2 * sum_of(inquiry->culprits, waiting_of) > work;
     if (is_in_turn)
         divide(inquiry, work_of, most / 4);
@@ -221,8 +236,7 @@ static bool is_new_work(const struct inquiry *inquiry)
     if (found->cause == SLOW_IO && worst->after.bytes > NEW_WORK_RATIO * worst->before.bytes)
         return true;
     double mean_work = sum_of(inquiry->culprits, work_of) / inquiry->culprits->len;
-    return found->growth.after > NEW_WORK_RATIO * found->growth.before &&
-           found->growth.after > EXPLAINING_SHARE * mean_work;
+    return is_new_place(&found->growth) && found->growth.after > EXPLAINING_SHARE * mean_work;
 }
 
 /* The program has moved on to other calls, or to other functions. */
@@ -253,6 +267,10 @@ static bool is_worth_telling(const struct inquiry *inquiry)
                    : is_of_all ? LEAST_RATIO_TOGETHER
                                : LEAST_RATIO;
     if (found->step_ns_after < least * found->step_ns_before || (!is_new && onset->has_precedent))
+        return false;
+    const struct change *worst = inquiry->culprits->pdata[0];
+    double usual_work = worst->before.computing + worst->before.blocked + worst->before.in_files;
+    if (!is_new && found->cause != SLOW_MPI && worst->work < (least - 1) * usual_work)
         return false;
     if (onset->has_passed &&
         (is_of_all || onset->after.ns < LEAST_PASSED_SHARE * span_length(inquiry->course->run)))

@@ -56,6 +56,20 @@ async function choosesByKeys(browser) {
   assert.equal(await heading(browser), 'Heavy paths from 0 s to 80 s, on rank 2');
 }
 
+async function marksFinding(browser, json) {
+  await browser.show('Timeline');
+  const timed = json.findings.filter(finding => finding.since_ns);
+  const number = timed.findIndex(finding => finding.rule === 'slowdown') + 1;
+  const badge = await browser.locate('.onset .badge', String(number));
+  const [x] = await placeOf(browser, 5, 40);
+  assert.ok(Math.abs(badge.x + badge.width / 2 - x) < 4);
+  const vermilion = '213,94,0,255';
+  assert.equal(await colourOf(browser, 5, 39.6), vermilion);
+  assert.notEqual(await colourOf(browser, 4, 39.6), vermilion);
+  await browser.click('button', 'Paths since 40 s');
+  assert.equal(await heading(browser), 'Heavy paths from 40 s to 80 s, on rank 5');
+}
+
 async function keepsOddRanks(browser) {
   await browser.show('Timeline');
   await browser.pick('Colour by', 'Blocked');
@@ -70,5 +84,6 @@ async function keepsOddRanks(browser) {
 module.exports = [
   ['course', 'dragging chooses a span and a click a rank, whose paths are shown', choosesByMouse],
   ['course', 'the keyboard does the same', choosesByKeys],
+  ['course', 'a finding is marked at its time and rank, and leads to its paths', marksFinding],
   ['wide-course', 'one odd rank shows in its block, and a slow one has a row', keepsOddRanks],
 ];

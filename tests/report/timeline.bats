@@ -95,8 +95,9 @@ END
     jq '.timeline' out | cmp - timeline
 }
 
-@test "in a large job an ordinary rank has only the heaviest path of each window" {
+@test "in a large job only a suspect has more than the heaviest path of each window" {
     course 65 80
     tell --json job
     holds '.timeline.ranks | length == 65 and (.[0] | (.sampled | test("^\\d+:600 ")) and .paces == null)'
+    holds '.timeline.ranks[5] | (.sampled | test("^\\d+:600,\\d+:300 ")) and (.paces | length) == 2'
 }

@@ -192,10 +192,9 @@ function drawOnset(timeline, finding, number) {
     viewOptions.span = {anchor: finding.since_ns, head: edges[edges.length - 1]};
     choose({ranks: ranks === ALL_RANKS ? '' : ranks});
   };
-  return html('p', html('span.badge.alarm', number), ' ',
-              button(`onset:${number}`, `From ${formatDuration(finding.since_ns)}`, show,
-                     {class: 'link', title: 'Choose this span and these ranks'}),
-              ': ', finding.summary);
+  return html('p', html('span.badge.alarm', number), ' ', finding.summary, ' ',
+              button(`onset:${number}`, `Paths since ${formatDuration(finding.since_ns)}`, show,
+                     {class: 'link', title: 'Choose this span and these ranks'}));
 }
 
 function drawTimelineView({report: {timeline}}) {

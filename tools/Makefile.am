@@ -18,6 +18,7 @@ oddrank_SOURCES = oddrank.c diff.c export.c merge.c partition.c report.c $(merge
 	run/run.c \
 	run/child.c run/child.h \
 	run/jobs.c run/jobs.h \
+	run/loop_watch.c run/loop_watch.h \
 	run/processes.c run/processes.h \
 	run/supervise.c run/supervise.h \
 	run/verdicts.c run/verdicts.h \

@@ -5,7 +5,7 @@ AM_LDFLAGS = -no-install
 check_LTLIBRARIES = libscene.la
 libscene_la_SOURCES = scene.c scene.h
 
-check_PROGRAMS = channels collectives endings epochs exceptions extremes findings handles messages \
+check_PROGRAMS = channels collectives endings epochs exceptions extremes findings handles loops messages \
 	stacks threads output
 LDADD = libscene.la ../io/libsynthetic.la $(CMOCKA_LIBS)
 

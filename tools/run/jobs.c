@@ -14,7 +14,7 @@
 #include "graphs/report/text.h"
 #include "tools/common/command.h"
 
-static void forget_verdict(struct run_job *job)
+void run_job_forget_verdict(struct run_job *job)
 {
     g_clear_pointer(&job->verdict, verdict_free);
     g_clear_pointer(&job->records, profile_free);
@@ -24,8 +24,9 @@ static void forget_verdict(struct run_job *job)
 static void free_job(void *item)
 {
     struct run_job *job = item;
-    forget_verdict(job);
+    run_job_forget_verdict(job);
     job_watch_free(job->watch);
+    loop_watch_free(job->loops);
     g_free(job->folder);
     g_free(job);
 }
@@ -117,6 +118,7 @@ void run_jobs_discover(struct run_jobs *jobs)
             continue;
         struct run_job *job = g_new0(struct run_job, 1);
         job->watch = job_watch_new(folder, header.world_size, run_jobs_patience_ns(jobs));
+        job->loops = loop_watch_new(header.world_size);
         job->folder = g_steal_pointer(&folder);
         job->start_unix_ns = header.start_unix_ns;
         g_ptr_array_add(jobs->found, job);
@@ -176,14 +178,15 @@ bool run_job_is_ordered_to_end(const struct run_job *job)
 void run_job_order_end(const struct run_job *job)
 {
     g_autofree char *path = folder_timeout_path(job->folder);
-    const char *text = job_watch_is_stopped(job->watch) ? FOLDER_ALL_STOPPED : "";
+    const char *text =
+        job->state == JOB_STALLED && job_watch_is_stopped(job->watch) ? FOLDER_ALL_STOPPED : "";
     inputs_allow_update(path);
     output_write(path, text, strlen(text), NULL);
 }
 
 void run_job_judge(struct run_job *job, uint64_t patience_ns)
 {
-    forget_verdict(job);
+    run_job_forget_verdict(job);
     g_autoptr(GError) error = NULL;
     uint64_t now_unix_ns = (uint64_t)g_get_real_time() * 1000;
     job->records = profile_load(job->folder, NULL, &error);

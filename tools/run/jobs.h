@@ -4,16 +4,19 @@
 
 #include "graphs/analysis/diagnosis/verdict.h"
 #include "plugin/record/job.h"
+#include "tools/run/loop_watch.h"
 #include "tools/run/watch.h"
 
 struct run_job {
     char *folder;
     uint64_t start_unix_ns;
     job_watch *watch;
+    loop_watch *loops;
     enum job_state state;
     uint64_t state_since_ns;
     uint64_t look_due_ns;
     bool is_timed_out;
+    bool is_ended_for_loop;
     bool was_called_hung;
     profile *records; /* with `verdict`, NULL until run_job_judge() */
     struct verdict *verdict;
@@ -22,11 +25,12 @@ struct run_job {
 
 struct run_jobs {
     char *folder;
-    char *id;               /* ODDRANK_RUN */
-    struct job_place place; /* ours, inside a launcher */
-    uint64_t timeout_ns;    /* 0 for none */
-    GPtrArray *found;       /* of struct run_job, earliest first */
-    GHashTable *settled;    /* the names of folders whose owner is known */
+    char *id;                 /* ODDRANK_RUN */
+    struct job_place place;   /* ours, inside a launcher */
+    uint64_t timeout_ns;      /* 0 for none */
+    uint64_t loop_timeout_ns; /* likewise */
+    GPtrArray *found;         /* of struct run_job, earliest first */
+    GHashTable *settled;      /* the names of folders whose owner is known */
 };
 
 /* ODDRANK_DIR, or its default. */
@@ -58,6 +62,7 @@ void run_job_order_end(const struct run_job *job);
 
 /* Reads the records as they are now, and saves the names of their frames. */
 void run_job_judge(struct run_job *job, uint64_t patience_ns);
+void run_job_forget_verdict(struct run_job *job);
 
 /* On stderr. */
 void run_job_print(const struct run_job *job);

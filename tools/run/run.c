@@ -26,6 +26,8 @@ static const struct setting {
     {"ODDRANK_DIR", "output", 'o', "DIR", "The folder for the records (oddrank-out)"},
     {"ODDRANK_TIMEOUT", "timeout", 0, "SECONDS",
      "End the job when no rank has made progress for this long (never)"},
+    {"ODDRANK_LOOP_TIMEOUT", "loop-timeout", 0, "SECONDS",
+     "End the job when it has been in a loop that seems endless for this long (never)"},
     {"ODDRANK_SAMPLE", "sample", 0, "off|HZ|EVENT@PERIOD",
      "How often to sample call stacks, by CPU time or by a libpfm4 event (100)"},
     {"ODDRANK_OUTPUT", "last-words", 0, "on|off",
@@ -73,13 +75,14 @@ static gboolean take_options(char ***arguments, GError **error)
     return is_parsed && share_option_apply(shares, error);
 }
 
-static gboolean read_timeout(uint64_t *timeout_ns, GError **error)
+static gboolean read_timeout(const char *variable, const char *name, uint64_t *timeout_ns,
+                             GError **error)
 {
-    const char *text = command_variable("ODDRANK_TIMEOUT", "0");
+    const char *text = command_variable(variable, "0");
     double seconds;
     if (!command_parse_number(text, LONGEST_TIMEOUT, &seconds))
         return graphs_fail(error, GRAPHS_ERROR_USAGE,
-                           "the timeout \"%s\" is not a number of seconds from 0 to %d", text,
+                           "the %s \"%s\" is not a number of seconds from 0 to %d", name, text,
                            LONGEST_TIMEOUT);
     *timeout_ns = (uint64_t)(seconds * 1e9);
     return TRUE;
@@ -144,8 +147,10 @@ int command_run(char ***arguments, GError **error)
 {
     g_autofree char *outer_folder =
         g_strdup(g_getenv("ODDRANK_RUN") ? g_getenv("ODDRANK_DIR") : NULL);
-    uint64_t timeout_ns = 0;
-    if (!take_options(arguments, error) || !read_timeout(&timeout_ns, error) ||
+    uint64_t timeout_ns = 0, loop_timeout_ns = 0;
+    if (!take_options(arguments, error) ||
+        !read_timeout("ODDRANK_TIMEOUT", "timeout", &timeout_ns, error) ||
+        !read_timeout("ODDRANK_LOOP_TIMEOUT", "loop timeout", &loop_timeout_ns, error) ||
         !check_sampling(error) || !check_values(error) || !check_last_words(error))
         return EXIT_ERROR;
     /* Another `oddrank run`, further out, watches this folder and will speak. */
@@ -157,9 +162,10 @@ int command_run(char ***arguments, GError **error)
         if (command_variable("ODDRANK_DIR", NULL))
             return EXIT_ERROR;
         command_say("%s; the command runs unrecorded%s (-o sets the folder)", (*error)->message,
-                    timeout_ns ? ", with no timeout" : "");
+                    timeout_ns || loop_timeout_ns ? ", with no timeout" : "");
         child_exec(*arguments);
     }
+    jobs.loop_timeout_ns = loop_timeout_ns;
     if (!prepare_environment(&jobs, error))
         return EXIT_ERROR;
     bool is_launcher = launcher_is_known(**arguments);

@@ -30,8 +30,20 @@ static void tell_of_hang(struct run_job *job)
     command_say("the job goes on; with --timeout, one that stalls is ended");
 }
 
-static void look(struct run_job *job, bool is_launcher, uint64_t timeout_ns, uint64_t now_ns)
+/* The ranks' watchdogs heed the order only in a stall, but it tells later reports of the cause. */
+static void end_for_loop(struct run_job *job, uint64_t timeout_ns)
 {
+    command_say("the job has gone round in circles for %.10g s or more, so it is ended",
+                (double)timeout_ns / SECOND_NS);
+    run_job_order_end(job);
+    job->is_timed_out = job->is_ended_for_loop = true;
+    run_job_judge(job, VERDICT_PATIENCE_NS);
+}
+
+static void look(struct run_job *job, bool is_launcher, const struct run_jobs *jobs,
+                 uint64_t now_ns)
+{
+    uint64_t timeout_ns = jobs->timeout_ns;
     if (timeout_ns && run_job_is_ordered_to_end(job)) {
         note_timeout(job, timeout_ns);
         return;
@@ -42,6 +54,8 @@ static void look(struct run_job *job, bool is_launcher, uint64_t timeout_ns, uin
     if (state != job->state)
         job->state_since_ns = now_ns;
     job->state = state;
+    if (state == JOB_ACTIVE && loop_watch_look(job, jobs->loop_timeout_ns, now_ns))
+        end_for_loop(job, jobs->loop_timeout_ns);
     if (state == JOB_ACTIVE || state == JOB_SERIAL)
         return;
 
@@ -74,7 +88,7 @@ static bool look_at_all(struct run_jobs *jobs, bool is_launcher, uint64_t now_ns
         struct run_job *job = jobs->found->pdata[i];
         bool is_over = job->is_timed_out || job->was_called_hung || job->look_due_ns == UINT64_MAX;
         if (!is_over)
-            look(job, is_launcher, jobs->timeout_ns, now_ns);
+            look(job, is_launcher, jobs, now_ns);
         has_timed_out |= job->is_timed_out;
         is_any_active |=
             !job->is_timed_out && job->state <= JOB_STALLED && job->state != JOB_SERIAL;
@@ -85,11 +99,20 @@ static bool look_at_all(struct run_jobs *jobs, bool is_launcher, uint64_t now_ns
 static bool has_any_timed_out(struct run_jobs *jobs)
 {
     bool has_timed_out = false;
-    for (guint i = 0; jobs->timeout_ns && i < jobs->found->len; i++) {
+    for (guint i = 0; (jobs->timeout_ns || jobs->loop_timeout_ns) && i < jobs->found->len; i++) {
         const struct run_job *job = jobs->found->pdata[i];
         has_timed_out |= job->is_timed_out || run_job_is_ordered_to_end(job);
     }
     return has_timed_out;
+}
+
+/* Those of a job in a loop do not. */
+static bool do_ranks_end_themselves(const struct run_jobs *jobs)
+{
+    for (guint i = 0; i < jobs->found->len; i++)
+        if (((const struct run_job *)jobs->found->pdata[i])->is_ended_for_loop)
+            return false;
+    return true;
 }
 
 /* Open MPI's mpirun can crash on a signal that comes while it is already ending a job. */
@@ -114,7 +137,7 @@ bool supervise(child *command, bool is_launcher, struct run_jobs *jobs)
         now_ns += (uint64_t)MIN(now_us - then_us, 2000L * tick_ms) * 1000;
         then_us = now_us;
         if (jobs->place.rank == 0 && look_at_all(jobs, is_launcher, now_ns)) {
-            if (is_launcher)
+            if (is_launcher && do_ranks_end_themselves(jobs))
                 await_launcher(command);
             break;
         }

@@ -6,6 +6,7 @@
 #include "graphs/analysis/diagnosis/failures.h"
 #include "graphs/analysis/diagnosis/joins.h"
 #include "graphs/analysis/diagnosis/knots.h"
+#include "graphs/analysis/diagnosis/loops.h"
 #include "graphs/analysis/diagnosis/mismatches.h"
 #include "graphs/analysis/diagnosis/positions.h"
 #include "graphs/analysis/diagnosis/stalls.h"
@@ -131,6 +132,7 @@ struct facts *facts_new(const profile *job, uint64_t now_unix_ns, uint64_t patie
     facts->mismatches = mismatches_find(facts);
     facts->epochs = epochs_index(facts);
     facts->joins = joins_index(facts);
+    facts->loop = loop_find(facts);
     facts->graph = waits_build(facts);
     facts->knots = knots_find(facts->graph);
     facts->stalls = stalls_find(facts);
@@ -153,6 +155,7 @@ void facts_free(struct facts *facts)
     g_array_unref(facts->stalls);
     g_ptr_array_unref(facts->knots);
     g_array_unref(facts->graph);
+    loop_free(facts->loop);
     joins_free(facts->joins);
     epochs_free(facts->epochs);
     g_array_unref(facts->mismatches);

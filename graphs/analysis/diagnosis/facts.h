@@ -26,6 +26,7 @@ struct facts {
     struct call_order *call_order;
     struct epochs *epochs;
     struct joins *joins;
+    struct loop *loop;           /* see loops.h; may be NULL */
     struct positions *positions; /* NULL unless the job talks outside MPI */
     GArray *mismatches;          /* see mismatches.h */
     GArray *graph;               /* see waits.h */

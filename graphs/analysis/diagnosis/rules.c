@@ -73,6 +73,7 @@ enum {
     ROW(single_record,   "single-record",         WAITING,                 CAUSE,    36) \
     ROW(all_stopped,     "all-stopped",           WAITING,                 CAUSE,    35) \
     ROW(odd_stack,       "stack-differs",         WAITING,                 FALLBACK, 34) \
+    ROW(endless_loop,    "endless-loop",          WAITING,                 FALLBACK, 32) \
     ROW(awaited_rank,    "rank-awaited",          WAITING,                 FALLBACK, WEIGHT_OF_STALLS) \
     ROW(lock_in_call,    "lock-held-in-call",     WAITING,                 CAUSE,    WEIGHT_OF_STALLS) \
     ROW(deadlock,        "deadlock",              WAITING,                 FALLBACK, WEIGHT_OF_STALLS) \

@@ -1,5 +1,7 @@
 #include "graphs/analysis/diagnosis/stalls.h"
 
+#include "graphs/analysis/diagnosis/loops.h"
+
 enum { MOST_STALLS = 16 };
 
 static bool is_cycle(const GArray *graph, const GArray *knot)
@@ -57,7 +59,8 @@ GArray *stalls_find(const struct facts *facts)
             if (node < facts->count)
                 stall.idle_ns = MAX(stall.idle_ns, facts->states[node].idle_ns);
         }
-        if (stall.waited_ns >= STALL_NS || facts->timed_out)
+        if (stall.waited_ns >= STALL_NS ||
+            (facts->timed_out && !(facts->loop && facts->loop->is_sure)))
             g_array_append_val(stalls, stall);
     }
     g_array_sort(stalls, compare_stalls);

@@ -22,7 +22,7 @@ struct stall {
 };
 
 /* An array of struct stall: the likeliest few of the knots that have been waited for longer than
- * STALL_NS, or of all after a timeout. */
+ * STALL_NS, or of all after a timeout that no endless loop explains. */
 GArray *stalls_find(const struct facts *facts);
 
 static inline const struct stall *stall_at(const struct facts *facts, size_t index)

@@ -23,7 +23,8 @@ static const char *name_suspect(page *out, const profile *job, const struct verd
         record ? page_format(out, " (%s, pid %d)", record->header.host, record->header.pid) : "";
     const struct finding *first = verdict->findings->pdata[0];
     bool is_guess = first->certainty == FINDING_INFERRED && first->weight > WEIGHT_OF_STALLS;
-    const char *role = verdict->outcome == OUTCOME_RUNNING      ? "keeps others waiting"
+    const char *role = verdict->outcome == OUTCOME_RUNNING && !verdict->loop
+                           ? "keeps others waiting"
                        : first->is_doubtful                     ? "was the first to fail"
                        : verdict->suspects->len > 1 || is_guess ? "is the likeliest odd rank"
                                                                 : "is the odd rank";
@@ -32,7 +33,8 @@ static const char *name_suspect(page *out, const profile *job, const struct verd
 
 static void write_headline(page *out, const profile *job, const struct verdict *verdict)
 {
-    bool is_well = verdict->outcome == OUTCOME_FINISHED || verdict->outcome == OUTCOME_RUNNING;
+    bool is_well = verdict->outcome == OUTCOME_FINISHED ||
+                   (verdict->outcome == OUTCOME_RUNNING && !verdict->loop);
     page_paragraph(out, 0, is_well ? STYLE_GOOD : STYLE_ALARM, "%s: %s.%s",
                    page_keep(out, g_ascii_strup(outcome_name(verdict->outcome), -1)),
                    verdict->headline,

@@ -5,6 +5,7 @@
 #include "graphs/analysis/diagnosis/activity.h"
 #include "graphs/analysis/diagnosis/failures.h"
 #include "graphs/analysis/diagnosis/knots.h"
+#include "graphs/analysis/diagnosis/loops.h"
 #include "graphs/analysis/diagnosis/positions.h"
 #include "graphs/analysis/diagnosis/quotes.h"
 #include "graphs/analysis/diagnosis/rules.h"
@@ -115,6 +116,23 @@ static const char *killing_signal(const struct facts *facts)
     return NULL;
 }
 
+static const struct finding *find_loop(const struct facts *facts, const GPtrArray *findings)
+{
+    const struct finding *first = findings->len ? findings->pdata[0] : NULL;
+    return first && facts->loop && first->subject == facts->loop && facts->loop->is_sure ? first
+                                                                                         : NULL;
+}
+
+static char *write_loop_headline(const struct facts *facts)
+{
+    g_autofree char *lasted = words_duration((uint64_t)facts->loop->lasted_ns);
+    if (facts->outcome != OUTCOME_KILLED)
+        return g_strdup_printf("going round in circles for %s", lasted);
+    const char *signal_name = killing_signal(facts);
+    return g_strdup_printf("from outside%s%s, after going round in circles for %s",
+                           signal_name ? ", with " : "", signal_name ? signal_name : "", lasted);
+}
+
 static char *write_headline(const struct facts *facts)
 {
     g_autofree char *idle = words_duration(facts->idle_ns);
@@ -198,7 +216,7 @@ static void note_doubts(const struct facts *facts, const struct rank_state *susp
                        : suspect        ? !suspect->call && suspect->fate != FATE_FINISHED
                                         : !judged->waits->len;
     if (facts->outcome == OUTCOME_HUNG && !facts->is_hang_proven && !facts->is_all_stopped &&
-        may_be_slow)
+        may_be_slow && !judged->loop)
         g_ptr_array_add(judged->notes,
                         g_strdup_printf("A long phase without %s looks the same as an endless one.",
                                         facts->positions ? "traffic" : "MPI calls"));
@@ -235,7 +253,6 @@ struct verdict *verdict_new(const profile *job, uint64_t now_unix_ns, uint64_t p
     struct verdict *judged = g_new(struct verdict, 1);
     *judged = (struct verdict){.outcome = facts->outcome,
                                .findings = rules_apply(facts),
-                               .headline = write_headline(facts),
                                .misuses = g_ptr_array_new(),
                                .notes = g_ptr_array_new_with_free_func(g_free),
                                .suspects = g_array_new(false, false, sizeof(struct suspect)),
@@ -243,6 +260,8 @@ struct verdict *verdict_new(const profile *job, uint64_t now_unix_ns, uint64_t p
                                .idle_ns = facts->idle_ns,
                                .has_live_ranks = facts->has_live_ranks,
                                .timed_out = facts->timed_out};
+    judged->loop = find_loop(facts, judged->findings);
+    judged->headline = judged->loop ? write_loop_headline(facts) : write_headline(facts);
     for (size_t i = 0; i < facts->count; i++)
         judged->places[i] = facts->positions ? position_place(&facts->positions->of_ranks[i])
                                              : rank_state_place(&facts->states[i]);
@@ -254,6 +273,9 @@ struct verdict *verdict_new(const profile *job, uint64_t now_unix_ns, uint64_t p
             : NULL;
     judged->cycle = trace_cycle(facts, cycle_start(facts, judged->findings, suspect));
     judged->waits = wait_groups_build(facts, suspect);
+    /* The waits within a loop are over before anyone has read them. */
+    if (judged->loop && !facts->stalls->len)
+        g_array_set_size(judged->waits, 0);
     judged->summary = write_summary(facts, judged->findings);
     note_findings(judged);
     note_doubts(facts, suspect, judged);

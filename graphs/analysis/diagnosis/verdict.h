@@ -39,10 +39,11 @@ char *place_describe(const struct place *place);
 
 struct verdict {
     enum outcome outcome;
-    GPtrArray *findings; /* ranked; summary, notes and suspects come from them */
-    char *headline;      /* "no progress for 60 s" */
-    char *summary;       /* names the first suspect, if there is one */
-    GPtrArray *misuses;  /* of char *: the summaries of those findings */
+    GPtrArray *findings;        /* ranked; summary, notes and suspects come from them */
+    const struct finding *loop; /* the first, if it is sure of a loop that communicates for ever */
+    char *headline;             /* "no progress for 60 s" */
+    char *summary;              /* names the first suspect, if there is one */
+    GPtrArray *misuses;         /* of char *: the summaries of those findings */
     GPtrArray *notes; /* of char *: what the evidence cannot tell, and oddities that did no harm */
     GArray *suspects; /* of struct suspect, likeliest first; empty if nothing points at a rank */
     GArray *waits;    /* of struct wait_group, nearest to the cause first */

@@ -9,13 +9,14 @@
 
 #define MS UINT64_C(1000000)
 
-static void add_window(synthetic_rank *rank, bool is_slow, bool has_shared_core)
+static void add_window(synthetic_rank *rank, bool is_slow, bool has_shared_core, uint64_t *steps)
 {
     bool is_cause = is_slow && synthetic_header(rank)->rank == 2;
     uint64_t relaxing = (is_slow ? 200 : 800) * MS, rebuilding = is_cause ? 750 * MS : 0;
     uint64_t waiting = 1000 * MS - relaxing - rebuilding, calls = is_slow ? 25 : 100;
     record_ref reduce = synthetic_path(rank, "main@heat.c:12;MPI_Allreduce");
     record_ref rebuild = synthetic_path(rank, "main@heat.c:11;rebuild\"\033@mesh.c:88");
+    *steps += calls;
     struct record_window window = {
         .heartbeats = 10,
         .start = synthetic_pass_time(rank, 0),
@@ -24,6 +25,7 @@ static void add_window(synthetic_rank *rank, bool is_slow, bool has_shared_core)
         .mpi_ns = waiting,
         .computing_ns = relaxing + rebuilding,
         .resident_bytes = 5000000,
+        .pacers = {{reduce, (float)*steps}},
         .sampled = {{synthetic_path(rank, "main@heat.c:10;relax@heat.c:30"), (float)relaxing},
                     {is_cause ? rebuild : 0, (float)rebuilding}},
         .waiting = {{reduce, (float)waiting}},
@@ -68,8 +70,9 @@ int main(int argc, char **argv)
         synthetic_rank *rank = synthetic_rank_new(job, number);
         int start = number > 0;
         synthetic_header(rank)->start_unix_ns += (uint64_t)start * 1000 * MS;
+        uint64_t steps = 0;
         for (int second = start; second < seconds; second++)
-            add_window(rank, second >= 4, second == 6);
+            add_window(rank, second >= 4, second == 6, &steps);
         add_last_calls(rank);
         synthetic_rank_write(rank);
     }

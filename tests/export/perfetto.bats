@@ -42,6 +42,13 @@ has() {
     lines_are "$(grep -o '^Rank [0-9]*' events | uniq)" 'Rank 1' 'Rank 2'
 }
 
+@test "the job has its rate of steps, and its findings at their onsets" {
+    "$BUILD_DIR/tests/export/course" long 4 40
+    trace long --ranks 1
+    has 'Job|Per second: steps|2.000|100' 'Job|Per second: steps|5.000|25'
+    grep -qE '^Job\|Findings\|(3\.9|4\.0)[0-9]*\|0.000\|slowdown\|summary=.*\|ranks=2$' events
+}
+
 @test "a merged profile gives the same trace" {
     trace "$JOB"
     mv out records

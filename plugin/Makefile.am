@@ -164,6 +164,8 @@ libexceptions_la_SOURCES = \
 
 libsample_la_SOURCES = \
 	sample/accounts.c sample/accounts.h \
+	sample/first_touches.c sample/first_touches.h \
+	sample/growth.c \
 	sample/sampled.c sample/sampled.h \
 	sample/sampler.c sample/sampler.h \
 	sample/source.c sample/source.h

@@ -21,6 +21,10 @@ char *words_ranks(const rankset *ranks)
 char *words_duration(uint64_t ns)
 {
     double seconds = (double)ns / SECOND_NS;
+    if (seconds >= 72 * 3600)
+        return g_strdup_printf("%.1f days", seconds / (24 * 3600));
+    if (seconds >= 3 * 3600)
+        return g_strdup_printf("%.1f h", seconds / 3600);
     if (seconds >= 600)
         return g_strdup_printf("%.0f min", seconds / 60);
     return g_strdup_printf("%.*f s", seconds < 9.95 ? 1 : 0, seconds);

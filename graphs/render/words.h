@@ -44,7 +44,7 @@ char *words_memory(uint64_t bytes);
 /* "12.5%", or "-" for a part of nothing. */
 char *words_share(uint64_t part, uint64_t whole);
 
-/* How long a wait took, roughly: "0.4 s", "60 s", "12 min". */
+/* How long a wait took, roughly: "0.4 s", "60 s", "12 min", "5.5 h", "4.0 days". */
 char *words_duration(uint64_t ns);
 
 /* "2 times as long", "0.1% shorter". */

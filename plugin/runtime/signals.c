@@ -8,7 +8,7 @@
 #include "plugin/runtime/tasks.h"
 #include "plugin/support/side_stack.h"
 
-enum { CLIENT_LIMIT = 4 };
+enum { CLIENT_LIMIT = 5 };
 
 /* The C library's sigaction refuses this signal. */
 struct kernel_action {

@@ -103,6 +103,14 @@ void sample_source_start(struct sample_source *source)
         sample_source_close(source);
 }
 
+void sample_source_repeat(struct sample_source *source, uint64_t period)
+{
+    if (ioctl(source->handle, PERF_EVENT_IOC_PERIOD, &period) == 0)
+        sample_source_start(source);
+    else
+        sample_source_close(source);
+}
+
 bool sample_source_renew(struct sample_source *source)
 {
     if (source->kind != SOURCE_PERF)

@@ -40,6 +40,9 @@ bool sample_source_open_timer(struct sample_source *source, uint64_t period_ns, 
 /* An opened source is silent until then. One that cannot start is closed. */
 void sample_source_start(struct sample_source *source);
 
+/* Has one that fires once, and has, do so again. */
+void sample_source_repeat(struct sample_source *source, uint64_t period);
+
 /* False if it has run out, so that it takes a new one. */
 bool sample_source_renew(struct sample_source *source);
 

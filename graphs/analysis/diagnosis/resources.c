@@ -108,6 +108,23 @@ bool resources_ended_at_ulimit(const struct profile_rank *record)
     return limits && (is_near(limits->address_space) || is_near(limits->data));
 }
 
+struct room resources_memory_room(const struct profile_rank *record)
+{
+    struct record_use use = {record->header.memory_used_bytes, record->header.memory_limit_bytes};
+    return (struct room){"the memory limit", use.limit, room_in(use)};
+}
+
+struct room resources_ulimit_room(const struct profile_rank *record)
+{
+    const struct record_limits *limits = limits_at(record, RECORD_LIMITS_HEARTBEAT);
+    enum measure measure = limits ? tightest(limits) : RESIDENT;
+    if (measure == RESIDENT)
+        return (struct room){0};
+    struct record_use use = use_of(limits, measure);
+    return (struct room){measure == DATA ? "the ulimit -d" : "the ulimit -v", use.limit,
+                         room_in(use)};
+}
+
 /* A control group refuses nothing: it kills. So far from any resource limit, it is the size of the
  * request that the kernel objects to. */
 static char *describe_refusal(const profile *job, const struct profile_rank *record,
@@ -138,15 +155,30 @@ static bool has_failed_to_allocate(const profile *job, profile_path_id path)
     return false;
 }
 
+static bool ended_in_bad_alloc(const profile *job, const struct profile_rank *record)
+{
+    const struct record_exception *exception = exception_of_ending(job, record);
+    return exception && (g_str_equal(exception->latest.type, "St9bad_alloc") ||
+                         g_str_equal(exception->cause.type, "St9bad_alloc"));
+}
+
+bool resources_ran_out(const profile *job, const struct profile_rank *record)
+{
+    const struct record_limits *last = limits_at(record, RECORD_LIMITS_ENDING);
+    return resources_ended_at_ulimit(record) ||
+           (limits_at(record, RECORD_LIMITS_REFUSAL) && ended_in_bad_alloc(job, record)) ||
+           has_failed_to_allocate(job, record->header.ending.path) ||
+           (last && last->flags & RECORD_LIMITS_NO_MEMORY &&
+            (is_near(last->memory) || is_null_pointer(&record->header.ending)));
+}
+
 static char *describe_memory(const profile *job, const struct profile_rank *record,
                              const struct record_limits *last)
 {
     const struct record_ending *ending = &record->header.ending;
     const struct record_limits *refusal = limits_at(record, RECORD_LIMITS_REFUSAL);
     const struct record_exception *exception = exception_of_ending(job, record);
-    if (refusal && exception &&
-        (g_str_equal(exception->latest.type, "St9bad_alloc") ||
-         g_str_equal(exception->cause.type, "St9bad_alloc")))
+    if (refusal && ended_in_bad_alloc(job, record))
         return describe_refusal(job, record, refusal, "It ran out of memory");
     if (has_failed_to_allocate(job, ending->path))
         return describe_refusal(job, record, last, "It ran out of memory");

@@ -14,4 +14,18 @@ char *resources_describe_memory(const profile *job, const struct profile_rank *r
 /* Whether it ended close to ulimit -v or -d. */
 bool resources_ended_at_ulimit(const struct profile_rank *record);
 
+/* Whether it ended for want of memory, as far as its own record tells. */
+bool resources_ran_out(const profile *job, const struct profile_rank *record);
+
+/* What was left under a limit at the last heartbeat. */
+struct room {
+    const char *name; /* "the memory limit" */
+    uint64_t limit;   /* 0 if there is none */
+    uint64_t left;
+};
+
+/* Under that of its host or control group, and under the tighter of ulimit -v and -d. */
+struct room resources_memory_room(const struct profile_rank *record);
+struct room resources_ulimit_room(const struct profile_rank *record);
+
 #endif

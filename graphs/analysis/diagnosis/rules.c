@@ -28,6 +28,7 @@ enum {
     ROW(exit_status,     "exit-status",           JOB_BAD_STATUS,          EVENT,    100) \
     ROW(silent_host,     "host-silent",           JOB_LOST_RANKS,          CAUSE,    95) \
     ROW(exhaustion,      "handles-exhausted",     FAILED | JOB_LOST_RANKS, CAUSE,    92) \
+    ROW(fatal_leak,      "memory-leak",           FAILED | JOB_LOST_RANKS, CAUSE,    91) \
     ROW(vanished,        "rank-vanished",         JOB_LOST_RANKS,          CAUSE,    90) \
     ROW(raise,           "exception-raised",      AMISS | JOB_RUNNING,     CAUSE,    89) \
     ROW(exception,       "exception-thrown",      AMISS,                   CAUSE,    89) \
@@ -82,6 +83,7 @@ enum {
     ROW(awaited_in_mpi,  "rank-awaited",          WAITING,                 FALLBACK, WEIGHT_OF_STALLS) \
     ROW(polling,         "polling",               WAITING,                 FALLBACK, WEIGHT_OF_STALLS) \
     ROW(no_wait,         "no-wait-known",         HALTED,                  FALLBACK, 25) \
+    ROW(memory_leak,     "memory-leak",           ALWAYS,                  ODDITY,   21) \
     ROW(non_finite,      "non-finite",            ALWAYS,                  ODDITY,   20) \
     ROW(slowdown,        "slowdown",              ALWAYS,                  ODDITY,   19) \
     ROW(changed_buffer,  "send-buffer-changed",   ALWAYS,                  MISUSE,   18) \

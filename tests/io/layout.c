@@ -10,6 +10,7 @@
 #include "plugin/record/format_misuses.h"
 #include "plugin/record/format_output.h"
 #include "plugin/record/format_reductions.h"
+#include "plugin/record/format_timeline.h"
 
 struct field {
     const char *name;
@@ -30,6 +31,38 @@ struct field {
     }
 
 static const struct field fields[] = {
+    WHOLE(share, 8),
+    FIELD(share, path, 0, 4),
+    FIELD(share, amount, 4, 4),
+
+    WHOLE(window, 360),
+    FIELD(window, heartbeats, 0, 4),
+    FIELD(window, fresh_paths, 4, 4),
+    FIELD(window, start, 8, 8),
+    FIELD(window, end, 16, 8),
+    FIELD(window, calls, 24, 8),
+    FIELD(window, collectives, 32, 8),
+    FIELD(window, failed_polls, 40, 8),
+    FIELD(window, mpi_ns, 48, 8),
+    FIELD(window, computing_ns, 56, 8),
+    FIELD(window, blocked_ns, 64, 8),
+    FIELD(window, coreless_ns, 72, 8),
+    FIELD(window, coreless_mpi_ns, 80, 8),
+    FIELD(window, resident_bytes, 88, 8),
+    FIELD(window, read_bytes, 96, 8),
+    FIELD(window, written_bytes, 104, 8),
+    FIELD(window, pacers, 112, 40),
+    FIELD(window, sampled, 152, 80),
+    FIELD(window, waiting, 232, 64),
+    FIELD(window, growing, 296, 32),
+    FIELD(window, waiting_calls, 328, 32),
+
+    WHOLE(pace, 16),
+    FIELD(pace, path, 0, 4),
+    FIELD(pace, heartbeats, 4, 4),
+    FIELD(pace, last, 8, 4),
+    FIELD(pace, longest_pause, 12, 4),
+
     WHOLE(stamp, 24),
     FIELD(stamp, end, 0, 8),
     FIELD(stamp, progress, 8, 8),

@@ -177,8 +177,14 @@ static void try_splits(const struct search *search, size_t reach, size_t tries)
         if (!best)
             return;
         try_split(search, best - MIN(best, reach), best, MIN(count, best + reach));
-        for (size_t i = best - LEAST_EARLIER_LAPS; i < best + LEAST_SLOW_LAPS; i++)
-            scores[i] = 0;
+        /* The slopes of a peak are the same onset, misplaced. */
+        size_t from = best, to = best;
+        while (from > 0 && scores[from] > 0 && scores[from - 1] <= scores[from])
+            from--;
+        while (to + 1 < count && scores[to] > 0 && scores[to + 1] <= scores[to])
+            to++;
+        for (size_t i = from; i <= to; i++)
+            scores[i] = MIN(scores[i], 0);
     }
 }
 

@@ -21,6 +21,9 @@
 #define CALM_SHARE 0.1
 #define MOST_CORELESS_SHARE 0.9
 
+/* Of the time, by which the culprits have become busier than the others. */
+#define CLEAR_GAP_SHARE 0.2
+
 /* Of the run. A slowdown that passes sooner is some chore of the program's. */
 #define LEAST_PASSED_SHARE 0.2
 
@@ -242,9 +245,12 @@ static bool is_new_work(const struct inquiry *inquiry)
 /* The program has moved on to other calls, or to other functions. */
 static bool is_new_phase(const struct inquiry *inquiry)
 {
-    const struct onset *onset = inquiry->onset;
-    struct span around = {g_array_index(inquiry->laps, struct lap, onset->before.end - 1).span.from,
-                          g_array_index(inquiry->laps, struct lap, onset->after.first).span.to};
+    struct span around = {inquiry->found->since_ns, inquiry->found->since_ns};
+    for (guint i = 1; i + 1 < inquiry->laps->len; i++) {
+        const struct lap *lap = &g_array_index(inquiry->laps, struct lap, i);
+        if (lap->span.from <= inquiry->found->since_ns)
+            around = (struct span){lap[-1].span.from, lap[1].span.to};
+    }
     size_t moved = 0;
     for (guint i = 0; i < inquiry->changes->len; i++)
         moved += timeline_sum(inquiry->course,
@@ -269,8 +275,9 @@ static bool is_worth_telling(const struct inquiry *inquiry)
     if (found->step_ns_after < least * found->step_ns_before || (!is_new && onset->has_precedent))
         return false;
     const struct change *worst = inquiry->culprits->pdata[0];
-    double usual_work = worst->before.computing + worst->before.blocked + worst->before.in_files;
-    if (!is_new && found->cause != SLOW_MPI && worst->work < (least - 1) * usual_work)
+
+    if (!is_new && found->cause != SLOW_MPI &&
+        worst->work < (least - 1) * spending_work(&worst->before))
         return false;
     if (onset->has_passed &&
         (is_of_all || onset->after.ns < LEAST_PASSED_SHARE * span_length(inquiry->course->run)))
@@ -292,11 +299,20 @@ static double busy_share(const struct inquiry *inquiry, const GPtrArray *changes
     return busy / (double)count;
 }
 
+static double gap_in(const struct inquiry *inquiry, const struct period *period)
+{
+    struct span span = {period->spans[0].from, period->spans[period->span_count - 1].to};
+    return busy_share(inquiry, inquiry->culprits, span) -
+           busy_share(inquiry, inquiry->others, span);
+}
+
 /* The gap between the culprits and the others does not drift with the machine's speed. */
 static int64_t find_since(const struct inquiry *inquiry)
 {
-    bool has_gap = inquiry->found->scope <= SLOW_HOST && inquiry->found->cause < SLOW_IO &&
-                   inquiry->found->is_awaited;
+    bool has_gap =
+        inquiry->found->scope <= SLOW_HOST &&
+        gap_in(inquiry, &inquiry->onset->after) - gap_in(inquiry, &inquiry->onset->before) >
+            CLEAR_GAP_SHARE;
     size_t first = inquiry->onset->before.first,
            end = MIN(inquiry->onset->after.end,
                      inquiry->onset->after.first + (inquiry->onset->after.first - first) + 4);
@@ -326,19 +342,20 @@ static GArray *explain(struct slowdown *found, const timeline *course, const GAr
     struct inquiry inquiry = {
         course,  laps,     onset,  found->step_ns_after - found->step_ns_before,
         changes, culprits, others, found};
-    if (!(works_more(&inquiry) || has_lost_core(&inquiry) || waits_more(&inquiry)) ||
-        !is_worth_telling(&inquiry))
+    if (!works_more(&inquiry) && !has_lost_core(&inquiry) && !waits_more(&inquiry))
+        return NULL;
+    found->since_ns = find_since(&inquiry);
+    if (!is_worth_telling(&inquiry))
         return NULL;
     for (guint i = 0; i < others->len && !found->is_awaited; i++) {
         const struct change *other = others->pdata[i];
         found->is_awaited = other->steps_after == onset->after.steps;
     }
-    found->since_ns = find_since(&inquiry);
     found->until_ns =
         onset->has_passed ? g_array_index(laps, struct lap, onset->after.end - 1).span.to : 0;
-    GArray *ranks = g_array_new(false, false, sizeof(size_t));
+    GArray *ranks = g_array_new(false, false, sizeof(struct change));
     for (guint i = 0; i < culprits->len; i++)
-        g_array_append_val(ranks, ((struct change *)culprits->pdata[i])->rank);
+        g_array_append_vals(ranks, culprits->pdata[i], 1);
     return ranks;
 }
 

@@ -19,8 +19,8 @@ struct slowdown {
     bool is_awaited;       /* the other ranks wait longer */
 };
 
-/* Returns the indexes of the ranks that it lies with, as size_t and the worst first; NULL if the
- * job has not slowed down, or only as healthy jobs do. */
+/* Returns a struct change for each rank that it lies with, the worst first; NULL if the job has not
+ * slowed down, or only as healthy jobs do. */
 GArray *slowdown_find(struct slowdown *found, const timeline *course);
 
 #endif

@@ -14,6 +14,11 @@ struct spending {
     double bytes, failed_polls;
 };
 
+static inline double spending_work(const struct spending *spent)
+{
+    return spent->computing + spent->blocked + spent->in_files;
+}
+
 struct change {
     size_t rank;
     double steps_before, steps_after;

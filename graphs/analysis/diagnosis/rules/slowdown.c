@@ -20,6 +20,11 @@ static const struct {
     [SLOW_MPI] = {"mpi", "waits longer", "wait longer"},
 };
 
+struct details {
+    struct slowdown slow;
+    struct change of_suspects[SUSPECT_LIMIT];
+};
+
 static void set_values(const struct facts *facts, struct finding *found,
                        const struct slowdown *slow)
 {
@@ -43,16 +48,18 @@ static void find(const struct facts *facts, GPtrArray *findings)
     if (!ranks || (slow.cause == SLOW_MPI && !facts_are_whole(facts)))
         return;
     struct finding *found = rule_found(findings, FINDING_INFERRED);
-    found->details = g_memdup2(&slow, sizeof slow);
+    struct details *details = found->details = g_new(struct details, 1);
+    details->slow = slow;
     found->path = slow.growth.path;
     /* It says nothing about why a job failed. */
     if (facts->situation != JOB_SUCCEEDED && facts->situation != JOB_RUNNING &&
         (facts->outcome != OUTCOME_KILLED || facts->stalls->len))
         found->role = FINDING_NOTE;
     for (guint i = 0; i < ranks->len; i++) {
-        int32_t rank = facts->states[g_array_index(ranks, size_t, i)].rank;
-        if (slow.scope <= SLOW_HOST)
-            rule_blame(found, rank, slow.growth.path);
+        const struct change *change = &g_array_index(ranks, struct change, i);
+        int32_t rank = facts->states[change->rank].rank;
+        if (slow.scope <= SLOW_HOST && rule_blame(found, rank, slow.growth.path))
+            details->of_suspects[i] = *change;
         rankset_add(found->ranks, rank);
     }
     set_values(facts, found, &slow);
@@ -71,7 +78,7 @@ static int64_t two_digits(int64_t count)
 
 static void tell_when(GString *text, const struct facts *facts, const struct finding *found)
 {
-    const struct slowdown *slow = found->details;
+    const struct slowdown *slow = &((const struct details *)found->details)->slow;
     g_autofree char *since = words_duration((uint64_t)slow->since_ns);
     g_autofree char *until = words_duration((uint64_t)slow->until_ns);
     g_autofree char *step = words_amount(RECORD_UNIT_COUNT, two_digits(finding_get(found, "step")));
@@ -93,9 +100,20 @@ static char *tell_place(const profile *job, const struct slowdown *slow)
     return g_strconcat(place ? ", in " : "", place, NULL);
 }
 
+static void tell_suspect(struct finding *found, size_t index)
+{
+    const struct change *change = &((const struct details *)found->details)->of_suspects[index];
+    g_autofree char *before = words_amount(
+        RECORD_UNIT_DURATION, llround(spending_work(&change->before) + change->before.coreless));
+    g_autofree char *after = words_amount(
+        RECORD_UNIT_DURATION, llround(spending_work(&change->after) + change->after.coreless));
+    rule_reason(found, index, "needs %s for its own part of a step, where it needed %s.", after,
+                before);
+}
+
 static void describe(const struct facts *facts, struct finding *found)
 {
-    const struct slowdown *slow = found->details;
+    const struct slowdown *slow = &((const struct details *)found->details)->slow;
     g_autofree char *ranks = words_ranks(found->ranks);
     g_autofree char *place = tell_place(facts->job, slow);
     const char *deed =
@@ -104,10 +122,8 @@ static void describe(const struct facts *facts, struct finding *found)
         rankset_count(found->ranks) == (size_t)profile_world_size(facts->job) && facts->count > 1;
     GString *text = g_string_new(NULL);
     tell_when(text, facts, found);
-    g_autofree char *when = g_strdup(text->str);
-    when[0] = g_ascii_tolower(when[0]);
     for (guint i = 0; i < found->suspects->len; i++)
-        rule_reason(found, i, "%s%s: %s.", causes[slow->cause].of_one, place, when);
+        tell_suspect(found, i);
 
     if (slow->scope == SLOW_IN_TURN) {
         g_string_append_printf(text, "; %s take turns to hold up the rest, as they %s%s.",

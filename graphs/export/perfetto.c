@@ -19,7 +19,7 @@ struct writer {
     const profile *job;
     const timeline *course; /* NULL if no record has a window */
     struct label *labels;   /* by path */
-    uint64_t first_start_unix_ns;
+    const int64_t *starts;  /* of each rank, on the axis */
 };
 
 static json_t *stack_text(const profile *job, profile_path_id path)
@@ -51,11 +51,7 @@ static const struct label *label_of(const struct writer *out, profile_path_id pa
 /* A moment of a rank, on the job's axis. Sums of two do not overflow, whatever a record holds. */
 static int64_t on_axis(const struct writer *out, size_t rank, record_ticks moment)
 {
-    const uint64_t most = INT64_MAX / 4;
-    uint64_t late =
-        profile_rank_at(out->job, rank)->header.start_unix_ns - out->first_start_unix_ns;
-    return (out->course ? out->course->starts[rank] : (int64_t)MIN(late, most)) +
-           (int64_t)MIN(moment, most);
+    return out->starts[rank] + (int64_t)MIN(moment, INT64_MAX / 4);
 }
 
 /* ---- The timeline ---- */
@@ -260,14 +256,9 @@ void export_perfetto(const report *found, FILE *stream)
     const profile *job = found->job;
     g_autoptr(timeline) course = timeline_new(job);
     g_autofree struct label *labels = g_new0(struct label, profile_path_count(job));
-    struct writer out = {.found = found,
-                         .job = job,
-                         .course = course,
-                         .labels = labels,
-                         .first_start_unix_ns = UINT64_MAX};
-    for (size_t i = 0; i < profile_rank_count(job); i++)
-        out.first_start_unix_ns =
-            MIN(out.first_start_unix_ns, profile_rank_at(job, i)->header.start_unix_ns);
+    g_autofree int64_t *starts = timeline_starts(job);
+    struct writer out = {
+        .found = found, .job = job, .course = course, .labels = labels, .starts = starts};
 
     trace_begin(&out.trace, stream);
     trace_process(&out.trace, g_strdup("Job"));

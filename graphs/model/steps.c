@@ -5,40 +5,80 @@
 /* A master or an idle rank may have no loop of its own. */
 enum { RANKS_TRIED = 4, LEAST_STEPS = 4 };
 
+/* A sound record has fewer. */
+enum { MOST_WINDOWS = 256 };
+
 /* Programs write their output on every 5th, 10th or 20th step, and a solver's turns vary. */
 enum { ROUND_INTERVAL = 5, MOST_INTERVAL = 1000 };
 
+/* A loop over neighbours makes its calls in a burst, so a heartbeat mostly finds a multiple of
+ * their number. That must be less likely than this by chance. A float's last digit is exact up to
+ * 2^24. */
+enum { LONGEST_BURST = 26, EXACT_COUNTS = 1 << 24 };
+#define BURST_CHANCE 0.001
+
 struct candidate {
     profile_path_id path;
-    size_t windows; /* of which it is a pacer */
+    bool is_message; /* neither a collective nor a mark */
+    uint32_t burst;
+    uint32_t tried, multiples[LONGEST_BURST + 1]; /* of its counts */
+    size_t windows;                               /* of which it is a pacer */
     double first_count, count;
     size_t first_window, last_window;
 };
+
+static void note_count(GArray *candidates, struct record_share pacer, size_t window)
+{
+    guint i = 0;
+    while (i < candidates->len && g_array_index(candidates, struct candidate, i).path != pacer.path)
+        i++;
+    if (i == candidates->len)
+        g_array_append_vals(
+            candidates,
+            &(struct candidate){pacer.path, .first_count = pacer.amount, .first_window = window},
+            1);
+    struct candidate *known = &g_array_index(candidates, struct candidate, i);
+    if (pacer.amount <= known->count)
+        return;
+    known->windows++;
+    known->count = pacer.amount;
+    known->last_window = window;
+    known->tried += pacer.amount < EXACT_COUNTS;
+    for (uint32_t size = 2; size <= LONGEST_BURST && pacer.amount < EXACT_COUNTS; size++)
+        known->multiples[size] += (uint32_t)pacer.amount % size == 0;
+}
+
+static uint32_t find_burst(const struct candidate *candidate)
+{
+    double tried = candidate->tried;
+    for (uint32_t size = LONGEST_BURST; size > 1; size--) {
+        double hits = candidate->multiples[size];
+        double log_chance =
+            lgamma(tried + 1) - lgamma(hits + 1) - lgamma(tried - hits + 1) - hits * log(size);
+        if (3 * hits >= 2 * tried && log_chance < log(BURST_CHANCE))
+            return size;
+    }
+    return 1;
+}
 
 static GArray *list_candidates(const profile *job, size_t rank)
 {
     GArray *candidates = g_array_new(false, false, sizeof(struct candidate));
     size_t count;
     const struct record_window *windows = timeline_windows(job, rank, &count);
-    for (size_t w = 0; w < count; w++) {
-        for (size_t p = 0; p < RECORD_PACERS; p++) {
-            struct record_share pacer = windows[w].pacers[p];
-            guint i = 0;
-            while (i < candidates->len &&
-                   g_array_index(candidates, struct candidate, i).path != pacer.path)
-                i++;
-            if (pacer.path && i == candidates->len)
-                g_array_append_vals(
-                    candidates,
-                    &(struct candidate){pacer.path, 1, pacer.amount, pacer.amount, w, w}, 1);
-            struct candidate *known =
-                pacer.path ? &g_array_index(candidates, struct candidate, i) : NULL;
-            if (known && pacer.amount > known->count) {
-                known->windows += known->last_window != w;
-                known->count = pacer.amount;
-                known->last_window = w;
-            }
-        }
+    for (size_t w = 0; w < MIN(count, MOST_WINDOWS); w++)
+        for (size_t p = 0; p < RECORD_PACERS; p++)
+            if (windows[w].pacers[p].path)
+                note_count(candidates, windows[w].pacers[p], w);
+    for (guint i = 0; i < candidates->len; i++) {
+        struct candidate *candidate = &g_array_index(candidates, struct candidate, i);
+        uint32_t call_class =
+            profile_path_at(job, candidate->path)->frame->call_class & RECORD_CALL_CLASS_MASK;
+        candidate->is_message =
+            call_class != RECORD_CALL_OTHER && call_class != RECORD_CALL_COLLECTIVE;
+        candidate->burst = candidate->is_message ? find_burst(candidate) : 1;
+        candidate->count /= candidate->burst;
+        candidate->first_count /= candidate->burst;
     }
     return candidates;
 }
@@ -69,8 +109,8 @@ static bool is_every_nth(const timeline *course, size_t rank, const struct candi
     for (size_t i = 0; i < 3; i++) {
         int64_t when =
             course->starts[rank] + (int64_t)windows[(first * (2 - i) + last * i) / 2].end;
-        rares[i] = timeline_taken(course, rank, rare->path, when);
-        oftens[i] = timeline_taken(course, rank, often->path, when);
+        rares[i] = timeline_taken(course, rank, rare->path, when) / rare->burst;
+        oftens[i] = timeline_taken(course, rank, often->path, when) / often->burst;
     }
     if (rares[2] <= rares[0])
         return false;
@@ -80,6 +120,15 @@ static bool is_every_nth(const timeline *course, size_t rank, const struct candi
     for (size_t i = 1; i < 3 && holds; i++)
         holds = fabs((oftens[i] - oftens[0]) / interval - (rares[i] - rares[0])) <= 1.1;
     return holds;
+}
+
+/* Particles move to other ranks now and then, while halos go on each step. A solver's loop would
+ * need a collective to end. */
+static bool is_chore_beside(const profile *job, const struct candidate *rare,
+                            const struct candidate *often)
+{
+    return rare->is_message && often->is_message && 2 * rare->count < often->count &&
+           profile_path_at(job, often->path)->depth <= profile_path_at(job, rare->path)->depth;
 }
 
 static struct steps find_in_rank(const timeline *course, size_t rank, size_t *lasts)
@@ -102,17 +151,19 @@ static struct steps find_in_rank(const timeline *course, size_t rank, size_t *la
             (!is_mark && 2 * candidate->windows < most_windows))
             continue;
         if (!step || (is_mark == (frame_of(course->job, step)->kind == PROFILE_FRAME_MARK) &&
-                      is_every_nth(course, rank, step, candidate)))
+                      (is_every_nth(course, rank, step, candidate) ||
+                       is_chore_beside(course->job, step, candidate))))
             step = candidate;
     }
     *lasts = step ? step->last_window - step->first_window : 0;
-    return (struct steps){step ? step->path : PROFILE_ROOT, rank};
+    return step ? (struct steps){step->path, rank, step->burst}
+                : (struct steps){PROFILE_ROOT, rank, 1};
 }
 
 struct steps steps_find(const timeline *course)
 {
     size_t count = profile_rank_count(course->job), longest = 0, lasts;
-    struct steps best = {PROFILE_ROOT, 0};
+    struct steps best = {PROFILE_ROOT, 0, 1};
     for (size_t i = 0; i < MIN(count, RANKS_TRIED); i++) {
         struct steps found = find_in_rank(course, i * count / MIN(count, RANKS_TRIED), &lasts);
         if (lasts > 2 * longest) {

@@ -7,6 +7,7 @@
 struct steps {
     profile_path_id path; /* PROFILE_ROOT if nothing recurs */
     size_t rank;          /* the index of the rank whose calls are counted */
+    uint32_t calls;       /* in each step */
 };
 
 struct steps steps_find(const timeline *course);
@@ -14,7 +15,7 @@ struct steps steps_find(const timeline *course);
 /* How many were done by then. */
 static inline double steps_by(const timeline *course, struct steps steps, int64_t when)
 {
-    return MAX(0, timeline_taken(course, steps.rank, steps.path, when));
+    return MAX(0, timeline_taken(course, steps.rank, steps.path, when)) / steps.calls;
 }
 
 static inline double steps_in(const timeline *course, struct steps steps, struct span span)

@@ -47,7 +47,7 @@ static int64_t *find_init_returns(const profile *job)
     return returns;
 }
 
-static int64_t *find_starts(const profile *job)
+int64_t *timeline_starts(const profile *job)
 {
     size_t count = profile_rank_count(job);
     g_autofree int64_t *returns = find_init_returns(job);
@@ -69,7 +69,7 @@ static int64_t *find_starts(const profile *job)
 timeline *timeline_new(const profile *job)
 {
     g_autoptr(timeline) course = g_new(timeline, 1);
-    *course = (timeline){.job = job, .starts = find_starts(job)};
+    *course = (timeline){.job = job, .starts = timeline_starts(job)};
     size_t longest = 0, count;
     for (size_t i = 0; i < profile_rank_count(job); i++) {
         const struct record_window *windows = timeline_windows(job, i, &count);

@@ -21,6 +21,9 @@ typedef struct timeline {
     struct span *windows;
 } timeline;
 
+/* The `starts` alone, which need no windows. For g_free(). */
+int64_t *timeline_starts(const profile *job);
+
 /* NULL if no record has a window. */
 timeline *timeline_new(const profile *job);
 void timeline_free(timeline *course);

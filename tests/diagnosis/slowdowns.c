@@ -26,6 +26,7 @@ struct script {
     double noise;
     uint32_t seed;
     int output_interval;
+    int neighbours; /* if not 0, the step has no collective */
 };
 
 static void add_turn(struct record_window *window, scene *job, const struct turn *turn,
@@ -55,7 +56,8 @@ static void add_turn(struct record_window *window, scene *job, const struct turn
 static void play_rank(scene *job, const struct script *script, int rank)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(script->seed);
-    record_ref step = synthetic_path(job->rank, STEP);
+    record_ref step =
+        synthetic_path(job->rank, script->neighbours ? "main;halo@heat.c:9;MPI_Send" : STEP);
     record_ref output = synthetic_path(job->rank, "main@heat.c:90;MPI_Gather");
     double steps = 0;
     for (int w = 0; w < WINDOWS; w++) {
@@ -72,7 +74,8 @@ static void play_rank(scene *job, const struct script *script, int rank)
             double step_ms = script->slow(&turn, rank, w) + USUAL_MS * (drift - 1);
             add_turn(&window, job, &turn, step_ms, slow_part, &steps);
         }
-        window.pacers[1] = (struct record_share){step, floorf((float)steps)};
+        window.pacers[1] =
+            (struct record_share){step, floorf((float)steps) * (float)MAX(1, script->neighbours)};
         if (script->output_interval)
             window.pacers[0] =
                 (struct record_share){output, floorf((float)(steps / script->output_interval))};
@@ -182,6 +185,11 @@ TEST(output_on_every_tenth_step_is_not_the_step)
     expect((struct script){.slow = one_computes, .output_interval = 10}, "5", "about step 4,100");
 }
 
+TEST(messages_to_six_neighbours_are_one_step)
+{
+    expect((struct script){.slow = one_computes, .neighbours = 6}, "5", "about step 4,100");
+}
+
 SLOW(all_share_cores, 30, turn->coreless = 20)
 SLOW(now_one_now_another_shares, 20, turn->coreless = window / 6 % 2 == rank ? 10 : 0)
 SLOW(checkpoints, window % 5 ? USUAL_MS : 100, turn->blocked = rank == 0 && !(window % 5) ? 90 : 0)
@@ -225,6 +233,7 @@ int main(void)
         cmocka_unit_test(a_rank_that_polls_only_waits),
         cmocka_unit_test(a_long_spell_is_told_with_its_end),
         cmocka_unit_test(output_on_every_tenth_step_is_not_the_step),
+        cmocka_unit_test(messages_to_six_neighbours_are_one_step),
         cmocka_unit_test(what_healthy_jobs_do_is_no_finding),
         cmocka_unit_test(noise_hides_no_onset_and_makes_none),
     };

@@ -12,10 +12,16 @@ named_ranks() {
         jq -r 'first(.findings[] | select(.rule == "endless-loop")) | .ranks // "" | sub("^$"; "none")'
 }
 
-# try CAUSE SECONDS RANK: a report counts from the moment when it is complete.
+# time_allowed USUAL_SECONDS
+time_allowed() {
+    calculate "10 * $1 > 5 ? 10 * $1 : 5" 1
+}
+
+# try CAUSE SECONDS RANK: a report counts from the moment when it is complete, and the usual length
+# is the one that the solver measured.
 try() {
     local limit job named='' first='' start='' usual=$2 waited=0 text="$1, usually $2 s:"
-    limit=$(calculate "10 * $2 > 5 ? 10 * $2 : 5" 1)
+    limit=$(time_allowed "$2")
     rm -rf out
     : >output
     timeout --kill-after=5 "$(calculate "60 + 4 * $limit")" "$MPIEXEC" -n "$RANKS" \
@@ -25,7 +31,7 @@ try() {
         sleep 0.1
         named=$(named_ranks)
         read -r _ start usual < <(grep '^endless' output) || true
-        [[ -z $start ]] || waited=$(calculate "$EPOCHREALTIME - $start")
+        [[ -z $start ]] || waited=$(calculate "$EPOCHREALTIME - $start") limit=$(time_allowed "$usual")
         [[ -z $named ]] || first=${first:-"$waited $named"}
         [[ -z $named || -n $start ]] || break
     done

@@ -63,6 +63,18 @@ static bool is_suspect(loop_watch *watch, const char *folder)
     return false;
 }
 
+/* Most ranks may be waiting for a few that are in a loop. */
+static void skip_idle_ranks(loop_watch *watch, const char *folder)
+{
+    enum { MOST_HEADERS = 256 };
+    struct record_header header;
+    for (int looked = 1; looked < MIN(watch->world_size, MOST_HEADERS) &&
+                         job_read_header(folder, watch->cursor, &header, NULL) &&
+                         (header.idle_ns >= 2 * SECOND_NS || header.flags & RECORD_FINALIZED);
+         looked++)
+        watch->cursor = (watch->cursor + 1) % watch->world_size;
+}
+
 static void tell_once(struct run_job *job, const struct finding *found, uint64_t timeout_ns)
 {
     if (!g_hash_table_add(job->loops->told, words_call(job->records, found->path)))
@@ -100,6 +112,7 @@ bool loop_watch_look(struct run_job *job, uint64_t timeout_ns, uint64_t now_ns)
         watch->glanced_ns > GLANCE_CREDIT_NS + now_ns / GLANCE_SHARE)
         return false;
     uint64_t before_ns = cpu_ns();
+    skip_idle_ranks(watch, job->folder);
     bool is_amiss = is_suspect(watch, job->folder);
     watch->glance_due_ns = now_ns + GLANCE_GAP_NS;
     watch->glanced_ns += cpu_ns() - before_ns;
@@ -109,7 +122,7 @@ bool loop_watch_look(struct run_job *job, uint64_t timeout_ns, uint64_t now_ns)
     }
     if (!watch->suspect_since_ns) {
         watch->suspect_since_ns = now_ns;
-        watch->verdict_due_ns = now_ns + SECOND_NS;
+        watch->verdict_due_ns = now_ns;
     }
     uint64_t allowed_ns =
         SECOND_NS + now_ns / VERDICT_SHARE * (uint64_t)MIN(watch->world_size, MOST_RANKS);

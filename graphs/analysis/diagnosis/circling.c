@@ -16,8 +16,9 @@ enum {
     LEAST_TURNS = 3,
     LEAST_SAME = 20,
     MOST_NEIGHBOURS = 6, /* a halo exchange may be a loop of so many rounds */
-    /* A turn is overdue once it is so many times the usual one, and the longest. */
-    TIMES_USUAL = 8,
+    /* A turn is overdue once it is so many times the usual one, and the longest. That leaves time
+       to tell within ten. */
+    TIMES_USUAL = 6,
     TIMES_LONGEST = 4,
 };
 
@@ -324,14 +325,26 @@ static void count_without_names(GArray *paths, const record *stored)
     }
 }
 
-/* An error flag of 0 is none, and nor is a constant time step. */
-static bool may_be_raised_flag(const struct record_reduction *reduction)
+/* An error flag of 0 holds up no loop, and nor does an ordinary time step. */
+static bool may_hold_loop(const struct recurrence *taken)
 {
-    bool may_be = false;
-    for (size_t i = 0; i < MIN(reduction->count, RECORD_REDUCED_NUMBERS); i++)
-        may_be |= reduction->results[i] == floor(reduction->results[i]) &&
-                  (reduction->results[i] == 0) == reduction_takes_least(reduction);
-    return may_be;
+    const double vanishing = 1e-9;
+    const struct record_reduction *reduction = taken->reduction;
+    bool may_hold = false;
+    for (size_t i = 0; i < MIN(reduction->count, RECORD_REDUCED_NUMBERS); i++) {
+        double result = reduction->results[i];
+        may_hold |= (result == floor(result) || recurrence_has_changed(taken)) &&
+                    (reduction_takes_least(reduction) ? result < vanishing : result != 0);
+    }
+    return may_hold;
+}
+
+static bool has_long_been_amiss(const struct circling *circling, const struct recurrence *taken)
+{
+    if (recurrence_is_bad(taken))
+        return taken->reduction->bad_when + CIRCLING_LEAST_NS <= (uint64_t)circling->now_ns;
+    return taken->first_ns + CIRCLING_LEAST_NS <= circling->now_ns &&
+           taken->reduction->same_results > taken->calls / 2 && may_hold_loop(taken);
 }
 
 bool circling_is_suspect(const record *stored)
@@ -340,15 +353,16 @@ bool circling_is_suspect(const record *stored)
         circling = {.rank = &stored->rank, .paths = list_paths(NULL, &stored->rank)};
     count_without_names(circling.paths, stored);
     find_loop(&circling, NULL);
-    bool moves = circling_moves(&circling);
+    bool moves = circling_moves(&circling), is_overdue = circling_is_overdue(&circling);
     for (size_t i = 0; i < circling.inner; i++) {
         const struct recurrence *taken = circling_at(&circling, i);
-        if (taken->reduction &&
-            (recurrence_is_bad(taken) ||
-             (!moves && (recurrence_has_changed(taken) || may_be_raised_flag(taken->reduction)))))
+        if (!taken->reduction)
+            continue;
+        if (is_overdue && (recurrence_is_bad(taken) || (!moves && recurrence_has_changed(taken))))
+            return true;
+        if (!moves && (is_overdue || !circling.outer) && has_long_been_amiss(&circling, taken))
             return true;
     }
     /* Copies of a call are not yet one path, so their counts may mislead. */
-    return !moves && circling_is_overdue(&circling) &&
-           (!reduces(&circling) || is_bracketed(&circling));
+    return !moves && is_overdue && (!reduces(&circling) || is_bracketed(&circling));
 }

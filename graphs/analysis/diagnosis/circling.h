@@ -36,8 +36,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(rank_circling, circling_clear)
 /* Whether the rank has lately made calls. */
 bool circling_is_active(const struct profile_rank *rank);
 
-/* A cheap test, which needs neither names nor other ranks. Where it fails on an active rank, no
- * loop is sure to be endless. */
+/* A cheap test, which needs neither names nor other ranks. It passes on an active rank about when
+ * a loop becomes sure to be endless, and seldom in a healthy job. */
 bool circling_is_suspect(const record *stored);
 
 static inline const struct recurrence *circling_at(const struct circling *circling, size_t index)

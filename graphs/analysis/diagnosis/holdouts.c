@@ -175,7 +175,7 @@ struct holdouts holdouts_find_bad(const struct facts *facts, uint64_t communicat
             g_array_append_val(found.list, one);
     }
     /* Halos spread a NaN to the neighbours before any reduction sees it. */
-    if (found.list->len && found.list->len < MAX(members->size, 2))
+    if (members && found.list->len && found.list->len < MAX(members->size, 2))
         found.kind = HOLDOUT_BAD;
     else
         g_array_set_size(found.list, 0);

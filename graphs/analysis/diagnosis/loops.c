@@ -198,8 +198,7 @@ static bool fill_in(const struct facts *facts, struct loop *loop)
     loop->has_culprits = test->numbers == LOOP_CONSTANT ? loop->is_sure && !circling->outer
                          : loop->is_sure                ? test->holdouts.kind != HOLDOUT_NONE
                                                         : stands_far_out(&test->holdouts);
-    g_autoptr(timeline) course = timeline_new(facts->job);
-    int64_t start_ns = course ? course->starts[loop->witness - facts->states] : 0;
+    int64_t start_ns = facts->course ? facts->course->starts[loop->witness - facts->states] : 0;
     loop->since_ns = MAX(1, start_ns + circling->now_ns - loop->lasted_ns);
     return gather_ranks(facts, loop);
 }

@@ -5,7 +5,9 @@
 
 static void solve(double error)
 {
-    for (double residual = 1; !(residual < 1e-6); error /= 4) {
+    double residual = 1;
+    while (!(residual < 1e-6)) {
+        error /= 4;
         usleep(2000);
         MPI_Allreduce(&error, &residual, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
     }

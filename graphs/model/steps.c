@@ -23,7 +23,7 @@ struct candidate {
     uint32_t burst;
     uint32_t tried, multiples[LONGEST_BURST + 1]; /* of its counts */
     size_t windows;                               /* of which it is a pacer */
-    double first_count, count;
+    double first_count, count, gain;
     size_t first_window, last_window;
 };
 
@@ -40,11 +40,14 @@ static void note_count(GArray *candidates, struct record_share pacer, size_t win
     struct candidate *known = &g_array_index(candidates, struct candidate, i);
     if (pacer.amount <= known->count)
         return;
+    /* A loop that a timer drives may well make the same number of calls in each window. */
+    bool is_trial = pacer.amount < EXACT_COUNTS && pacer.amount - known->count != known->gain;
+    known->gain = pacer.amount - known->count;
     known->windows++;
     known->count = pacer.amount;
     known->last_window = window;
-    known->tried += pacer.amount < EXACT_COUNTS;
-    for (uint32_t size = 2; size <= LONGEST_BURST && pacer.amount < EXACT_COUNTS; size++)
+    known->tried += is_trial;
+    for (uint32_t size = 2; size <= LONGEST_BURST && is_trial; size++)
         known->multiples[size] += (uint32_t)pacer.amount % size == 0;
 }
 

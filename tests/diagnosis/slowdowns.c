@@ -187,7 +187,9 @@ TEST(output_on_every_tenth_step_is_not_the_step)
 
 TEST(messages_to_six_neighbours_are_one_step)
 {
-    expect((struct script){.slow = one_computes, .neighbours = 6}, "5", "about step 4,100");
+    expect((struct script){.slow = one_computes, .neighbours = 6, .noise = 0.01}, "5",
+           "step 4,100");
+    expect((struct script){.slow = one_computes, .neighbours = 1, .from = 36}, "5", "step 9,000");
 }
 
 SLOW(all_share_cores, 30, turn->coreless = 20)

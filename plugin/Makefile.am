@@ -139,6 +139,7 @@ libruntime_la_SOURCES = \
 	runtime/sites.c runtime/sites.h \
 	runtime/snapshots.c runtime/snapshots.h \
 	runtime/sockets.c runtime/sockets.h \
+	runtime/spins.c runtime/spins.h \
 	runtime/supervisor.c runtime/supervisor.h \
 	runtime/talk.c runtime/talk.h \
 	runtime/tasks.c runtime/tasks.h \

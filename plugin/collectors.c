@@ -6,7 +6,7 @@ extern const struct collector values_collector, watch_collector, waste_collector
     sample_collector, growth_collector;
 extern const struct collector output_collector, timeline_collector;
 extern const struct collector throws_collector, raises_collector;
-extern const struct collector unknown_python_collector;
+extern const struct collector unknown_python_collector, spins_collector;
 
 /* Those that work on samples come before the sampler. */
 const struct collector *const collectors[] = {
@@ -22,6 +22,7 @@ const struct collector *const collectors[] = {
     &unknown_python_collector,
     &sample_collector,
     &growth_collector,
+    &spins_collector,
     &timeline_collector,
     NULL,
 };

@@ -37,6 +37,7 @@ liboddrank_la_SOURCES = \
 	layouts.c layouts.h \
 	library.c library.h \
 	lifetime.c lifetime.h \
+	looks.c looks.h \
 	misuses.c misuses.h \
 	numbers.c numbers.h \
 	overlaps.c overlaps.h \

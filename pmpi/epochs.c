@@ -2,6 +2,7 @@
 
 #include "plugin/support/map.h"
 #include "pmpi/joins.h"
+#include "pmpi/looks.h"
 #include "pmpi/starts.h"
 #include "pmpi/windows.h"
 
@@ -71,7 +72,9 @@ void epochs_visit(void (*visit)(struct epoch *epoch, void *context), void *conte
 bool epochs_begin(const struct call *call, const struct record_arguments *arguments)
 {
     if (call->function->step < STEP_JOIN)
-        return window_begin(call, arguments);
+        return window_begin(call, arguments) || LOAD(spin.is_watched);
+    if (call->function->step == STEP_LOOK)
+        return LOAD(spin.is_watched);
     if (call->function->step == STEP_JOIN)
         join_begin(call);
     else
@@ -81,6 +84,8 @@ bool epochs_begin(const struct call *call, const struct record_arguments *argume
 
 void epochs_end(const struct call *call, const struct record_arguments *arguments, bool is_done)
 {
+    if (UNLIKELY(LOAD(spin.is_watched)) && is_done)
+        look_note_step(call, arguments);
     if (call->function->step < STEP_JOIN)
         window_end(call, arguments, is_done);
     else if (call->function->step == STEP_JOIN)

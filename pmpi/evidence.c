@@ -5,6 +5,7 @@
 #include "pmpi/epochs.h"
 #include "pmpi/handles.h"
 #include "pmpi/hdf5.h"
+#include "pmpi/looks.h"
 #include "pmpi/overlaps.h"
 #include "pmpi/peers.h"
 #include "pmpi/reductions.h"
@@ -122,8 +123,9 @@ static void note_results(const struct call *call, const struct record_arguments 
         if (areas_pending && arguments->source != RECORD_NOBODY)
             overlaps_check_blocking(call);
     } else if (call_has(call, ROLE_OPERATION)) {
-        if (call->reduction && !request)
-            reduction_finish(call->reduction, call->start);
+        if (call->reduction && !request && reduction_finish(call->reduction, call->start) &&
+            UNLIKELY(LOAD(spin.is_watched)))
+            look_note_reduction(call, arguments);
     } else if (call_has(call, ROLE_NEW_COMM) || call_has(call, ROLE_NEW_WINDOW) ||
                call_has(call, ROLE_NEW_FILE)) {
         communicator_adopt(call);

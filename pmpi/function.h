@@ -46,6 +46,7 @@ enum role {
     ROLE_WINDOW_SIZE,
     ROLE_UNIT, /* of displacements */
     ROLE_DISPLACEMENT,
+    ROLE_RESULT, /* receives what is read from a window */
     ROLE_LOCK_TYPE,
     ROLE_ASSERTION,
     ROLE_GROUP,
@@ -100,6 +101,7 @@ enum step {
     STEP_PREPARE, /* for starts.h */
     STEP_USE,
     STEP_READY,
+    STEP_LOOK, /* for looks.h alone */
 };
 
 struct function {

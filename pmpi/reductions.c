@@ -190,12 +190,13 @@ void reduction_start(uint32_t ticket, record_ticks now)
         start(site, now);
 }
 
-void reduction_finish(uint32_t ticket, record_ticks now)
+bool reduction_finish(uint32_t ticket, record_ticks now)
 {
     struct reducer *site = &reducers[ticket % SITE_LIMIT];
     if (site->ticket != ticket)
-        return;
+        return false;
     struct record_reduction *entry = site->entry;
     entry->same_results = keep(site, false, now) ? one_more(entry->same_results) : 0;
     entry->flags &= (uint16_t)~RECORD_REDUCTION_IS_PENDING;
+    return entry->same_results != 0;
 }

@@ -13,7 +13,8 @@ uint32_t reduction_enter(const struct call *call, const struct record_arguments 
 /* Before a persistent one is started. */
 void reduction_start(uint32_t ticket, record_ticks now);
 
-/* After it has succeeded. `now` may be the start of the call that has ended it. */
-void reduction_finish(uint32_t ticket, record_ticks now);
+/* After it has succeeded. `now` may be the start of the call that has ended it. Returns whether
+ * the results are as before. */
+bool reduction_finish(uint32_t ticket, record_ticks now);
 
 #endif

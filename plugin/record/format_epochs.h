@@ -20,6 +20,18 @@ enum record_epoch_kind {
     RECORD_EPOCH_FURTHEST,   /* the same of the one that reached furthest */
     RECORD_EPOCH_STARTS,     /* `begun` counts the starts of a persistent collective */
     RECORD_EPOCH_PARTITIONS, /* of a send to the peer: how many are `ready` since its start */
+    RECORD_EPOCH_SPIN,       /* a row of `calls` that only look, and has `lasted_ns`: see below */
+};
+
+/* In place of a spin's flags: what its most telling call does, from the least telling. `path`,
+ * `communicator`, `peer` and `tag` are of that call. */
+enum record_spin_kind {
+    RECORD_SPIN_ALONE = 1, /* reduces the same numbers, on a communicator of one member */
+    RECORD_SPIN_PROBES,    /* finds a message, and leaves it */
+    RECORD_SPIN_FLUSHES,
+    RECORD_SPIN_LOCKS,
+    RECORD_SPIN_SYNCS,
+    RECORD_SPIN_READS, /* the same from a window, perhaps with an atomic operation */
 };
 
 enum record_epoch_flag {
@@ -40,10 +52,10 @@ struct record_epoch {
     record_ref path;       /* of the call that made it, or last opened it */
     uint32_t reserved;
     union {
-        uint64_t begun, size, displacement, ready;
+        uint64_t begun, size, displacement, ready, lasted_ns;
     };
     union {
-        uint64_t ended, unit, bytes, partitions;
+        uint64_t ended, unit, bytes, partitions, calls;
     };
 };
 

@@ -53,15 +53,21 @@ static uint64_t hash_segment(uint64_t hash, uintptr_t start, size_t size)
     return hash;
 }
 
-bool segments_have_changed(void)
+uint64_t segments_hash(void)
 {
-    static uint64_t previous;
     uint64_t hash = 0;
     for (struct segment *segment = segments; segment < segments + SEGMENT_LIMIT; segment++) {
         size_t size = LOAD(segment->size);
         if (size)
             hash = hash_segment(hash, LOAD(segment->start), size);
     }
+    return hash;
+}
+
+bool segments_have_changed(void)
+{
+    static uint64_t previous;
+    uint64_t hash = segments_hash();
     return EXCHANGE(previous, hash) != hash;
 }
 

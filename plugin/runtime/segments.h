@@ -14,6 +14,9 @@ void segment_remove(struct segment *segment);
 /* For the watchdog: whether some of their pages differ from what the last call found. */
 bool segments_have_changed(void);
 
+/* Of what that compares. */
+uint64_t segments_hash(void);
+
 /* The same for all the shared memory that the process has mapped, which takes longer to find. */
 bool segments_have_changed_outside_mpi(void);
 

@@ -70,7 +70,8 @@ static bool takes_over(struct thread *thread, const struct call *call, enum entr
         progress_note_callback();
         if (moves_messages(call->function) && !moves_messages(thread->forwarded_function))
             channels_doubt();
-        if (call_has(call, ROLE_WINDOW) && call->function->step && call->function->step != STEP_LOOK)
+        if (call_has(call, ROLE_WINDOW) && call->function->step &&
+            call->function->step != STEP_LOOK)
             windows_lose_track();
     }
     return false;

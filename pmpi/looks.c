@@ -21,6 +21,18 @@ static void end_row(void)
     STORE(spin.is_watched, false);
 }
 
+/* What takes longer between two calls than a 20,000th of a second may be work. */
+static void note_gap(const struct call *call)
+{
+    enum { GAPS_PER_SECOND = 20000 };
+    static record_ticks outside; /* a clock that stands still during calls */
+    record_ticks now = (call->start ? call->start : arch_ticks()) - call->thread->call_ticks;
+    uint64_t longest = LOAD(record_header->ticks_per_second) / GAPS_PER_SECOND;
+    if (now > outside)
+        STORE(spin.idling, spin.idling + MINIMUM(now - outside, longest));
+    outside = now;
+}
+
 /* False if some other call came before this one. */
 static bool join_row(const struct call *call, const struct record_arguments *arguments,
                      enum record_spin_kind kind)
@@ -42,6 +54,7 @@ static bool join_row(const struct call *call, const struct record_arguments *arg
         STORE(spin.peer, kind == RECORD_SPIN_PROBES ? arguments->source : arguments->destination);
         STORE(spin.tag, arguments->receive_tag);
     }
+    note_gap(call);
     STORE(spin.progress, thread->entry->progress + 1);
     STORE(spin.thread, thread);
     return true;

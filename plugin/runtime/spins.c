@@ -7,9 +7,8 @@
 /* A loop that sleeps between its looks seldom does so for longer. */
 #define LONGEST_PAUSE_NS (2500 * NS_PER_MS)
 
-/* A loop that takes more processor time for each call does work of its own. The slack, in each
- * second, covers a call that has not yet returned, and our own thread. */
-#define MOST_WORK_NS (NS_PER_MS / 20)
+/* So much processor time in a second is no work: it covers our own thread, and the waking
+ * from short sleeps. */
 #define SLACK_NS (NS_PER_SECOND / 20)
 
 struct spin spin;
@@ -19,30 +18,18 @@ static struct row {
     const struct thread *thread; /* NULL if none is followed */
     record_ticks start, latest;  /* the heartbeats at which its calls were first and last seen */
     uint64_t first_progress, progress;
-    struct account {
-        record_ticks when; /* 0 before the first */
-        uint64_t calls, others_progress, segments;
-        int64_t work_ns;
-    } account;
+    uint64_t surroundings;
+    record_ticks settled; /* when its processor time was last looked at; 0 before the first */
+    int64_t work_ns;
 } row;
 
-static struct account take_account(const struct thread *thread)
+/* It changes if another thread gets on, or memory that is shared with other ranks does. */
+static uint64_t hash_surroundings(const struct thread *thread)
 {
-    uint64_t progress = LOAD(thread->entry->progress), others = 0;
+    uint64_t hash = segments_hash();
     for (const struct thread *other = threads_first(); other; other = other->next)
-        others += other == thread ? 0 : LOAD(other->entry->progress);
-    return (struct account){record_header->heartbeat, progress + LOAD(thread->entry->failed_polls),
-                            others, segments_hash(),
-                            (int64_t)clock_ns(CLOCK_PROCESS_CPUTIME_ID) -
-                                (int64_t)heartbeat_ns_of(LOAD(thread->call_ticks))};
-}
-
-/* By any of its threads, or in memory that it shares. */
-static bool has_worked(const struct account *before, const struct account *now)
-{
-    return now->others_progress != before->others_progress || now->segments != before->segments ||
-           now->work_ns - before->work_ns >
-               (int64_t)(SLACK_NS + (now->calls - before->calls) * MOST_WORK_NS);
+        hash += other == thread ? 0 : LOAD(other->entry->progress);
+    return hash;
 }
 
 static double ns_since(record_ticks then)
@@ -50,7 +37,29 @@ static double ns_since(record_ticks then)
     return heartbeat_ns_of(record_header->heartbeat - then);
 }
 
-/* Whether the row has gone on for a second or more, as far as can be told. */
+static uint64_t ticks_in_calls(const struct thread *thread)
+{
+    uint64_t ticks = LOAD(thread->call_ticks), now = arch_ticks();
+    const struct record_call *last = thread_call(thread, LOAD(thread->entry->call_count));
+    return ticks + (LOAD(last->end) ? 0 : now - MINIMUM(now, LOAD(last->start)));
+}
+
+/* Whether any thread has, since the last time. */
+static bool has_worked(const struct thread *thread)
+{
+    bool is_first = !row.settled;
+    uint64_t surroundings = hash_surroundings(thread);
+    if (EXCHANGE(row.surroundings, surroundings) != surroundings && !is_first)
+        return true;
+    if (!is_first && ns_since(row.settled) < NS_PER_SECOND)
+        return false;
+    row.settled = record_header->heartbeat;
+    int64_t work_ns = (int64_t)clock_ns(CLOCK_PROCESS_CPUTIME_ID) -
+                      (int64_t)heartbeat_ns_of(ticks_in_calls(thread) + LOAD(spin.idling));
+    return work_ns - EXCHANGE(row.work_ns, work_ns) > (int64_t)SLACK_NS && !is_first;
+}
+
+/* Whether the row has gone on for a second or more. */
 static bool follow(void)
 {
     const struct thread *thread = LOAD(spin.thread);
@@ -61,22 +70,14 @@ static bool follow(void)
     if (made > progress)
         thread = NULL;
     if (!thread || thread != row.thread || number != row.number) {
-        row = (struct row){number, thread, now, now, progress, progress, {0}};
+        row = (struct row){number, thread, now, now, progress, progress, 0, 0, 0};
         return false;
     }
-    bool has_turned = progress != row.progress;
-    row.progress = progress;
-    if (ns_since(row.latest) > LONGEST_PAUSE_NS)
+    if (EXCHANGE(row.progress, progress) != progress)
+        row.latest = now;
+    if (ns_since(row.latest) > LONGEST_PAUSE_NS || (row.latest == now && has_worked(thread)))
         row.thread = NULL;
-    else if (has_turned && (!row.account.when || ns_since(row.account.when) >= NS_PER_SECOND)) {
-        struct account account = take_account(thread);
-        if (row.account.when && has_worked(&row.account, &account))
-            row.thread = NULL;
-        row.account = account;
-    }
-    row.latest = has_turned ? now : row.latest;
-    return row.thread && row.account.when &&
-           heartbeat_ns_of(row.account.when - row.start) >= NS_PER_SECOND;
+    return row.thread && row.settled && heartbeat_ns_of(row.settled - row.start) >= NS_PER_SECOND;
 }
 
 static void beat(void)

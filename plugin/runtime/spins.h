@@ -13,6 +13,7 @@ extern struct spin {
     struct thread *thread; /* NULL if there is no row */
     uint64_t row;          /* counts them */
     uint64_t progress;     /* the thread's, after the latest call of the row */
+    uint64_t idling;       /* the ticks between the calls of all rows, without those of work */
     uint32_t kind;         /* of the most telling call, which the rest is about */
     record_ref path;
     uint64_t communicator;

@@ -4,11 +4,13 @@
 
 #include "graphs/analysis/diagnosis/epochs.h"
 #include "graphs/analysis/diagnosis/failures.h"
+#include "graphs/analysis/diagnosis/first_nan.h"
 #include "graphs/analysis/diagnosis/joins.h"
 #include "graphs/analysis/diagnosis/knots.h"
 #include "graphs/analysis/diagnosis/loops.h"
 #include "graphs/analysis/diagnosis/mismatches.h"
 #include "graphs/analysis/diagnosis/positions.h"
+#include "graphs/analysis/diagnosis/spins.h"
 #include "graphs/analysis/diagnosis/stalls.h"
 #include "graphs/model/timeline.h"
 
@@ -24,6 +26,12 @@ const struct rank_state *facts_find(const struct facts *facts, int32_t rank)
     if (rank >= 0 && (size_t)rank < facts->count && facts->states[rank].rank == rank)
         return &facts->states[rank];
     return bsearch(&rank, facts->states, facts->count, sizeof(struct rank_state), compare_rank);
+}
+
+int64_t facts_on_axis(const struct facts *facts, const struct rank_state *state, record_ticks when)
+{
+    int64_t start_ns = facts->course ? facts->course->starts[state - facts->states] : 0;
+    return MAX(1, start_ns + (int64_t)MIN(when, INT64_MAX / 4));
 }
 
 /* For how long a rank has been without progress since its last sign of life. */
@@ -124,6 +132,7 @@ struct facts *facts_new(const profile *job, uint64_t now_unix_ns, uint64_t patie
     struct facts *facts = g_new(struct facts, 1);
     *facts =
         (struct facts){.job = job, .count = count, .states = states, .bad_status = rankset_new()};
+    facts->patience_ns = patience_ns;
     facts->quiet_ns = MIN(QUIET_NS, patience_ns);
     size_t finished = survey(facts, now_unix_ns);
     facts->course = timeline_new(job);
@@ -136,6 +145,8 @@ struct facts *facts_new(const profile *job, uint64_t now_unix_ns, uint64_t patie
     facts->graph = waits_build(facts);
     facts->knots = knots_find(facts->graph);
     facts->stalls = stalls_find(facts);
+    facts->spins = spins_find(facts);
+    facts->first_nan = first_nan_find(facts);
     facts->positions = positions_find(facts);
     facts->failures = failures_find(facts);
     facts->vanished = failures_find_vanished(facts, &facts->has_vanished_early);
@@ -152,6 +163,8 @@ void facts_free(struct facts *facts)
     g_ptr_array_unref(facts->vanished);
     g_ptr_array_unref(facts->failures);
     positions_free(facts->positions);
+    first_nan_free(facts->first_nan);
+    spins_free(facts->spins);
     g_array_unref(facts->stalls);
     g_ptr_array_unref(facts->knots);
     g_array_unref(facts->graph);

@@ -32,13 +32,16 @@ struct facts {
     GArray *graph;               /* see waits.h */
     GPtrArray *knots;            /* see knots.h */
     GArray *stalls;              /* see stalls.h */
+    struct spins *spins;         /* see spins.h; may be NULL */
+    struct first_nan *first_nan; /* see first_nan.h; may be NULL */
     GPtrArray *failures;         /* see failures.h */
     GPtrArray *vanished;
     bool has_vanished_early; /* those went while the others still ran */
     rankset *bad_status;     /* of a job that finished */
 
-    uint64_t idle_ns;  /* for how long no rank has made progress */
-    uint64_t quiet_ns; /* after which a rank that talks outside MPI has stalled */
+    uint64_t idle_ns;     /* for how long no rank has made progress */
+    uint64_t patience_ns; /* after which the job is called hung */
+    uint64_t quiet_ns;    /* after which a rank that talks outside MPI has stalled */
     bool has_live_ranks;
     bool timed_out;
     bool is_all_stopped;
@@ -54,6 +57,9 @@ void facts_free(struct facts *facts);
 
 /* NULL for a rank that has no record. */
 const struct rank_state *facts_find(const struct facts *facts, int32_t rank);
+
+/* A rank's moment, as a finding's `since_ns`. */
+int64_t facts_on_axis(const struct facts *facts, const struct rank_state *state, record_ticks when);
 
 /* Whether every rank of the job has a record here. */
 static inline bool facts_are_whole(const struct facts *facts)

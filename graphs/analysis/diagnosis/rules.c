@@ -74,6 +74,8 @@ enum {
     ROW(single_record,   "single-record",         WAITING,                 CAUSE,    36) \
     ROW(all_stopped,     "all-stopped",           WAITING,                 CAUSE,    35) \
     ROW(odd_stack,       "stack-differs",         WAITING,                 FALLBACK, 34) \
+    ROW(endless_spin,    "endless-loop",          WAITING,                 FALLBACK, 33) \
+    ROW(spinning,        "rank-awaited",          WAITING,                 FALLBACK, 33) \
     ROW(endless_loop,    "endless-loop",          WAITING,                 FALLBACK, 32) \
     ROW(awaited_rank,    "rank-awaited",          WAITING,                 FALLBACK, WEIGHT_OF_STALLS) \
     ROW(lock_in_call,    "lock-held-in-call",     WAITING,                 CAUSE,    WEIGHT_OF_STALLS) \
@@ -86,6 +88,7 @@ enum {
     ROW(memory_leak,     "memory-leak",           ALWAYS,                  ODDITY,   21) \
     ROW(non_finite,      "non-finite",            ALWAYS,                  ODDITY,   20) \
     ROW(slowdown,        "slowdown",              ALWAYS,                  ODDITY,   19) \
+    ROW(reduced_nan,     "non-finite",            ALWAYS,                  NOTE,     20) \
     ROW(changed_buffer,  "send-buffer-changed",   ALWAYS,                  MISUSE,   18) \
     ROW(alias,           "buffers-alias",         ALWAYS,                  MISUSE,   17) \
     ROW(overlap,         "receives-overlap",      ALWAYS,                  MISUSE,   17) \

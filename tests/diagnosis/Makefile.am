@@ -6,7 +6,7 @@ check_LTLIBRARIES = libscene.la
 libscene_la_SOURCES = scene.c scene.h
 
 check_PROGRAMS = channels collectives endings epochs exceptions extremes findings handles loops messages \
-	memory slowdowns stacks threads output
+	memory slowdowns spins stacks threads output
 LDADD = libscene.la ../io/libsynthetic.la $(CMOCKA_LIBS)
 
 TESTS = $(check_PROGRAMS)

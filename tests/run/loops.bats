@@ -15,6 +15,16 @@ load helpers
         (.findings[0] | .rule == "endless-loop" and .values.lasted_ns > 0 and .since_ns > 0)'
 }
 
+@test "a spin on an atomic outlives --timeout, and --loop-timeout names the lock's holder" {
+    compile spin_lock.c
+    TEST_MARK=$PWD run -124 supervised --timeout 2 --loop-timeout 5 -- \
+        "$MPIEXEC" -n 2 "$BATS_FILE_TMPDIR/spin_lock"
+    nothing_is_left
+    says 'has gone round in circles for 5 s or more' 'MPI_Fetch_and_op in acquire (spin_lock.c:8)'
+    verdict_is '.outcome == "hung" and [.suspects[].rank] == [1] and
+        (.findings[0] | .rule == "endless-loop" and .since_ns > 0)'
+}
+
 @test "a bad --loop-timeout is refused" {
     run -2 supervised --loop-timeout soon -- true
     [[ $output == *'the loop timeout "soon" is not a number of seconds'* ]]

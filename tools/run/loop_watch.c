@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "graphs/analysis/diagnosis/circling.h"
+#include "graphs/analysis/diagnosis/spins.h"
 #include "graphs/io/record/folders.h"
 #include "tools/common/command.h"
 #include "tools/run/jobs.h"
@@ -57,6 +58,9 @@ static bool is_suspect(loop_watch *watch, const char *folder)
 {
     g_autofree char *path = folder_record_path(folder, watch->cursor);
     g_autoptr(record) stored = record_read(path, NULL);
+    const struct record_epoch *spin = stored ? spin_of(&stored->rank) : NULL;
+    if (spin)
+        return spin->lasted_ns + SECOND_NS >= SPIN_ENDLESS_NS;
     if (stored && circling_is_active(&stored->rank))
         return circling_is_suspect(stored);
     watch->cursor = (watch->cursor + 1) % watch->world_size;
@@ -89,7 +93,7 @@ static bool judge(struct run_job *job, uint64_t timeout_ns, uint64_t now_ns)
 {
     loop_watch *watch = job->loops;
     uint64_t before_ns = cpu_ns();
-    run_job_judge(job, VERDICT_PATIENCE_NS);
+    run_job_judge(job, timeout_ns ? MIN(timeout_ns, VERDICT_PATIENCE_NS) : VERDICT_PATIENCE_NS);
     const struct finding *found = job->verdict ? job->verdict->loop : NULL;
     if (!found) {
         watch->wasted_ns += cpu_ns() - before_ns;

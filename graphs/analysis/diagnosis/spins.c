@@ -145,6 +145,8 @@ struct spins *spins_find(const struct facts *facts)
         if (!spin_is_on_window(spin))
             g_ptr_array_add(spins->keepers, (void *)state);
     }
+    record_ticks now = found.witness->record->header.heartbeat;
+    spins->since_ns = facts_on_axis(facts, found.witness, now - MIN(now, spins->lasted_ns));
     if (spin_is_on_window(found.spin))
         find_keepers(facts, spins);
     return spins;

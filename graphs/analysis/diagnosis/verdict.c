@@ -5,7 +5,6 @@
 #include "graphs/analysis/diagnosis/activity.h"
 #include "graphs/analysis/diagnosis/failures.h"
 #include "graphs/analysis/diagnosis/knots.h"
-#include "graphs/analysis/diagnosis/loops.h"
 #include "graphs/analysis/diagnosis/positions.h"
 #include "graphs/analysis/diagnosis/quotes.h"
 #include "graphs/analysis/diagnosis/rules.h"
@@ -116,16 +115,15 @@ static const char *killing_signal(const struct facts *facts)
     return NULL;
 }
 
-static const struct finding *find_loop(const struct facts *facts, const GPtrArray *findings)
+static const struct finding *find_loop(const GPtrArray *findings)
 {
     const struct finding *first = findings->len ? findings->pdata[0] : NULL;
-    return first && facts->loop && first->subject == facts->loop && facts->loop->is_sure ? first
-                                                                                         : NULL;
+    return first && json_is_false(json_object_get(first->values, "may_be_healthy")) ? first : NULL;
 }
 
-static char *write_loop_headline(const struct facts *facts)
+static char *write_loop_headline(const struct facts *facts, const struct finding *loop)
 {
-    g_autofree char *lasted = words_duration((uint64_t)facts->loop->lasted_ns);
+    g_autofree char *lasted = words_duration((uint64_t)finding_get(loop, "lasted_ns"));
     if (facts->outcome != OUTCOME_KILLED)
         return g_strdup_printf("going round in circles for %s", lasted);
     const char *signal_name = killing_signal(facts);
@@ -260,8 +258,9 @@ struct verdict *verdict_new(const profile *job, uint64_t now_unix_ns, uint64_t p
                                .idle_ns = facts->idle_ns,
                                .has_live_ranks = facts->has_live_ranks,
                                .timed_out = facts->timed_out};
-    judged->loop = find_loop(facts, judged->findings);
-    judged->headline = judged->loop ? write_loop_headline(facts) : write_headline(facts);
+    judged->loop = find_loop(judged->findings);
+    judged->headline =
+        judged->loop ? write_loop_headline(facts, judged->loop) : write_headline(facts);
     for (size_t i = 0; i < facts->count; i++)
         judged->places[i] = facts->positions ? position_place(&facts->positions->of_ranks[i])
                                              : rank_state_place(&facts->states[i]);

@@ -1,10 +1,14 @@
+#include <stdlib.h>
+
 #include "graphs/analysis/diagnosis/places.h"
 #include "graphs/analysis/threads/threads.h"
 #include "graphs/render/sections.h"
+#include "plugin/record/format_reductions.h"
 
 /* For a suspect, and for a rank that was asked for. */
 enum { THREADS_SHOWN = 4, CALLS_SHOWN = 6, CALLERS_SHOWN = 1 };
 enum { ASKED_THREADS_SHOWN = 16, ASKED_FRAMES_SHOWN = 16, ASKED_REQUESTS_SHOWN = 16 };
+enum { ASKED_REDUCTIONS_SHOWN = 8 };
 enum { MOST_RANKS_ON_A_PAGE = 16 };
 
 static const struct thread_view *thread_at(const struct rank_view *view, size_t index)
@@ -143,6 +147,45 @@ static void write_requests(page *out, const profile *job, const struct rank_view
     section_rest(out, count, limit, "request");
 }
 
+static const char *name_numbers(page *out, const double *numbers,
+                                const struct record_reduction *reduction, unsigned side)
+{
+    if (!(reduction->flags & side))
+        return "-";
+    const char *text = "";
+    for (size_t i = 0; i < reduction->count; i++)
+        text = page_format(out, "%s%s%.*g", text, i ? ", " : "",
+                           reduction->flags & RECORD_REDUCTION_IS_REAL ? 6 : 15, numbers[i]);
+    return reduction->flags & RECORD_REDUCTION_IS_CUT ? page_format(out, "%s, ...", text) : text;
+}
+
+static int by_latest(const void *first, const void *second)
+{
+    const struct record_reduction *a = first, *b = second;
+    if (a->communicator != b->communicator)
+        return a->communicator < b->communicator ? -1 : 1;
+    return (a->position < b->position) - (a->position > b->position);
+}
+
+static void write_reductions(page *out, const profile *job, const struct profile_rank *record)
+{
+    struct profile_entries entries = profile_rank_entries(record, RECORD_REDUCTIONS);
+    if (!entries.count)
+        return;
+    g_autofree struct record_reduction *all = g_memdup2(entries.start, entries.count * sizeof *all);
+    qsort(all, entries.count, sizeof *all, by_latest);
+    size_t limit = page_limit(out, ASKED_REDUCTIONS_SHOWN);
+    page_heading(out, "Latest small reductions of rank %d", record->header.rank);
+    for (const struct record_reduction *one = all; one < all + MIN(entries.count, limit); one++)
+        page_row(out, STYLE_PLAIN, "%s\t%s\t%s\tgave %s\t%s %s", words_callee(job, one->path),
+                 page_keep(out, words_caller(job, one->path)), words_operation(one->operation),
+                 name_numbers(out, one->inputs, one, RECORD_REDUCTION_HAS_INPUTS),
+                 one->flags & RECORD_REDUCTION_IS_PENDING ? "before, got" : "got",
+                 name_numbers(out, one->results, one, RECORD_REDUCTION_HAS_RESULTS));
+    page_table(out, 2, "lllll");
+    section_rest(out, entries.count, limit, "reduction");
+}
+
 static void write_rank(page *out, const report *found, const struct rank_view *view)
 {
     const struct record_header *header = &view->record->header;
@@ -156,8 +199,10 @@ static void write_rank(page *out, const report *found, const struct rank_view *v
     for (size_t i = 0; i < MIN(view->threads->len, limit); i++)
         if (thread_at(view, i)->calls && thread_at(view, i)->calls->recent_count)
             write_calls(out, found, view, thread_at(view, i));
-    if (is_thorough)
+    if (is_thorough) {
         write_requests(out, found->job, view);
+        write_reductions(out, found->job, view->record);
+    }
 }
 
 static void write_text(page *out, const report *found, const void *result)

@@ -6,11 +6,15 @@
 #include <math.h>
 
 #include "graphs/analysis/diagnosis/first_nan.h"
+#include "graphs/analysis/diagnosis/loops.h"
 
 static void find(const struct facts *facts, GPtrArray *findings)
 {
     const struct first_nan *first = facts->first_nan;
-    if (!first || first->state->record->fingerprints.non_finite_count ||
+    const struct loop *loop = facts->loop;
+    bool is_told = loop && loop->is_sure && loop->test.holdouts.kind == HOLDOUT_BAD &&
+                   facts->situation & (JOB_RUNNING | JOB_STUCK);
+    if (!first || is_told || first->state->record->fingerprints.non_finite_count ||
         (!isnan(first->reduction->bad_number) && facts->situation & (JOB_SUCCEEDED | JOB_RUNNING)))
         return;
     struct finding *found = rule_found(findings, FINDING_INFERRED);

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "graphs/analysis/diagnosis/slowdowns.h"
+#include "graphs/analysis/diagnosis/spins.h"
 
 static const char *const scope_names[] = {[SLOW_RANKS] = "ranks",
                                           [SLOW_HOST] = "host",
@@ -63,6 +64,9 @@ static void find(const struct facts *facts, GPtrArray *findings)
         rankset_add(found->ranks, rank);
     }
     set_values(facts, found, &slow);
+    /* The turns of a spin are no steps. */
+    if (facts->spins && found->since_ns + (int64_t)SECOND_NS >= facts->spins->since_ns)
+        g_ptr_array_remove(findings, found);
 }
 
 /* ---- Words ---- */

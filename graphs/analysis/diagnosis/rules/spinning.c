@@ -26,8 +26,7 @@ static struct finding *find(const struct facts *facts, GPtrArray *findings)
     struct finding *found = rule_found(findings, FINDING_INFERRED);
     found->path = spins->spin->path;
     found->subject = spins;
-    record_ticks now = spins->witness->record->header.heartbeat;
-    found->since_ns = facts_on_axis(facts, spins->witness, now - MIN(now, spins->lasted_ns));
+    found->since_ns = spins->since_ns;
     for (guint i = 0; i < spins->keepers->len; i++) {
         const struct rank_state *keeper = spins->keepers->pdata[i];
         const struct record_epoch *own = spin_of(keeper->record);

@@ -25,6 +25,7 @@ enum {
 struct loop_watch {
     int world_size;
     int cursor; /* the rank that was last found active */
+    int hint;   /* the same of the job's watch, which is slower to pass a rank */
     uint64_t glance_due_ns;
     uint64_t glanced_ns;
     uint64_t suspect_since_ns; /* 0 while nothing is suspect */
@@ -54,23 +55,22 @@ static uint64_t cpu_ns(void)
     return (uint64_t)time.tv_sec * SECOND_NS + (uint64_t)time.tv_nsec;
 }
 
-static bool is_suspect(loop_watch *watch, const char *folder)
+static bool is_suspect(const loop_watch *watch, const char *folder)
 {
     g_autofree char *path = folder_record_path(folder, watch->cursor);
     g_autoptr(record) stored = record_read(path, NULL);
     const struct record_epoch *spin = stored ? spin_of(&stored->rank) : NULL;
     if (spin)
         return spin->lasted_ns + SECOND_NS >= SPIN_ENDLESS_NS;
-    if (stored && circling_is_active(&stored->rank))
-        return circling_is_suspect(stored);
-    watch->cursor = (watch->cursor + 1) % watch->world_size;
-    return false;
+    return stored && circling_is_active(&stored->rank) && circling_is_suspect(stored);
 }
 
 /* Most ranks may be waiting for a few that are in a loop. */
-static void skip_idle_ranks(loop_watch *watch, const char *folder)
+static void skip_idle_ranks(loop_watch *watch, const char *folder, int hint)
 {
     enum { MOST_HEADERS = 256 };
+    if (hint != watch->hint)
+        watch->cursor = watch->hint = hint;
     struct record_header header;
     for (int looked = 1; looked < MIN(watch->world_size, MOST_HEADERS) &&
                          job_read_header(folder, watch->cursor, &header, NULL) &&
@@ -116,7 +116,7 @@ bool loop_watch_look(struct run_job *job, uint64_t timeout_ns, uint64_t now_ns)
         watch->glanced_ns > GLANCE_CREDIT_NS + now_ns / GLANCE_SHARE)
         return false;
     uint64_t before_ns = cpu_ns();
-    skip_idle_ranks(watch, job->folder);
+    skip_idle_ranks(watch, job->folder, job_watch_active_rank(job->watch));
     bool is_amiss = is_suspect(watch, job->folder);
     watch->glance_due_ns = now_ns + GLANCE_GAP_NS;
     watch->glanced_ns += cpu_ns() - before_ns;

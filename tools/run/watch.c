@@ -149,6 +149,11 @@ enum job_state job_watch_look(job_watch *watch, uint64_t now_ns)
     return may_go_on && state != JOB_STALLED ? JOB_SERIAL : state;
 }
 
+int job_watch_active_rank(const job_watch *watch)
+{
+    return watch->cursor;
+}
+
 bool job_watch_is_stopped(const job_watch *watch)
 {
     return !watch->has_heartbeats;

@@ -30,6 +30,9 @@ void job_watch_await_endings(const job_watch *watch, gint64 patience_us);
  * mapped record lives. */
 bool job_read_header(const char *folder, int rank, struct record_header *header, bool *locked);
 
+/* After JOB_ACTIVE: a rank that has not stalled. */
+int job_watch_active_rank(const job_watch *watch);
+
 /* After JOB_STALLED: whether that is because no rank has a heartbeat. */
 bool job_watch_is_stopped(const job_watch *watch);
 

@@ -92,6 +92,11 @@ static double after_start_up(double part)
     return MIN(part, 0.15) * 2000 + from_40_percent(part);
 }
 
+static double after_a_small_start_up(double part)
+{
+    return MIN(part, 0.2) * 70 + from_40_percent(part);
+}
+
 static double after_a_peak(double part)
 {
     return (part < 0.15 ? 900 : 0) + from_40_percent(part);
@@ -119,8 +124,9 @@ static double in_chunks(double part)
 
 static void the_onset_is_found(void **state G_GNUC_UNUSED)
 {
-    shape *const shapes[] = {from_40_percent, after_start_up,   after_a_peak, with_a_jump,
-                             with_spikes,     freed_at_the_end, in_chunks};
+    shape *const shapes[] = {from_40_percent, after_start_up,        after_a_peak,
+                             with_a_jump,     with_spikes,           freed_at_the_end,
+                             in_chunks,       after_a_small_start_up};
     const double lengths[] = {4, 60, 5 * DAY};
     for (size_t s = 0; s < G_N_ELEMENTS(shapes); s++) {
         for (size_t i = 0; i < G_N_ELEMENTS(lengths); i++) {

@@ -109,6 +109,7 @@ static double gain(const struct curve *curve, double from, double to)
 struct hinge {
     double onset;
     double misfit; /* see MOST_MISFIT */
+    double slope;
 };
 
 /* By least squares, to the points from `first` on. */
@@ -127,13 +128,13 @@ static struct hinge fit_at(const struct curve *curve, size_t first, double onset
     double slope = (xy - x * y / n) / (xx - x * x / n);
     double squares = yy - y * y / n - slope * (xy - x * y / n);
     double grown = curve->bytes[curve->count - 1] - curve->bytes[first];
-    return (struct hinge){onset, grown > 0 ? sqrt(MAX(squares, 0) / n) / grown : INFINITY};
+    return (struct hinge){onset, grown > 0 ? sqrt(MAX(squares, 0) / n) / grown : INFINITY, slope};
 }
 
 /* Tries `cuts` onsets in each window. */
 static struct hinge fit(const struct curve *curve, size_t first, int cuts)
 {
-    struct hinge best = {curve->when[first], INFINITY};
+    struct hinge best = {curve->when[first], INFINITY, 0};
     for (size_t i = first; i + 2 < curve->count; i++) {
         for (int cut = 0; cut < cuts; cut++) {
             double onset = curve->when[i] + (curve->when[i + 1] - curve->when[i]) * cut / cuts;
@@ -144,21 +145,32 @@ static struct hinge fit(const struct curve *curve, size_t first, int cuts)
     return best;
 }
 
-/* Leaves out as little of the start as lets a hinge fit. False if none does. */
+/* Leaves out as little of the start as lets a hinge fit. False if none does. A large leak dwarfs
+ * start-up, so more is left out if that bares a level stretch and fits far better. */
 static bool find_onset(const struct curve *curve, double *onset)
 {
+    struct hinge best = {.misfit = INFINITY};
+    size_t start = 0;
     for (size_t first = 0; first + LEAST_RISES < curve->count; first += 1 + first / 3) {
-        struct hinge rough = fit(curve, first, 1);
-        if (rough.misfit > MOST_MISFIT)
-            continue;
-        /* The rest of start-up would pull the level down, and the onset forward. */
-        double halfway = (curve->when[first] + rough.onset) / 2;
-        while (curve->when[first + 1] <= halfway)
-            first++;
-        *onset = fit(curve, first, 4).onset;
-        return true;
+        bool has_fit = best.misfit <= MOST_MISFIT;
+        if (has_fit && (first > curve->count / 3 || best.misfit < MOST_MISFIT / 16))
+            break;
+        struct hinge tried = fit(curve, first, 1);
+        if (!has_fit || (tried.misfit < best.misfit / 2 && tried.onset > curve->when[first] &&
+                         gain(curve, curve->when[first], tried.onset) <
+                             tried.slope / 3 * (tried.onset - curve->when[first]))) {
+            best = tried;
+            start = first;
+        }
     }
-    return false;
+    if (best.misfit > MOST_MISFIT)
+        return false;
+    /* The rest of start-up would pull the level down, and the onset forward. */
+    double halfway = (curve->when[start] + best.onset) / 2;
+    while (curve->when[start + 1] <= halfway)
+        start++;
+    *onset = fit(curve, start, 4).onset;
+    return true;
 }
 
 /* ---- Steadiness ---- */

@@ -23,11 +23,12 @@ static const char *name_suspect(page *out, const profile *job, const struct verd
         record ? page_format(out, " (%s, pid %d)", record->header.host, record->header.pid) : "";
     const struct finding *first = verdict->findings->pdata[0];
     bool is_guess = first->certainty == FINDING_INFERRED && first->weight > WEIGHT_OF_STALLS;
-    const char *role = verdict->outcome == OUTCOME_RUNNING && !verdict->loop
-                           ? "keeps others waiting"
-                       : first->is_doubtful                     ? "was the first to fail"
-                       : verdict->suspects->len > 1 || is_guess ? "is the likeliest odd rank"
-                                                                : "is the odd rank";
+    const char *role =
+        verdict->outcome == OUTCOME_RUNNING && !verdict->loop && first->role != FINDING_ODDITY
+            ? "keeps others waiting"
+        : first->is_doubtful                     ? "was the first to fail"
+        : verdict->suspects->len > 1 || is_guess ? "is the likeliest odd rank"
+                                                 : "is the odd rank";
     return page_format(out, " Rank %d%s %s.", rank, process, role);
 }
 
@@ -188,7 +189,9 @@ void section_verdict(page *out, const profile *job, const struct verdict *verdic
     write_suspects(out, job, verdict);
     write_common_output(out, verdict);
     /* The waits of a healthy job are over before anyone has read them. */
-    if (verdict->outcome != OUTCOME_RUNNING || verdict->suspects->len)
+    if (verdict->outcome != OUTCOME_RUNNING ||
+        (verdict->suspects->len &&
+         ((const struct finding *)verdict->findings->pdata[0])->role != FINDING_ODDITY))
         write_waits(out, job, verdict);
     write_cycle(out, verdict->cycle);
     write_asides(out, verdict->misuses, "Misuse", "misuse");

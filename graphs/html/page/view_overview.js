@@ -17,7 +17,8 @@ function partsOfOverview(place) {
 
 function blameOfReport() {
   const rank = `Rank ${SUSPECTS[0].rank}`;
-  if (MAIN_RUN.report.outcome === 'running')
+  const {outcome, findings} = MAIN_RUN.report;
+  if (outcome === 'running' && findings[0].rule !== 'memory-leak')
     return `${rank} keeps others waiting.`;
   return SUSPECTS.length > 1 ? `${rank} is the likeliest odd rank.` : `${rank} is the odd rank.`;
 }

@@ -2,6 +2,7 @@
  * If the job then ran out of memory, the leak is why. */
 #include "graphs/analysis/diagnosis/rules.h"
 
+#include "graphs/analysis/diagnosis/activity.h"
 #include "graphs/analysis/diagnosis/failures.h"
 #include "graphs/analysis/diagnosis/memory_growth.h"
 #include "graphs/analysis/diagnosis/resources.h"
@@ -377,8 +378,8 @@ static void describe(const struct facts *facts, struct finding *found)
 {
     const struct leak *leak = found->details;
     size_t count = rankset_count(found->ranks);
-    g_autofree char *named = count > 1 && count == facts->count && facts_are_whole(facts)
-                                 ? g_strdup_printf("All %zu ranks", count)
+    g_autofree char *named = count > 1 && count == facts->count
+                                 ? activity_name_all(facts)
                                  : words_capital(words_ranks(found->ranks));
     g_autofree char *quickest = g_strdup_printf("rank %d", leak->first.state->rank);
     g_autofree char *growth = describe_growth(&leak->first.growth, count > 1 ? quickest : "it");

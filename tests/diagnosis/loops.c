@@ -149,6 +149,16 @@ TEST(a_flag_that_is_never_set_is_measured_against_earlier_turns)
     assert_contains(job->verdict->summary, "it gives 0 to the MPI_LAND");
 }
 
+TEST(a_flag_that_no_rank_has_set_may_be_a_long_solve)
+{
+    g_autoptr(scene) job = scene_new(4);
+    for (int r = 0; scene_rank(job, r); close_rank(job, LIVE), r++) {
+        reduce(job, RECORD_OP_LAND, 0, 0, 15);
+        recur(job, AFTER, 0.5, 15, 40);
+    }
+    assert_null(find_loop(job));
+}
+
 TEST(a_turn_of_a_few_times_the_usual_length_is_not_endless)
 {
     g_autoptr(scene) job = scene_new(4);
@@ -291,6 +301,7 @@ int main(void)
         cmocka_unit_test(a_nan_of_all_ranks_blames_none),
         cmocka_unit_test(a_nan_is_no_endless_loop_while_the_steps_go_on),
         cmocka_unit_test(a_flag_that_is_never_set_is_measured_against_earlier_turns),
+        cmocka_unit_test(a_flag_that_no_rank_has_set_may_be_a_long_solve),
         cmocka_unit_test(a_turn_of_a_few_times_the_usual_length_is_not_endless),
         cmocka_unit_test(a_lone_flag_needs_no_earlier_turn_but_rank_0_may_keep_the_time),
         cmocka_unit_test(a_residual_is_endless_only_once_it_stands_still),

@@ -100,6 +100,16 @@ static bool hides_numbers(const profile *job, const struct circling *circling)
     return false;
 }
 
+/* A flag that most ranks have yet to set stands still in any long solve. */
+static bool is_common_flag(const struct loop_test *test)
+{
+    const struct record_reduction *reduction = test->taken->reduction;
+    bool is_time_step =
+        reduction->flags & RECORD_REDUCTION_IS_REAL && reduction_takes_least(reduction);
+    return test->numbers == LOOP_STILL && !test->holdouts.kind && !is_time_step &&
+           reduction->results[0] == floor(reduction->results[0]);
+}
+
 /* An overdue turn may only be a long solve, or the end of a phase within a time loop. */
 static void judge_by_turns(const profile *job, struct loop *loop)
 {
@@ -108,8 +118,8 @@ static void judge_by_turns(const profile *job, struct loop *loop)
     loop->lasted_ns = circling_turn_ns(&loop->circling);
     /* Numbers that were the same in turns that ended do not keep this one going. */
     if (test->numbers >= LOOP_STILL)
-        loop->is_sure =
-            (test->numbers == LOOP_BAD || !moves) && test->lasted_ns >= loop->lasted_ns / 2;
+        loop->is_sure = (test->numbers == LOOP_BAD || !moves) && !is_common_flag(test) &&
+                        test->lasted_ns >= loop->lasted_ns / 2;
     else
         loop->is_sure = !moves && !hides_numbers(job, &loop->circling) &&
                         circling_has_clear_turns(&loop->circling, job);

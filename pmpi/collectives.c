@@ -165,7 +165,7 @@ static inline void enter(struct call *call, struct record_arguments *arguments)
         return;
     sides_note(call, arguments, &amount.items);
     if (call_has(call, ROLE_OPERATION))
-        call->reduction = reduction_enter(call, arguments, &amount.items, collective.operation);
+        reduction_enter(call, arguments, &amount.items, collective.operation);
 }
 
 void collective_enter(struct call *call, struct record_arguments *arguments)

@@ -25,19 +25,26 @@ struct number_places numbers_find(const struct datatype *type, int64_t count);
 
 uint64_t number_convert(const char *bytes, struct number_place place);
 
+/* False unless it is a double or an int, which every double holds exactly. */
+static inline bool number_read_usual(const char *bytes, struct number_place place, uint64_t *bits)
+{
+    int32_t value;
+    if (place.kind == NUMBER_REAL && place.size == sizeof *bits) {
+        memcpy(bits, bytes, sizeof *bits);
+        return true;
+    }
+    if (place.kind != NUMBER_SIGNED || place.size != sizeof value)
+        return false;
+    memcpy(&value, bytes, sizeof value);
+    memcpy(bits, &(double){value}, sizeof *bits);
+    return true;
+}
+
 static inline uint64_t number_bits(const char *buffer, struct number_place place)
 {
     uint64_t bits;
-    if (place.kind == NUMBER_REAL && place.size == sizeof bits) {
-        memcpy(&bits, buffer + place.offset, sizeof bits);
-    } else if (place.kind == NUMBER_SIGNED && place.size == sizeof(int32_t)) {
-        int32_t value;
-        memcpy(&value, buffer + place.offset, sizeof value);
-        memcpy(&bits, &(double){value}, sizeof bits);
-    } else {
-        bits = number_convert(buffer + place.offset, place);
-    }
-    return bits;
+    const char *bytes = buffer + place.offset;
+    return number_read_usual(bytes, place, &bits) ? bits : number_convert(bytes, place);
 }
 
 #define NUMBER_INFINITY (UINT64_C(0x7ff) << 52)

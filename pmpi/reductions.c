@@ -19,6 +19,8 @@ static struct reducer {
     uint64_t type_key;
     uint32_t type_hash;
     int64_t count;
+    int32_t rank;
+    bool has_no_result;
     bool must_touch; /* MPI cannot do without the buffers */
     bool is_lasting;
     struct number_places places;
@@ -49,7 +51,7 @@ __attribute__((noinline, cold)) static struct reducer *search(record_ref path,
     *stalest = (struct reducer){.entry = entry,
                                 .communicator = communicator,
                                 .path = path,
-                                .ticket = stalest->ticket,
+                                .ticket = stalest->ticket + SITE_LIMIT,
                                 .worst = NUMBER_INFINITY - 1};
     STORE(entry->path, 0);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
@@ -105,98 +107,139 @@ __attribute__((noinline, cold)) static void note_bad(struct reducer *site, uint6
     STORE(entry->bad_position, entry->position);
 }
 
-/* Copies one side into the record. Returns whether it was as in the call before. */
-__attribute__((always_inline)) static inline bool keep(struct reducer *site, bool is_given,
-                                                       record_ticks now)
-{
-    struct record_reduction *entry = site->entry;
-    const uint16_t has = is_given ? RECORD_REDUCTION_HAS_INPUTS : RECORD_REDUCTION_HAS_RESULTS;
-    uintptr_t buffer = is_given ? site->given : site->taken;
-    if (!buffer ||
-        !host_memory_holds(current_thread, buffer, site->places.span, site->must_touch, now)) {
-        entry->flags &= (uint16_t)~has;
-        return false;
-    }
-    uint64_t digest = 0, *before = is_given ? &site->given_digest : &site->taken_digest;
-    for (size_t i = 0, count = site->places.count; i < count; i++) {
-        uint64_t bits = number_bits((const char *)buffer, site->places.at[i]);
-        if (i < RECORD_REDUCED_NUMBERS)
-            memcpy(is_given ? &entry->inputs[i] : &entry->results[i], &bits, sizeof bits);
-        if (UNLIKELY(number_magnitude(bits) > site->worst))
-            note_bad(site, bits, is_given);
-        digest = i ? hash_add(digest, 0) ^ bits : bits;
-    }
-    bool is_same = digest == *before && entry->flags & has;
-    *before = digest;
-    entry->flags |= has;
-    return is_same;
-}
-
 static inline uint32_t one_more(uint32_t count)
 {
     return count + (count < UINT32_MAX);
 }
 
-__attribute__((always_inline)) static inline void start(struct reducer *site, record_ticks now)
+/* `has` is the side's flag, or 0 if it could not be read. Returns whether it is as before. */
+__attribute__((always_inline)) static inline bool
+count_repeats(struct reducer *site, bool is_given, unsigned has, uint64_t digest, record_ticks now)
 {
     struct record_reduction *entry = site->entry;
-    site->used = now;
-    entry->flags |= RECORD_REDUCTION_IS_PENDING;
-    if (keep(site, true, now)) {
-        entry->same_inputs = one_more(entry->same_inputs);
+    uint64_t *before = is_given ? &site->given_digest : &site->taken_digest;
+    unsigned flags = entry->flags;
+    bool is_same = digest == *before && flags & has;
+    *before = digest;
+    if (is_given) {
+        flags = (flags & ~RECORD_REDUCTION_HAS_INPUTS) | RECORD_REDUCTION_IS_PENDING;
+        entry->same_inputs = is_same ? one_more(entry->same_inputs) : 0;
+        if (!is_same)
+            entry->inputs_since = now;
     } else {
-        entry->same_inputs = 0;
-        entry->inputs_since = now;
+        flags &= ~(RECORD_REDUCTION_HAS_RESULTS | RECORD_REDUCTION_IS_PENDING);
+        entry->same_results = is_same ? one_more(entry->same_results) : 0;
     }
+    entry->flags = (uint16_t)(flags | has);
+    return is_same;
+}
+
+static inline unsigned flag_of(bool is_given)
+{
+    return is_given ? RECORD_REDUCTION_HAS_INPUTS : RECORD_REDUCTION_HAS_RESULTS;
+}
+
+__attribute__((noinline)) static bool keep_any(struct reducer *site, uintptr_t buffer,
+                                               bool is_given, record_ticks now)
+{
+    if (!buffer ||
+        !host_memory_holds(current_thread, buffer, site->places.span, site->must_touch, now))
+        return count_repeats(site, is_given, 0, 0, now);
+    double *kept = is_given ? site->entry->inputs : site->entry->results;
+    uint64_t digest = 0;
+    for (size_t i = 0, count = site->places.count; i < count; i++) {
+        uint64_t bits = number_bits((const char *)buffer, site->places.at[i]);
+        if (i < RECORD_REDUCED_NUMBERS)
+            memcpy(&kept[i], &bits, sizeof bits);
+        if (UNLIKELY(number_magnitude(bits) > site->worst))
+            note_bad(site, bits, is_given);
+        digest = i ? hash_add(digest, 0) ^ bits : bits;
+    }
+    return count_repeats(site, is_given, flag_of(is_given), digest, now);
+}
+
+/* Copies one side into the record. Returns whether it is as in the call before. Most are a single
+ * local variable, which needs no further call. */
+__attribute__((always_inline)) static inline bool keep(struct reducer *site, uintptr_t buffer,
+                                                       bool is_given, record_ticks now)
+{
+    uint64_t bits;
+    if (site->places.count != 1 || !host_stack_holds(current_thread, buffer, sizeof bits) ||
+        !number_read_usual((const char *)buffer, site->places.at[0], &bits) ||
+        number_magnitude(bits) > site->worst)
+        return keep_any(site, buffer, is_given, now);
+    memcpy(is_given ? site->entry->inputs : site->entry->results, &bits, sizeof bits);
+    return count_repeats(site, is_given, flag_of(is_given), bits, now);
 }
 
 /* ---- Calls ---- */
 
-uint32_t reduction_enter(const struct call *call, const struct record_arguments *arguments,
-                         const struct items *items, enum record_operation operation)
+static inline struct reducer **hint_for(record_ref path, uint64_t communicator)
 {
-    const struct record_communicator *members = call->communicator->entry;
-    if (items->sum.items > MOST_NUMBERS || !items->type || call_is(call, TRAIT_EACH) ||
-        members->remote_size)
-        return 0;
-    record_ref path = call->site.path;
-    struct reducer **hint = &hints[map_home(path + arguments->communicator) % COUNT_OF(hints)];
-    struct reducer *site = *hint;
-    if (UNLIKELY(!site || site->path != path || site->communicator != arguments->communicator ||
-                 !fits(site, items))) {
-        if (!(site = prepare(path, arguments->communicator, items)))
-            return 0;
-        *hint = site;
-    }
-    bool is_exclusive = call_is(call, TRAIT_EXCLUSIVE);
-    bool is_root = !call_has(call, ROLE_ROOT) || arguments->destination == members->rank;
+    return &hints[map_home(path + communicator) % COUNT_OF(hints)];
+}
+
+__attribute__((always_inline)) static inline void enter(struct reducer *site, struct call *call,
+                                                        const struct record_arguments *arguments,
+                                                        enum record_operation operation)
+{
+    /* Without a root, the destination is RECORD_NOBODY. */
+    bool is_root = arguments->destination < 0 || arguments->destination == site->rank;
     word taken = is_root ? call->args[2] : 0;
-    site->given = (void *)call->args[1] == MPI_IN_PLACE ? taken : call->args[1];
-    site->taken = is_exclusive && !members->rank ? 0 : taken;
-    site->must_touch = members->size > 1 && !is_exclusive;
+    word given = (void *)call->args[1] == MPI_IN_PLACE ? taken : call->args[1];
+    site->given = given;
+    site->taken = site->has_no_result ? 0 : taken;
+    site->used = call->start;
     site->entry->operation = (uint8_t)operation;
     site->entry->position = arguments->position;
-    if (UNLIKELY(call_is_flagged(call, RECORD_CALL_PERSISTENT)))
-        site->used = call->start;
+    call->reduction = site->ticket += SITE_LIMIT;
+    if (LIKELY(!call_is_flagged(call, RECORD_CALL_PERSISTENT)))
+        keep(site, given, true, call->start);
+}
+
+__attribute__((noinline)) static void enter_anew(struct call *call,
+                                                 const struct record_arguments *arguments,
+                                                 const struct items *items,
+                                                 enum record_operation operation)
+{
+    const struct record_communicator *members = call->communicator->entry;
+    struct reducer *site = call_is(call, TRAIT_EACH) || members->remote_size
+                               ? NULL
+                               : prepare(call->site.path, arguments->communicator, items);
+    if (!site)
+        return;
+    *hint_for(site->path, site->communicator) = site;
+    site->rank = members->rank;
+    site->has_no_result = call_is(call, TRAIT_EXCLUSIVE) && members->rank == 0;
+    site->must_touch = members->size > 1 && !call_is(call, TRAIT_EXCLUSIVE);
+    enter(site, call, arguments, operation);
+}
+
+void reduction_enter(struct call *call, const struct record_arguments *arguments,
+                     const struct items *items, enum record_operation operation)
+{
+    call->reduction = 0;
+    if (items->sum.items > MOST_NUMBERS || !items->type)
+        return;
+    struct reducer *site = *hint_for(call->site.path, arguments->communicator);
+    if (LIKELY(site && site->path == call->site.path &&
+               site->communicator == arguments->communicator && fits(site, items)))
+        enter(site, call, arguments, operation);
     else
-        start(site, call->start);
-    return site->ticket += SITE_LIMIT;
+        enter_anew(call, arguments, items, operation);
 }
 
 void reduction_start(uint32_t ticket, record_ticks now)
 {
     struct reducer *site = &reducers[ticket % SITE_LIMIT];
-    if (site->ticket == ticket)
-        start(site, now);
+    if (site->ticket != ticket)
+        return;
+    site->used = now;
+    keep(site, site->given, true, now);
 }
 
 bool reduction_finish(uint32_t ticket, record_ticks now)
 {
     struct reducer *site = &reducers[ticket % SITE_LIMIT];
-    if (site->ticket != ticket)
-        return false;
-    struct record_reduction *entry = site->entry;
-    entry->same_results = keep(site, false, now) ? one_more(entry->same_results) : 0;
-    entry->flags &= (uint16_t)~RECORD_REDUCTION_IS_PENDING;
-    return entry->same_results != 0;
+    return site->ticket == ticket && keep(site, site->taken, false, now);
 }

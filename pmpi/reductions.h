@@ -5,10 +5,10 @@
 
 #include "pmpi/amounts.h"
 
-/* For a collective with an operation, once it has its position. Returns a ticket for the two below,
- * which lapses with the next call on the same path and communicator; 0 if it is not followed. */
-uint32_t reduction_enter(const struct call *call, const struct record_arguments *arguments,
-                         const struct items *items, enum record_operation operation);
+/* For a collective with an operation, once it has its position. Gives the call a ticket for the two
+ * below, which lapses with the next on the same path and communicator; 0 if it is not followed. */
+void reduction_enter(struct call *call, const struct record_arguments *arguments,
+                     const struct items *items, enum record_operation operation);
 
 /* Before a persistent one is started. */
 void reduction_start(uint32_t ticket, record_ticks now);

@@ -166,7 +166,7 @@ bool host_memory_is_elsewhere(uintptr_t start, size_t size, bool must_touch, rec
     if (last < start)
         return false;
     if (UNLIKELY(sp - host_stack.start >= host_stack.end - host_stack.start) &&
-        find_stack(thread) && sp >= host_stack.start && start >= sp && last < host_stack.end)
+        find_stack(thread) && host_stack_holds(thread, start, size))
         return true;
     return page_serves(start, must_touch, now) &&
            ((start ^ last) < SMALLEST_PAGE || page_serves(last, must_touch, now));

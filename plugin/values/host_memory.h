@@ -13,13 +13,19 @@ bool host_memory_is_elsewhere(uintptr_t start, size_t size, bool must_touch, rec
 /* The ends of this thread's own stack; 0 until they are needed. */
 extern THREAD_LOCAL struct stack_range host_stack;
 
+/* Among the frames of the call's callers. */
+static inline bool host_stack_holds(const struct thread *thread, uintptr_t start, size_t size)
+{
+    uintptr_t sp = thread->call_sp;
+    return sp >= host_stack.start && start >= sp && start < host_stack.end &&
+           size <= host_stack.end - start;
+}
+
 /* For at most a page of bytes. */
 static inline bool host_memory_holds(const struct thread *thread, uintptr_t start, size_t size,
                                      bool must_touch, record_ticks now)
 {
-    uintptr_t sp = thread->call_sp;
-    return (sp >= host_stack.start && start >= sp && start < host_stack.end &&
-            size <= host_stack.end - start) ||
+    return host_stack_holds(thread, start, size) ||
            host_memory_is_elsewhere(start, size, must_touch, now);
 }
 

@@ -30,6 +30,13 @@ kept() {
         '4 2 -> 1 same 0 0' '5 2 -> 2 same 0 0' '15 1 -> 1 same 2 9'
 }
 
+@test "a persistent reduction is read at each start" {
+    run -0 record records 2 "$BATS_FILE_TMPDIR/reductions" persistent
+    [[ $output == *'has them'* ]] || skip "this MPI has no persistent collectives"
+    equal "$(kept 0)" '1 2 -> 4 same 0 0 got nan at 1'
+    equal "$(kept 1)" '1 2 -> 4 same 0 0 gave nan at 1'
+}
+
 @test "reading numbers raises no floating-point exception" {
     equal "$(record records 1 "$BATS_FILE_TMPDIR/reductions" quiet)" 'flags 0'
     lines_are "$(kept 0)" '1 nan -> nan same 0 0 gave nan at 1' \

@@ -54,6 +54,22 @@ static void forms(void)
     free(heap);
 }
 
+static void persistent(void)
+{
+#if MPI_VERSION >= 4
+    double own, sum;
+    MPI_Request request;
+    MPI_Allreduce_init(&own, &sum, 1, MPI_DOUBLE, MPI_SUM, WORLD, MPI_INFO_NULL, &request);
+    for (int i = 0; i < 3; i++) {
+        own = i == 1 && rank ? NAN : (double)i;
+        MPI_Start(&request);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    }
+    MPI_Request_free(&request);
+    puts("has them");
+#endif
+}
+
 /* On one rank MPI only copies, so a flag or a trap would be the recorder's doing. */
 static void quiet(void)
 {
@@ -101,11 +117,8 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {{"kinds", kinds},
-                  {"forms", forms},
-                  {"quiet", quiet},
-                  {"untouched", untouched},
-                  {"crowd", crowd}};
+    } scenes[] = {{"kinds", kinds}, {"forms", forms},         {"persistent", persistent},
+                  {"quiet", quiet}, {"untouched", untouched}, {"crowd", crowd}};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);
     for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++)

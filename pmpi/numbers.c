@@ -2,6 +2,9 @@
 
 #include <float.h>
 
+#define SIGN (UINT64_C(1) << 63)
+#define QUIET (UINT64_C(1) << 51)
+
 enum family { CHARACTER, SIGNED, UNSIGNED, REAL, COMPLEX, LOGICAL };
 
 #define FAMILY(name, family) family,
@@ -67,7 +70,7 @@ struct number_places numbers_find(const struct datatype *type, int64_t count)
 /* The double for `digits` times 2 to the `power`, cut short. What is finite stays so. */
 static uint64_t compose(bool is_negative, uint64_t digits, int power)
 {
-    uint64_t sign = (uint64_t)is_negative << 63;
+    uint64_t sign = is_negative ? SIGN : 0;
     if (!digits)
         return sign;
     int spare = __builtin_clzll(digits), exponent = power + 63 - spare + 1023;
@@ -84,8 +87,8 @@ static uint64_t convert_real(unsigned head, int width, uint64_t fraction)
     unsigned most = (1U << width) - 1, exponent = head & most;
     bool is_negative = head >> width;
     if (exponent == most)
-        return (uint64_t)is_negative << 63 | NUMBER_INFINITY | (uint64_t)(fraction != 0) << 51;
-    return compose(is_negative, (uint64_t)(exponent != 0) << 63 | fraction >> 1,
+        return (is_negative ? SIGN : 0) | NUMBER_INFINITY | (fraction ? QUIET : 0);
+    return compose(is_negative, (exponent ? UINT64_C(1) << 63 : 0) | fraction >> 1,
                    (int)(exponent ? exponent : 1) - (int)(most / 2) - 63);
 }
 
@@ -107,7 +110,7 @@ uint64_t number_convert(const char *bytes, struct number_place place)
         return convert_real((unsigned)(low >> 23), 8, low << 41);
     if (place.kind == NUMBER_REAL)
         return convert_real((unsigned)(high >> 48), 15, high << 16 | low >> 48 | (low != 0));
-    uint64_t sign_bit = UINT64_C(1) << (8 * place.size - 1);
+    uint64_t sign_bit = SIGN >> (64 - 8U * place.size) % 64;
     bool is_negative = place.kind == NUMBER_SIGNED && low & sign_bit;
     return compose(is_negative, is_negative ? 2 * sign_bit - low : low, 0);
 }

@@ -50,12 +50,14 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     char *rest = "";
-    double seconds = strtod(argv[1], NULL), start = MPI_Wtime(), leaked = 0;
+    double seconds = strtod(argv[1], NULL), start = MPI_Wtime();
+    size_t leaked = 0;
     double leak = 2 + rank < argc ? strtod(argv[2 + rank], &rest) * 1e6 : 0;
     double scratch = *rest ? strtod(rest + 1, NULL) * 1e6 : 0;
-    for (double before = 0; goes_on;) {
+    double before = 0;
+    while (goes_on) {
         double now = MPI_Wtime() - start;
-        for (; leaked < leak * now; leaked += BLOCK)
+        for (; (double)leaked < leak * now; leaked += BLOCK)
             remember();
         if (scratch > 0)
             renew_scratch((size_t)(scratch * (now - before)));

@@ -1,6 +1,6 @@
 /* Notes the call paths in which resident memory grows. While it does, a few page faults are
  * sampled. Memory that is freed and touched again faults too, so a sample counts only once its page
- * has stayed, and only if its place does not fault far more than the process grows. */
+ * has stayed, and its place does not look like that of a temporary array. */
 #include <string.h>
 #include <sys/resource.h>
 
@@ -21,16 +21,22 @@ enum {
     SAVED_DRAWS = 16,
     THREADS_PER_DRAW = 8,
 
-    /* In bytes faulted for each byte of growth. Above the first, some memory comes and goes. Above
-     * the last, samples would hardly ever meet the growth. */
-    CHURN = 2,
-    HOPELESS_CHURN = 16,
-    LOOKS_IN_CHURN = 4,
+    /* Samples are few, so amounts must differ by this factor to tell anything. */
+    FAR_MORE = 2,
+    /* A sample waits so many beats where memory comes and goes, and at most so many for another of
+     * its place. */
+    LOOKS_IN_CHURN = 3,
+    MOST_LOOKS = 8,
 
     READINGS = 16,
     SAMPLES = 64,
     HUGE_PAGE = 2 * 1024 * 1024,
 };
+
+/* In bytes faulted for each byte of growth. Above the first, some memory comes and goes. Above the
+ * second, samples would hardly ever meet the growth. */
+#define LEAST_CHURN 1.15
+#define HOPELESS_CHURN 16
 
 struct reading {
     double resident, faulted; /* bytes */
@@ -79,31 +85,42 @@ static double bytes_of(const struct sample *sample)
     return (double)sample->touch.among * getpagesize();
 }
 
-/* A temporary array may be there whenever we look, but then it faults too much to be the growth. */
-static bool is_place_of_churn(uint64_t place, double grown)
+enum nature { UNKNOWN, GROWTH, TEMPORARY };
+
+/* A temporary array may be there whenever we look. But growth moves on to other addresses, by about
+ * what a sample stands for, and faults no more than the process gains. */
+static enum nature nature_of(const struct sample *sample, double grown)
 {
-    double faulted = 0;
-    for (const struct sample *sample = samples; sample < samples + SAMPLES; sample++) {
-        if (sample->touch.place != place || sample->reading < oldest_reading())
+    double faulted = bytes_of(sample);
+    enum nature nature = UNKNOWN;
+    for (const struct sample *other = samples; other < samples + SAMPLES; other++) {
+        if (other == sample || other->touch.place != sample->touch.place ||
+            other->reading < oldest_reading())
             continue;
-        if (sample->was_freed)
-            return true;
-        faulted += bytes_of(sample);
+        uintptr_t distance = MINIMUM(other->touch.address - sample->touch.address,
+                                     sample->touch.address - other->touch.address);
+        if (other->was_freed || (double)distance < MINIMUM(bytes_of(sample), bytes_of(other)) / 3)
+            return TEMPORARY;
+        faulted += bytes_of(other);
+        nature = GROWTH;
     }
-    return faulted > CHURN * grown;
+    return faulted > FAR_MORE * grown ? TEMPORARY : nature;
 }
 
 static void look_at(struct sample *sample)
 {
     struct reading change = change_since(oldest_reading());
-    bool has_churn = change.faulted > CHURN * change.resident;
+    bool has_churn = change.faulted > LEAST_CHURN * change.resident;
     sample->was_freed = !is_resident(sample->touch.address, (size_t)getpagesize());
-    sample->is_pending = !sample->was_freed && has_churn && ++sample->looks < LOOKS_IN_CHURN;
-    if (sample->was_freed || sample->is_pending || !sample->touch.path ||
-        (has_churn && is_place_of_churn(sample->touch.place, change.resident)))
+    enum nature nature = sample->was_freed ? TEMPORARY
+                         : has_churn       ? nature_of(sample, change.resident)
+                                           : GROWTH;
+    unsigned looks = nature == UNKNOWN ? MOST_LOOKS : has_churn ? LOOKS_IN_CHURN : 1;
+    sample->is_pending = nature != TEMPORARY && ++sample->looks < looks;
+    if (sample->is_pending || nature != GROWTH || !sample->touch.path)
         return;
     /* Where pages are huge, a fault brings more than its own. */
-    bool is_huge = change.faulted > 0 && change.resident > CHURN * change.faulted &&
+    bool is_huge = change.faulted > 0 && change.resident > FAR_MORE * change.faulted &&
                    is_resident(sample->touch.address, HUGE_PAGE);
     double scale = is_huge ? change.resident / change.faulted : 1;
     notes_add(NOTE_GROWING, sample->touch.path, (float)(scale * bytes_of(sample)));

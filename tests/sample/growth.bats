@@ -8,7 +8,7 @@ setup_file() {
 }
 
 @test "a leak is named with its place, and memory that is freed again is not" {
-    run -0 timeout 60 oddrank run -o out -- "$MPIEXEC" -n 2 "$BATS_FILE_TMPDIR/hoard" 5 4,20 40
+    run -0 timeout 60 oddrank run -o out -- "$MPIEXEC" -n 2 "$BATS_FILE_TMPDIR/hoard" 5 4,4 40
     says 'Rank 1 seems to leak memory' 'Note: Rank 0 seems to leak memory'
     [[ $output != *renew_scratch* ]]
     need_perf

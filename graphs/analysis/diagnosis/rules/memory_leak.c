@@ -2,6 +2,8 @@
  * If the job then ran out of memory, the leak is why. */
 #include "graphs/analysis/diagnosis/rules.h"
 
+#include <stdlib.h>
+
 #include "graphs/analysis/diagnosis/activity.h"
 #include "graphs/analysis/diagnosis/failures.h"
 #include "graphs/analysis/diagnosis/memory_growth.h"
@@ -27,7 +29,7 @@ enum { ALIKE_FACTOR = 3 };
 #define LEAST_PLACE_SHARE 0.15
 #define MOST_PLACE_SHARE 2.5
 
-enum { PLACE_LIMIT = 3, FINDING_LIMIT = 2 };
+enum { NEAR_LINES = 2, PLACE_LIMIT = 3, FINDING_LIMIT = 2 };
 
 /* The samples of so many ranks are enough. */
 enum { POOLED_RANKS = 64 };
@@ -66,6 +68,13 @@ struct tally {
     double in_mpi;
 };
 
+/* A block is touched where it is allocated, and a line or two later where it is filled. */
+static bool is_same_place(const struct profile_frame *a, const struct profile_frame *b)
+{
+    return a == b || (a->line && b->line && llabs((long long)a->line - b->line) <= NEAR_LINES &&
+                      g_str_equal(a->function, b->function));
+}
+
 static void add_share(void *context, struct timeline_share share)
 {
     struct tally *tally = context;
@@ -78,7 +87,7 @@ static void add_share(void *context, struct timeline_share share)
                             share.amount};
     for (guint i = 0; i < tally->places->len; i++) {
         struct touched *known = &g_array_index(tally->places, struct touched, i);
-        if (known->place == added.place) {
+        if (is_same_place(known->place, added.place)) {
             known->bytes += added.bytes;
             return;
         }

@@ -8,6 +8,10 @@
  * few, a place gets frames in the record only when it comes again. */
 enum { FREE_PLACES = 5, PLACES_KNOWN = 64 };
 
+/* One function may leak for many callers. So in a draw among more faults than a creep makes, a
+ * place has come again if its innermost frames have. */
+enum { CREEP_FAULTS = 48, INNER_FRAMES = 4 };
+
 /* A draw among so many times the faults that now come would keep us waiting. */
 enum { STALE_FACTOR = 4 };
 
@@ -34,6 +38,14 @@ static bool deserves_frames(uint64_t place)
     return earlier < FREE_PLACES;
 }
 
+static uint64_t inner_hash(const struct walk *walk)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < MINIMUM(walk->depth, INNER_FRAMES); i++)
+        hash = hash_add(hash_add(hash, walk->frames[i].module), walk->frames[i].address);
+    return hash;
+}
+
 static void locate(struct first_touch *touch, struct walk *walk, const struct registers *registers)
 {
     const struct thread *caller = current_thread;
@@ -42,7 +54,8 @@ static void locate(struct first_touch *touch, struct walk *walk, const struct re
     } else if (!modules_are_changing()) {
         walk_stack(walk, registers, WALK_FROM_INTERRUPT);
         touch->place = walk_hash(walk);
-        touch->path = deserves_frames(touch->place) ? walk_to_path(walk, REGION_SAMPLES) : 0;
+        uint64_t key = touch->among > CREEP_FAULTS ? inner_hash(walk) : touch->place;
+        touch->path = deserves_frames(key) ? walk_to_path(walk, REGION_SAMPLES) : 0;
     }
 }
 

@@ -29,6 +29,10 @@ enum { ALIKE_FACTOR = 3 };
 #define LEAST_PLACE_SHARE 0.15
 #define MOST_PLACE_SHARE 2.5
 
+/* Small blocks that leak may take the room that others have freed, and those then extend the heap.
+ * The samples scatter over such places, so the named ones must have this share of them all. */
+#define LEAST_NAMED_SHARE 0.75
+
 enum { NEAR_LINES = 2, PLACE_LIMIT = 3, FINDING_LIMIT = 2 };
 
 /* The samples of so many ranks are enough. */
@@ -107,7 +111,7 @@ static GArray *find_places(const struct facts *facts, const struct grower *growe
 {
     g_autoptr(GArray) places = g_array_new(false, false, sizeof(struct touched));
     struct tally tally = {facts->job, places, 0};
-    double grown = 0, noted = 0;
+    double grown = 0, noted = 0, named = 0;
     for (const struct grower *each = growers; each < growers + MIN(count, POOLED_RANKS); each++) {
         timeline_visit(facts->course, index_of(facts, each), each->growth.span, TIMELINE_GROWING,
                        add_share, &tally);
@@ -119,9 +123,13 @@ static GArray *find_places(const struct facts *facts, const struct grower *growe
         const struct touched *each = &g_array_index(places, struct touched, i);
         noted += each->bytes;
         if (paths->len < PLACE_LIMIT && each->bytes >= LEAST_PLACE_SHARE * grown &&
-            each->bytes <= MOST_PLACE_SHARE * grown)
+            each->bytes <= MOST_PLACE_SHARE * grown) {
             g_array_append_val(paths, each->path);
+            named += each->bytes;
+        }
     }
+    if (named < LEAST_NAMED_SHARE * noted)
+        g_array_set_size(paths, 0);
     if (is_in_mpi)
         *is_in_mpi = tally.in_mpi > noted / 2;
     return paths;
@@ -403,6 +411,9 @@ static void describe(const struct facts *facts, struct finding *found)
     append_places(text, facts->job, found->paths);
     append_outcome(text, facts, leak);
     found->summary = g_string_free(text, false);
+    if (found->paths->len)
+        found->caveat = g_strdup("Code that first touches memory may free it again, for other code "
+                                 "to keep, above all if the leak is of small blocks.");
     for (guint i = 0; i < found->suspects->len; i++) {
         g_autofree char *own = describe_growth(&leak->suspects[i].growth, "it");
         if (count == 1)

@@ -9,13 +9,16 @@ enum { RANKS_TRIED = 4, LEAST_STEPS = 4 };
 enum { MOST_WINDOWS = 256 };
 
 /* Programs write their output on every 5th, 10th or 20th step, and a solver's turns vary. */
-enum { ROUND_INTERVAL = 5, MOST_INTERVAL = 1000 };
+enum { ROUND_INTERVAL = 5, LONG_INTERVAL = 50, MOST_INTERVAL = 1000 };
 
 /* A loop over neighbours makes its calls in a burst, so a heartbeat mostly finds a multiple of
  * their number. That must be less likely than this by chance. A float's last digit is exact up to
  * 2^24. */
 enum { LONGEST_BURST = 26, EXACT_COUNTS = 1 << 24 };
 #define BURST_CHANCE 0.001
+
+/* A message that is sent only when the data call for it comes by chance, and so unevenly. */
+#define ERRATIC_JITTER 0.15
 
 struct candidate {
     profile_path_id path;
@@ -24,6 +27,7 @@ struct candidate {
     uint32_t tried, multiples[LONGEST_BURST + 1]; /* of its counts */
     size_t windows;                               /* of which it is a pacer */
     double first_count, count, gain;
+    double jitter; /* the sum of the changes in its gain, beyond what rounding explains */
     size_t first_window, last_window;
 };
 
@@ -42,7 +46,12 @@ static void note_count(GArray *candidates, struct record_share pacer, size_t win
         return;
     /* A loop that a timer drives may well make the same number of calls in each window. */
     bool is_trial = pacer.amount < EXACT_COUNTS && pacer.amount - known->count != known->gain;
-    known->gain = pacer.amount - known->count;
+    if (known->windows > 2 && window > known->last_window) {
+        double windows = (double)(window - known->last_window);
+        known->jitter +=
+            MAX(0, fabs(pacer.amount - known->count - windows * known->gain) - windows);
+    }
+    known->gain = (pacer.amount - known->count) / (double)MAX(1, window - known->last_window);
     known->windows++;
     known->count = pacer.amount;
     known->last_window = window;
@@ -80,6 +89,7 @@ static GArray *list_candidates(const profile *job, size_t rank)
         candidate->is_message =
             call_class != RECORD_CALL_OTHER && call_class != RECORD_CALL_COLLECTIVE;
         candidate->burst = candidate->is_message ? find_burst(candidate) : 1;
+        candidate->jitter /= MAX(1, candidate->count - candidate->first_count);
         candidate->count /= candidate->burst;
         candidate->first_count /= candidate->burst;
     }
@@ -117,8 +127,9 @@ static bool is_every_nth(const timeline *course, size_t rank, const struct candi
     }
     if (rares[2] <= rares[0])
         return false;
-    double interval =
-        ROUND_INTERVAL * round((oftens[2] - oftens[0]) / (rares[2] - rares[0]) / ROUND_INTERVAL);
+    double ratio = (oftens[2] - oftens[0]) / (rares[2] - rares[0]);
+    double unit = ratio > LONG_INTERVAL ? LONG_INTERVAL : ROUND_INTERVAL;
+    double interval = unit * round(ratio / unit);
     bool holds = interval >= ROUND_INTERVAL && interval <= MOST_INTERVAL;
     for (size_t i = 1; i < 3 && holds; i++)
         holds = fabs((oftens[i] - oftens[0]) / interval - (rares[i] - rares[0])) <= 1.1;
@@ -138,20 +149,26 @@ static struct steps find_in_rank(const timeline *course, size_t rank, size_t *la
 {
     g_autoptr(GArray) candidates = list_candidates(course->job, rank);
     g_array_sort_with_data(candidates, by_likelihood, (void *)course->job);
+    const struct candidate *all = (const void *)candidates->data;
     size_t most_windows = 0, longest = 0;
+    for (guint i = 0; i < candidates->len; i++)
+        most_windows = MAX(most_windows, all[i].windows);
+    double least_jitter = INFINITY;
     for (guint i = 0; i < candidates->len; i++) {
-        const struct candidate *candidate = &g_array_index(candidates, struct candidate, i);
-        most_windows = MAX(most_windows, candidate->windows);
-        longest = MAX(longest, candidate->last_window - candidate->first_window);
+        if (2 * all[i].windows >= most_windows) {
+            longest = MAX(longest, all[i].last_window - all[i].first_window);
+            least_jitter = MIN(least_jitter, all[i].jitter);
+        }
     }
     const struct candidate *step = NULL;
     for (guint i = 0; i < candidates->len; i++) {
-        const struct candidate *candidate = &g_array_index(candidates, struct candidate, i);
+        const struct candidate *candidate = &all[i];
         bool is_mark = frame_of(course->job, candidate)->kind == PROFILE_FRAME_MARK;
         /* It goes on for most of the time that anything does, and is seen to move in between. */
         if (candidate->count - candidate->first_count < LEAST_STEPS ||
             4 * (candidate->last_window - candidate->first_window) < 3 * longest ||
-            (!is_mark && 2 * candidate->windows < most_windows))
+            (!is_mark && 2 * candidate->windows < most_windows) ||
+            (candidate->is_message && candidate->jitter > least_jitter + ERRATIC_JITTER))
             continue;
         if (!step || (is_mark == (frame_of(course->job, step)->kind == PROFILE_FRAME_MARK) &&
                       (is_every_nth(course, rank, step, candidate) ||

@@ -172,34 +172,34 @@ double timeline_resident(const timeline *course, size_t rank, int64_t when)
                    (struct point){own.to, (double)windows[w].resident_bytes}, when);
 }
 
-static const struct record_share *find_pacer(const struct record_window *window,
-                                             profile_path_id pacer)
+/* Without source lines, several calls of one function are one path, and the busiest stands for it.
+ */
+static double count_of(const struct record_window *window, profile_path_id pacer)
 {
+    double count = -1;
     for (size_t i = 0; pacer && i < RECORD_PACERS; i++)
         if (window->pacers[i].path == pacer)
-            return &window->pacers[i];
-    return NULL;
+            count = MAX(count, window->pacers[i].amount);
+    return count;
 }
 
 double timeline_taken(const timeline *course, size_t rank, profile_path_id pacer, int64_t when)
 {
-    size_t count, later;
+    size_t count;
     const struct record_window *windows = timeline_windows(course->job, rank, &count);
-    windows_from(course, rank, when, &later);
-    struct point before = {course->starts[rank], -1}, after = {0, -1};
-    const struct record_share *found;
-    for (size_t w = count - later; w > 0 && before.value < 0; w--)
-        if ((found = find_pacer(&windows[w - 1], pacer)))
-            before = (struct point){span_of(course, rank, &windows[w - 1]).to, found->amount};
-    for (size_t w = count - later; w < count && after.value < 0; w++) {
-        if (!(found = find_pacer(&windows[w], pacer)))
+    struct point before = {0, -1};
+    for (size_t w = 0; w < count; w++) {
+        struct point after = {span_of(course, rank, &windows[w]).to, count_of(&windows[w], pacer)};
+        if (after.value < MAX(before.value, 0))
             continue;
-        after = (struct point){span_of(course, rank, &windows[w]).to, found->amount};
         /* A path is seen to recur only some time after it began to. */
         if (before.value < 0)
             before = (struct point){span_of(course, rank, &windows[w ? w - 1 : 0]).from, 0};
+        if (after.when > when)
+            return between(before, after, when);
+        before = after;
     }
-    return after.value < 0 ? before.value : between(before, after, when);
+    return before.value;
 }
 
 static const struct record_share *shares_of(const struct record_window *window,

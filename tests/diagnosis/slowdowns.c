@@ -26,6 +26,7 @@ struct script {
     double noise;
     uint32_t seed;
     int output_interval;
+    bool migrates;  /* particles, by chance */
     int neighbours; /* if not 0, the step has no collective */
 };
 
@@ -60,6 +61,7 @@ static void play_rank(scene *job, const struct script *script, int rank)
         synthetic_path(job->rank, script->neighbours ? "main;halo@heat.c:9;MPI_Send" : STEP);
     record_ref output = synthetic_path(job->rank, "main@heat.c:90;MPI_Gather");
     double steps = 0;
+    struct record_share migration = {synthetic_path(job->rank, "main@heat.c:70;MPI_Send"), 0};
     for (int w = 0; w < WINDOWS; w++) {
         struct record_window window = {.heartbeats = 10,
                                        .start = SECONDS(w * WINDOW_MS / 1e3) + 1,
@@ -76,6 +78,10 @@ static void play_rank(scene *job, const struct script *script, int rank)
         }
         window.pacers[1] =
             (struct record_share){step, floorf((float)steps) * (float)MAX(1, script->neighbours)};
+        if (script->migrates) {
+            migration.amount += (float)g_rand_int_range(random, 0, 9);
+            window.pacers[2] = migration;
+        }
         if (script->output_interval)
             window.pacers[0] =
                 (struct record_share){output, floorf((float)(steps / script->output_interval))};
@@ -180,8 +186,9 @@ TEST(a_long_spell_is_told_with_its_end)
            "(about step 4,000) to 70 s");
 }
 
-TEST(output_on_every_tenth_step_is_not_the_step)
+TEST(neither_output_nor_a_chance_message_is_the_step)
 {
+    expect((struct script){.slow = one_computes, .migrates = true}, "5", "about step 4,100");
     expect((struct script){.slow = one_computes, .output_interval = 10}, "5", "about step 4,100");
 }
 
@@ -234,7 +241,7 @@ int main(void)
         cmocka_unit_test(a_host_turns_and_all_together_are_told_from_a_rank),
         cmocka_unit_test(a_rank_that_polls_only_waits),
         cmocka_unit_test(a_long_spell_is_told_with_its_end),
-        cmocka_unit_test(output_on_every_tenth_step_is_not_the_step),
+        cmocka_unit_test(neither_output_nor_a_chance_message_is_the_step),
         cmocka_unit_test(messages_to_six_neighbours_are_one_step),
         cmocka_unit_test(what_healthy_jobs_do_is_no_finding),
         cmocka_unit_test(noise_hides_no_onset_and_makes_none),

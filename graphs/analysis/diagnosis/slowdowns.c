@@ -11,6 +11,9 @@
 #define LEAST_RATIO_OF_SAME_WORK 1.8
 #define NEW_WORK_RATIO 4
 
+/* A function is new only if the samples before would not have missed it by chance. */
+#define LEAST_MISSED_NS 60e6
+
 /* Shares of what a step has grown by. */
 #define EXPLAINING_SHARE 0.4
 #define SOLE_SHARE 0.75
@@ -130,9 +133,11 @@ static bool is_file_function(const struct profile_frame *frame)
     return frame && g_str_equal(frame->function, "read");
 }
 
-static bool is_new_place(const struct growth *growth)
+static bool is_new_place(const struct inquiry *inquiry)
 {
-    return growth->after > NEW_WORK_RATIO * growth->before;
+    const struct growth *growth = &inquiry->found->growth;
+    return growth->after > NEW_WORK_RATIO * growth->before &&
+           growth->after * inquiry->onset->before.steps * inquiry->culprits->len >= LEAST_MISSED_NS;
 }
 
 static void find_cause(const struct inquiry *inquiry)
@@ -145,7 +150,7 @@ static void find_cause(const struct inquiry *inquiry)
     /* Time in the kernel is not sampled, and what else grew by chance must not stand for it. */
     double mean_work = sum_of(inquiry->culprits, work_of) / inquiry->culprits->len;
     if (found->growth.after - found->growth.before < PLACED_SHARE * mean_work &&
-        !is_new_place(&found->growth))
+        !is_new_place(inquiry))
         found->growth.place = found->growth.path = PROFILE_ROOT;
     if (is_in_files || CHANGE_OF(worst, bytes) > IO_BYTES_PER_NS * worst->work ||
         is_file_function(profile_path_at(inquiry->course->job, found->growth.path)->frame))
@@ -239,7 +244,7 @@ static bool is_new_work(const struct inquiry *inquiry)
     if (found->cause == SLOW_IO && worst->after.bytes > NEW_WORK_RATIO * worst->before.bytes)
         return true;
     double mean_work = sum_of(inquiry->culprits, work_of) / inquiry->culprits->len;
-    return is_new_place(&found->growth) && found->growth.after > EXPLAINING_SHARE * mean_work;
+    return is_new_place(inquiry) && found->growth.after > EXPLAINING_SHARE * mean_work;
 }
 
 /* The program has moved on to other calls, or to other functions. */

@@ -49,6 +49,7 @@ libsupport_la_SOURCES = \
 	support/basics.h \
 	support/descriptors.c support/descriptors.h \
 	support/dynamic.c support/dynamic.h \
+	support/kept_files.c support/kept_files.h \
 	support/loader.c support/loader.h \
 	support/map.c support/map.h \
 	support/masks.h \

@@ -29,6 +29,7 @@ liboddrank_la_SOURCES = \
 	errors.c errors.h \
 	evidence.c evidence.h \
 	function.h \
+	habits.h \
 	handles.c handles.h \
 	groups.c groups.h \
 	hdf5.c hdf5.h \

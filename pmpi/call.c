@@ -117,8 +117,8 @@ __attribute__((always_inline)) static inline void describe(struct call *call,
     }
 }
 
-static inline bool conclude(const struct call *call, const struct record_arguments *arguments,
-                            int result)
+__attribute__((always_inline)) static inline bool
+conclude(const struct call *call, const struct record_arguments *arguments, int result)
 {
     if (UNLIKELY(!call->is_inspected)) {
         errors_listen(); /* it may have been started out of our sight */
@@ -127,7 +127,7 @@ static inline bool conclude(const struct call *call, const struct record_argumen
     }
     call->thread->is_querying = true;
     bool has_acted = true;
-    if (result != MPI_SUCCESS || evidence_has_results(call))
+    if (result != MPI_SUCCESS || !evidence_end_briefly(call))
         has_acted = evidence_end(call, arguments, result);
     if (UNLIKELY(follows_data()))
         end_with_data(call, result);

@@ -19,7 +19,8 @@ struct call {
     bool is_inspected;    /* MPI was ready, so the arguments were looked at */
     bool has_step_to_end; /* set only if the function has a step */
     int request_count;
-    uint32_t reduction;        /* its ticket; set only if the function has an operation */
+    struct habit *habit;       /* that it keeps to; set only if the function reduces */
+    uint64_t reduction;        /* its ticket; set only where `habit` is set to NULL */
     void *requests;            /* a copy of the handles, since MPI resets those that complete */
     struct link *link;         /* set only in a call that disconnects */
     struct transfer *transfer; /* set only for ODDRANK_VALUES */

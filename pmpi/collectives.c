@@ -2,6 +2,7 @@
 
 #include "plugin/record/format_epochs.h"
 #include "pmpi/amounts.h"
+#include "pmpi/habits.h"
 #include "pmpi/handles.h"
 #include "pmpi/hdf5.h"
 #include "pmpi/lifetime.h"
@@ -133,6 +134,7 @@ static inline void enter(struct call *call, struct record_arguments *arguments)
         arguments->destination = call_int(call, ROLE_ROOT);
     struct communicator *communicator = call->communicator;
     if (!communicator || call_is(call, TRAIT_SUBGROUP)) {
+        call->habit = NULL;
         call->reduction = 0;
         return;
     }
@@ -149,8 +151,8 @@ static inline void enter(struct call *call, struct record_arguments *arguments)
         .operation = entry->remote_size ? RECORD_OP_NONE : collective_operation(call),
         .agreed_bytes = amount.agreed_bytes};
     uint64_t hash = entry->recent[entry->entered % RECORD_RECENT_COLLECTIVES].hash;
-    hash = hash_add(hash ^ name_hash(call->function),
-                    (uint64_t)collective.operation << 32 | (uint32_t)collective.root);
+    uint64_t choice = habit_choice(collective.operation, collective.root);
+    hash = hash_add(hash ^ name_hash(call->function), choice);
     collective.hash = hash_add(hash, collective.agreed_bytes);
 
     uint64_t position = entry->entered + 1;
@@ -163,8 +165,9 @@ static inline void enter(struct call *call, struct record_arguments *arguments)
         add_checkpoint(communicator, position, collective.hash);
     if (!call_has(call, ROLE_TYPE))
         return;
-    sides_note(call, arguments, &amount.items);
-    if (call_has(call, ROLE_OPERATION))
+    if (!call_is(call, TRAIT_REDUCES))
+        sides_note(call, arguments, &amount.items);
+    else if (UNLIKELY(!habit_enter(call, arguments, &amount.items, choice)))
         reduction_enter(call, arguments, &amount.items, collective.operation);
 }
 

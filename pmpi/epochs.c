@@ -72,9 +72,9 @@ void epochs_visit(void (*visit)(struct epoch *epoch, void *context), void *conte
 bool epochs_begin(const struct call *call, const struct record_arguments *arguments)
 {
     if (call->function->step < STEP_JOIN)
-        return window_begin(call, arguments) || LOAD(spin.is_watched);
+        return window_begin(call, arguments);
     if (call->function->step == STEP_LOOK)
-        return LOAD(spin.is_watched);
+        return false;
     if (call->function->step == STEP_JOIN)
         join_begin(call);
     else

@@ -122,9 +122,8 @@ static void note_results(const struct call *call, const struct record_arguments 
         count_receive(call, arguments);
         if (areas_pending && arguments->source != RECORD_NOBODY)
             overlaps_check_blocking(call);
-    } else if (call_has(call, ROLE_OPERATION)) {
-        if (call->reduction && !request && reduction_finish(call->reduction, call->start) &&
-            UNLIKELY(LOAD(spin.is_watched)))
+    } else if (call_is(call, TRAIT_REDUCES)) {
+        if (!request && reduction_finish(call) && UNLIKELY(LOAD(spin.is_watched)))
             look_note_reduction(call, arguments);
     } else if (call_has(call, ROLE_NEW_COMM) || call_has(call, ROLE_NEW_WINDOW) ||
                call_has(call, ROLE_NEW_FILE)) {

@@ -5,6 +5,7 @@
 #include "pmpi/collectives.h"
 #include "pmpi/completions.h"
 #include "pmpi/epochs.h"
+#include "pmpi/habits.h"
 
 #define NO_ARGUMENTS                                                                               \
     ((struct record_arguments){0, 0, 0, RECORD_NOBODY, RECORD_NOBODY, RECORD_NOBODY, RECORD_NOBODY})
@@ -44,16 +45,20 @@ __attribute__((always_inline)) static inline void evidence_begin(struct call *ca
     library_unlock();
 }
 
-/* Whether a call that succeeds leaves anything for evidence_end() to note. */
-static inline bool evidence_has_results(const struct call *call)
+/* After a call that has succeeded. False if there is more to note, which takes evidence_end(). */
+__attribute__((always_inline)) static inline bool evidence_end_briefly(const struct call *call)
 {
     const struct function *function = call->function;
     const uint64_t results = ROLE_BIT(ROLE_STATUS) | ROLE_BIT(ROLE_REQUEST) |
                              ROLE_BIT(ROLE_REQUESTS) | ROLE_BIT(ROLE_NEW_REQUEST) |
                              ROLE_BIT(ROLE_NEW_COMM) | ROLE_BIT(ROLE_NEW_WINDOW) |
-                             ROLE_BIT(ROLE_NEW_FILE) | ROLE_BIT(ROLE_OPERATION);
-    return function->roles & results || function->traits & TRAIT_DISCONNECTS ||
-           (function->step && call->has_step_to_end);
+                             ROLE_BIT(ROLE_NEW_FILE);
+    if (function->roles & results)
+        return false;
+    if (function->traits & (TRAIT_DISCONNECTS | TRAIT_REDUCES))
+        return function->traits & TRAIT_REDUCES &&
+               (LIKELY(call->habit) ? habit_finish(call->habit) : !call->reduction);
+    return !function->step || !(call->has_step_to_end || LOAD(spin.is_watched));
 }
 
 /* After a call that did more than fail to poll. False if it turns out to have done nothing. */

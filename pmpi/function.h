@@ -81,6 +81,7 @@ enum trait {
     TRAIT_EXCLUSIVE = 1U << 8, /* the first rank gets no result */
     TRAIT_HOSTS = 1U << 9,     /* it spawns or accepts another job */
     TRAIT_DISCONNECTS = 1U << 10,
+    TRAIT_REDUCES = 1U << 11, /* its numbers are kept, if they are few */
 };
 
 enum step {

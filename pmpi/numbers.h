@@ -25,26 +25,31 @@ struct number_places numbers_find(const struct datatype *type, int64_t count);
 
 uint64_t number_convert(const char *bytes, struct number_place place);
 
-/* False unless it is a double or an int, which every double holds exactly. */
-static inline bool number_read_usual(const char *bytes, struct number_place place, uint64_t *bits)
+/* A double or an int, which every double holds exactly. */
+static inline bool number_is_usual(struct number_place place)
 {
+    return place.kind == NUMBER_REAL ? place.size == sizeof(double)
+                                     : place.kind == NUMBER_SIGNED && place.size == sizeof(int32_t);
+}
+
+static inline uint64_t number_read_usual(const char *bytes, bool is_int)
+{
+    uint64_t bits;
     int32_t value;
-    if (place.kind == NUMBER_REAL && place.size == sizeof *bits) {
-        memcpy(bits, bytes, sizeof *bits);
-        return true;
+    if (is_int) {
+        memcpy(&value, bytes, sizeof value);
+        memcpy(&bits, &(double){value}, sizeof bits);
+    } else {
+        memcpy(&bits, bytes, sizeof bits);
     }
-    if (place.kind != NUMBER_SIGNED || place.size != sizeof value)
-        return false;
-    memcpy(&value, bytes, sizeof value);
-    memcpy(bits, &(double){value}, sizeof *bits);
-    return true;
+    return bits;
 }
 
 static inline uint64_t number_bits(const char *buffer, struct number_place place)
 {
-    uint64_t bits;
     const char *bytes = buffer + place.offset;
-    return number_read_usual(bytes, place, &bits) ? bits : number_convert(bytes, place);
+    return number_is_usual(place) ? number_read_usual(bytes, place.kind == NUMBER_SIGNED)
+                                  : number_convert(bytes, place);
 }
 
 #define NUMBER_INFINITY (UINT64_C(0x7ff) << 52)
@@ -53,6 +58,11 @@ static inline uint64_t number_bits(const char *buffer, struct number_place place
 static inline uint64_t number_magnitude(uint64_t bits)
 {
     return bits & INT64_MAX;
+}
+
+static inline bool number_is_finite(uint64_t bits)
+{
+    return ~bits & NUMBER_INFINITY;
 }
 
 #endif

@@ -1,30 +1,26 @@
 #include "pmpi/reductions.h"
 
-#include "plugin/record/format_reductions.h"
 #include "plugin/values/host_memory.h"
-#include "pmpi/numbers.h"
+#include "pmpi/habits.h"
 
 /* A NaN soon reaches every site, so only the earliest keep their room for good. */
 enum { SITE_LIMIT = 32, LASTING_NANS = 8 };
 
 static struct reducer {
-    struct record_reduction *entry;
-    uint64_t communicator;
-    record_ref path;
-    uint32_t ticket; /* its remainder by SITE_LIMIT is the place in this array */
-    record_ticks used;
-    uintptr_t given, taken; /* 0 if this rank has no such buffer */
-    uint64_t given_digest, taken_digest;
-    uint64_t worst; /* the magnitude up to which a number is no news */
+    struct habit habit; /* the first, so that it leads to the rest */
+    uint64_t ticket;    /* its remainder by SITE_LIMIT is the place in this array */
+    uint64_t given_digest, taken_digest; /* of the numbers that are not kept */
+    uint64_t worst;                      /* the magnitude up to which a number is no news */
     uint64_t type_key;
-    uint32_t type_hash;
     int64_t count;
     int32_t rank;
     bool has_no_result;
     bool must_touch; /* MPI cannot do without the buffers */
     bool is_lasting;
     struct number_places places;
-} reducers[SITE_LIMIT], *hints[256];
+} reducers[SITE_LIMIT];
+
+struct habit *habit_hints[256];
 
 /* ---- The table ---- */
 
@@ -36,23 +32,22 @@ __attribute__((noinline, cold)) static struct reducer *search(record_ref path,
     static uint32_t count;
     struct reducer *stalest = NULL;
     for (struct reducer *site = reducers; site < reducers + count; site++) {
-        if (site->path == path && site->communicator == communicator)
+        if (site->habit.path == path && site->habit.communicator == communicator)
             return site;
-        if (!site->is_lasting && (!stalest || site->used < stalest->used))
+        if (!site->is_lasting && (!stalest || site->habit.used < stalest->habit.used))
             stalest = site;
     }
-    if (count < SITE_LIMIT && (reducers[count].entry = region_add(&table))) {
+    if (count < SITE_LIMIT && (reducers[count].habit.entry = region_add(&table))) {
         stalest = &reducers[count];
         stalest->ticket = count++;
     }
     if (!stalest)
         return NULL;
-    struct record_reduction *entry = stalest->entry;
-    *stalest = (struct reducer){.entry = entry,
-                                .communicator = communicator,
-                                .path = path,
-                                .ticket = stalest->ticket + SITE_LIMIT,
-                                .worst = NUMBER_INFINITY - 1};
+    struct record_reduction *entry = stalest->habit.entry;
+    *stalest =
+        (struct reducer){.habit = {.communicator = communicator, .path = path, .entry = entry},
+                         .ticket = stalest->ticket + SITE_LIMIT,
+                         .worst = NUMBER_INFINITY - 1};
     STORE(entry->path, 0);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     *entry = (struct record_reduction){.communicator = communicator};
@@ -63,7 +58,7 @@ __attribute__((noinline, cold)) static struct reducer *search(record_ref path,
 
 static inline bool fits(const struct reducer *site, const struct items *items)
 {
-    return site->type_key == items->type->key && site->type_hash == items->type->hash &&
+    return site->type_key == items->type->key && site->habit.type_hash == items->type->hash &&
            site->count == items->sum.items;
 }
 
@@ -76,10 +71,10 @@ prepare(record_ref path, uint64_t communicator, const struct items *items)
     if (!site || fits(site, items))
         return site;
     site->type_key = items->type->key;
-    site->type_hash = items->type->hash;
+    site->habit.type_hash = items->type->hash;
     site->count = items->sum.items;
     site->places = places;
-    struct record_reduction *entry = site->entry;
+    struct record_reduction *entry = site->habit.entry;
     entry->flags = (entry->flags & RECORD_REDUCTION_GAVE_BAD) |
                    (places.has_reals ? RECORD_REDUCTION_IS_REAL : 0) |
                    (places.count > RECORD_REDUCED_NUMBERS ? RECORD_REDUCTION_IS_CUT : 0);
@@ -93,7 +88,7 @@ __attribute__((noinline, cold)) static void note_bad(struct reducer *site, uint6
                                                      bool is_given)
 {
     static int lasting;
-    struct record_reduction *entry = site->entry;
+    struct record_reduction *entry = site->habit.entry;
     bool is_nan = number_magnitude(bits) > NUMBER_INFINITY;
     site->worst = is_nan ? UINT64_MAX : NUMBER_INFINITY;
     site->is_lasting = is_nan && lasting < LASTING_NANS;
@@ -107,139 +102,138 @@ __attribute__((noinline, cold)) static void note_bad(struct reducer *site, uint6
     STORE(entry->bad_position, entry->position);
 }
 
-static inline uint32_t one_more(uint32_t count)
+/* Copies one side into the record, if it can be read. Returns whether it is as before. */
+__attribute__((always_inline)) static inline bool keep(struct reducer *site, bool is_given,
+                                                       record_ticks now)
 {
-    return count + (count < UINT32_MAX);
-}
-
-/* `has` is the side's flag, or 0 if it could not be read. Returns whether it is as before. */
-__attribute__((always_inline)) static inline bool
-count_repeats(struct reducer *site, bool is_given, unsigned has, uint64_t digest, record_ticks now)
-{
-    struct record_reduction *entry = site->entry;
-    uint64_t *before = is_given ? &site->given_digest : &site->taken_digest;
-    unsigned flags = entry->flags;
-    bool is_same = digest == *before && flags & has;
-    *before = digest;
-    if (is_given) {
-        flags = (flags & ~RECORD_REDUCTION_HAS_INPUTS) | RECORD_REDUCTION_IS_PENDING;
-        entry->same_inputs = is_same ? one_more(entry->same_inputs) : 0;
-        if (!is_same)
-            entry->inputs_since = now;
-    } else {
-        flags &= ~(RECORD_REDUCTION_HAS_RESULTS | RECORD_REDUCTION_IS_PENDING);
-        entry->same_results = is_same ? one_more(entry->same_results) : 0;
+    struct record_reduction *entry = site->habit.entry;
+    uintptr_t buffer = is_given ? site->habit.given : site->habit.taken;
+    unsigned has = is_given ? RECORD_REDUCTION_HAS_INPUTS : RECORD_REDUCTION_HAS_RESULTS;
+    double *kept = is_given ? entry->inputs : entry->results;
+    uint64_t *before = is_given ? &site->given_digest : &site->taken_digest, digest = 0;
+    bool is_read = buffer && host_memory_holds(current_thread, buffer, site->places.span,
+                                               site->must_touch, now);
+    bool is_same = is_read && entry->flags & has;
+    for (size_t i = 0; is_read && i < site->places.count; i++) {
+        uint64_t bits = number_bits((const char *)buffer, site->places.at[i]);
+        if (i < RECORD_REDUCED_NUMBERS) {
+            is_same &= bits == number_read_usual((const char *)&kept[i], false);
+            memcpy(&kept[i], &bits, sizeof bits);
+        } else {
+            digest = hash_add(digest, bits);
+        }
+        if (UNLIKELY(number_magnitude(bits) > site->worst))
+            note_bad(site, bits, is_given);
     }
-    entry->flags = (uint16_t)(flags | has);
+    is_same &= digest == *before;
+    *before = digest;
+    uint32_t *repeats = is_given ? &entry->same_inputs : &entry->same_results;
+    *repeats = is_same ? habit_one_more(*repeats) : 0;
+    if (is_given && !is_same)
+        entry->inputs_since = now;
+    entry->flags = (uint16_t)((entry->flags & ~(has | RECORD_REDUCTION_IS_PENDING)) |
+                              (is_read ? has : 0) | (is_given ? RECORD_REDUCTION_IS_PENDING : 0));
     return is_same;
 }
 
-static inline unsigned flag_of(bool is_given)
+/* After a blocking call that has succeeded. */
+static void form_habit(struct reducer *site, const struct call *call)
 {
-    return is_given ? RECORD_REDUCTION_HAS_INPUTS : RECORD_REDUCTION_HAS_RESULTS;
-}
-
-__attribute__((noinline)) static bool keep_any(struct reducer *site, uintptr_t buffer,
-                                               bool is_given, record_ticks now)
-{
-    if (!buffer ||
-        !host_memory_holds(current_thread, buffer, site->places.span, site->must_touch, now))
-        return count_repeats(site, is_given, 0, 0, now);
-    double *kept = is_given ? site->entry->inputs : site->entry->results;
-    uint64_t digest = 0;
-    for (size_t i = 0, count = site->places.count; i < count; i++) {
-        uint64_t bits = number_bits((const char *)buffer, site->places.at[i]);
-        if (i < RECORD_REDUCED_NUMBERS)
-            memcpy(&kept[i], &bits, sizeof bits);
-        if (UNLIKELY(number_magnitude(bits) > site->worst))
-            note_bad(site, bits, is_given);
-        digest = i ? hash_add(digest, 0) ^ bits : bits;
-    }
-    return count_repeats(site, is_given, flag_of(is_given), digest, now);
-}
-
-/* Copies one side into the record. Returns whether it is as in the call before. Most are a single
- * local variable, which needs no further call. */
-__attribute__((always_inline)) static inline bool keep(struct reducer *site, uintptr_t buffer,
-                                                       bool is_given, record_ticks now)
-{
-    uint64_t bits;
-    if (site->places.count != 1 || !host_stack_holds(current_thread, buffer, sizeof bits) ||
-        !number_read_usual((const char *)buffer, site->places.at[0], &bits) ||
-        number_magnitude(bits) > site->worst)
-        return keep_any(site, buffer, is_given, now);
-    memcpy(is_given ? site->entry->inputs : site->entry->results, &bits, sizeof bits);
-    return count_repeats(site, is_given, flag_of(is_given), bits, now);
+    const unsigned both = RECORD_REDUCTION_HAS_INPUTS | RECORD_REDUCTION_HAS_RESULTS;
+    struct habit *habit = &site->habit;
+    if (site->places.count != 1 || mpi.is_threaded || !habit->side ||
+        (habit->entry->flags & both) != both || !number_is_usual(site->places.at[0]))
+        return;
+    const struct record_arguments *arguments = &call->entry->arguments;
+    /* Even alone, a rank must copy from one buffer to the other. */
+    bool must_touch =
+        site->must_touch || (habit->given != habit->taken && !call_is(call, TRAIT_EXCLUSIVE));
+    record_ticks given = host_memory_lasts_until(habit->given, site->places.span, must_touch);
+    record_ticks taken = host_memory_lasts_until(habit->taken, site->places.span, must_touch);
+    habit->until = MINIMUM(given, taken);
+    habit->side->lease = &habit->until;
+    habit->send = call->args[1];
+    habit->receive = call->args[2];
+    habit->bytes = arguments->bytes;
+    habit->choice = habit_choice(habit->entry->operation, arguments->destination);
+    habit->is_int = !site->places.has_reals;
 }
 
 /* ---- Calls ---- */
 
-static inline struct reducer **hint_for(record_ref path, uint64_t communicator)
-{
-    return &hints[map_home(path + communicator) % COUNT_OF(hints)];
-}
-
-__attribute__((always_inline)) static inline void enter(struct reducer *site, struct call *call,
-                                                        const struct record_arguments *arguments,
-                                                        enum record_operation operation)
-{
-    /* Without a root, the destination is RECORD_NOBODY. */
-    bool is_root = arguments->destination < 0 || arguments->destination == site->rank;
-    word taken = is_root ? call->args[2] : 0;
-    word given = (void *)call->args[1] == MPI_IN_PLACE ? taken : call->args[1];
-    site->given = given;
-    site->taken = site->has_no_result ? 0 : taken;
-    site->used = call->start;
-    site->entry->operation = (uint8_t)operation;
-    site->entry->position = arguments->position;
-    call->reduction = site->ticket += SITE_LIMIT;
-    if (LIKELY(!call_is_flagged(call, RECORD_CALL_PERSISTENT)))
-        keep(site, given, true, call->start);
-}
-
-__attribute__((noinline)) static void enter_anew(struct call *call,
-                                                 const struct record_arguments *arguments,
-                                                 const struct items *items,
-                                                 enum record_operation operation)
+__attribute__((noinline)) static struct reducer *find_anew(const struct call *call,
+                                                           const struct record_arguments *arguments,
+                                                           const struct items *items)
 {
     const struct record_communicator *members = call->communicator->entry;
-    struct reducer *site = call_is(call, TRAIT_EACH) || members->remote_size
-                               ? NULL
-                               : prepare(call->site.path, arguments->communicator, items);
+    struct reducer *site =
+        members->remote_size ? NULL : prepare(call->site.path, arguments->communicator, items);
     if (!site)
-        return;
-    *hint_for(site->path, site->communicator) = site;
+        return NULL;
     site->rank = members->rank;
     site->has_no_result = call_is(call, TRAIT_EXCLUSIVE) && members->rank == 0;
     site->must_touch = members->size > 1 && !call_is(call, TRAIT_EXCLUSIVE);
-    enter(site, call, arguments, operation);
+    *habit_hint(call->site.path, arguments->communicator) = &site->habit;
+    return site;
 }
 
 void reduction_enter(struct call *call, const struct record_arguments *arguments,
-                     const struct items *items, enum record_operation operation)
+                     struct items *items, enum record_operation operation)
 {
+    struct known_side *side = sides_note(call, arguments, items);
+    call->habit = NULL;
     call->reduction = 0;
     if (items->sum.items > MOST_NUMBERS || !items->type)
         return;
-    struct reducer *site = *hint_for(call->site.path, arguments->communicator);
-    if (LIKELY(site && site->path == call->site.path &&
-               site->communicator == arguments->communicator && fits(site, items)))
-        enter(site, call, arguments, operation);
-    else
-        enter_anew(call, arguments, items, operation);
-}
-
-void reduction_start(uint32_t ticket, record_ticks now)
-{
-    struct reducer *site = &reducers[ticket % SITE_LIMIT];
-    if (site->ticket != ticket)
+    struct reducer *site = (struct reducer *)*habit_hint(call->site.path, arguments->communicator);
+    if (UNLIKELY(!site || site->habit.path != call->site.path ||
+                 site->habit.communicator != arguments->communicator || !fits(site, items)) &&
+        !(site = find_anew(call, arguments, items)))
         return;
-    site->used = now;
-    keep(site, site->given, true, now);
+    struct habit *habit = &site->habit;
+    habit->until = 0;
+    habit->side = side;
+    /* Without a root, the destination is RECORD_NOBODY. */
+    bool is_root = arguments->destination < 0 || arguments->destination == site->rank;
+    word taken = is_root ? call->args[2] : 0;
+    habit->given = (void *)call->args[1] == MPI_IN_PLACE ? taken : call->args[1];
+    habit->taken = site->has_no_result ? 0 : taken;
+    habit->used = call->start;
+    habit->entry->operation = (uint8_t)operation;
+    habit->entry->position = arguments->position;
+    call->reduction = site->ticket += SITE_LIMIT;
+    if (LIKELY(!call_is_flagged(call, RECORD_CALL_PERSISTENT)))
+        keep(site, true, call->start);
 }
 
-bool reduction_finish(uint32_t ticket, record_ticks now)
+static struct reducer *holder_of(uint64_t ticket)
 {
     struct reducer *site = &reducers[ticket % SITE_LIMIT];
-    return site->ticket == ticket && keep(site, site->taken, false, now);
+    return ticket && site->ticket == ticket ? site : NULL;
+}
+
+void reduction_start(uint64_t ticket, record_ticks now)
+{
+    struct reducer *site = holder_of(ticket);
+    if (!site)
+        return;
+    site->habit.used = now;
+    keep(site, true, now);
+}
+
+void reduction_complete(uint64_t ticket, record_ticks now)
+{
+    struct reducer *site = holder_of(ticket);
+    if (site)
+        keep(site, false, now);
+}
+
+bool reduction_finish(const struct call *call)
+{
+    struct reducer *site = call->habit ? (struct reducer *)call->habit : holder_of(call->reduction);
+    if (!site)
+        return false;
+    bool is_same = keep(site, false, call->start);
+    form_habit(site, call);
+    return is_same;
 }

@@ -5,16 +5,18 @@
 
 #include "pmpi/amounts.h"
 
-/* For a collective with an operation, once it has its position. Gives the call a ticket for the two
- * below, which lapses with the next on the same path and communicator; 0 if it is not followed. */
+/* In place of sides_note(), for a function that reduces. Gives the call a ticket for those below,
+ * which lapses with the next on the same path and communicator; 0 if it is not followed. */
 void reduction_enter(struct call *call, const struct record_arguments *arguments,
-                     const struct items *items, enum record_operation operation);
+                     struct items *items, enum record_operation operation);
 
 /* Before a persistent one is started. */
-void reduction_start(uint32_t ticket, record_ticks now);
+void reduction_start(uint64_t ticket, record_ticks now);
 
-/* After it has succeeded. `now` may be the start of the call that has ended it. Returns whether
- * the results are as before. */
-bool reduction_finish(uint32_t ticket, record_ticks now);
+/* After a request has succeeded. */
+void reduction_complete(uint64_t ticket, record_ticks now);
+
+/* After a blocking one has. Returns whether the results are as before. */
+bool reduction_finish(const struct call *call);
 
 #endif

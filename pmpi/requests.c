@@ -31,7 +31,7 @@ struct request {
     const struct communicator *communicator;
     struct route sending, receiving;
     struct transfer *transfer; /* NULL but for ODDRANK_VALUES */
-    uint32_t reduction;        /* its ticket, or 0; set only if it does not receive */
+    uint64_t reduction;        /* its ticket, or 0; set only if it does not receive */
     bool transfer_needs_status;
     bool is_persistent;
     bool is_cancelled;
@@ -364,7 +364,7 @@ void request_add(const struct call *call, const MPI_Request *variable)
         request->receiving = call->receiving;
         area_set(&request->area, call);
     } else {
-        request->reduction = call_has(call, ROLE_OPERATION) ? call->reduction : 0;
+        request->reduction = call_is(call, TRAIT_REDUCES) ? call->reduction : 0;
     }
     request->is_persistent = call_is_flagged(call, RECORD_CALL_PERSISTENT);
     if (!request->is_persistent) {
@@ -485,7 +485,7 @@ bool request_complete(MPI_Request handle, const MPI_Request *variable, const MPI
     if (request->entry->arguments.source != RECORD_NOBODY)
         count_receive(request, status);
     else if (UNLIKELY(request->reduction) && !request->is_released)
-        reduction_finish(request->reduction, arch_ticks());
+        reduction_complete(request->reduction, arch_ticks());
     if (UNLIKELY(request->transfer)) {
         if (!request->is_released)
             transfer_check_given(request->transfer);

@@ -25,6 +25,9 @@ struct known_side *side_search(uint64_t key, const struct call *call, const stru
         side = &sides[side_count++];
     }
     side->key = key;
+    if (side->lease)
+        *side->lease = 0;
+    side->lease = NULL;
     struct record_side *entry = side->entry;
     STORE(entry->flags, 0);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);

@@ -10,6 +10,7 @@ struct known_side {
     uint64_t key;
     record_ticks used;
     struct record_side *entry;
+    record_ticks *lease; /* if not NULL, it is zeroed when the room goes to another side */
 };
 
 /* The two sides that a call is likely to name. */
@@ -23,7 +24,7 @@ __attribute__((cold)) struct known_side *side_search(uint64_t key, const struct 
  * at all. */
 __attribute__((cold)) struct items sides_measure_own(const struct call *call, bool has_other);
 
-__attribute__((always_inline)) static inline void
+__attribute__((always_inline)) static inline struct known_side *
 side_store(const struct call *call, const struct record_arguments *arguments, uint32_t flags,
            const struct items *items, struct known_side **hint)
 {
@@ -36,7 +37,7 @@ side_store(const struct call *call, const struct record_arguments *arguments, ui
     struct known_side *side = *hint;
     if (UNLIKELY(!side || side->key != key) &&
         !(*hint = side = side_search(key, call, type, flags)))
-        return;
+        return NULL;
     side->used = call->start;
     struct record_side *entry = side->entry;
     STORE(entry->last, 0);
@@ -45,16 +46,18 @@ side_store(const struct call *call, const struct record_arguments *arguments, ui
     for (int i = 0; flags & RECORD_BY_PEER && i < 2; i++)
         entry->moments[i] = items->sum.weights[i] * (uint32_t)type->size;
     STORE(entry->last, arguments->position);
+    return side;
 }
 
 /* For a call with one datatype a side, once it has its position. `measured` is this rank's own
- * data, or has no type. The caller holds library_lock(). */
-static inline void sides_note(const struct call *call, const struct record_arguments *arguments,
-                              struct items *measured)
+ * data, or has no type. Returns the side of that, or NULL. The caller holds library_lock(). */
+static inline struct known_side *sides_note(const struct call *call,
+                                            const struct record_arguments *arguments,
+                                            struct items *measured)
 {
     const struct record_communicator *entry = call->communicator->entry;
     if (entry->kind != RECORD_INTRACOMMUNICATOR || call_is_flagged(call, RECORD_CALL_NEIGHBOURS))
-        return;
+        return NULL;
     bool is_root = arguments->destination == entry->rank;
     bool has_other = call_has(call, ROLE_OTHER_TYPE) && (is_root || !call_has(call, ROLE_ROOT));
     if (UNLIKELY(!measured->type ||
@@ -70,13 +73,15 @@ static inline void sides_note(const struct call *call, const struct record_argum
     size_t home =
         map_home(call->site.path + (uintptr_t)measured->type + arguments->communicator) + own;
     struct known_side **hint = side_hints[home % COUNT_OF(side_hints)];
-    side_store(call, arguments, own | (call_is(call, TRAIT_EACH) ? RECORD_BY_PEER : 0), measured,
-               &hint[0]);
+    struct known_side *side =
+        side_store(call, arguments, own | (call_is(call, TRAIT_EACH) ? RECORD_BY_PEER : 0),
+                   measured, &hint[0]);
     if (has_other) {
         struct items other = amount_items(call, other_side, 0, entry->size);
         side_store(call, arguments, (own ^ (RECORD_SENDS | RECORD_RECEIVES)) | RECORD_BY_PEER,
                    &other, &hint[1]);
     }
+    return side;
 }
 
 #endif

@@ -7,8 +7,13 @@
 #include "plugin/record/region.h"
 #include "plugin/runtime/limits.h"
 #include "plugin/support/files.h"
+#include "plugin/support/kept_files.h"
 
 enum { KB = 1024 };
+
+/* The kernel takes long to sum up what all processes use. So that is read only once in so many
+ * heartbeats, unless half of the limit is used or this process has moved by such a share of it. */
+enum { BEATS_PER_SUM = 4, NOTABLE_SHARE = 256 };
 
 static const struct hierarchy {
     const char *line; /* in /proc/self/cgroup */
@@ -60,19 +65,34 @@ void memory_use_start(void)
     }
 }
 
+static uint64_t number_in_kept_file(const char *path, const char *key)
+{
+    char text[256];
+    kept_file_read(path, text, sizeof text);
+    return number_after(text, key);
+}
+
 static uint64_t used_bytes(void)
 {
     if (!limiting)
         return record_header->memory_limit_bytes -
-               number_in_file("/proc/meminfo", "MemAvailable:") * KB;
+               number_in_kept_file("/proc/meminfo", "MemAvailable:") * KB;
     char text[4096];
-    file_read_start(statistics_path, text, sizeof text);
+    kept_file_read(statistics_path, text, sizeof text);
     return number_after(text, limiting->used_keys[0]) + number_after(text, limiting->used_keys[1]);
 }
 
 void memory_use_note(void)
 {
-    STORE(record_header->resident_bytes, number_in_file("/proc/self/statm", " ") * getpagesize());
-    STORE(record_header->memory_used_bytes, used_bytes());
+    static uint64_t beats, resident_at_sum;
+    uint64_t resident = number_in_kept_file("/proc/self/statm", " ") * (uint64_t)getpagesize();
+    STORE(record_header->resident_bytes, resident);
+    uint64_t limit = record_header->memory_limit_bytes;
+    uint64_t moved = MINIMUM(resident - resident_at_sum, resident_at_sum - resident);
+    if (beats++ % BEATS_PER_SUM == 0 || record_header->memory_used_bytes > limit / 2 ||
+        moved > limit / NOTABLE_SHARE) {
+        resident_at_sum = resident;
+        STORE(record_header->memory_used_bytes, used_bytes());
+    }
     limits_note_heartbeat(limiting != NULL);
 }

@@ -30,14 +30,6 @@ void segment_remove(struct segment *segment)
         STORE(segment->size, 0);
 }
 
-/* To touch a page first would decide in which memory it lies. */
-static bool is_resident(uintptr_t address)
-{
-    unsigned char state = 0;
-    return mincore((void *)(address - address % (uintptr_t)getpagesize()), 1, &state) == 0 &&
-           state & 1;
-}
-
 /* Of a large one, a few pieces from the first to the last. It may be freed meanwhile. */
 static uint64_t hash_segment(uint64_t hash, uintptr_t start, size_t size)
 {
@@ -47,7 +39,8 @@ static uint64_t hash_segment(uint64_t hash, uintptr_t start, size_t size)
     for (size_t i = 0; i <= gaps; i++) {
         uintptr_t at = i ? (first + i * span / gaps) * PIECE_SIZE : start;
         size_t length = MINIMUM(end - at, PIECE_SIZE - at % PIECE_SIZE);
-        if (is_resident(at) && peek(piece, at, length))
+        /* To touch a page first would decide in which memory it lies. */
+        if (peek_is_resident(at) && peek(piece, at, length))
             hash = hash_add_bytes(hash, piece, length);
     }
     return hash;

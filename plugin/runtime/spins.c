@@ -37,13 +37,6 @@ static double ns_since(record_ticks then)
     return heartbeat_ns_of(record_header->heartbeat - then);
 }
 
-static uint64_t ticks_in_calls(const struct thread *thread)
-{
-    uint64_t ticks = LOAD(thread->call_ticks), now = arch_ticks();
-    const struct record_call *last = thread_call(thread, LOAD(thread->entry->call_count));
-    return ticks + (LOAD(last->end) ? 0 : now - MINIMUM(now, LOAD(last->start)));
-}
-
 /* Whether any thread has, since the last time. */
 static bool has_worked(const struct thread *thread)
 {
@@ -55,7 +48,8 @@ static bool has_worked(const struct thread *thread)
         return false;
     row.settled = record_header->heartbeat;
     int64_t work_ns = (int64_t)clock_ns(CLOCK_PROCESS_CPUTIME_ID) -
-                      (int64_t)heartbeat_ns_of(ticks_in_calls(thread) + LOAD(spin.idling));
+                      (int64_t)thread_time_in_calls_ns(thread) -
+                      (int64_t)heartbeat_ns_of(LOAD(spin.idling));
     return work_ns - EXCHANGE(row.work_ns, work_ns) > (int64_t)SLACK_NS && !is_first;
 }
 

@@ -6,6 +6,7 @@
 
 #include "plugin/support/descriptors.h"
 #include "plugin/support/files.h"
+#include "plugin/support/kept_files.h"
 #include "plugin/support/valgrind.h"
 
 /* opendir would use the heap, whose lock a hung program may hold. */
@@ -32,7 +33,7 @@ static void read_file(int tid, const char *name, char *text, size_t size)
 {
     char path[64];
     snprintf(path, sizeof path, "/proc/self/task/%d/%s", tid, name);
-    file_read_start(path, text, size);
+    kept_file_read(path, text, size);
 }
 
 bool task_read_call(int tid, struct task_call *call)

@@ -11,6 +11,7 @@
 #include "plugin/record/region.h"
 #include "plugin/runtime/tasks.h"
 #include "plugin/support/files.h"
+#include "plugin/support/kept_files.h"
 
 enum {
     KIB = 1024,
@@ -91,11 +92,10 @@ void traffic_discount(uint64_t size)
     FETCH_ADD(discount, size);
 }
 
-static void add_counters(struct counters *sum, const char *folder, int sign)
+static void add_counters(struct counters *sum, const char *path, int sign)
 {
-    char path[64], text[512];
-    snprintf(path, sizeof path, "%s/io", folder);
-    file_read_start(path, text, sizeof text);
+    char text[512];
+    kept_file_read(path, text, sizeof text);
     sum->read += sign * number_after(text, "rchar:");
     sum->written += sign * number_after(text, "wchar:");
     sum->writes += sign * number_after(text, "syscw:");
@@ -107,8 +107,8 @@ static void add_counters(struct counters *sum, const char *folder, int sign)
 static struct counters read_own_counters(void)
 {
     struct counters sum = {0};
-    add_counters(&sum, "/proc/thread-self", -1);
-    add_counters(&sum, "/proc/self", 1);
+    add_counters(&sum, "/proc/thread-self/io", -1);
+    add_counters(&sum, "/proc/self/io", 1);
     return sum;
 }
 
@@ -143,9 +143,9 @@ static struct counters read_counters(void)
     family_size = 0;
     tasks_visit(add_children);
     for (size_t i = 0; i < family_size; i++) {
-        char folder[32];
-        snprintf(folder, sizeof folder, "/proc/%d", family[i]);
-        add_counters(&sum, folder, 1);
+        char path[32];
+        snprintf(path, sizeof path, "/proc/%d/io", family[i]);
+        add_counters(&sum, path, 1);
         clockid_t clock;
         if (clock_getcpuclockid(family[i], &clock) == 0)
             sum.delegated_ns += clock_ns(clock);

@@ -18,6 +18,7 @@
 #include "plugin/runtime/timeout.h"
 #include "plugin/support/descriptors.h"
 #include "plugin/support/files.h"
+#include "plugin/support/kept_files.h"
 #include "plugin/support/masks.h"
 
 #define TICK_NS (250 * NS_PER_MS)
@@ -125,12 +126,24 @@ static void note_polling(void)
     }
 }
 
+/* A thread inherits the floating-point traps of the one that starts it. */
+static void mask_traps(void)
+{
+#ifdef __x86_64__
+    enum { ALL_MASKED = 0x1f80 };
+    __builtin_ia32_ldmxcsr(ALL_MASKED);
+#endif
+}
+
 static void *watch(void *unused)
 {
+    mask_traps();
     STORE(watchdog_tid, current_tid());
     pthread_setname_np(pthread_self(), "oddrank");
     OPEN_BUS_ERRORS(bus_errors_open());
     bool has_own_descriptors = descriptors_make_own();
+    if (has_own_descriptors)
+        kept_files_start();
     COLLECTORS_CALL(enter_watchdog, has_own_descriptors);
     find_threads();
     memory_use_start();

@@ -58,6 +58,7 @@ static void describe(struct record_task *entry)
 void accounts_open(struct sampled_thread *thread)
 {
     read_times(thread->tid, &thread->at_first);
+    thread->looked_cpu_ns = 0;
     if (!thread->entry && (thread->entry = region_add(&table)))
         entry_count++;
     if (thread->entry) {
@@ -122,25 +123,41 @@ static const struct thread *caller_with(int tid)
     return caller;
 }
 
-static void look_if_blocked(struct record_task *entry, const struct thread *caller)
+static void look_if_blocked(struct sampled_thread *thread, const struct thread *caller,
+                            uint64_t cpu_ns)
 {
     static struct walk walk;
     struct registers registers;
-    if (!task_is_blocked(entry->tid, &registers))
+    thread->looked_cpu_ns = 0;
+    if (!task_is_blocked(thread->tid, &registers))
         return;
     bool is_in_mpi = caller && LOAD(caller->call_sp);
     if (!is_in_mpi)
-        walk_other_thread(&walk, entry->tid, &registers);
-    entry->blocked_looks[is_in_mpi ? RECORD_IN_MPI : accounts_activity(&walk)]++;
+        walk_other_thread(&walk, thread->tid, &registers);
+    thread->blocked_in = is_in_mpi ? RECORD_IN_MPI : accounts_activity(&walk);
+    thread->entry->blocked_looks[thread->blocked_in]++;
+    /* Time in a call goes on counting. */
+    thread->looked_cpu_ns = is_in_mpi ? 0 : cpu_ns;
     walk.depth = 0;
 }
 
-static void update(const struct sampled_thread *thread)
+/* Most helper threads never run, so there is nothing new to read of them. */
+static bool note_if_still_asleep(const struct sampled_thread *thread)
+{
+    if (!thread->looked_cpu_ns ||
+        task_time_ns(thread->tid, TASK_EXACT_TIME) != thread->looked_cpu_ns)
+        return false;
+    thread->entry->wall_ns = clock_ns(CLOCK_MONOTONIC) - thread->at_first.wall_ns;
+    thread->entry->blocked_looks[thread->blocked_in]++;
+    return true;
+}
+
+static void update(struct sampled_thread *thread, bool is_thorough)
 {
     struct record_task *entry = thread->entry;
     const struct thread_times *first = &thread->at_first;
     struct thread_times now;
-    if (!entry)
+    if (!entry || (!is_thorough && note_if_still_asleep(thread)))
         return;
     if (!read_times(thread->tid, &now)) {
         extend_to_last_sample(thread);
@@ -159,7 +176,7 @@ static void update(const struct sampled_thread *thread)
     const struct thread *caller = caller_with(thread->tid);
     uint64_t mpi_ns = caller ? thread_time_in_calls_ns(caller) : entry->mpi_ns;
     entry->mpi_ns = MINIMUM(mpi_ns, entry->wall_ns);
-    look_if_blocked(entry, caller);
+    look_if_blocked(thread, caller, now.cpu_ns);
 }
 
 void accounts_update(bool of_all)
@@ -167,11 +184,11 @@ void accounts_update(bool of_all)
     static size_t next;
     if (of_all)
         next = 0;
-    const struct sampled_thread *thread;
+    struct sampled_thread *thread;
     for (size_t done = 0; (of_all || done < THREADS_PER_UPDATE) && (thread = sampled_at(next));
          next++) {
         if (thread->tid) {
-            update(thread);
+            update(thread, of_all);
             done++;
         }
     }

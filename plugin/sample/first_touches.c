@@ -15,6 +15,9 @@ enum { CREEP_FAULTS = 48, INNER_FRAMES = 4 };
 /* A draw among so many times the faults that now come would keep us waiting. */
 enum { STALE_FACTOR = 4 };
 
+/* Each takes a descriptor, and the watchdog needs some left for the samples and the timeout. */
+enum { TRAP_LIMIT = 128 };
+
 enum stage { IDLE, DRAWN, CAUGHT };
 
 /* By the index of the sampled thread. */
@@ -23,7 +26,7 @@ static struct trap {
     uint32_t stage;
     struct sample_source source;
     struct first_touch touch;
-} traps[SAMPLED_LIMIT];
+} traps[TRAP_LIMIT];
 static size_t trap_count;
 
 static bool deserves_frames(uint64_t place)
@@ -62,7 +65,7 @@ static void locate(struct first_touch *touch, struct walk *walk, const struct re
 static bool on_signal(const siginfo_t *info, ucontext_t *context)
 {
     struct sampled_thread *thread = sampled_self();
-    struct trap *trap = thread ? &traps[thread->index] : NULL;
+    struct trap *trap = thread && thread->index < TRAP_LIMIT ? &traps[thread->index] : NULL;
     if (!trap || !sample_source_periods(&trap->source, info))
         return false;
     struct registers registers = arch_registers(context);
@@ -102,7 +105,7 @@ unsigned first_touches_draw(uint64_t among)
 {
     unsigned count = 0;
     struct sampled_thread *thread;
-    for (size_t i = 0; !sampler_has_client() && (thread = sampled_at(i)); i++) {
+    for (size_t i = 0; i < TRAP_LIMIT && !sampler_has_client() && (thread = sampled_at(i)); i++) {
         struct trap *trap = &traps[i];
         bool is_sampled = thread->source.kind == SOURCE_PERF;
         if (!is_sampled || trap->tid != thread->tid || trap->source.kind == SOURCE_NONE ||

@@ -29,6 +29,8 @@ struct sampled_thread {
     uint64_t sampled_wall_ns;
     unsigned skipped_periods;
     struct thread_times at_first;
+    uint64_t looked_cpu_ns; /* at the latest look, if that found it blocked outside MPI; else 0 */
+    enum record_activity blocked_in;
     struct walk walk;
 };
 

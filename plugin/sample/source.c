@@ -54,8 +54,8 @@ bool sample_source_open_perf(struct sample_source *source, const struct sample_e
         return false;
     if (!event->is_clock) {
         /* A ring that is mapped read-only is overwritten, so nobody has to empty it. */
-        void *ring = mmap(source->ring, ring_size(), PROT_READ,
-                          MAP_SHARED | (source->ring ? MAP_FIXED : 0), descriptor, 0);
+        void *ring = pages_map(source->ring, ring_size(), PROT_READ,
+                               MAP_SHARED | (source->ring ? MAP_FIXED : 0), descriptor);
         source->ring = ring == MAP_FAILED ? NULL : ring;
     }
     source->credit = first_period ? 1 : credit;
@@ -135,8 +135,8 @@ void sample_source_close(struct sample_source *source)
     STORE(source->kind, SOURCE_NONE);
     /* The thread's handler may still be reading it. */
     if (source->ring)
-        (void)mmap(source->ring, ring_size(), PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED,
-                   -1, 0);
+        pages_map(source->ring, ring_size(), PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED,
+                  -1);
 }
 
 static bool is_from_descriptor(const siginfo_t *info)

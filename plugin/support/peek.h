@@ -20,4 +20,12 @@ static inline bool peek(void *copy, uintptr_t address, size_t size)
                             &(struct iovec){(void *)address, size}, 1, 0) == (ssize_t)size;
 }
 
+/* Asks without bringing the page in. */
+static inline bool peek_is_resident(uintptr_t address)
+{
+    unsigned char state = 0;
+    return mincore((void *)(address - address % (uintptr_t)getpagesize()), 1, &state) == 0 &&
+           state & 1;
+}
+
 #endif

@@ -8,11 +8,12 @@
 #include "plugin/stack/mappings.h"
 #include "plugin/support/peek.h"
 #include "plugin/support/side_stack.h"
+#include "plugin/support/valgrind.h"
 
 /* The kernel is asked at a page's first uses, and then ten times a second. */
 enum { WARY_USES = 16, QUESTIONS_PER_SECOND = 10 };
 
-enum page_kind { PAGE_FOREIGN, PAGE_OF_MODULE, PAGE_OF_HEAP, PAGE_ANONYMOUS };
+enum page_kind { PAGE_FOREIGN, PAGE_OF_PROGRAM, PAGE_OF_LIBRARY, PAGE_OF_HEAP, PAGE_ANONYMOUS };
 
 static struct page {
     uintptr_t address;
@@ -23,6 +24,7 @@ static struct page {
 } pages[256];
 
 THREAD_LOCAL struct stack_range host_stack;
+static struct stack_range first_stack; /* the main thread's, which is never unmapped */
 
 /* ---- Keeping the system calls under a thousandth of the time ---- */
 
@@ -108,8 +110,10 @@ static enum page_kind kind_at(uintptr_t address, record_ticks now)
 {
     const struct module *module;
     if (modules_find_known(address, &module) != CODE_UNKNOWN)
-        return module_holds(module, address, PF_R) ? PAGE_OF_MODULE : PAGE_FOREIGN;
-    const struct area *area = is_in_heap(address, 1) ? NULL : area_at(address, now);
+        return !module_holds(module, address, PF_R)              ? PAGE_FOREIGN
+               : module_holds(module, getauxval(AT_ENTRY), PF_X) ? PAGE_OF_PROGRAM
+                                                                 : PAGE_OF_LIBRARY;
+    const struct area *area = is_in_heap(address, 1) || may_have_gpu ? NULL : area_at(address, now);
     return is_in_heap(address, 1)                        ? PAGE_OF_HEAP
            : area && area->is_anonymous && !may_have_gpu ? PAGE_ANONYMOUS
                                                          : PAGE_FOREIGN;
@@ -127,22 +131,28 @@ __attribute__((noinline)) static void examine(struct page *page, uintptr_t addre
     if (!spend(&questions, now))
         return;
     page->kind = kind_at(address, now);
-    if (page->kind != PAGE_FOREIGN && !peek(&(char){0}, address, 1))
+    /* A missing page may have to come from a thread of the program's, which needs our lock. */
+    if (page->kind != PAGE_FOREIGN && !(peek_is_resident(address) && peek(&(char){0}, address, 1)))
         page->kind = PAGE_FOREIGN;
     if (uses == WARY_USES)
         page->until = now + LOAD(record_header->ticks_per_second) / QUESTIONS_PER_SECOND;
 }
 
+static inline struct page *slot_of(uintptr_t start)
+{
+    return &pages[map_home(start) % COUNT_OF(pages)];
+}
+
 static inline bool page_serves(uintptr_t address, bool must_touch, record_ticks now)
 {
     uintptr_t start = address & -(uintptr_t)SMALLEST_PAGE;
-    struct page *page = &pages[map_home(start) % COUNT_OF(pages)];
+    struct page *page = slot_of(start);
     if (UNLIKELY(page->address != start || now >= page->until ||
                  page->modules_epoch != LOAD(modules_epoch)))
         examine(page, address, now);
     return page->kind == PAGE_OF_HEAP
                ? is_in_heap(address, 1)
-               : page->kind == PAGE_OF_MODULE || (page->kind == PAGE_ANONYMOUS && must_touch);
+               : page->kind != PAGE_FOREIGN && (page->kind != PAGE_ANONYMOUS || must_touch);
 }
 
 /* The mapping that was walked may be a fibre's, or have merged with its neighbours. It is the
@@ -156,6 +166,8 @@ __attribute__((noinline)) static bool find_stack(const struct thread *thread)
     if (top < walked.start || top >= walked.end || walked.start == host_stack.start)
         return false;
     host_stack = (struct stack_range){walked.start, top};
+    if (top != pthread_self())
+        first_stack = host_stack;
     return true;
 }
 
@@ -163,11 +175,23 @@ bool host_memory_is_elsewhere(uintptr_t start, size_t size, bool must_touch, rec
 {
     const struct thread *thread = current_thread;
     uintptr_t last = start + size - 1, sp = thread->call_sp;
-    if (last < start)
+    if (last < start || is_under_valgrind())
         return false;
     if (UNLIKELY(sp - host_stack.start >= host_stack.end - host_stack.start) &&
         find_stack(thread) && host_stack_holds(thread, start, size))
         return true;
     return page_serves(start, must_touch, now) &&
            ((start ^ last) < SMALLEST_PAGE || page_serves(last, must_touch, now));
+}
+
+record_ticks host_memory_lasts_until(uintptr_t start, size_t size, bool must_touch)
+{
+    if (start >= first_stack.start && start + size <= first_stack.end)
+        return UINT64_MAX;
+    uintptr_t first = start & -(uintptr_t)SMALLEST_PAGE;
+    const struct page *page = slot_of(first);
+    bool lasts = page->kind == PAGE_OF_PROGRAM ||
+                 (must_touch && (page->kind == PAGE_OF_HEAP || page->kind == PAGE_ANONYMOUS));
+    return lasts && page->address == first && start + size - first <= SMALLEST_PAGE ? page->until
+                                                                                    : 0;
 }

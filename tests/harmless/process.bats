@@ -3,7 +3,7 @@
 load helpers
 
 setup_file() {
-    build process.c
+    build process.c -lm
     build plain.c
 }
 
@@ -42,6 +42,10 @@ setup_file() {
     ((EUID == 0)) || return 0
     # What it becomes is not to be recorded, as that user cannot write here.
     same_outcome 0 setpriv --reuid=1 --regid=1 --clear-groups --reset-env true
+}
+
+@test "the program's floating-point traps do not hold for the watchdog" {
+    same_outcome 0 "$BATS_FILE_TMPDIR/process" traps
 }
 
 @test "a record that is truncated costs the record alone, even with all signals blocked" {

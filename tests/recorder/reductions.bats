@@ -30,6 +30,14 @@ kept() {
         '4 2 -> 1 same 0 0' '5 2 -> 2 same 0 0' '15 1 -> 1 same 2 9'
 }
 
+@test "a site that repeats itself still notices each change" {
+    record records 2 "$BATS_FILE_TMPDIR/reductions" habits
+    lines_are "$(kept 0)" '40 30 -> 60 same 9 9' '80 5 -> 10 same 1 1' '120 7 -> 14 same 1 1' \
+        '160 30 5 -> 60 10 same 1 1' '200 30 -> nan same 9 1 got nan at 199' \
+        '240 -19 -> -38 same 1 1' '280 5 -> same 39 0'
+    has_lines "$(kept 1)" '200 nan -> nan same 1 1 gave nan at 199' '280 5 -> 10 same 39 0'
+}
+
 @test "a persistent reduction is read at each start" {
     run -0 record records 2 "$BATS_FILE_TMPDIR/reductions" persistent
     [[ $output == *'has them'* ]] || skip "this MPI has no persistent collectives"
@@ -47,7 +55,7 @@ kept() {
 @test "memory that the host cannot read is left alone" {
     equal "$(record records 1 "$BATS_FILE_TMPDIR/reductions" untouched)" \
         "$(launch 1 "$BATS_FILE_TMPDIR/reductions" untouched)"
-    equal "$(kept 0)" '3 -> same 0 0 pending'
+    lines_are "$(kept 0)" '3 -> same 0 0 pending' '4 -> same 0 0'
 }
 
 @test "the latest sites get the room, but the first NaN stays" {

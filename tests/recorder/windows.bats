@@ -9,6 +9,12 @@ load ../common
     equal "$(cat flaws)" ''
 }
 
+@test "a file that is kept open is read afresh" {
+    compile kept_files.c -I"$SOURCE_DIR" "$SOURCE_DIR"/plugin/support/{kept_files,files}.c
+    lines_are "$("$BATS_FILE_TMPDIR/kept_files")" '0 more open for another thread' \
+        '1 more open for the first' '0 more open for the second' '0 more open for a low limit'
+}
+
 @test "a rank that begins to block is named, with the function" {
     compile turns_slow.c
     record out 2 "$BATS_FILE_TMPDIR/turns_slow"

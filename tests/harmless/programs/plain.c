@@ -16,6 +16,14 @@ const char *__asan_default_options(void)
 
 WORKER(work, 150)
 
+/* It is no error to pass on a value that is undefined. */
+static void reduce_undefined(void)
+{
+    double *numbers = malloc(2 * sizeof *numbers);
+    MPI_Allreduce(&numbers[0], &numbers[1], 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    free(numbers);
+}
+
 int main(int argc, char **argv)
 {
     int level;
@@ -28,8 +36,10 @@ int main(int argc, char **argv)
     raise(SIGFPE);
     for (int i = 0; argc > 1 && i < 3; i++)
         MPI_Barrier(MPI_COMM_WORLD);
-    if (argc > 1)
+    if (argc > 1) {
+        reduce_undefined();
         MPI_Finalize();
+    }
     puts("ok");
     return 0;
 }

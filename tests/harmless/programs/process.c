@@ -1,6 +1,7 @@
 /* process SCENARIO: prints what it sees of the loader, its descriptors and its threads. */
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <fenv.h>
 #include <glob.h>
 #include <grp.h>
 #include <sched.h>
@@ -88,6 +89,15 @@ static void act_alone(void)
     afterwards(NULL);
 }
 
+/* The watchdog starts anew, from a thread that traps. */
+static void trap_all_exceptions(void)
+{
+    feenableexcept(FE_ALL_EXCEPT);
+    SHOW(setuid(getuid()));
+    fedisableexcept(FE_ALL_EXCEPT);
+    usleep(300000);
+}
+
 static unsigned seed;
 
 static void *truncate_record(void *unused)
@@ -136,6 +146,7 @@ int main(int argc, char **argv)
     static const struct scenario scenarios[] = {{"dlerror", read_errors_late},
                                                 {"descriptors", open_amid_samples},
                                                 {"alone", act_alone},
+                                                {"traps", trap_all_exceptions},
                                                 {"truncate", lose_record}};
     return play_sampled(scenarios, COUNT_OF(scenarios), argv[argc - 1]);
 }

@@ -95,6 +95,45 @@ static void untouched(void)
     for (volatile int i = 0; i < 3; i++)
         printf("refused %d\n",
                MPI_Allreduce(buffers[i], buffers[i] + 1, 1, MPI_INT, MPI_OP_NULL, WORLD) != 0);
+    /* Whoever provides a missing page may need to make calls of its own. */
+    void *missing = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    unsigned char state = 0;
+    MPI_Allreduce(MPI_IN_PLACE, missing, 1, MPI_INT, MPI_SUM, WORLD);
+    mincore(missing, 4096, &state);
+    printf("resident %d\n", state & 1);
+}
+
+enum change { NOTHING, BUFFER, TYPE, COUNT, NOT_A_NUMBER };
+
+/* 40 calls at one site, of which the last two differ. */
+__attribute__((noinline)) static void repeat(enum change change, double *own, double *sum)
+{
+    for (volatile int i = 0; i < 40; i++) {
+        enum change now = i < 38 ? NOTHING : change;
+        own[0] = now == NOT_A_NUMBER && rank ? NAN : i < 30 ? (double)i : 30;
+        own[1] = 5;
+        if (now == TYPE)
+            memcpy(own, &(int64_t){7}, sizeof *own);
+        MPI_Allreduce(&own[now == BUFFER], sum, now == COUNT ? 2 : 1,
+                      now == TYPE ? MPI_INT64_T : MPI_DOUBLE, MPI_SUM, WORLD);
+    }
+}
+
+static void habits(void)
+{
+    static double lasting[2];
+    double own[2], sum[2], *heap = calloc(2, sizeof *heap);
+    repeat(NOTHING, heap, lasting);
+    repeat(BUFFER, own, sum);
+    repeat(TYPE, own, sum);
+    repeat(COUNT, own, heap);
+    repeat(NOT_A_NUMBER, own, sum);
+    for (volatile int i = 0; i < 40; i++)
+        REDUCE(int, MPI_INT, MPI_SUM, -i / 2);
+    /* Rank 0 gets a result from all but the last. */
+    for (volatile int i = 0; i < 40; i++)
+        MPI_Reduce(&own[1], sum, 1, MPI_DOUBLE, MPI_SUM, i / 39, WORLD);
+    free(heap);
 }
 
 __attribute__((noinline)) static void descend(int depth, double number)
@@ -117,8 +156,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {{"kinds", kinds}, {"forms", forms},         {"persistent", persistent},
-                  {"quiet", quiet}, {"untouched", untouched}, {"crowd", crowd}};
+    } scenes[] = {{"kinds", kinds},  {"forms", forms},         {"persistent", persistent},
+                  {"quiet", quiet},  {"untouched", untouched}, {"crowd", crowd},
+                  {"habits", habits}};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);
     for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++)

@@ -7,7 +7,7 @@ EXPORTED void oddrank_set_paused(int paused);
 
 void oddrank_record_mark(const char *tag, size_t length)
 {
-    struct thread *thread = LOAD(sites_paused) ? NULL : thread_get();
+    struct thread *thread = thread_get();
     OPEN_BUS_ERRORS(bus_errors_open());
     if (thread)
         site_mark(thread, tag, length, &CALLER_REGISTERS());

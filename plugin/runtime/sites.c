@@ -7,6 +7,7 @@
 #include "plugin/runtime/collector.h"
 
 bool sites_paused;
+int64_t sites_paused_calls[SITES_LISTED];
 
 static uint32_t first_metric;
 static record_ref *listed;

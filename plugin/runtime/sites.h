@@ -34,6 +34,16 @@ enum { SITES_LISTED = 1 << 16 };
 size_t sites_count(void);
 const struct record_values *sites_at(size_t index);
 
+/* The calls that a site has made during pauses. They are in no metric, but the timeline must not
+ * take a pause for a slow step. Only in a very large record do sites share a counter. */
+extern int64_t sites_paused_calls[SITES_LISTED];
+
+static inline int64_t *site_paused_calls(const int64_t *values)
+{
+    return &sites_paused_calls[(uintptr_t)values / (SITE_METRIC_COUNT * sizeof *values) %
+                               SITES_LISTED];
+}
+
 /* The slow way to a site, which also teaches the memo. Keeps errno. */
 const struct memo_result *site_walk_to(struct thread *thread, struct callee *callee,
                                        const struct registers *caller);
@@ -41,10 +51,12 @@ const struct memo_result *site_walk_to(struct thread *thread, struct callee *cal
 static inline struct site site_count(struct thread *thread, const struct memo_result *found)
 {
     struct site site = {found->path, found->values};
-    if (UNLIKELY(LOAD(sites_paused)))
+    if (UNLIKELY(LOAD(sites_paused))) {
+        ++*site_paused_calls(site.values);
         site.values = thread->spare_values;
-    else if (UNLIKELY(found->lost))
+    } else if (UNLIKELY(found->lost)) {
         FETCH_ADD(record_header->lost.calls, 1);
+    }
     if (UNLIKELY(site.values[SITE_CALLS]++ == 0))
         site.values[SITE_FIRST_SEEN] = (int64_t)arch_ticks();
     return site;

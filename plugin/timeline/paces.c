@@ -9,7 +9,7 @@ enum { PACE_LIMIT = 384, SITES_PER_BEAT = 2048, RECURRING_BEATS = 3, OPEN_CALL_L
 struct track {
     struct record_pace pace;
     struct record_pace *entry; /* NULL while it has no room in the record */
-    uint64_t calls;            /* without failed polls */
+    uint64_t calls;            /* without failed polls, but with those in pauses */
     uint64_t new_calls;        /* these two are since the last collection */
     int64_t new_ticks;
     uint32_t call_class;
@@ -19,7 +19,7 @@ struct track {
 /* What a site had counted at the last look. */
 struct seen {
     struct track *track;
-    int64_t calls, ticks;
+    int64_t calls, ticks, paused_calls;
 };
 
 static struct track *tracks;
@@ -98,6 +98,17 @@ static uint32_t pace_time(void)
                       RECORD_PACE_UNIT_NS);
 }
 
+/* Nothing tells which polls failed in a pause. */
+static void note_paused_calls(struct seen *before, const struct record_values *site, uint32_t now)
+{
+    int64_t calls = LOAD(*site_paused_calls(site->values));
+    if (calls <= before->paused_calls || before->track->call_class & RECORD_CALL_POLLS)
+        return;
+    before->track->calls += (uint64_t)(calls - before->paused_calls);
+    before->paused_calls = calls;
+    note_taken(before->track, now);
+}
+
 void paces_beat(bool is_due)
 {
     static size_t allowance;
@@ -114,6 +125,7 @@ void paces_beat(bool is_due)
         struct seen *before = &seen[i];
         if (!site || (!before->track && !(before->track = track_of(site->path))))
             continue;
+        note_paused_calls(before, site, now);
         /* A poll is counted before it is known to fail. */
         int64_t calls = LOAD(site->values[SITE_CALLS]);
         int64_t failed = LOAD(site->values[SITE_FAILED_POLLS]);

@@ -15,11 +15,12 @@ load ../common
         '1 more open for the first' '0 more open for the second' '0 more open for a low limit'
 }
 
-@test "a rank that begins to block is named, with the function" {
+@test "a rank that begins to block is named, with the function, and steps are counted through a pause" {
     compile turns_slow.c
-    record out 2 "$BATS_FILE_TMPDIR/turns_slow"
+    record out 2 "$BATS_FILE_TMPDIR/turns_slow" >steps
     oddrank report --json out >report.json
     equal "$(jq -c '.findings[0] | [.rule, .values.cause, .since_ns > 1.5e9]' report.json)" \
         '["slowdown","blocking",true]'
     jq -r .summary report.json | grep -F 'rank 1, which is blocked for longer, in await_licence'
+    equal "$(jq '.timeline.step.total | round' report.json)" "$(<steps)"
 }

@@ -19,9 +19,8 @@ WORKER(work, 150)
 /* It is no error to pass on a value that is undefined. */
 static void reduce_undefined(void)
 {
-    double *numbers = malloc(2 * sizeof *numbers);
-    MPI_Allreduce(&numbers[0], &numbers[1], 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
-    free(numbers);
+    double undefined, sum;
+    MPI_Allreduce(&undefined, &sum, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
 }
 
 int main(int argc, char **argv)

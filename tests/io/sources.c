@@ -45,6 +45,25 @@ TEST(an_output_folder_means_the_job_that_started_last)
     assert_noted(latest, "holds 2 jobs; reading the latest");
 }
 
+TEST(what_started_a_job_is_no_second_job)
+{
+    g_autoptr(synthetic_job) holder = synthetic_job_new(NULL, 1);
+    const char *output = synthetic_job_finish(holder);
+    g_autoptr(GPtrArray) made = g_ptr_array_new_with_free_func((GDestroyNotify)synthetic_job_free);
+    for (int i = 0; i < 3; i++) {
+        g_autofree char *folder = g_strdup_printf("%s/job-%d", output, i);
+        g_ptr_array_add(made, synthetic_job_new(folder, 1));
+        synthetic_rank *rank = plain_rank(made->pdata[i], 0);
+        struct record_header *header = synthetic_header(rank);
+        header->start_unix_ns += (uint64_t)i;
+        header->flags = i == 2 ? header->flags : 0;
+        g_strlcpy(header->run, i == 0 ? "earlier" : "this", sizeof header->run);
+        synthetic_rank_write(rank);
+    }
+    g_autoptr(profile) latest = load(output, NULL);
+    assert_noted(latest, "holds 2 jobs; reading the latest");
+}
+
 TEST(one_record_misses_no_other_rank)
 {
     g_autoptr(synthetic_job) made = make_job(NULL, 4, "0-3", 0);
@@ -141,6 +160,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_output_folder_means_the_job_that_started_last),
+        cmocka_unit_test(what_started_a_job_is_no_second_job),
         cmocka_unit_test(one_record_misses_no_other_rank),
         cmocka_unit_test(missing_and_damaged_ranks_are_named_and_the_rest_loads),
         cmocka_unit_test(a_job_with_no_readable_record_fails),

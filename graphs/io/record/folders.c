@@ -111,6 +111,13 @@ GArray *folder_list_jobs(const char *folder, GError **error)
     return jobs;
 }
 
+/* Such as timeout(1) around a launcher. `oddrank run` removes its record at the end. */
+static bool has_only_started(const struct record_header *header, const struct record_header *job)
+{
+    return header->world_size == 1 && !(header->flags & RECORD_USES_MPI) && header->run[0] &&
+           strncmp(header->run, job->run, sizeof job->run) == 0;
+}
+
 char *folder_latest_job(const char *folder, GPtrArray *notes, GError **error)
 {
     g_autoptr(GArray) jobs = folder_list_jobs(folder, error);
@@ -123,8 +130,12 @@ char *folder_latest_job(const char *folder, GPtrArray *notes, GError **error)
                           folder);
         return NULL;
     }
-    const char *latest = g_array_index(jobs, struct folder_job, jobs->len - 1).folder;
-    if (jobs->len > 1)
-        notes_add(notes, "%s: holds %u jobs; reading the latest, %s", folder, jobs->len, latest);
-    return g_strdup(latest);
+    const struct folder_job *latest = &g_array_index(jobs, struct folder_job, jobs->len - 1);
+    guint count = 1;
+    for (const struct folder_job *job = (void *)jobs->data; job < latest; job++)
+        count += !has_only_started(&job->header, &latest->header);
+    if (count > 1)
+        notes_add(notes, "%s: holds %u jobs; reading the latest, %s", folder, count,
+                  latest->folder);
+    return g_strdup(latest->folder);
 }

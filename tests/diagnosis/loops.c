@@ -88,11 +88,24 @@ static const struct finding *find_loop(scene *job)
     return NULL;
 }
 
-static bool passes_cheap_test(scene *job)
+static bool passes_later_look(scene *job, struct residual_low *low)
 {
     g_autofree char *path = folder_record_path(profile_folder(job->loaded), 0);
     g_autoptr(record) stored = record_read(path, NULL);
-    return circling_is_suspect(stored);
+    return circling_is_suspect(stored, low);
+}
+
+static bool passes_cheap_test(scene *job)
+{
+    return passes_later_look(job, &(struct residual_low){0});
+}
+
+static bool is_in_doubt(scene *job)
+{
+    bool is_hedged = strstr(scene_judge(job)->headline, "perhaps going round");
+    assert_int_equal(json_is_true(json_object_get(find_loop(job)->values, "may_be_healthy")),
+                     is_hedged);
+    return is_hedged;
 }
 
 static void assert_loop(scene *job, enum outcome outcome, const char *suspects, const char *summary,
@@ -116,6 +129,17 @@ TEST(the_rank_that_first_gave_a_nan_is_named_unless_the_job_finished)
             assert_loop(job, close == LIVE ? OUTCOME_RUNNING : OUTCOME_KILLED, "2",
                         "Rank 2 first put a NaN into MPI_Allreduce in solve (cg.c:15)", 15);
     }
+}
+
+TEST(ranks_in_mpi_finalize_have_left_the_loop)
+{
+    g_autoptr(scene) job = scene_new(2);
+    for (int r = 0; scene_rank(job, r); r++) {
+        reduce_nan(job, r == 1, 15);
+        close_rank(job, LIVE);
+        stay(collective(job, "main@cg.c:50;MPI_Finalize"));
+    }
+    assert_null(find_loop(job));
 }
 
 TEST(a_nan_of_all_ranks_blames_none)
@@ -145,7 +169,7 @@ TEST(a_flag_that_is_never_set_is_measured_against_earlier_turns)
         recur(job, AFTER, 0.5, 15, 40);
     }
     assert_loop(job, OUTCOME_RUNNING, "3",
-                "for 5.0 s. No earlier turn took over 0.5 s to come back to MPI_Barrier", 15);
+                "for 5.0 s. Earlier turns took at most 0.5 s, from one MPI_Barrier", 15);
     assert_contains(job->verdict->summary, "it gives 0 to the MPI_LAND");
 }
 
@@ -175,14 +199,16 @@ TEST(a_lone_flag_needs_no_earlier_turn_but_rank_0_may_keep_the_time)
         g_autoptr(scene) job = scene_new(3);
         for (int r = 0; scene_rank(job, r); close_rank(job, LIVE), r++)
             reduce(job, RECORD_OP_LOR, r == odd, 1, 0);
-        if (odd)
+        if (odd) {
             assert_loop(job, OUTCOME_RUNNING, "1", "and the other ranks 0.", 0.1);
-        else
+            assert_true(is_in_doubt(job));
+        } else {
             assert_null(find_loop(job));
+        }
     }
 }
 
-TEST(a_residual_is_endless_only_once_it_stands_still)
+TEST(a_residual_is_sure_to_be_endless_only_once_it_stands_still)
 {
     for (int variant = 0; variant < 3; variant++) {
         g_autoptr(scene) job = scene_new(4);
@@ -192,14 +218,87 @@ TEST(a_residual_is_endless_only_once_it_stands_still)
         }
         if (variant == 0) {
             assert_loop(job, OUTCOME_RUNNING, "1", "the other ranks at most 1e-09.", 10);
-        } else if (variant == 1) {
-            assert_null(find_loop(job));
-            assert_false(passes_cheap_test(job));
         } else {
-            assert_verdict(job, OUTCOME_KILLED, "1", "a slow solve or a long phase looks the same");
-            assert_null(job->verdict->loop);
+            assert_verdict(job, variant == 2 ? OUTCOME_KILLED : OUTCOME_RUNNING, "1",
+                           "a slow solve or a long phase looks the same");
         }
+        assert_int_equal(is_in_doubt(job), variant > 0);
     }
+}
+
+TEST(a_changing_residual_is_told_live_unless_it_may_be_that_of_a_time_loop)
+{
+    enum { STAGNATES, DIVERGES, ENERGY, FIRST_STEPS, HAS_OUTPUT, VARIANTS };
+    for (int variant = 0; variant < VARIANTS; variant++) {
+        g_autoptr(scene) job = scene_new(4);
+        double part = variant == DIVERGES ? 1e40 : variant == ENERGY ? 75 : 1e-5;
+        for (int r = 0; scene_rank(job, r); close_rank(job, LIVE), r++) {
+            reduce(job, RECORD_OP_SUM, part, 4 * part, END_S);
+            recur(job, AFTER, 0.2, 10, variant == FIRST_STEPS ? ROUNDS / 2 : 100);
+            if (variant == HAS_OUTPUT)
+                recur(job, "main@cg.c:40;solve@cg.c:17;MPI_Gather", 0.15, END_S, 400);
+        }
+        if (variant <= DIVERGES)
+            assert_true(is_in_doubt(job));
+        else
+            assert_null(find_loop(job));
+    }
+}
+
+TEST(a_time_loop_that_is_killed_long_after_its_set_up_is_no_finding)
+{
+    for (int has_output = 0; has_output < 2; has_output++) {
+        g_autoptr(scene) job = scene_new(4);
+        for (int r = 0; scene_rank(job, r); close_rank(job, KILLED), r++) {
+            reduce(job, RECORD_OP_SUM, 75, 300, END_S);
+            recur(job, AFTER, 0.2, has_output ? 10 : 0.3, 100);
+            if (has_output)
+                recur(job, "main@cg.c:40;solve@cg.c:17;MPI_Gather", 0.15, END_S, 400);
+        }
+        assert_null(find_loop(job));
+    }
+}
+
+TEST(the_watch_lets_a_residual_fall)
+{
+    g_autoptr(scene) job = scene_new(2);
+    for (int r = 0; scene_rank(job, r); close_rank(job, LIVE), r++) {
+        reduce(job, RECORD_OP_SUM, 1e-5, 2e-5, END_S);
+        recur(job, AFTER, 0.2, 10, 100);
+    }
+    scene_judge(job);
+    assert_false(passes_cheap_test(job));
+    assert_false(passes_later_look(job, &(struct residual_low){SECONDS(10), SECONDS(15), 3e-5}));
+    assert_false(passes_later_look(job, &(struct residual_low){SECONDS(10), SECONDS(19), 1e-5}));
+    assert_true(passes_later_look(job, &(struct residual_low){SECONDS(10), SECONDS(15), 1e-5}));
+}
+
+TEST(a_late_flag_with_no_call_outside_the_loop_is_measured_against_the_other_ranks)
+{
+    for (int others_took = 0; others_took < 2; others_took++) {
+        g_autoptr(scene) job = scene_new(4);
+        for (int r = 0; scene_rank(job, r); close_rank(job, LIVE), r++) {
+            double start = others_took ? 14 : 15.9;
+            reduce(job, RECORD_OP_LAND, r != 3, 0, r == 3 ? start : 16)->same_results =
+                (uint32_t)((END_S - start) * ROUNDS_PER_S);
+        }
+        if (others_took)
+            assert_null(find_loop(job));
+        else
+            assert_loop(job, OUTCOME_RUNNING, "3", "Rank 3 may be keeping the loop going", 16);
+    }
+}
+
+TEST(a_loop_whose_numbers_are_not_on_record_is_in_doubt)
+{
+    g_autoptr(scene) job = scene_new(4);
+    for (int r = 0; scene_rank(job, r); close_rank(job, LIVE), r++) {
+        recur(job, BEFORE, 0.05, 10, 101);
+        recur(job, "main@cg.c:40;solve@cg.c:15;MPI_Allgather", 0.1, END_S, ROUNDS);
+        recur(job, AFTER, 0.2, 10, 100);
+    }
+    assert_loop(job, OUTCOME_RUNNING, "", "around MPI_Allgather", 10);
+    assert_true(is_in_doubt(job));
 }
 
 TEST(constant_numbers_are_no_finding)
@@ -281,6 +380,45 @@ TEST(phases_branches_and_pauses_are_no_turns)
     }
 }
 
+TEST(a_rank_that_waits_for_the_turn_to_end_shows_that_it_is_one)
+{
+    g_autoptr(scene) job = scene_new(3);
+    for (int r = 0; scene_rank(job, r); r++) {
+        recur(job, AFTER, 0.2, 10, 100);
+        if (r < 2) {
+            recur(job, HALO, 0.1, END_S, ROUNDS);
+            synthetic_pass_time(job->rank, SECONDS(END_S));
+            send_to(job, HALO, !r, 0);
+        } else {
+            synthetic_pass_time(job->rank, SECONDS(10));
+            stay(collective(job, AFTER));
+        }
+        job->stall_ns = r < 2 ? 0 : SECONDS(END_S - 10);
+        job->read_ns = SECONDS(END_S + 0.1);
+    }
+    assert_loop(job, OUTCOME_RUNNING, "", "Ranks 0-1 have been in a loop", 10);
+    assert_true(is_in_doubt(job));
+}
+
+TEST(ranks_that_were_killed_in_mid_conversation_form_no_cycle)
+{
+    g_autoptr(scene) job = scene_new(3);
+    for (int r = 0; scene_rank(job, r); r++) {
+        if (r == 2)
+            stay(collective(job, AFTER));
+        synthetic_pass_time(job->rank, SECONDS(END_S));
+        if (r < 2) {
+            send_to(job, "main@cg.c:20;MPI_Send", !r, 0);
+            receive_from(job, "main@cg.c:21;MPI_Recv", !r, 0);
+            await(job, "main@cg.c:21;MPI_Recv", !r, 0);
+        }
+        job->stall_ns = 0;
+        job->read_ns = SECONDS(END_S + 0.1);
+        end(job, RECORD_ENDING_SIGNAL, SIGTERM, "main")->sender_pid = 1;
+    }
+    assert_verdict(job, OUTCOME_KILLED, "", "Nothing points at a rank");
+}
+
 TEST(a_crash_outweighs_the_loop)
 {
     g_autoptr(scene) job = scene_new(4);
@@ -298,17 +436,26 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_rank_that_first_gave_a_nan_is_named_unless_the_job_finished),
+        cmocka_unit_test(ranks_in_mpi_finalize_have_left_the_loop),
         cmocka_unit_test(a_nan_of_all_ranks_blames_none),
         cmocka_unit_test(a_nan_is_no_endless_loop_while_the_steps_go_on),
         cmocka_unit_test(a_flag_that_is_never_set_is_measured_against_earlier_turns),
         cmocka_unit_test(a_flag_that_no_rank_has_set_may_be_a_long_solve),
         cmocka_unit_test(a_turn_of_a_few_times_the_usual_length_is_not_endless),
         cmocka_unit_test(a_lone_flag_needs_no_earlier_turn_but_rank_0_may_keep_the_time),
-        cmocka_unit_test(a_residual_is_endless_only_once_it_stands_still),
+        cmocka_unit_test(a_residual_is_sure_to_be_endless_only_once_it_stands_still),
+        cmocka_unit_test(a_changing_residual_is_told_live_unless_it_may_be_that_of_a_time_loop),
+        cmocka_unit_test(a_time_loop_that_is_killed_long_after_its_set_up_is_no_finding),
+        cmocka_unit_test(the_watch_lets_a_residual_fall),
+        cmocka_unit_test(
+            a_late_flag_with_no_call_outside_the_loop_is_measured_against_the_other_ranks),
+        cmocka_unit_test(a_loop_whose_numbers_are_not_on_record_is_in_doubt),
         cmocka_unit_test(constant_numbers_are_no_finding),
         cmocka_unit_test(messages_alone_need_calls_on_both_sides_of_the_loop),
         cmocka_unit_test(or_many_rounds_in_each_earlier_turn),
         cmocka_unit_test(phases_branches_and_pauses_are_no_turns),
+        cmocka_unit_test(ranks_that_were_killed_in_mid_conversation_form_no_cycle),
+        cmocka_unit_test(a_rank_that_waits_for_the_turn_to_end_shows_that_it_is_one),
         cmocka_unit_test(a_crash_outweighs_the_loop),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -78,7 +78,9 @@ static void the_rank_that_never_sets_the_flag_keeps_the_loop_going(void **state 
                    "Ranks 0,2 have been in a loop around MPI_Win_sync in main (heat.c:12) for 8");
     assert_string_equal(first_finding(job)->rule, "endless-loop");
     assert_in_range(first_finding(job)->since_ns, 1, SECONDS(0.5));
-    assert_non_null(job->verdict->loop);
+    assert_contains(job->verdict->headline, "perhaps going round in circles");
+    g_autoptr(scene) overdue = wait_for_flag(70, false);
+    assert_true(g_str_has_prefix(scene_judge(overdue)->headline, "going round in circles"));
 }
 
 static void a_short_spin_or_one_for_a_rank_that_computes_is_only_a_wait(void **state G_GNUC_UNUSED)

@@ -16,7 +16,7 @@
 enum {
     /* Glances take at most this part of one core's time. */
     GLANCE_SHARE = 2500,
-    /* Verdicts that find nothing take a second, and then this part of the job's time, */
+    /* Verdicts that find nothing new take a second, and then this part of the job's time, */
     VERDICT_SHARE = 5000,
     /* but never more than a fiftieth of our own. */
     MOST_RANKS = 100,
@@ -26,6 +26,7 @@ struct loop_watch {
     int world_size;
     int cursor; /* the rank that was last found active */
     int hint;   /* the same of the job's watch, which is slower to pass a rank */
+    struct residual_low low;
     uint64_t glance_due_ns;
     uint64_t glanced_ns;
     uint64_t suspect_since_ns; /* 0 while nothing is suspect */
@@ -55,14 +56,14 @@ static uint64_t cpu_ns(void)
     return (uint64_t)time.tv_sec * SECOND_NS + (uint64_t)time.tv_nsec;
 }
 
-static bool is_suspect(const loop_watch *watch, const char *folder)
+static bool is_suspect(loop_watch *watch, const char *folder)
 {
     g_autofree char *path = folder_record_path(folder, watch->cursor);
     g_autoptr(record) stored = record_read(path, NULL);
     const struct record_epoch *spin = stored ? spin_of(&stored->rank) : NULL;
     if (spin)
         return spin->lasted_ns + SECOND_NS >= SPIN_ENDLESS_NS;
-    return stored && circling_is_active(&stored->rank) && circling_is_suspect(stored);
+    return stored && circling_is_active(&stored->rank) && circling_is_suspect(stored, &watch->low);
 }
 
 /* Most ranks may be waiting for a few that are in a loop. */
@@ -79,14 +80,18 @@ static void skip_idle_ranks(loop_watch *watch, const char *folder, int hint)
         watch->cursor = (watch->cursor + 1) % watch->world_size;
 }
 
-static void tell_once(struct run_job *job, const struct finding *found, uint64_t timeout_ns)
+/* False if it has been told before. A doubtful loop does not silence a sure one in its place. */
+static bool tell_once(struct run_job *job, const struct finding *found, uint64_t timeout_ns)
 {
-    if (!g_hash_table_add(job->loops->told, words_call(job->records, found->path)))
-        return;
+    g_autofree char *place = words_call(job->records, found->path);
+    bool is_doubtful = json_is_true(json_object_get(found->values, "may_be_healthy"));
+    if (!g_hash_table_add(job->loops->told, g_strconcat(place, is_doubtful ? "?" : "", NULL)))
+        return false;
     run_job_print(job);
     if (!timeout_ns)
         command_say(
             "the job goes on; with --loop-timeout, one that goes round in circles is ended");
+    return true;
 }
 
 static bool judge(struct run_job *job, uint64_t timeout_ns, uint64_t now_ns)
@@ -104,7 +109,8 @@ static bool judge(struct run_job *job, uint64_t timeout_ns, uint64_t now_ns)
     uint64_t lasted_ns = (uint64_t)finding_get(found, "lasted_ns");
     if (timeout_ns && lasted_ns >= timeout_ns)
         return true;
-    tell_once(job, found, timeout_ns);
+    if (!tell_once(job, found, timeout_ns))
+        watch->wasted_ns += cpu_ns() - before_ns;
     watch->verdict_due_ns = timeout_ns ? now_ns + timeout_ns - lasted_ns : UINT64_MAX;
     return false;
 }

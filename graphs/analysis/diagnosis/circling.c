@@ -19,7 +19,9 @@ enum {
     /* A turn is overdue once it is so many times the usual one, and the longest. That leaves time
        to tell within ten. */
     TIMES_USUAL = 6,
+    TIMES_USUAL_IF_MOVING = 8,
     TIMES_LONGEST = 4,
+    TIMES_RARER = 4,
 };
 
 static int64_t pace_ns(uint32_t units)
@@ -87,6 +89,7 @@ static GArray *list_paths(const profile *job, const struct profile_rank *rank)
             g_array_append_vals(
                 paths,
                 &(struct recurrence){.path = pace->path,
+                                     .heartbeats = pace->heartbeats,
                                      .last_ns = pace_ns(pace->last),
                                      .longest_pause_ns = pace_ns(pace->longest_pause),
                                      .reduction = find_results(rank, pace->path)},
@@ -197,13 +200,23 @@ int64_t circling_longest_turn_ns(const struct circling *circling)
     return MAX(circling->outer->longest_pause_ns, BEAT_NS);
 }
 
-bool circling_is_overdue(const struct circling *circling)
+static bool has_taken(const struct circling *circling, int times_usual)
 {
     const struct recurrence *outer = circling->outer;
     int64_t turn_ns = outer ? circling_turn_ns(circling) : 0;
     return turn_ns >= CIRCLING_LEAST_NS &&
-           turn_ns / TIMES_USUAL >= (outer->last_ns - outer->first_ns) / (outer->calls - 1) &&
+           turn_ns / times_usual >= (outer->last_ns - outer->first_ns) / (outer->calls - 1) &&
            turn_ns / TIMES_LONGEST >= circling_longest_turn_ns(circling);
+}
+
+bool circling_is_overdue(const struct circling *circling)
+{
+    return has_taken(circling, TIMES_USUAL);
+}
+
+bool circling_is_long_overdue(const struct circling *circling)
+{
+    return has_taken(circling, TIMES_USUAL_IF_MOVING);
 }
 
 /* By one call before the loop and one after it, of which the first has been made once more. */
@@ -270,6 +283,29 @@ bool circling_has_clear_turns(const struct circling *circling, const profile *jo
            (!reduces(circling) && is_common && rounds_per_turn(circling) > MOST_NEIGHBOURS);
 }
 
+/* A few windows count too few rounds. But the outer call spanned all its heartbeats except the
+ * first and the last, however late they came. */
+bool circling_had_rounds(const struct circling *circling, const struct recurrence *taken)
+{
+    const struct recurrence *outer = circling->outer;
+    int64_t spanned_ns = ((int64_t)outer->heartbeats - 2) * BEAT_NS;
+    double turn_ns = (double)spanned_ns / (double)outer->calls;
+    double rounds =
+        turn_ns * (double)taken->calls / (double)MAX(circling->now_ns - taken->first_ns, 1);
+    return MAX(rounds, rounds_per_turn(circling)) > MOST_NEIGHBOURS || is_bracketed(circling);
+}
+
+bool circling_has_rarer_call(const struct circling *circling, const struct recurrence *than)
+{
+    for (size_t i = 0; i < circling->inner; i++) {
+        const struct recurrence *taken = circling_at(circling, i);
+        if (taken->calls > 1 && taken->calls < than->calls / TIMES_RARER &&
+            taken->first_ns < than->first_ns + (circling->now_ns - than->first_ns) / 2)
+            return true;
+    }
+    return false;
+}
+
 /* The counts of a live rank are not read at one instant, so they cannot tell it alone. */
 bool recurrence_has_changed(const struct recurrence *taken)
 {
@@ -303,6 +339,26 @@ bool circling_moves(const struct circling *circling)
             return true;
     }
     return false;
+}
+
+const struct recurrence *circling_residual(const struct circling *circling, double *number)
+{
+    const struct recurrence *least = NULL;
+    *number = INFINITY;
+    for (size_t i = 0; i < circling->inner; i++) {
+        const struct recurrence *taken = circling_at(circling, i);
+        const struct record_reduction *reduction = taken->reduction;
+        if (!reduction || !(reduction->flags & RECORD_REDUCTION_IS_REAL) ||
+            reduction_takes_least(reduction) || recurrence_is_still(taken))
+            continue;
+        for (size_t n = 0; n < MIN(reduction->count, RECORD_REDUCED_NUMBERS); n++) {
+            if (reduction->results[n] > 0 && reduction->results[n] < *number) {
+                *number = reduction->results[n];
+                least = taken;
+            }
+        }
+    }
+    return least && !circling_has_rarer_call(circling, least) ? least : NULL;
 }
 
 static void count_without_names(GArray *paths, const record *stored)
@@ -343,16 +399,33 @@ static bool has_long_been_amiss(const struct circling *circling, const struct re
 {
     if (recurrence_is_bad(taken))
         return taken->reduction->bad_when + CIRCLING_LEAST_NS <= (uint64_t)circling->now_ns;
+    const struct record_reduction *reduction = taken->reduction;
+    bool is_late_flag = !(reduction->flags & RECORD_REDUCTION_IS_REAL) &&
+                        recurrence_has_changed(taken) &&
+                        reduction->inputs_since <= (uint64_t)circling->now_ns - CIRCLING_LEAST_NS;
     return taken->first_ns + CIRCLING_LEAST_NS <= circling->now_ns &&
-           taken->reduction->same_results > taken->calls / 2 && may_hold_loop(taken);
+           (reduction->same_results > taken->calls / 2 || is_late_flag) && may_hold_loop(taken);
 }
 
-bool circling_is_suspect(const record *stored)
+/* Whether the residual has reached no new low in the last quarter of the turn. */
+static bool has_stopped_falling(const struct circling *circling, struct residual_low *low)
+{
+    double residual;
+    if (!circling->outer || !circling_residual(circling, &residual))
+        return false;
+    if (low->turn_start_ns != circling->outer->last_ns || residual < low->residual)
+        *low = (struct residual_low){circling->outer->last_ns, circling->now_ns, residual};
+    return circling->now_ns - low->seen_ns >= circling_turn_ns(circling) / 4;
+}
+
+bool circling_is_suspect(const record *stored, struct residual_low *low)
 {
     g_auto(rank_circling)
         circling = {.rank = &stored->rank, .paths = list_paths(NULL, &stored->rank)};
     count_without_names(circling.paths, stored);
     find_loop(&circling, NULL);
+    if (has_stopped_falling(&circling, low) && circling_is_long_overdue(&circling))
+        return true;
     bool moves = circling_moves(&circling), is_overdue = circling_is_overdue(&circling);
     for (size_t i = 0; i < circling.inner; i++) {
         const struct recurrence *taken = circling_at(&circling, i);

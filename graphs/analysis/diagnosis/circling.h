@@ -14,6 +14,7 @@
 struct recurrence {
     profile_path_id path;
     int64_t calls;
+    uint32_t heartbeats; /* at which it had been taken anew */
     int64_t first_ns, last_ns, longest_pause_ns;
     const struct record_reduction *reduction; /* NULL unless its results are on record */
 };
@@ -36,9 +37,16 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(rank_circling, circling_clear)
 /* Whether the rank has lately made calls. */
 bool circling_is_active(const struct profile_rank *rank);
 
+/* A record has only the latest residual, so it takes several looks to see one fall. */
+struct residual_low {
+    int64_t turn_start_ns, seen_ns;
+    double residual;
+};
+
 /* A cheap test, which needs neither names nor other ranks. It passes on an active rank about when
- * a loop becomes sure to be endless, and seldom in a healthy job. */
-bool circling_is_suspect(const record *stored);
+ * a loop becomes likely to be endless, and seldom in a healthy job. `low` starts as zeros, and is
+ * kept from one look to the next. */
+bool circling_is_suspect(const record *stored, struct residual_low *low);
 
 static inline const struct recurrence *circling_at(const struct circling *circling, size_t index)
 {
@@ -61,8 +69,23 @@ int64_t circling_longest_turn_ns(const struct circling *circling);
 
 bool circling_is_overdue(const struct circling *circling);
 
+/* Longer than a hard solve is likely to take. */
+bool circling_is_long_overdue(const struct circling *circling);
+
 /* Whether the calls alone show that the loop is one turn of many. */
 bool circling_has_clear_turns(const struct circling *circling, const profile *job);
+
+/* Whether earlier turns had several rounds. The outer call is then not just one that a time loop
+ * makes in each of its first steps. */
+bool circling_had_rounds(const struct circling *circling, const struct recurrence *taken);
+
+/* Whether the loop has a call that is much rarer. That belongs to an outer loop, which still turns.
+ */
+bool circling_has_rarer_call(const struct circling *circling, const struct recurrence *than);
+
+/* The least of the loop's changing results that could be norms, in `number`. NULL if it has none
+ * that is reduced in about every round. */
+const struct recurrence *circling_residual(const struct circling *circling, double *number);
 
 /* ---- Of a recurrence with a reduction ---- */
 

@@ -95,6 +95,7 @@ static void measure_streaks(const profile *job, struct holdouts *found, const GA
     uint32_t nearest = UINT32_MAX;
     found->least_same = same_results;
     found->steady_ns = INT64_MAX;
+    found->have_all_changed = true;
     for (guint i = 0; i < all->len; i++) {
         const struct holdout *one = &g_array_index(all, struct holdout, i);
         const struct record_reduction *own = one->reduction;
@@ -102,9 +103,11 @@ static void measure_streaks(const profile *job, struct holdouts *found, const GA
         int64_t steady_ns = (int64_t)MIN(now - MIN(now, own->inputs_since), INT64_MAX / 2);
         found->least_same = MIN(found->least_same, own->same_inputs);
         found->steady_ns = MIN(found->steady_ns, steady_ns);
-        found->have_changed |= reduction_had_other_inputs(
+        bool has_changed = reduction_had_other_inputs(
             own, profile_series_value(profile_find_series(first, own->path, PROFILE_ROOT),
                                       one->state->rank));
+        found->have_changed |= has_changed;
+        found->have_all_changed &= has_changed;
         if (own->same_inputs > same_results / 2 && own->same_inputs < nearest) {
             nearest = own->same_inputs;
             found->round_ns = (double)steady_ns / (nearest + 1.0);

@@ -19,13 +19,14 @@ struct holdout {
 
 struct holdouts {
     enum holdout_kind kind;
-    GArray *list;          /* of struct holdout; empty if of no kind */
-    size_t number;         /* which of the reduced numbers it is */
-    double others;         /* the nearest that another rank gives */
-    uint32_t least_same;   /* no rank's input has changed for so many calls */
-    int64_t steady_ns;     /* and for so long */
-    double round_ns;       /* between two calls while the result stood still; 0 if unknown */
-    bool have_changed;     /* some rank's input once did */
+    GArray *list;        /* of struct holdout; empty if of no kind */
+    size_t number;       /* which of the reduced numbers it is */
+    double others;       /* the nearest that another rank gives */
+    uint32_t least_same; /* no rank's input has changed for so many calls */
+    int64_t steady_ns;   /* and for so long */
+    double round_ns;     /* between two calls while the result stood still; 0 if unknown */
+    bool have_changed;   /* some rank's input once did */
+    bool have_all_changed;
     bool are_rank_numbers; /* each rank gives its own, as test programs do */
 };
 

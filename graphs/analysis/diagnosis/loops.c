@@ -2,13 +2,11 @@
 
 #include <math.h>
 
-#include "graphs/model/timeline.h"
-
 enum {
     /* Where no call marks the turns, all earlier rounds together bound the longest one. */
     TIMES_ALL_EARLIER = 2,
-    /* A call that recurs so much more rarely belongs to an outer loop, which then still turns. */
-    TIMES_RARER = 4,
+    /* A rank is late with its flag once it has taken so many times as long as the others. */
+    TIMES_THE_PEERS = 6,
     /* By this much, a number is not just the largest: the other ranks are done. */
     TIMES_THE_OTHERS = 10000,
 };
@@ -68,17 +66,6 @@ static bool communicates(const profile *job, const struct circling *circling)
     return false;
 }
 
-static bool has_rarer_call(const struct circling *circling, const struct recurrence *than)
-{
-    for (size_t i = 0; i < circling->inner; i++) {
-        const struct recurrence *taken = circling_at(circling, i);
-        if (taken->calls > 1 && taken->calls < than->calls / TIMES_RARER &&
-            taken->first_ns < than->first_ns + (circling->now_ns - than->first_ns) / 2)
-            return true;
-    }
-    return false;
-}
-
 static bool stands_far_out(const struct holdouts *holdouts)
 {
     if (holdouts->kind != HOLDOUT_EXTREME)
@@ -110,51 +97,118 @@ static bool is_common_flag(const struct loop_test *test)
            reduction->results[0] == floor(reduction->results[0]);
 }
 
-/* An overdue turn may only be a long solve, or the end of a phase within a time loop. */
-static void judge_by_turns(const profile *job, struct loop *loop)
+/* A time loop reduces changing numbers too, such as its energy. They are seldom as small as a
+ * residual, or as large as one that diverges. */
+static bool is_size_of_residual(double number)
 {
-    const struct loop_test *test = &loop->test;
-    bool moves = circling_moves(&loop->circling);
-    loop->lasted_ns = circling_turn_ns(&loop->circling);
-    /* Numbers that were the same in turns that ended do not keep this one going. */
-    if (test->numbers >= LOOP_STILL)
-        loop->is_sure = (test->numbers == LOOP_BAD || !moves) && !is_common_flag(test) &&
-                        test->lasted_ns >= loop->lasted_ns / 2;
-    else
-        loop->is_sure = !moves && !hides_numbers(job, &loop->circling) &&
-                        circling_has_clear_turns(&loop->circling, job);
+    const double small = 0.1, huge = 1e30;
+    return number < small || (number > huge && isfinite(number));
 }
 
-/* With no earlier turn to compare. False if there is not even a doubt. */
-static bool judge_by_numbers(struct loop *loop)
+static bool seems_unconverged(const struct loop *loop)
+{
+    const struct holdouts *holdouts = &loop->test.holdouts;
+    double residual;
+    const struct recurrence *taken = circling_residual(&loop->circling, &residual);
+    if (!taken || !circling_is_long_overdue(&loop->circling))
+        return false;
+    return (holdouts->kind == HOLDOUT_EXTREME && holdouts->have_all_changed &&
+            stands_far_out(holdouts) && !reduction_takes_least(loop->test.taken->reduction)) ||
+           (is_size_of_residual(residual) && circling_had_rounds(&loop->circling, taken));
+}
+
+/* One whose set-up, or first phase, had calls that it no longer makes. */
+static bool seems_time_loop(const struct loop *loop)
+{
+    const struct circling *circling = &loop->circling;
+    if (!circling_moves(circling) || loop->test.numbers == LOOP_BAD)
+        return false;
+    if (circling_has_rarer_call(circling, loop->test.taken))
+        return true;
+    double residual;
+    circling_residual(circling, &residual);
+    return !is_size_of_residual(residual) && !circling_had_rounds(circling, loop->test.taken) &&
+           !stands_far_out(&loop->test.holdouts);
+}
+
+/* A rank that waits in the outer call shows that it has not just gone out of use. */
+static bool is_turn_awaited(const struct facts *facts, const struct circling *circling)
+{
+    for (const struct rank_state *state = facts->states; state < facts->states + facts->count;
+         state++)
+        if (state->call && state->call->path == circling->outer->path &&
+            state->idle_ns >= (uint64_t)circling_turn_ns(circling) / 2)
+            return true;
+    return false;
+}
+
+/* An overdue turn may only be a long solve, or the end of a phase within a time loop. */
+static enum loop_odds judge_by_turns(const struct facts *facts, const struct loop *loop)
+{
+    const struct loop_test *test = &loop->test;
+    const struct circling *circling = &loop->circling;
+    bool moves = circling_moves(circling);
+    /* Numbers that were the same in turns that ended do not keep this one going. */
+    if (test->numbers >= LOOP_STILL && (test->numbers == LOOP_BAD || !moves) &&
+        !is_common_flag(test) && test->lasted_ns >= circling_turn_ns(circling) / 2)
+        return LOOP_SURE;
+    if (moves)
+        return seems_unconverged(loop) ? LOOP_LIKELY : LOOP_POSSIBLE;
+    if (test->numbers >= LOOP_STILL)
+        return LOOP_POSSIBLE;
+    bool has_turns = circling_has_clear_turns(circling, facts->job);
+    if (has_turns && !hides_numbers(facts->job, circling))
+        return LOOP_SURE;
+    bool is_likely = (has_turns || is_turn_awaited(facts, circling)) &&
+                     circling_is_long_overdue(circling) &&
+                     !circling_has_rarer_call(circling, circling_at(circling, 0));
+    return is_likely ? LOOP_LIKELY : LOOP_POSSIBLE;
+}
+
+/* A rank that has more work than the others holds its flag back too, but has never set it. */
+static enum loop_odds judge_flag(const struct loop_test *test)
+{
+    const struct holdouts *holdouts = &test->holdouts;
+    int64_t same = holdouts->least_same;
+    if (same / TIMES_ALL_EARLIER >= test->taken->calls - same)
+        return holdouts->have_all_changed ? LOOP_SURE : LOOP_LIKELY;
+    int64_t peers_took = test->taken->reduction->same_results - same;
+    return holdouts->have_all_changed && peers_took > 0 && same / TIMES_THE_PEERS >= peers_took
+               ? LOOP_LIKELY
+               : LOOP_POSSIBLE;
+}
+
+/* With no earlier turn to compare. False if it is not even possible. */
+static bool judge_by_numbers(const struct loop *loop, enum loop_odds *odds)
 {
     const struct loop_test *test = &loop->test;
     const struct holdouts *holdouts = &test->holdouts;
     if (test->lasted_ns < CIRCLING_LEAST_NS || circling_moves(&loop->circling) ||
         test->taken->longest_pause_ns > test->lasted_ns / 2 ||
-        has_rarer_call(&loop->circling, test->taken))
+        circling_has_rarer_call(&loop->circling, test->taken))
         return false;
-    loop->lasted_ns = test->lasted_ns;
     bool is_alone = loop->circling.inner == 1;
+    *odds = LOOP_POSSIBLE;
     if (test->numbers == LOOP_BAD) {
-        loop->is_sure = is_alone || recurrence_has_changed(test->taken);
+        if (is_alone || recurrence_has_changed(test->taken))
+            *odds = LOOP_SURE;
     } else if (test->numbers == LOOP_CONSTANT) {
         if (holdouts->kind != HOLDOUT_FLAG)
             return false;
         /* Rank 0 often keeps the time for all. */
-        loop->is_sure =
-            is_alone && !holdouts->are_rank_numbers && holdouts_at(holdouts, 0)->state->rank != 0;
+        if (is_alone && !holdouts->are_rank_numbers && holdouts_at(holdouts, 0)->state->rank != 0)
+            *odds = LOOP_LIKELY;
+    } else if (holdouts->kind == HOLDOUT_FLAG) {
+        *odds = judge_flag(test);
     } else {
-        int64_t same = holdouts->kind == HOLDOUT_FLAG ? holdouts->least_same
-                                                      : test->taken->reduction->same_results;
         /* A time step may grow to its limit, and a count may settle. */
         const struct record_reduction *reduction = test->taken->reduction;
-        bool is_residual = reduction->flags & RECORD_REDUCTION_IS_REAL &&
-                           (reduction->results[0] == 0) == reduction_takes_least(reduction);
-        if (!is_residual && !stands_far_out(holdouts))
-            return false;
-        loop->is_sure =
-            same / TIMES_ALL_EARLIER >= test->taken->calls - same && stands_far_out(holdouts);
+        int64_t same = reduction->same_results;
+        if (!stands_far_out(holdouts))
+            return reduction->flags & RECORD_REDUCTION_IS_REAL &&
+                   (reduction->results[0] == 0) == reduction_takes_least(reduction);
+        if (same / TIMES_ALL_EARLIER >= test->taken->calls - same)
+            *odds = LOOP_SURE;
     }
     return true;
 }
@@ -169,17 +223,24 @@ static bool takes_part(const struct facts *facts, const struct loop *loop,
     return circling_is_overdue(&circling) && !circling_moves(&circling);
 }
 
+static bool goes_on(const struct facts *facts, const struct rank_state *state)
+{
+    return circling_is_active(state->record) &&
+           !(state->call && path_call_class(facts->job, state->call->path) == RECORD_CALL_FINALIZE);
+}
+
 /* A rank that works on something else may yet end the loop. False if one makes calls for that. */
 static bool gather_ranks(const struct facts *facts, struct loop *loop)
 {
     for (const struct rank_state *state = facts->states; state < facts->states + facts->count;
          state++) {
-        if (!circling_is_active(state->record))
-            loop->is_sure &= state->call || state->fate == FATE_FINISHED;
-        else if (state == loop->witness || takes_part(facts, loop, state))
+        if (goes_on(facts, state)) {
+            if (state != loop->witness && !takes_part(facts, loop, state))
+                return false;
             rankset_add(loop->ranks, state->rank);
-        else
-            return false;
+        } else if (!state->call && state->fate != FATE_FINISHED) {
+            loop->odds = LOOP_POSSIBLE;
+        }
     }
     return true;
 }
@@ -194,29 +255,33 @@ static bool fill_in(const struct facts *facts, struct loop *loop)
     if (circling->outer) {
         if (!circling_is_overdue(circling))
             return false;
-        judge_by_turns(facts->job, loop);
+        loop->odds = judge_by_turns(facts, loop);
     }
     /* The numbers may have gone wrong long after some phase ended. */
-    struct loop by_numbers = *loop;
-    by_numbers.circling.outer = NULL;
-    if (!loop->is_sure && judge_by_numbers(&by_numbers) &&
-        (!circling->outer || (by_numbers.is_sure && loop->test.numbers != LOOP_CONSTANT)))
-        *loop = by_numbers;
     const struct loop_test *test = &loop->test;
-    if (!loop->lasted_ns || (circling->outer && !loop->is_sure && test->numbers == LOOP_CONSTANT))
+    enum loop_odds odds;
+    if (loop->odds != LOOP_SURE && judge_by_numbers(loop, &odds) &&
+        (!circling->outer || (odds > loop->odds && test->numbers != LOOP_CONSTANT))) {
+        circling->outer = NULL;
+        loop->odds = odds;
+    } else if (!circling->outer || (loop->odds == LOOP_POSSIBLE &&
+                                    (test->numbers == LOOP_CONSTANT || seems_time_loop(loop)))) {
         return false;
-    loop->has_culprits = test->numbers == LOOP_CONSTANT ? loop->is_sure && !circling->outer
-                         : loop->is_sure                ? test->holdouts.kind != HOLDOUT_NONE
-                                                        : stands_far_out(&test->holdouts);
-    int64_t start_ns = facts->course ? facts->course->starts[loop->witness - facts->states] : 0;
-    loop->since_ns = MAX(1, start_ns + circling->now_ns - loop->lasted_ns);
+    }
+    loop->lasted_ns = circling->outer ? circling_turn_ns(circling) : test->lasted_ns;
+    loop->has_culprits = test->numbers == LOOP_CONSTANT
+                             ? loop->odds != LOOP_POSSIBLE && !circling->outer
+                         : loop->odds == LOOP_SURE ? test->holdouts.kind != HOLDOUT_NONE
+                                                   : stands_far_out(&test->holdouts);
+    loop->since_ns = facts_on_axis(facts, loop->witness,
+                                   (record_ticks)MAX(0, circling->now_ns - loop->lasted_ns));
     return gather_ranks(facts, loop);
 }
 
 struct loop *loop_find(const struct facts *facts)
 {
     const struct rank_state *state = facts->states, *end = state + facts->count;
-    while (state < end && !circling_is_active(state->record))
+    while (state < end && !goes_on(facts, state))
         state++;
     if (state == end)
         return NULL;

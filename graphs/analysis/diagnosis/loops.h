@@ -22,15 +22,21 @@ struct loop_test {
     struct holdouts holdouts;
 };
 
+enum loop_odds {
+    LOOP_POSSIBLE, /* many a healthy job looks the same */
+    LOOP_LIKELY,   /* some do */
+    LOOP_SURE,
+};
+
 struct loop {
     const struct rank_state *witness; /* the first rank that is in it */
     struct circling circling;         /* that rank's; `outer` is overdue, or NULL */
     struct loop_test test;
     rankset *ranks;
     int64_t lasted_ns;
-    int64_t since_ns;  /* on the timeline's axis */
-    bool has_culprits; /* the test's holdouts keep it going */
-    bool is_sure;      /* else a healthy job may look the same */
+    int64_t since_ns;    /* on the timeline's axis */
+    bool has_culprits;   /* the test's holdouts keep it going */
+    enum loop_odds odds; /* that it is endless */
 };
 
 /* NULL if there is none. It needs the states and the communicators. */

@@ -137,6 +137,7 @@ struct spins *spins_find(const struct facts *facts)
             spins->lasted_ns = MIN(spins->lasted_ns, spin->lasted_ns);
         } else if (state->fate != FATE_FINISHED && state->fate != FATE_STOPPED) {
             spins->lasted_ns = MIN(spins->lasted_ns, state->idle_ns);
+            spins->has_outsider |= !state->call && spin_is_on_window(found.spin);
             spins->has_worker |= is_at_work(facts, state);
         }
         if (!spin || spin->path != found.spin->path)

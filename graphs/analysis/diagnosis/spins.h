@@ -16,6 +16,7 @@ struct spins {
     GPtrArray *keepers;               /* of struct rank_state: those that keep it going */
     uint64_t lasted_ns;               /* for how long no rank has done anything else */
     int64_t since_ns;                 /* on the timeline's axis */
+    bool has_outsider;                /* some rank outside MPI may yet write to the window */
     bool has_worker;                  /* some rank computes outside MPI, and may yet end it */
 };
 

@@ -59,8 +59,11 @@ GArray *stalls_find(const struct facts *facts)
             if (node < facts->count)
                 stall.idle_ns = MAX(stall.idle_ns, facts->states[node].idle_ns);
         }
-        if (stall.waited_ns >= STALL_NS ||
-            (facts->timed_out && !(facts->loop && facts->loop->is_sure)))
+        /* Ranks that talk to each other seem to form a cycle if they are seen at different times.
+         */
+        bool is_passing = stall.kind == STALL_CYCLE && stall.idle_ns < STALL_NS;
+        if ((stall.waited_ns >= STALL_NS && !is_passing) ||
+            (facts->timed_out && (!facts->loop || facts->loop->odds == LOOP_POSSIBLE)))
             g_array_append_val(stalls, stall);
     }
     g_array_sort(stalls, compare_stalls);

@@ -118,17 +118,21 @@ static const char *killing_signal(const struct facts *facts)
 static const struct finding *find_loop(const GPtrArray *findings)
 {
     const struct finding *first = findings->len ? findings->pdata[0] : NULL;
-    return first && json_is_false(json_object_get(first->values, "may_be_healthy")) ? first : NULL;
+    return first && g_str_equal(first->rule, "endless-loop") && !finding_is_aside(first) ? first
+                                                                                         : NULL;
 }
 
 static char *write_loop_headline(const struct facts *facts, const struct finding *loop)
 {
     g_autofree char *lasted = words_duration((uint64_t)finding_get(loop, "lasted_ns"));
+    const char *doubt =
+        json_is_true(json_object_get(loop->values, "may_be_healthy")) ? "perhaps " : "";
     if (facts->outcome != OUTCOME_KILLED)
-        return g_strdup_printf("going round in circles for %s", lasted);
+        return g_strdup_printf("%sgoing round in circles for %s", doubt, lasted);
     const char *signal_name = killing_signal(facts);
-    return g_strdup_printf("from outside%s%s, after going round in circles for %s",
-                           signal_name ? ", with " : "", signal_name ? signal_name : "", lasted);
+    return g_strdup_printf("from outside%s%s, after %sgoing round in circles for %s",
+                           signal_name ? ", with " : "", signal_name ? signal_name : "", doubt,
+                           lasted);
 }
 
 static char *write_headline(const struct facts *facts)

@@ -40,7 +40,7 @@ char *place_describe(const struct place *place);
 struct verdict {
     enum outcome outcome;
     GPtrArray *findings;        /* ranked; summary, notes and suspects come from them */
-    const struct finding *loop; /* the first, if it is sure of a loop that makes calls for ever */
+    const struct finding *loop; /* the first, if it tells of a loop that makes calls for ever */
     char *headline;             /* "no progress for 60 s" */
     char *summary;              /* names the first suspect, if there is one */
     GPtrArray *misuses;         /* of char *: the summaries of those findings */

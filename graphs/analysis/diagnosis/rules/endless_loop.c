@@ -35,7 +35,7 @@ static void find(const struct facts *facts, GPtrArray *findings)
 {
     const struct loop *loop = facts->loop;
     if (!loop || facts->is_hang_proven || facts->is_all_stopped || has_other_stall(facts, loop) ||
-        (!loop->is_sure && facts->outcome != OUTCOME_KILLED))
+        (loop->odds == LOOP_POSSIBLE && facts->outcome != OUTCOME_KILLED))
         return;
     const struct loop_test *test = &loop->test;
     struct finding *found = rule_found(findings, FINDING_INFERRED);
@@ -48,10 +48,10 @@ static void find(const struct facts *facts, GPtrArray *findings)
                    holdouts_at(&test->holdouts, i)->reduction->path);
     if (!blames)
         rankset_add_all(found->ranks, loop->ranks);
-    if (!blames && !loop->is_sure)
+    if (!blames && loop->odds == LOOP_POSSIBLE)
         found->role = FINDING_NOTE;
     finding_set(found, "lasted_ns", loop->lasted_ns);
-    json_object_set_new(found->values, "may_be_healthy", json_boolean(!loop->is_sure));
+    json_object_set_new(found->values, "may_be_healthy", json_boolean(loop->odds != LOOP_SURE));
     if (loop->circling.outer)
         finding_set(found, "longest_turn_ns", circling_longest_turn_ns(&loop->circling));
 }
@@ -99,7 +99,9 @@ static void tell_numbers(GString *text, const struct loop_test *test, bool is_ov
     g_autofree char *result = name_number(reduction->results[number]);
     g_autofree char *rounds = words_count(reduction->same_results + UINT64_C(1), "time");
     if (test->numbers == LOOP_MOVING)
-        g_string_append_printf(text, " The result was last %s, and still changed.", result);
+        g_string_append_printf(
+            text, " The result %s %s.",
+            is_over ? "was still changing, and was last" : "still changes, and is now", result);
     else if (test->numbers == LOOP_BAD)
         g_string_append_printf(text, " The result %s %s, which is never below a tolerance.",
                                is_over ? "was" : "is", result);
@@ -114,22 +116,24 @@ static void give_reason(const struct facts *facts, struct finding *found, size_t
     const struct record_reduction *reduction = holdouts_at(holdouts, index)->reduction;
     g_autofree char *call = words_call(facts->job, reduction->path);
     if (holdouts->kind == HOLDOUT_BAD) {
-        g_autofree char *when = words_duration(reduction->bad_when);
-        rule_reason(found, index, "%s %s into %s, %s after its start.",
+        g_autofree char *when = words_duration((uint64_t)facts_on_axis(
+            facts, holdouts_at(holdouts, index)->state, reduction->bad_when));
+        rule_reason(found, index, "%s %s into %s, %s into the run.",
                     holdouts->list->len > 1 ? "was among the first to put" : "first put",
                     isnan(reduction->bad_number) ? "a NaN" : "an infinity", call, when);
         return;
     }
     g_autofree char *own = name_number(reduction->inputs[holdouts->number]);
     g_autofree char *others = name_number(holdouts->others);
-    rule_reason(found, index, "%s: it %s %s to the %s of %s, and the other ranks %s%s.",
-                facts->loop->is_sure ? "keeps the loop going" : "may have kept the loop going",
-                facts->has_live_ranks ? "gives" : "gave", own,
-                words_operation(reduction->operation), call,
-                holdouts->kind == HOLDOUT_FLAG || (holdouts->others == 0) ? ""
-                : reduction_takes_least(reduction)                        ? "at least "
-                                                                          : "at most ",
-                others);
+    static const char *const keeps[2][2] = {{"may have kept", "kept"}, {"may be keeping", "keeps"}};
+    rule_reason(
+        found, index, "%s the loop going: it %s %s to the %s of %s, and the other ranks %s%s.",
+        keeps[facts->has_live_ranks][facts->loop->odds == LOOP_SURE],
+        facts->has_live_ranks ? "gives" : "gave", own, words_operation(reduction->operation), call,
+        holdouts->kind == HOLDOUT_FLAG || (holdouts->others == 0) ? ""
+        : reduction_takes_least(reduction)                        ? "at least "
+                                                                  : "at most ",
+        others);
 }
 
 static void describe(const struct facts *facts, struct finding *found)
@@ -147,13 +151,16 @@ static void describe(const struct facts *facts, struct finding *found)
         g_autofree char *outer = words_call(facts->job, loop->circling.outer->path);
         g_autofree char *longest =
             words_duration((uint64_t)circling_longest_turn_ns(&loop->circling) + SECOND_NS / 25);
-        g_string_append_printf(text, " No earlier turn took over %s to come back to %s.", longest,
-                               outer);
+        g_string_append_printf(text, " Earlier turns took at most %s, from one %s to the next.",
+                               longest, outer);
     }
     tell_numbers(text, &loop->test, is_over);
-    if (!loop->is_sure)
-        g_string_append(text, " It may have been endless, but a slow solve or a long phase looks "
-                              "the same.");
+    if (loop->odds != LOOP_SURE)
+        g_string_append_printf(text, " It may %s endless, but %s looks the same.",
+                               is_over ? "have been" : "be",
+                               loop->has_culprits && loop->test.holdouts.kind == HOLDOUT_FLAG
+                                   ? "a rank with more work than the others"
+                                   : "a slow solve or a long phase");
     for (guint i = 0; i < found->suspects->len; i++)
         give_reason(facts, found, i);
     g_string_append_printf(text, " %s",

@@ -12,7 +12,7 @@ static void find(const struct facts *facts, GPtrArray *findings)
 {
     const struct first_nan *first = facts->first_nan;
     const struct loop *loop = facts->loop;
-    bool is_told = loop && loop->is_sure && loop->test.holdouts.kind == HOLDOUT_BAD &&
+    bool is_told = loop && loop->odds == LOOP_SURE && loop->test.holdouts.kind == HOLDOUT_BAD &&
                    facts->situation & (JOB_RUNNING | JOB_STUCK);
     if (!first || is_told || first->state->record->fingerprints.non_finite_count ||
         (!isnan(first->reduction->bad_number) && facts->situation & (JOB_SUCCEEDED | JOB_RUNNING)))

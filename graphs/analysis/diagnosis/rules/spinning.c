@@ -1,5 +1,6 @@
 /* Ranks spin on a window or a probe, while no other makes progress. That is a wait, and in the end
- * an endless loop. A rank that computes gets as long as it would before its job is called hung. */
+ * an endless loop. A rank outside MPI may yet end it, and gets as long as it would before its job
+ * is called hung: until then the loop is in doubt, or only a wait if that rank computes. */
 #include "graphs/analysis/diagnosis/rules.h"
 
 #include <inttypes.h>
@@ -10,14 +11,18 @@
 
 static bool is_overdue(const struct facts *facts)
 {
-    return !facts->spins->has_worker || facts->spins->lasted_ns >= facts->patience_ns ||
-           facts->timed_out;
+    return facts->spins->lasted_ns >= facts->patience_ns || facts->timed_out;
+}
+
+static bool may_yet_end(const struct spins *spins)
+{
+    return spins->has_outsider || spins->has_worker;
 }
 
 static bool is_endless(const struct facts *facts)
 {
     return facts->spins->lasted_ns >= SPIN_ENDLESS_NS &&
-           (is_overdue(facts) || !facts->has_live_ranks);
+           (!facts->spins->has_worker || is_overdue(facts) || !facts->has_live_ranks);
 }
 
 static struct finding *find(const struct facts *facts, GPtrArray *findings)
@@ -48,7 +53,7 @@ static void find_endless(const struct facts *facts, GPtrArray *findings)
 {
     if (applies(facts) && is_endless(facts))
         json_object_set_new(find(facts, findings)->values, "may_be_healthy",
-                            json_boolean(!is_overdue(facts)));
+                            json_boolean(may_yet_end(facts->spins) && !is_overdue(facts)));
 }
 
 static void find_wait(const struct facts *facts, GPtrArray *findings)
@@ -144,7 +149,7 @@ static void describe(const struct facts *facts, struct finding *found)
                            found->suspects->len ? finding_suspect(found, 0)->reason
                                                 : "No rank stands out.");
     found->summary = g_string_free(text, false);
-    if (spins->has_worker)
+    if (may_yet_end(spins))
         found->caveat =
             g_strdup("A long phase without MPI calls looks the same as an endless one.");
 }

@@ -20,6 +20,8 @@ struct course {
     const char *place; /* where the samples fall, or NULL */
     double oversampled;
     bool makes_no_calls;
+    bool calls_as_it_grows;  /* once for each kB */
+    const char *other_place; /* takes every third sample */
 };
 
 static void live(scene *job, struct course course)
@@ -35,9 +37,12 @@ static void live(scene *job, struct course course)
                                          .calls = course.makes_no_calls ? 0 : 1000,
                                          .resident_bytes = (uint64_t)(100 * MB + gained)};
         window->computing_ns = window->end - window->start;
-        if (course.place && gained > before)
+        if (course.calls_as_it_grows)
+            window->calls = (uint64_t)((gained - before) / 1000);
+        const char *place = course.other_place && w % 3 == 0 ? course.other_place : course.place;
+        if (place && gained > before)
             window->growing[0] =
-                (struct record_share){synthetic_path(job->rank, course.place),
+                (struct record_share){synthetic_path(job->rank, place),
                                       (float)((gained - before) * (1 + course.oversampled))};
         before = gained;
         job->header->resident_bytes = window->resident_bytes;
@@ -243,6 +248,68 @@ static void a_place_that_touches_far_more_is_not_named(void **state G_GNUC_UNUSE
     assert_verdict(job, OUTCOME_FINISHED, "2", "No samples tell where.");
 }
 
+static void an_allocator_is_named_with_its_callers(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(scene) job = with_one(
+        (struct course){.seconds = 10,
+                        .gained = from_40_percent,
+                        .place = HOARD ";xcalloc@util.c:3",
+                        .other_place = "main@heat.c:20;refine@heat.c:70;xcalloc@util.c:3"});
+    assert_verdict(job, OUTCOME_FINISHED, "2",
+                   "in xcalloc (util.c:3) from remember (heat.c:40) and refine (heat.c:70).");
+}
+
+static void an_allocator_counts_for_the_caller_that_fills_the_block(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(scene) job = with_one((struct course){.seconds = 10,
+                                                    .gained = from_40_percent,
+                                                    .place = HOARD,
+                                                    .other_place = HOARD ";xmalloc@util.c:3"});
+    assert_verdict(job, OUTCOME_FINISHED, "2", "touched in remember (heat.c:40). At that");
+}
+
+static double slower_from_halfway(double part)
+{
+    return 100 * MIN(part, 0.5) + 20 * MAX(part - 0.5, 0);
+}
+
+static void a_leak_in_each_step_began_before_the_steps_slowed(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(scene) job = with_one(
+        (struct course){.seconds = 10, .gained = slower_from_halfway, .calls_as_it_grows = true});
+    assert_verdict(job, OUTCOME_FINISHED, "2", "At the latest rate of 2 MB/s,");
+    assert_in_range(leak_of(job)->since_ns, 1, SECONDS(0.5));
+    assert_in_range(finding_get(leak_of(job), "time_left_ns"), SECONDS(2990), SECONDS(3010));
+}
+
+/* Rank 2 has grown by 60 MB in 6 s, and has 1,000 MB left under its ulimit -v. */
+static scene *with_untouched(double bytes)
+{
+    scene *job = scene_new(4);
+    for (int r = 0; scene_rank(job, r); r++) {
+        live(job, (struct course){.seconds = 10, .gained = r == 2 ? from_40_percent : flat});
+        uint64_t resident = job->header->resident_bytes;
+        uint64_t used = resident + (uint64_t)(300 * MB + (r == 2 ? bytes : 0));
+        *(struct record_limits *)synthetic_add(job->rank, RECORD_LIMITS,
+                                               sizeof(struct record_limits)) =
+            (struct record_limits){.moment = RECORD_LIMITS_HEARTBEAT,
+                                   .resident = resident,
+                                   .address_space = {used, used + (uint64_t)(1000 * MB)}};
+        synthetic_finalize(job->rank);
+    }
+    return job;
+}
+
+static void untouched_blocks_count_against_a_ulimit(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(scene) thread = with_untouched(72 * MB);
+    assert_verdict(thread, OUTCOME_FINISHED, "2", "At that rate, the ulimit -v");
+    assert_contains(thread->verdict->summary, "in another 100 s.");
+    g_autoptr(scene) blocks = with_untouched(540 * MB);
+    assert_verdict(blocks, OUTCOME_FINISHED, "2", "540 MB more untouched address space");
+    assert_contains(blocks->verdict->summary, "in another 10 s.");
+}
+
 static void ranks_that_all_leak_share_the_limit(void **state G_GNUC_UNUSED)
 {
     g_autoptr(scene) job = scene_new(4);
@@ -254,7 +321,7 @@ static void ranks_that_all_leak_share_the_limit(void **state G_GNUC_UNUSED)
         job->header->heartbeat = synthetic_pass_time(job->rank, 1);
     }
     assert_verdict(job, OUTCOME_RUNNING, "", "All 4 ranks seem to leak memory");
-    assert_contains(job->verdict->summary, "remember (heat.c:40)");
+    assert_contains(job->verdict->summary, "remember (heat.c:40) from main (heat.c:9).");
     assert_contains(job->verdict->summary, "the memory limit of 8 GB is reached in 200 s.");
 }
 
@@ -334,6 +401,10 @@ int main(void)
         cmocka_unit_test(nor_is_filling_memory_before_the_first_step),
         cmocka_unit_test(a_little_growth_in_mpi_is_its_buffers),
         cmocka_unit_test(a_place_that_touches_far_more_is_not_named),
+        cmocka_unit_test(an_allocator_is_named_with_its_callers),
+        cmocka_unit_test(an_allocator_counts_for_the_caller_that_fills_the_block),
+        cmocka_unit_test(a_leak_in_each_step_began_before_the_steps_slowed),
+        cmocka_unit_test(untouched_blocks_count_against_a_ulimit),
         cmocka_unit_test(ranks_that_all_leak_share_the_limit),
         cmocka_unit_test(a_far_quicker_rank_is_odd_among_them),
         cmocka_unit_test(one_steady_rank_among_caches_is_chance),

@@ -21,6 +21,9 @@ enum { POINT_LIMIT = 128 };
 #define LEAST_LATE_RATE 0.75
 #define LEAST_FINAL_RATE 0.35
 
+/* Earlier growth is the same leak if it is within this factor for each call. */
+#define SAME_LEAK_FACTOR 1.5
+
 /* Growth must be this many times the largest fall, or it may be the latest tooth of a saw. */
 #define FALL_FACTOR 2
 
@@ -28,6 +31,7 @@ struct curve {
     size_t count;
     double when[POINT_LIMIT];
     double bytes[POINT_LIMIT];
+    double rises[POINT_LIMIT]; /* up to each point, with the one-off allocations */
     double largest_fall; /* after the first quarter, in which start-up may free what it needed */
 };
 
@@ -55,8 +59,8 @@ static void remove_jumps(struct curve *curve)
 {
     double rates[POINT_LIMIT + 1] = {0}, largest[3] = {0};
     for (size_t i = 1; i < curve->count; i++) {
-        double rise = curve->bytes[i] - curve->bytes[i - 1];
-        rates[i] = rise / (curve->when[i] - curve->when[i - 1]);
+        curve->rises[i] = curve->bytes[i] - curve->bytes[i - 1];
+        rates[i] = curve->rises[i] / (curve->when[i] - curve->when[i - 1]);
         if (i < MIN(curve->count / 2, curve->count - MIN(curve->count, LEAST_RISES)))
             continue;
         largest[2] = median_of(largest[1], largest[2], rates[i]);
@@ -102,6 +106,13 @@ static double bytes_at(const struct curve *curve, double when)
 static double gain(const struct curve *curve, double from, double to)
 {
     return bytes_at(curve, to) - bytes_at(curve, from);
+}
+
+static struct memory_growth growth_in(const struct curve *curve, const timeline *course,
+                                      size_t rank, struct span span)
+{
+    return (struct memory_growth){span, gain(curve, (double)span.from, (double)span.to),
+                                  .resident = timeline_resident(course, rank, span.to)};
 }
 
 /* ---- The hinge: level up to an onset, and a straight rise from there ---- */
@@ -202,6 +213,29 @@ static bool keeps_up(const struct curve *curve, const timeline *course, size_t r
     return after >= share * before * CLAMP(slowing, lengths / 4, lengths);
 }
 
+/* A leak in each step changes its rate with the pace of the steps, and the hinge fits only the part
+ * after that. So the windows before it that gained as much for each call are added. */
+static struct memory_growth trace_back(const struct curve *curve, const timeline *course,
+                                       size_t rank, struct memory_growth growth)
+{
+    double per_call = growth.bytes / MAX(timeline_sum(course, rank, growth.span).calls, 1);
+    size_t end = 0;
+    while (end + 1 < curve->count && curve->when[end + 1] <= (double)growth.span.from)
+        end++;
+    struct memory_growth longer = growth;
+    longer.bytes += gain(curve, curve->when[end], (double)growth.span.from);
+    size_t i = end;
+    for (; i > 0; i--) {
+        struct span window = {(int64_t)curve->when[i - 1], (int64_t)curve->when[i]};
+        double due = per_call * timeline_sum(course, rank, window).calls;
+        if (curve->rises[i] <= due / SAME_LEAK_FACTOR || curve->rises[i] > due * SAME_LEAK_FACTOR)
+            break;
+        longer.span.from = window.from;
+        longer.bytes += curve->rises[i];
+    }
+    return end - i >= LEAST_UNBROKEN_RISES ? longer : growth;
+}
+
 static bool find_until(const timeline *course, size_t rank, int64_t until, double least_bytes,
                        struct memory_growth *found)
 {
@@ -217,12 +251,17 @@ static bool find_until(const timeline *course, size_t rank, int64_t until, doubl
     struct span span = {(int64_t)onset, MIN((int64_t)end, until)};
     int64_t half = span.to - (span.to - span.from) / 2, sixth = span.to - (span.to - span.from) / 6;
     struct span early = {span.from, half};
-    *found = (struct memory_growth){span, gain(&curve, onset, end),
-                                    timeline_resident(course, rank, span.to)};
-    return found->bytes >= MAX(least_bytes, FALL_FACTOR * curve.largest_fall) &&
-           rises_often(&curve, onset, timeline_sum(course, rank, early).fresh_paths >= 1) &&
-           keeps_up(&curve, course, rank, early, (struct span){half, span.to}, LEAST_LATE_RATE) &&
-           keeps_up(&curve, course, rank, span, (struct span){sixth, span.to}, LEAST_FINAL_RATE);
+    struct span late = {half, span.to};
+    if (gain(&curve, onset, end) < MAX(least_bytes, FALL_FACTOR * curve.largest_fall) ||
+        !rises_often(&curve, onset, timeline_sum(course, rank, early).fresh_paths >= 1) ||
+        !keeps_up(&curve, course, rank, early, late, LEAST_LATE_RATE) ||
+        !keeps_up(&curve, course, rank, span, (struct span){sixth, span.to}, LEAST_FINAL_RATE))
+        return false;
+    *found = trace_back(&curve, course, rank, growth_in(&curve, course, rank, span));
+    struct memory_growth latest = growth_in(&curve, course, rank, late);
+    if (fabs(log(memory_growth_rate(&latest) / memory_growth_rate(found))) > log(SAME_LEAK_FACTOR))
+        found->latest_rate = memory_growth_rate(&latest);
+    return true;
 }
 
 bool memory_growth_find(const timeline *course, size_t rank, bool has_exited, double least_bytes,
@@ -253,6 +292,5 @@ struct memory_growth memory_growth_within(const timeline *course, size_t rank, s
 {
     struct curve curve;
     read_curve(&curve, course, rank, span.to);
-    return (struct memory_growth){span, gain(&curve, (double)span.from, (double)span.to),
-                                  timeline_resident(course, rank, span.to)};
+    return growth_in(&curve, course, rank, span);
 }

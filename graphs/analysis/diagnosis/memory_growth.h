@@ -6,8 +6,9 @@
 
 struct memory_growth {
     struct span span;
-    double bytes;    /* without one-off allocations */
-    double resident; /* at the end of the span */
+    double bytes;       /* without one-off allocations */
+    double resident;    /* at the end of the span */
+    double latest_rate; /* in bytes a second; 0 unless it is far from the mean */
 };
 
 /* False if it does not, or by less than `least_bytes`. A rank that `has_exited` may have freed its
@@ -22,6 +23,12 @@ struct memory_growth memory_growth_within(const timeline *course, size_t rank, s
 static inline double memory_growth_rate(const struct memory_growth *growth)
 {
     return growth->bytes * 1e9 / MAX(span_length(growth->span), 1);
+}
+
+/* What is to be expected from now on. */
+static inline double memory_growth_next_rate(const struct memory_growth *growth)
+{
+    return growth->latest_rate > 0 ? growth->latest_rate : memory_growth_rate(growth);
 }
 
 #endif

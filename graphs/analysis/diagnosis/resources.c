@@ -111,7 +111,7 @@ bool resources_ended_at_ulimit(const struct profile_rank *record)
 struct room resources_memory_room(const struct profile_rank *record)
 {
     struct record_use use = {record->header.memory_used_bytes, record->header.memory_limit_bytes};
-    return (struct room){"the memory limit", use.limit, room_in(use)};
+    return (struct room){"the memory limit", use.limit, room_in(use), 0};
 }
 
 struct room resources_ulimit_room(const struct profile_rank *record)
@@ -122,7 +122,7 @@ struct room resources_ulimit_room(const struct profile_rank *record)
         return (struct room){0};
     struct record_use use = use_of(limits, measure);
     return (struct room){measure == DATA ? "the ulimit -d" : "the ulimit -v", use.limit,
-                         room_in(use)};
+                         room_in(use), use.used - MIN(use.used, limits->resident)};
 }
 
 /* A control group refuses nothing: it kills. So far from any resource limit, it is the size of the

@@ -22,6 +22,7 @@ struct room {
     const char *name; /* "the memory limit" */
     uint64_t limit;   /* 0 if there is none */
     uint64_t left;
+    uint64_t untouched; /* what counts against it and is not resident */
 };
 
 /* Under that of its host or control group, and under the tighter of ulimit -v and -d. */

@@ -2,6 +2,7 @@
  * If the job then ran out of memory, the leak is why. */
 #include "graphs/analysis/diagnosis/rules.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "graphs/analysis/diagnosis/activity.h"
@@ -35,6 +36,10 @@ enum { ALIKE_FACTOR = 3 };
 
 enum { NEAR_LINES = 2, PLACE_LIMIT = 3, FINDING_LIMIT = 2 };
 
+/* A rank with this much more untouched address space than any that does not grow, and more than it
+ * has grown, leaks blocks that it fills only in part. A thread with its own heap reserves 72 MB. */
+#define LEAST_RESERVED 200e6
+
 /* The samples of so many ranks are enough. */
 enum { POOLED_RANKS = 64 };
 
@@ -49,6 +54,7 @@ struct leak {
     double slowest_rate;
     struct room room; /* the first to run out */
     double left_s;
+    double reserved; /* untouched bytes that `left_s` takes for a part of the leak */
     const struct rank_state *victim; /* that ran out of memory, or NULL */
     struct grower suspects[SUSPECT_LIMIT];
 };
@@ -61,8 +67,8 @@ static size_t index_of(const struct facts *facts, const struct grower *grower)
 /* ---- Where ---- */
 
 struct touched {
-    profile_path_id path; /* the first that was seen of the place */
-    const struct profile_frame *place;
+    profile_path_id path;                       /* the first that was seen of the place */
+    const struct profile_frame *place, *caller; /* the latter may be NULL */
     double bytes;
 };
 
@@ -75,8 +81,24 @@ struct tally {
 /* A block is touched where it is allocated, and a line or two later where it is filled. */
 static bool is_same_place(const struct profile_frame *a, const struct profile_frame *b)
 {
-    return a == b || (a->line && b->line && llabs((long long)a->line - b->line) <= NEAR_LINES &&
-                      g_str_equal(a->function, b->function));
+    return a == b ||
+           (a && b && a->line && b->line && llabs((long long)a->line - b->line) <= NEAR_LINES &&
+            g_str_equal(a->function, b->function));
+}
+
+static profile_path_id caller_of(const profile *job, profile_path_id path)
+{
+    profile_path_id own = words_own_place(job, path).path;
+    own = own ? words_own_path(job, profile_path_at(job, own)->parent) : PROFILE_ROOT;
+    const struct profile_frame *frame = profile_path_at(job, own)->frame;
+    return frame && !frame->startup ? own : PROFILE_ROOT;
+}
+
+static struct touched touched_at(const profile *job, profile_path_id path, double bytes)
+{
+    profile_path_id own = words_own_place(job, path).path;
+    return (struct touched){path, profile_path_at(job, own ? own : path)->frame,
+                            profile_path_at(job, caller_of(job, path))->frame, bytes};
 }
 
 static void add_share(void *context, struct timeline_share share)
@@ -86,12 +108,10 @@ static void add_share(void *context, struct timeline_share share)
         return;
     if (profile_path_at(tally->job, share.path)->frame->kind == PROFILE_FRAME_CALL)
         tally->in_mpi += share.amount;
-    profile_path_id own = words_own_place(tally->job, share.path).path;
-    struct touched added = {share.path, profile_path_at(tally->job, own ? own : share.path)->frame,
-                            share.amount};
+    struct touched added = touched_at(tally->job, share.path, share.amount);
     for (guint i = 0; i < tally->places->len; i++) {
         struct touched *known = &g_array_index(tally->places, struct touched, i);
-        if (is_same_place(known->place, added.place)) {
+        if (is_same_place(known->place, added.place) && known->caller == added.caller) {
             known->bytes += added.bytes;
             return;
         }
@@ -103,6 +123,51 @@ static int compare_touched(const void *first, const void *second)
 {
     double a = ((const struct touched *)first)->bytes, b = ((const struct touched *)second)->bytes;
     return (a < b) - (a > b);
+}
+
+/* A wrapper of malloc touches a block's first page, and its caller the rest. So a place joins a
+ * heavier one that it calls or is called from. Leaves the heaviest first. */
+static void join_places(GArray *places)
+{
+    g_array_sort(places, compare_touched);
+    struct touched *all = (void *)places->data;
+    for (guint light = places->len; light-- > 1;) {
+        for (guint heavy = 0; heavy < light; heavy++) {
+            if (is_same_place(all[light].caller, all[heavy].place) ||
+                is_same_place(all[light].place, all[heavy].caller)) {
+                all[heavy].bytes += all[light].bytes;
+                g_array_remove_index(places, light);
+                break;
+            }
+        }
+    }
+    g_array_sort(places, compare_touched);
+}
+
+static const struct profile_frame *place_in(const profile *job, const GArray *paths, guint index)
+{
+    return touched_at(job, g_array_index(paths, profile_path_id, index), 0).place;
+}
+
+/* Among the first `count`. */
+static bool has_place(const profile *job, const GArray *paths, guint count,
+                      const struct profile_frame *place)
+{
+    for (guint i = 0; i < count; i++)
+        if (is_same_place(place_in(job, paths, i), place))
+            return true;
+    return false;
+}
+
+/* For all its callers. */
+static double bytes_at_place(const GArray *places, const struct profile_frame *place)
+{
+    double bytes = 0;
+    for (guint i = 0; i < places->len; i++) {
+        const struct touched *each = &g_array_index(places, struct touched, i);
+        bytes += is_same_place(each->place, place) ? each->bytes : 0;
+    }
+    return bytes;
 }
 
 /* The heaviest first. `is_in_mpi` may be NULL. */
@@ -117,16 +182,18 @@ static GArray *find_places(const struct facts *facts, const struct grower *growe
                        add_share, &tally);
         grown += each->growth.bytes;
     }
-    g_array_sort(places, compare_touched);
+    join_places(places);
     GArray *paths = g_array_new(false, false, sizeof(profile_path_id));
     for (guint i = 0; i < places->len; i++) {
         const struct touched *each = &g_array_index(places, struct touched, i);
         noted += each->bytes;
-        if (paths->len < PLACE_LIMIT && each->bytes >= LEAST_PLACE_SHARE * grown &&
-            each->bytes <= MOST_PLACE_SHARE * grown) {
+        double bytes = bytes_at_place(places, each->place);
+        if (bytes < LEAST_PLACE_SHARE * grown || bytes > MOST_PLACE_SHARE * grown)
+            continue;
+        bool is_listed = has_place(facts->job, paths, paths->len, each->place);
+        if (paths->len < PLACE_LIMIT && (!is_listed || each->bytes >= LEAST_PLACE_SHARE * grown))
             g_array_append_val(paths, each->path);
-            named += each->bytes;
-        }
+        named += has_place(facts->job, paths, paths->len, each->place) ? each->bytes : 0;
     }
     if (named < LEAST_NAMED_SHARE * noted)
         g_array_set_size(paths, 0);
@@ -198,7 +265,20 @@ struct pool {
     double rate, grown, freed;
 };
 
-static void find_time_left(const GArray *alike, struct leak *leak)
+/* The most untouched address space of a rank that is not `among` those; infinite if none is known.
+ */
+static double usual_untouched(const struct facts *facts, const rankset *among)
+{
+    double most = -1;
+    for (size_t i = 0; i < facts->count; i++) {
+        struct room room = resources_ulimit_room(facts->states[i].record);
+        if (room.limit && !rankset_contains(among, facts->states[i].rank))
+            most = MAX(most, (double)room.untouched);
+    }
+    return most < 0 ? INFINITY : most;
+}
+
+static void find_time_left(const GArray *alike, double untouched, struct leak *leak)
 {
     const struct grower *growers = (const void *)alike->data;
     g_autoptr(GHashTable) hosts = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
@@ -206,7 +286,7 @@ static void find_time_left(const GArray *alike, struct leak *leak)
     for (guint i = 0; i < alike->len; i++) {
         const struct record_header *header = &growers[i].state->record->header;
         const struct memory_growth *growth = &growers[i].growth;
-        own[i] = (struct pool){memory_growth_rate(growth), growth->bytes,
+        own[i] = (struct pool){memory_growth_next_rate(growth), growth->bytes,
                                MAX(growth->resident - (double)header->resident_bytes, 0)};
         struct pool *host = g_hash_table_lookup(hosts, header->host);
         if (!host)
@@ -223,10 +303,14 @@ static void find_time_left(const GArray *alike, struct leak *leak)
         struct room rooms[] = {resources_memory_room(record), resources_ulimit_room(record)};
         const struct pool *takers[] = {is_shared ? host : &own[i], &own[i]};
         for (size_t r = 0; r < G_N_ELEMENTS(rooms); r++) {
-            double left_s = MAX((double)rooms[r].left - takers[r]->freed, 0) / takers[r]->rate;
+            double reserved = (double)rooms[r].untouched - untouched;
+            reserved = reserved > MAX(LEAST_RESERVED, own[i].grown) ? reserved : 0;
+            double rate = takers[r]->rate * (1 + reserved / own[i].grown);
+            double left_s = MAX((double)rooms[r].left - takers[r]->freed, 0) / rate;
             if (rooms[r].limit && (!leak->room.limit || left_s < leak->left_s)) {
                 leak->room = rooms[r];
                 leak->left_s = left_s;
+                leak->reserved = reserved;
             }
         }
     }
@@ -270,7 +354,6 @@ static void add_finding(const struct facts *facts, const GArray *alike,
     *leak = (struct leak){.first = growers[0],
                           .slowest_rate = memory_growth_rate(&growers[alike->len - 1].growth),
                           .victim = victim};
-    find_time_left(alike, leak);
     GArray *paths = find_places(facts, growers, alike->len, NULL);
     found->path = first_of(paths);
     found->paths = paths;
@@ -286,6 +369,7 @@ static void add_finding(const struct facts *facts, const GArray *alike,
         rule_blame(found, growers[i].state->rank, first_of(own));
         leak->suspects[i] = growers[i];
     }
+    find_time_left(alike, usual_untouched(facts, found->ranks), leak);
     finding_set(found, "bytes_per_second", whole(memory_growth_rate(&leak->first.growth)));
     finding_set(found, "grown_bytes", whole(leak->first.growth.bytes));
     finding_set(found, "resident_bytes", whole(leak->first.growth.resident));
@@ -366,12 +450,36 @@ static char *name_place(const profile *job, profile_path_id path)
     return own ? own : words_code(job, path);
 }
 
-static void append_places(GString *text, const profile *job, const GArray *paths)
+/* " from new_cell (mesh.c:4) and new_face (mesh.c:9)", if there are at least `least`. */
+static void append_callers(GString *text, const profile *job, const GArray *paths,
+                           const struct profile_frame *place, guint least)
 {
+    gsize start = text->len;
+    guint count = 0;
     for (guint i = 0; i < paths->len; i++) {
-        g_autofree char *place = name_place(job, g_array_index(paths, profile_path_id, i));
+        profile_path_id caller = caller_of(job, g_array_index(paths, profile_path_id, i));
+        if (!caller || !is_same_place(place_in(job, paths, i), place))
+            continue;
+        g_autofree char *name = name_place(job, caller);
+        g_string_append_printf(text, " %s %s", count++ ? "and" : "from", name);
+    }
+    if (count < least)
+        g_string_truncate(text, start);
+}
+
+/* The place may be a mere allocator, so it gets its callers, unless a suspect's stack has them. */
+static void append_places(GString *text, const profile *job, const struct finding *found)
+{
+    const GArray *paths = found->paths;
+    for (guint i = 0; i < paths->len; i++) {
+        const struct profile_frame *place = place_in(job, paths, i);
+        if (has_place(job, paths, i, place))
+            continue;
+        g_autofree char *name = name_place(job, g_array_index(paths, profile_path_id, i));
         g_string_append_printf(text, "%s in %s", i ? ", and" : " The new memory was first touched",
-                               place);
+                               name);
+        bool has_stack = !i && found->suspects->len && !finding_is_aside(found);
+        append_callers(text, job, paths, place, has_stack ? 2 : 1);
     }
     g_string_append(text, paths->len ? "." : " No samples tell where.");
 }
@@ -385,8 +493,19 @@ static void append_outcome(GString *text, const struct facts *facts, const struc
     } else if (!leak->victim && leak->room.limit) {
         g_autofree char *limit = size_of((double)leak->room.limit);
         g_autofree char *left = words_duration((uint64_t)whole(leak->left_s * SECOND_NS));
-        g_string_append_printf(text, " At that rate, %s of %s %s reached in %s%s.", leak->room.name,
-                               limit, facts->has_live_ranks ? "is" : "would have been",
+        g_autofree char *reserved = size_of(leak->reserved);
+        g_autofree char *latest = describe_rate(leak->first.growth.latest_rate);
+        if (leak->reserved > 0)
+            g_string_append_printf(text,
+                                   " It also holds %s more untouched address space than the "
+                                   "other ranks. If that leaks too",
+                                   reserved);
+        else if (leak->first.growth.latest_rate > 0)
+            g_string_append_printf(text, " At the latest rate of %s", latest);
+        else
+            g_string_append(text, " At that rate");
+        g_string_append_printf(text, ", %s of %s %s reached in %s%s.", leak->room.name, limit,
+                               facts->has_live_ranks ? "is" : "would have been",
                                facts->has_live_ranks ? "" : "another ", left);
     }
 }
@@ -408,12 +527,13 @@ static void describe(const struct facts *facts, struct finding *found)
         g_string_append_printf(text, ", and the other%s by %s%s", words_plural(count - 1),
                                count > 2 ? "at least " : "", slowest);
     g_string_append_c(text, '.');
-    append_places(text, facts->job, found->paths);
+    append_places(text, facts->job, found);
     append_outcome(text, facts, leak);
     found->summary = g_string_free(text, false);
     if (found->paths->len)
-        found->caveat = g_strdup("Code that first touches memory may free it again, for other code "
-                                 "to keep, above all if the leak is of small blocks.");
+        found->caveat =
+            g_strdup("If the code that first touched the memory frees it again, the leak "
+                     "is in other code, which takes over the freed room.");
     for (guint i = 0; i < found->suspects->len; i++) {
         g_autofree char *own = describe_growth(&leak->suspects[i].growth, "it");
         if (count == 1)

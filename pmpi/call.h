@@ -20,7 +20,7 @@ struct call {
     bool has_step_to_end; /* set only if the function has a step */
     int request_count;
     struct habit *habit;       /* that it keeps to; set only if the function reduces */
-    uint64_t reduction;        /* its ticket; set only where `habit` is set to NULL */
+    uint64_t reduction;        /* its ticket; set with `habit` */
     void *requests;            /* a copy of the handles, since MPI resets those that complete */
     struct link *link;         /* set only in a call that disconnects */
     struct transfer *transfer; /* set only for ODDRANK_VALUES */

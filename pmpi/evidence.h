@@ -57,7 +57,8 @@ __attribute__((always_inline)) static inline bool evidence_end_briefly(const str
         return false;
     if (function->traits & (TRAIT_DISCONNECTS | TRAIT_REDUCES))
         return function->traits & TRAIT_REDUCES &&
-               (LIKELY(call->habit) ? habit_finish(call->habit) : !call->reduction);
+               (LIKELY(call->habit) ? !mpi.is_threaded && habit_finish(call->habit)
+                                    : !call->reduction);
     return !function->step || !(call->has_step_to_end || LOAD(spin.is_watched));
 }
 

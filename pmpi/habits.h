@@ -1,6 +1,5 @@
 /* The short way through reductions.c, for a solver's inner loop: a blocking reduction of one double
- * or int, with the same arguments as the call before on its path, in a program that needs no lock.
- */
+ * or int, with the same arguments as the call before on its path. Callers hold library_lock(). */
 #ifndef ODDRANK_PMPI_HABITS_H
 #define ODDRANK_PMPI_HABITS_H
 
@@ -21,6 +20,7 @@ struct habit {
     struct record_reduction *entry;
     struct known_side *side;
     record_ticks used;
+    uint64_t ticket;
     bool is_int;
 };
 
@@ -49,7 +49,7 @@ habit_enter(struct call *call, const struct record_arguments *arguments, const s
             uint64_t choice)
 {
     struct habit *habit = *habit_hint(call->site.path, arguments->communicator);
-    if (UNLIKELY(!habit || mpi.is_threaded || call->start >= habit->until ||
+    if (UNLIKELY(!habit || !items->type || call->start >= habit->until ||
                  call->site.path != habit->path || arguments->communicator != habit->communicator ||
                  call->args[1] != habit->send || call->args[2] != habit->receive ||
                  arguments->bytes != habit->bytes || choice != habit->choice ||
@@ -67,6 +67,7 @@ habit_enter(struct call *call, const struct record_arguments *arguments, const s
         return false;
     }
     call->habit = habit;
+    call->reduction = habit->ticket;
     habit->used = habit->side->used = call->start;
     entry->position = arguments->position;
     STORE(habit->side->entry->last, arguments->position);

@@ -6,9 +6,9 @@
 /* A NaN soon reaches every site, so only the earliest keep their room for good. */
 enum { SITE_LIMIT = 32, LASTING_NANS = 8 };
 
+/* A ticket's remainder by SITE_LIMIT is the place in this array. */
 static struct reducer {
-    struct habit habit; /* the first, so that it leads to the rest */
-    uint64_t ticket;    /* its remainder by SITE_LIMIT is the place in this array */
+    struct habit habit;                  /* the first, so that it leads to the rest */
     uint64_t given_digest, taken_digest; /* of the numbers that are not kept */
     uint64_t worst;                      /* the magnitude up to which a number is no news */
     uint64_t type_key;
@@ -39,15 +39,16 @@ __attribute__((noinline, cold)) static struct reducer *search(record_ref path,
     }
     if (count < SITE_LIMIT && (reducers[count].habit.entry = region_add(&table))) {
         stalest = &reducers[count];
-        stalest->ticket = count++;
+        stalest->habit.ticket = count++;
     }
     if (!stalest)
         return NULL;
     struct record_reduction *entry = stalest->habit.entry;
-    *stalest =
-        (struct reducer){.habit = {.communicator = communicator, .path = path, .entry = entry},
-                         .ticket = stalest->ticket + SITE_LIMIT,
-                         .worst = NUMBER_INFINITY - 1};
+    *stalest = (struct reducer){.habit = {.communicator = communicator,
+                                          .path = path,
+                                          .entry = entry,
+                                          .ticket = stalest->habit.ticket + SITE_LIMIT},
+                                .worst = NUMBER_INFINITY - 1};
     STORE(entry->path, 0);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     *entry = (struct record_reduction){.communicator = communicator};
@@ -141,7 +142,7 @@ static void form_habit(struct reducer *site, const struct call *call)
 {
     const unsigned both = RECORD_REDUCTION_HAS_INPUTS | RECORD_REDUCTION_HAS_RESULTS;
     struct habit *habit = &site->habit;
-    if (site->places.count != 1 || mpi.is_threaded || !habit->side ||
+    if (site->places.count != 1 || !habit->side || habit->side->lease != &habit->until ||
         (habit->entry->flags & both) != both || !number_is_usual(site->places.at[0]))
         return;
     const struct record_arguments *arguments = &call->entry->arguments;
@@ -151,7 +152,6 @@ static void form_habit(struct reducer *site, const struct call *call)
     record_ticks given = host_memory_lasts_until(habit->given, site->places.span, must_touch);
     record_ticks taken = host_memory_lasts_until(habit->taken, site->places.span, must_touch);
     habit->until = MINIMUM(given, taken);
-    habit->side->lease = &habit->until;
     habit->send = call->args[1];
     habit->receive = call->args[2];
     habit->bytes = arguments->bytes;
@@ -192,7 +192,8 @@ void reduction_enter(struct call *call, const struct record_arguments *arguments
         return;
     struct habit *habit = &site->habit;
     habit->until = 0;
-    habit->side = side;
+    if ((habit->side = side))
+        side->lease = &habit->until;
     /* Without a root, the destination is RECORD_NOBODY. */
     bool is_root = arguments->destination < 0 || arguments->destination == site->rank;
     word taken = is_root ? call->args[2] : 0;
@@ -201,7 +202,7 @@ void reduction_enter(struct call *call, const struct record_arguments *arguments
     habit->used = call->start;
     habit->entry->operation = (uint8_t)operation;
     habit->entry->position = arguments->position;
-    call->reduction = site->ticket += SITE_LIMIT;
+    call->reduction = site->habit.ticket += SITE_LIMIT;
     if (LIKELY(!call_is_flagged(call, RECORD_CALL_PERSISTENT)))
         keep(site, true, call->start);
 }
@@ -209,7 +210,7 @@ void reduction_enter(struct call *call, const struct record_arguments *arguments
 static struct reducer *holder_of(uint64_t ticket)
 {
     struct reducer *site = &reducers[ticket % SITE_LIMIT];
-    return ticket && site->ticket == ticket ? site : NULL;
+    return ticket && site->habit.ticket == ticket ? site : NULL;
 }
 
 void reduction_start(uint64_t ticket, record_ticks now)
@@ -230,8 +231,8 @@ void reduction_complete(uint64_t ticket, record_ticks now)
 
 bool reduction_finish(const struct call *call)
 {
-    struct reducer *site = call->habit ? (struct reducer *)call->habit : holder_of(call->reduction);
-    if (!site)
+    struct reducer *site = holder_of(call->reduction);
+    if (!site || (call->habit && habit_finish(call->habit)))
         return false;
     bool is_same = keep(site, false, call->start);
     form_habit(site, call);

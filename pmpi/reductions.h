@@ -16,7 +16,8 @@ void reduction_start(uint64_t ticket, record_ticks now);
 /* After a request has succeeded. */
 void reduction_complete(uint64_t ticket, record_ticks now);
 
-/* After a blocking one has. Returns whether the results are as before. */
+/* After a blocking one has. Returns whether the results are as before; that may be false while no
+ * spin is watched for. */
 bool reduction_finish(const struct call *call);
 
 #endif

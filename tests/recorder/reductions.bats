@@ -36,6 +36,11 @@ kept() {
         '160 30 5 -> 60 10 same 1 1' '200 30 -> nan same 9 1 got nan at 199' \
         '240 -19 -> -38 same 1 1' '280 5 -> same 39 0'
     has_lines "$(kept 1)" '200 nan -> nan same 1 1 gave nan at 199' '280 5 -> 10 same 39 0'
+    local unlocked
+    unlocked=$(kept 0)
+    rm -r records
+    record records 2 "$BATS_FILE_TMPDIR/reductions" habits threads
+    equal "$(kept 0)" "$unlocked"
 }
 
 @test "a persistent reduction is read at each start" {

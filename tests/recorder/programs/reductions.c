@@ -1,4 +1,4 @@
-/* Small reductions on two ranks. The argument names the scene. */
+/* Small reductions on two ranks. The argument names the scene, and a second one allows threads. */
 #include <complex.h>
 #include <fenv.h>
 #include <math.h>
@@ -159,7 +159,8 @@ int main(int argc, char **argv)
     } scenes[] = {{"kinds", kinds},  {"forms", forms},         {"persistent", persistent},
                   {"quiet", quiet},  {"untouched", untouched}, {"crowd", crowd},
                   {"habits", habits}};
-    MPI_Init(&argc, &argv);
+    int level;
+    MPI_Init_thread(&argc, &argv, argc > 2 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &level);
     MPI_Comm_rank(WORLD, &rank);
     for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++)
         if (strcmp(argv[1], scenes[i].name) == 0)

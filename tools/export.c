@@ -168,7 +168,7 @@ int command_export(char ***arguments, GError **error)
         return EXIT_ERROR;
     if (format->write_report)
         return write_report(format, (*arguments)[0], only, error) ? 0 : EXIT_ERROR;
-    g_autoptr(profile) job = command_say_notes(profile_load((*arguments)[0], only, error));
+    g_autoptr(profile) job = command_say_notes(profile_load_totals((*arguments)[0], only, error));
     if (!job)
         return EXIT_ERROR;
     gboolean written = format->of_analysis

@@ -64,7 +64,7 @@ int command_partition(char ***arguments, GError **error)
         !parse_budget(given.budget ? given.budget : "256KiB", &budget, error) ||
         !command_parse_ranks(given.ranks, &only, error))
         return EXIT_ERROR;
-    g_autoptr(profile) job = command_say_notes(profile_load((*arguments)[0], only, error));
+    g_autoptr(profile) job = command_say_notes(profile_load_totals((*arguments)[0], only, error));
     g_autoptr(function_table) table = job ? function_table_require(job, NULL, error) : NULL;
     if (!table)
         return EXIT_ERROR;

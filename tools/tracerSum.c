@@ -58,7 +58,7 @@ static cstg *sum_span(const graph_tool *tool, const char *source, GError **error
 
 static cstg *sum_records(const graph_tool *tool, const char *source, GError **error)
 {
-    g_autoptr(profile) job = command_say_notes(profile_load(source, tool->ranks, error));
+    g_autoptr(profile) job = command_say_notes(profile_load_totals(source, tool->ranks, error));
     if (!job)
         return NULL;
     return cstg_from_profile(job, metric ? metric : profile_usual_metric(job), node_kind(tool),

@@ -8,6 +8,11 @@
 #include "graphs/model/contents.h"
 #include "graphs/model/metrics.h"
 
+/* The bulky sections of the first several hundred ranks stay in memory. */
+enum { MOST_BULK = 16 << 20 };
+
+enum extent { WITHOUT_BULK, WITHOUT_LOGS, WHOLE };
+
 bool profile_is_source(const char *path)
 {
     return g_file_test(path, G_FILE_TEST_IS_DIR) || g_str_has_suffix(path, ".rec") ||
@@ -58,17 +63,22 @@ static bool has_failed_to_watch(const record *stored)
 }
 
 /* Takes the record's evidence. */
-static void add_evidence(profile *job, record *stored, bool is_whole)
+static void add_evidence(profile *job, record *stored, enum extent extent)
 {
-    if (!is_whole)
+    if (extent < WHOLE)
         rank_drop_logs(&stored->rank);
+    if (extent == WITHOUT_BULK)
+        rank_drop_bulk(&stored->rank);
+    job->bulk += rank_bulk(&stored->rank);
+    if (job->bulk > MOST_BULK)
+        rank_spill(&stored->rank, job->spills);
     if (job->ranks->len)
         rank_share(&stored->rank, profile_rank_at(job, job->ranks->len - 1));
     g_array_append_val(job->ranks, stored->rank);
     stored->rank = (struct profile_rank){.file = NULL};
 }
 
-static gboolean add_ranks(profile *job, feed *ranks, bool is_whole, GError **error)
+static gboolean add_ranks(profile *job, feed *ranks, enum extent extent, GError **error)
 {
     g_autoptr(rankset) unexplained = rankset_new();
     g_autoptr(rankset) flawed = rankset_new();
@@ -89,7 +99,7 @@ static gboolean add_ranks(profile *job, feed *ranks, bool is_whole, GError **err
             rankset_add(flawed, item.rank);
         if (has_failed_to_watch(item.stored))
             rankset_add(unwatched, item.rank);
-        add_evidence(job, item.stored, is_whole);
+        add_evidence(job, item.stored, extent);
     }
     gaps_note_ranks(job, unexplained, "cannot be read either");
     gaps_note_ranks(job, flawed, "damaged in places; some counts or call paths may be wrong");
@@ -99,7 +109,7 @@ static gboolean add_ranks(profile *job, feed *ranks, bool is_whole, GError **err
     return profile_rank_count(job) > 0 || feed_fail_empty(ranks, error);
 }
 
-static profile *load(const char *path, const rankset *only, bool is_whole, GError **error)
+static profile *load(const char *path, const rankset *only, enum extent extent, GError **error)
 {
     g_autoptr(profile) job = profile_new();
     g_autoptr(feed) ranks = feed_new(only, job->notes);
@@ -108,7 +118,7 @@ static profile *load(const char *path, const rankset *only, bool is_whole, GErro
     struct feed_facts *facts = feed_facts(ranks);
     job->folder = g_strdup(facts->origin);
     job->is_merged = facts->has_merged_source;
-    if (!add_ranks(job, ranks, is_whole, error))
+    if (!add_ranks(job, ranks, extent, error))
         return NULL;
     job->tree = g_steal_pointer(&facts->tree);
     job->binaries = g_steal_pointer(&facts->binaries);
@@ -122,10 +132,15 @@ static profile *load(const char *path, const rankset *only, bool is_whole, GErro
 
 profile *profile_load(const char *path, const rankset *only, GError **error)
 {
-    return load(path, only, false, error);
+    return load(path, only, WITHOUT_LOGS, error);
 }
 
 profile *profile_load_whole(const char *path, const rankset *only, GError **error)
 {
-    return load(path, only, true, error);
+    return load(path, only, WHOLE, error);
+}
+
+profile *profile_load_totals(const char *path, const rankset *only, GError **error)
+{
+    return load(path, only, WITHOUT_BULK, error);
 }

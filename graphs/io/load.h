@@ -19,4 +19,7 @@ profile *profile_load(const char *source, const rankset *only, GError **error);
 /* The same with the logs of message contents, which may take megabytes for each rank. */
 profile *profile_load_whole(const char *source, const rankset *only, GError **error);
 
+/* The same without the course of the run: no windows, paces or reductions. Not for a verdict. */
+profile *profile_load_totals(const char *source, const rankset *only, GError **error);
+
 #endif

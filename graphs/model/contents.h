@@ -11,6 +11,8 @@ struct profile {
     GPtrArray *notes;
     int32_t world_size;
     GArray *ranks; /* struct profile_rank */
+    size_t bulk;   /* the bytes of their bulky sections */
+    struct spill *spills[RECORD_SECTION_TYPES];
     rankset *missing;
     rankset *damaged;
     bool timed_out;

@@ -50,6 +50,7 @@ struct section_descriptor {
     bool is_single;                 /* one entry, which lies at entries_at itself */
     bool goes_stale;                /* is left out of a record that is RECORD_OUTDATED */
     bool is_log;                    /* is large, and kept only by profile_load_whole() */
+    bool is_bulky;                  /* takes kilobytes, which differ from rank to rank */
     bool is_merged_last;            /* where profile format 1 has it */
 };
 
@@ -98,6 +99,13 @@ typedef uint32_t path_translator(void *context, uint32_t path);
 void rank_translate_paths(struct profile_rank *rank, path_translator *translate, void *context);
 
 void rank_drop_logs(struct profile_rank *rank);
+void rank_drop_bulk(struct profile_rank *rank);
+
+/* The bytes of its bulky sections. */
+size_t rank_bulk(const struct profile_rank *rank);
+
+/* Moves those to `spills`, which has a place for each type. */
+void rank_spill(struct profile_rank *rank, struct spill **spills);
 
 /* Neighbouring ranks mostly have the same settings and the same history of collectives, which are a
  * third of their evidence. This frees what equals a part of `before`, and points to that. */

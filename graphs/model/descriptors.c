@@ -300,12 +300,12 @@ const struct section_descriptor section_descriptors[] = {
             SHARE(pacers, 4), FOUR_SHARES(sampled, 0), FOUR_SHARES(sampled, 4), SHARE(sampled, 8),
             SHARE(sampled, 9), FOUR_SHARES(waiting, 0), FOUR_SHARES(waiting, 4),
             FOUR_SHARES(growing, 0)),
-     .validate = validate_window},
-    {SECTION(RECORD_PACES, record_pace), FIELDS(PATH(record_pace, path))},
+     .validate = validate_window, .is_bulky = true},
+    {SECTION(RECORD_PACES, record_pace), FIELDS(PATH(record_pace, path)), .is_bulky = true},
     {SECTION(RECORD_REDUCTIONS, record_reduction),
      FIELDS(PATH(record_reduction, path), MOMENT(record_reduction, bad_when),
             MOMENT(record_reduction, inputs_since)),
-     .validate = validate_reduction},
+     .validate = validate_reduction, .is_bulky = true},
     {0},
 };
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "graphs/base/error.h"
+#include "graphs/base/spill.h"
 #include "graphs/model/descriptor.h"
 #include "graphs/model/metrics.h"
 #include "graphs/symbols/binaries.h"
@@ -49,6 +50,8 @@ void profile_free(profile *job)
         rank_clear(&g_array_index(job->ranks, struct profile_rank, i),
                    i ? profile_rank_at(job, i - 1) : NULL);
     g_array_unref(job->ranks);
+    for (size_t type = 0; type < RECORD_SECTION_TYPES; type++)
+        spill_free(job->spills[type]);
     rankset_free(job->missing);
     rankset_free(job->damaged);
     path_tree_free(job->tree);

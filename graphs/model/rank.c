@@ -4,6 +4,8 @@
 #include <glib.h>
 #include <string.h>
 
+#include "graphs/base/spill.h"
+
 void descriptor_set_entries(const struct section_descriptor *section, void *owner,
                             struct profile_entries entries)
 {
@@ -22,6 +24,12 @@ bool descriptor_applies(const struct section_descriptor *section, const struct p
 struct profile_entries profile_rank_entries(const struct profile_rank *rank,
                                             enum record_section_type type)
 {
+    if (type >= PROFILE_FIRST_UNNAMED_SECTION) {
+        struct profile_entries entries = rank->sections[type - PROFILE_FIRST_UNNAMED_SECTION];
+        if (entries.count && rank->spills && rank->spills[type])
+            spill_use(rank->spills[type], entries.start);
+        return entries;
+    }
     const struct section_descriptor *section = section_descriptors;
     while (section->type != type && section->entry_size)
         section++;
@@ -83,14 +91,53 @@ void rank_translate_paths(struct profile_rank *rank, path_translator *translate,
 
 /* ---- Memory ---- */
 
+static void replace_entries(const struct section_descriptor *section, struct profile_rank *rank,
+                            struct profile_entries entries)
+{
+    g_free(descriptor_entries(section, rank).start);
+    descriptor_set_entries(section, rank, entries);
+}
+
 void rank_drop_logs(struct profile_rank *rank)
 {
     for (const struct section_descriptor *section = section_descriptors; section->entry_size;
          section++)
-        if (section->is_log) {
-            g_autofree void *log = descriptor_entries(section, rank).start;
-            descriptor_set_entries(section, rank, (struct profile_entries){NULL, 0});
-        }
+        if (section->is_log)
+            replace_entries(section, rank, (struct profile_entries){NULL, 0});
+}
+
+void rank_drop_bulk(struct profile_rank *rank)
+{
+    for (const struct section_descriptor *section = section_descriptors; section->entry_size;
+         section++)
+        if (section->is_bulky)
+            replace_entries(section, rank, (struct profile_entries){NULL, 0});
+}
+
+size_t rank_bulk(const struct profile_rank *rank)
+{
+    size_t bytes = 0;
+    for (const struct section_descriptor *section = section_descriptors; section->entry_size;
+         section++)
+        if (section->is_bulky)
+            bytes += descriptor_entries(section, rank).count * section->entry_size;
+    return bytes;
+}
+
+void rank_spill(struct profile_rank *rank, struct spill **spills)
+{
+    rank->spills = spills;
+    for (const struct section_descriptor *section = section_descriptors; section->entry_size;
+         section++) {
+        struct profile_entries entries = descriptor_entries(section, rank);
+        if (!section->is_bulky || !entries.count)
+            continue;
+        if (!spills[section->type])
+            spills[section->type] = spill_new();
+        entries.start =
+            spill_add(spills[section->type], entries.start, entries.count * section->entry_size);
+        replace_entries(section, rank, entries);
+    }
 }
 
 static void share_sections(const struct section_descriptor *section, void *owner,
@@ -103,7 +150,8 @@ static void share_sections(const struct section_descriptor *section, void *owner
             for (size_t i = 0; i < MIN(own.count, other.count); i++)
                 share_sections(section->parts, descriptor_entry(section, own, i),
                                descriptor_entry(section, other, i));
-        } else if (!section->is_single && own.count && own.count == other.count &&
+        } else if (!section->is_single && !section->is_bulky && own.count &&
+                   own.count == other.count &&
                    memcmp(own.start, other.start, own.count * section->entry_size) == 0) {
             g_free(own.start);
             descriptor_set_entries(section, owner, other);
@@ -162,5 +210,9 @@ void rank_clear(struct profile_rank *rank, const struct profile_rank *before)
     g_strfreev(UNSHARED(settings));
     g_strfreev(UNSHARED(builds));
     g_strfreev(UNSHARED(texts));
+    for (const struct section_descriptor *section = section_descriptors;
+         rank->spills && section->entry_size; section++)
+        if (section->is_bulky)
+            descriptor_set_entries(section, rank, (struct profile_entries){NULL, 0});
     free_sections(section_descriptors, rank, before);
 }

@@ -114,10 +114,12 @@ struct profile_rank {
     struct profile_functions functions;
     struct profile_fingerprints fingerprints;
     struct profile_entries sections[RECORD_SECTION_TYPES - PROFILE_FIRST_UNNAMED_SECTION];
+    struct spill **spills; /* by type, if they hold its bulky sections; they are the profile's */
 };
 
 /* The entries of a section, for reading only. In RECORD_CONFLICTS, a global's offset counts from
- * its variable's start. */
+ * its variable's start. A large job's bulky sections lie in a file, so do all with one rank before
+ * turning to the next. */
 struct profile_entries profile_rank_entries(const struct profile_rank *rank,
                                             enum record_section_type type);
 

@@ -1,11 +1,11 @@
 #!/usr/bin/env bats
-# The export for Perfetto. course.c says what happens when.
+# The export for Perfetto. tests/report/fabricate_course.c says what happens when.
 load ../common
 load ../cstg/helpers
 
 setup_file() {
     export JOB=$BATS_FILE_TMPDIR/job
-    "$BUILD_DIR/tests/export/course" "$JOB"
+    "$BUILD_DIR/tests/report/fabricate_course" --crash "$JOB" 8 40
 }
 
 # trace SOURCE OPTION...: writes `out`, and its events as lines to `events`.
@@ -24,29 +24,28 @@ has() {
 
 @test "each window gives counters, and slices as long as its paths' times" {
     trace "$JOB"
-    has 'Rank 0|% of time in MPI|0.000|20' 'Rank 1|% of time in MPI|4.000|80' \
-        'Rank 1|Per second: calls|3.000|100' 'Rank 1|Per second: calls|12.000|0' \
-        'Rank 3|Resident bytes|2.000|5e+06' \
-        'Rank 2|Shares of time outside MPI|4.000|0.750|rebuild"\x1b|ns=750000000|stack=main (heat.c:11) > ' \
-        'Rank 2|Shares of time outside MPI|4.750|0.200|relax|' \
-        'Rank 2|Shares of time in MPI|4.000|0.050|MPI_Allreduce|ns=50000000|calls=25|' \
-        'Rank 2|Shares of memory growth|4.000|1.000|rebuild"\x1b|bytes=4096|'
+    has 'Rank 0|% of time in MPI|0.000|10' 'Rank 1|% of time in MPI|20.000|70' \
+        'Rank 1|Per second: calls|3.000|120' 'Rank 1|Per second: calls|40.000|0' \
+        'Rank 3|Resident bytes|2.000|1e+08' \
+        'Rank 5|Shares of time outside MPI|20.000|0.667|rebuild"\x1b|ns=666666688|stack=main (heat.c:3) > ' \
+        'Rank 5|Shares of time outside MPI|20.667|0.200|relax|' \
+        'Rank 5|Shares of time in MPI|20.000|0.033|MPI_Allreduce|ns=33333334|calls=8|' \
+        'Rank 2|Shares of memory growth|4.000|1.000|remember|bytes=5000000|'
 }
 
 @test "last calls have arguments and stacks, and one in progress runs to the last sign of life" {
-    trace "$JOB" --ranks 1-2
+    trace "$JOB" --ranks 1,5
     lines_are "$(grep 'Rank 1|Last calls' events | cut -d'|' -f3-)" \
-        '12.000|0.000|MPI_Send|arguments=to 1, tag 7, 80 B|stack=main (heat.c:13) > halo (heat.c:20) > MPI_Send' \
-        '12.000|2.000|MPI_Barrier|arguments=#1|stack=main (heat.c:15) > MPI_Barrier|in_progress=True'
-    has 'Rank 2|Ending|12.000|0.000|crashed with SIGFPE in main (heat.c:14)'
-    lines_are "$(grep -o '^Rank [0-9]*' events | uniq)" 'Rank 1' 'Rank 2'
+        '40.000|0.000|MPI_Send|arguments=to 1, tag 7, 80 B|stack=main (heat.c:3) > halo (heat.c:13) > MPI_Send' \
+        '40.000|2.000|MPI_Barrier|arguments=#1|stack=main (heat.c:3) > MPI_Barrier|in_progress=True'
+    has 'Rank 5|Ending|40.000|0.000|crashed with SIGFPE in check (heat.c:14)'
+    lines_are "$(grep -o '^Rank [0-9]*' events | uniq)" 'Rank 1' 'Rank 5'
 }
 
 @test "the job has its rate of steps, and its findings at their onsets" {
-    "$BUILD_DIR/tests/export/course" long 4 40
-    trace long --ranks 1
-    has 'Job|Per second: steps|2.000|100' 'Job|Per second: steps|5.000|25'
-    grep -qE '^Job\|Findings\|(3\.9|4\.0)[0-9]*\|0.000\|slowdown\|summary=.*\|ranks=2$' events
+    trace "$JOB" --ranks 1
+    has 'Job|Per second: steps|2.000|24' 'Job|Per second: steps|25.000|8'
+    grep -qE '^Job\|Findings\|(19\.9|20\.0)[0-9]*\|0.000\|slowdown\|summary=.*\|ranks=5$' events
 }
 
 @test "a merged profile gives the same trace" {
@@ -58,10 +57,10 @@ has() {
 }
 
 @test "records without windows have their last calls, on one axis" {
-    "$BUILD_DIR/tests/export/course" old 4 0
+    "$BUILD_DIR/tests/report/fabricate_course" --crash old 4 0
     trace old
     has 'Rank 0|Last calls of thread 1000|0.000|2.000|MPI_Barrier' \
-        'Rank 3|Last calls of thread 1003|1.000|2.000|MPI_Barrier'
+        'Rank 1|Last calls of thread 1001|1.000|2.000|MPI_Barrier'
     run -1 grep Shares events
 }
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Graphs of a span of a run. course.c says what happens when.
+# Graphs of a span of a run. tests/report/fabricate_course.c says what happens when.
 load ../common
 load ../cstg/helpers
 
@@ -7,24 +7,30 @@ REBUILD='main>rebuild"\x1b'
 
 setup_file() {
     export JOB=$BATS_FILE_TMPDIR/job
-    "$BUILD_DIR/tests/export/course" "$JOB"
+    "$BUILD_DIR/tests/report/fabricate_course" --crash "$JOB" 8 40
 }
 
-# milliseconds FILE: its edges, rounded.
+# below_main FILE: its edges, but for the start-up's.
+below_main() {
+    edges "$1" | grep -v '>main '
+}
+
+# milliseconds FILE: those, rounded.
 milliseconds() {
-    edges "$1" | awk '{ printf "%s %.0f\n", $1, $2 / 1e6 }'
+    below_main "$1" | awk '{ printf "%s %.0f\n", $1, $2 / 1e6 }'
 }
 
 # weights OPTION...
 weights() {
-    tracerSum -T dot "$@" "$JOB" graph && edges graph.dot
+    tracerSum -T dot "$@" "$JOB" graph && below_main graph.dot
 }
 
 @test "a span weighs all time, with a core or without, and names a rank that has far more" {
-    tracerSum -T dot,svg,gexf --from 4 --to 6.5 "$JOB" after
-    lines_are "$(milliseconds after.dot)" 'main>MPI_Allreduce 6125' "$REBUILD 1875" 'main>relax 2000'
-    lines_are "$(attribute odd_ranks after.dot)" "$REBUILD 2"
-    shows after.svg 'from 4 s to 6.5 s'
+    tracerSum -T dot,svg,gexf --from 20 --to 22.5 "$JOB" after
+    lines_are "$(milliseconds after.dot)" "$REBUILD 1667" 'main>relax 18333' \
+        'relax>MPI_Allreduce 12333'
+    lines_are "$(attribute odd_ranks after.dot)" "$REBUILD 5"
+    shows after.svg 'from 20 s to 22.5 s'
     for file in after.{dot,svg,gexf}; do
         grep -q 'folded into their callers' "$file"
     done
@@ -32,21 +38,21 @@ weights() {
 }
 
 @test "a span has samples, time, calls and growth, and no other metric" {
-    lines_are "$(weights --from 10 --metric samples)" "$REBUILD 150" 'main>relax 160'
-    lines_are "$(weights --from 10 --metric calls)" 'main>MPI_Allreduce 200'
-    lines_are "$(weights --metric growth)" "$REBUILD 32768"
-    tracerSum -T dot --from 10 --metric time "$JOB" graph
-    lines_are "$(milliseconds graph.dot)" 'main>MPI_Allreduce 4900'
+    lines_are "$(weights --from 37 --metric samples)" "$REBUILD 200" 'main>relax 630'
+    lines_are "$(weights --from 37 --metric calls)" 'main>relax 168' 'relax>MPI_Allreduce 168'
+    lines_are "$(weights --metric growth)" 'main>remember 200000000'
+    tracerSum -T dot --from 37 --metric time "$JOB" graph
+    lines_are "$(milliseconds graph.dot)" 'main>relax 12700' 'relax>MPI_Allreduce 12700'
     refuses 'no metric "bytes" for a span of the run; a span has wall_time, samples, time' \
         tracerSum --to 4 --metric bytes "$JOB" graph
 }
 
 @test "time counts from the job's start, whichever ranks are asked for, in any unit" {
-    for time in 3 3s '3 s' 3000ms 0.05min; do
-        lines_are "$(weights --to "$time" --metric calls --ranks 1)" 'main>MPI_Allreduce 200'
+    for time in 3 3s '3 s' 3000ms 0.05min 0.05m ' 3 Seconds' 2s1000ms '0 days 3 s' 3e9ns; do
+        lines_are "$(weights --to "$time" --metric calls --ranks 1 | grep MPI)" 'relax>MPI_Allreduce 48'
     done
     weights --to 3 --metric calls --per-rank --nodes sites
-    lines_are "$(edges graph.0.dot)" 'main at heat.c:12>MPI_Allreduce 300'
+    lines_are "$(edges graph.0.dot | grep MPI)" 'relax at heat.c:10>MPI_Allreduce 72'
     grep -qF 'span="0-3000000000"' graph.0.dot
 }
 
@@ -59,12 +65,14 @@ weights() {
 
 @test "graphDiff scales the longer span down to the shorter, on either side" {
     tracerSum -T dot --from 2 --to 4 "$JOB" before
-    tracerSum -T dot --from 4 "$JOB" after
+    tracerSum -T dot --from 20 --to 28 "$JOB" after
     graphDiff -T dot,svg after.dot before.dot diff
-    lines_are "$(milliseconds diff.dot)" 'main>MPI_Allreduce 3300' "$REBUILD 1500" 'main>relax -4800'
-    shows diff.svg 'from 4 s to 12 s, minus from 2 s to 4 s, each per 2 s'
-    graphDiff -T dot --ranks 2 before.dot after.dot diff
-    lines_are "$(milliseconds diff.dot)" 'main>MPI_Allreduce 300' "$REBUILD -1500" 'main>relax 1200'
+    lines_are "$(milliseconds diff.dot)" "$REBUILD 1333" 'main>relax -1333' \
+        'relax>MPI_Allreduce 8267'
+    shows diff.svg 'from 20 s to 28 s, minus from 2 s to 4 s, each per 2 s'
+    graphDiff -T dot --ranks 5 before.dot after.dot diff
+    lines_are "$(milliseconds diff.dot)" "$REBUILD -1333" 'main>relax 1333' \
+        'relax>MPI_Allreduce 133'
 }
 
 @test "neighbouring spans merge into one, and other graphs are compared unscaled, with a word" {
@@ -73,12 +81,12 @@ weights() {
     done
     graphMerge -T dot 5-7.dot 4-5.dot joined
     graphDiff -T dot joined.dot 8-12.dot diff
-    lines_are "$(edges diff.dot)" 'main>MPI_Allreduce 0'
+    lines_are "$(edges diff.dot | grep MPI)" 'relax>MPI_Allreduce 0'
     run -0 graphMerge -T dot 4-5.dot 8-12.dot apart
     [[ $output == *'do not make one span'* ]]
     run -0 graphDiff -T dot apart.dot 4-5.dot diff
     [[ $output == *'only one of the graphs is of a span'* ]]
-    lines_are "$(edges diff.dot)" 'main>MPI_Allreduce 400'
+    lines_are "$(edges diff.dot | grep MPI)" 'relax>MPI_Allreduce 768'
 }
 
 @test "a pruned diff of times keeps the largest change before light edges of one side" {
@@ -91,7 +99,7 @@ weights() {
 
 @test "a span that is cut short, or finer than the windows, is told" {
     run -0 tracerSum -T dot --from 11 --to 1h "$JOB" graph
-    [[ $output == *'the timeline ends at 12 s, and so does the span' ]]
+    [[ $output == *'the timeline ends at 40 s, and so does the span' ]]
     run -0 tracerSum -T dot --from 5 --to 5.1 "$JOB" graph
     [[ $output == *'an average over 1 s or more' ]]
 }
@@ -99,11 +107,11 @@ weights() {
 @test "bad spans, and inputs without a timeline, are refused" {
     "$BUILD_DIR/tests/export/fabricate" old
     stack 1 f main >stacks.txt
-    refuses 'the span from 13 s lies outside the run, whose timeline ends at 12 s' \
-        tracerSum --from 13 "$JOB" graph
+    refuses 'the span from 41 s lies outside the run, whose timeline ends at 40 s' \
+        tracerSum --from 41 "$JOB" graph
     refuses '--to 4 is not after --from 5' tracerSum --from 5 --to 4 "$JOB" graph
     refuses "--to 0 is not after the job's start" tracerSum --to 0 "$JOB" graph
-    for time in '' soon -1 nan inf '4 weeks'; do
+    for time in '' soon -1 nan inf 1e999 '4 weeks' 1,5 1:30 1h30 '1 200' 1.2.3 0x10 s; do
         refuses "--from takes a time since the job's start" tracerSum --from="$time" "$JOB" graph
     done
     refuses 'none of the ranks asked for' tracerSum --to 4 --ranks 9 "$JOB" graph

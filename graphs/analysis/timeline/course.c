@@ -92,21 +92,28 @@ struct measures course_measure(const struct course *course, size_t rank, struct 
     };
 }
 
-struct measures course_mean(const struct course *course, const size_t *ranks, size_t count,
-                            struct span span)
+static void summary_add(struct summary *sum, struct measures own)
 {
-    struct measures mean = {0};
-    double known = 0;
-    for (size_t i = 0; i < count; i++) {
-        struct measures own = course_measure(course, ranks[i], span);
-        known += own.is_known;
-        for (size_t m = 0; m < MEASURES; m++)
-            mean.of[m] += own.of[m];
+    sum->ranks += own.is_known;
+    for (size_t m = 0; m < MEASURES; m++) {
+        sum->mean.of[m] += own.of[m];
+        sum->most.of[m] = MAX(sum->most.of[m], own.of[m]);
     }
-    mean.is_known = known > 0;
-    for (size_t m = 0; mean.is_known && m < MEASURES; m++)
-        mean.of[m] /= known;
-    return mean;
+}
+
+struct summary *course_summarize(const struct course *course, const size_t *ranks, size_t count,
+                                 const struct span *spans, size_t span_count)
+{
+    struct summary *all = g_new0(struct summary, span_count);
+    for (size_t i = 0; i < count; i++)
+        for (size_t s = 0; s < span_count; s++)
+            summary_add(&all[s], course_measure(course, ranks[i], spans[s]));
+    for (size_t s = 0; s < span_count; s++) {
+        all[s].mean.is_known = all[s].most.is_known = all[s].ranks > 0;
+        for (size_t m = 0; all[s].ranks && m < MEASURES; m++)
+            all[s].mean.of[m] /= (double)all[s].ranks;
+    }
+    return all;
 }
 
 void series_add(GString *series, bool is_known, double value)

@@ -51,9 +51,15 @@ struct measures {
 
 struct measures course_measure(const struct course *course, size_t rank, struct span span);
 
-/* The mean of those of `count` ranks that lived in the span. */
-struct measures course_mean(const struct course *course, const size_t *ranks, size_t count,
-                            struct span span);
+/* Of those ranks that lived in a span. */
+struct summary {
+    size_t ranks;
+    struct measures mean, most;
+};
+
+/* Of `count` ranks, for each of the spans. For g_free(). */
+struct summary *course_summarize(const struct course *course, const size_t *ranks, size_t count,
+                                 const struct span *spans, size_t span_count);
 
 /* A series is a text with an item for each window, and spaces between them. A line for each number
  * would make the JSON of a large job several times as long. */

@@ -4,10 +4,11 @@
 
 struct heavy_paths {
     const timeline *axis;
-    GArray *listed;  /* of profile_path_id */
-    guint *numbers;  /* for each path, its place in `listed` plus 1; or 0 */
-    double *amounts; /* for each path, in the window at hand */
-    GArray *met;     /* of profile_path_id: those that have an amount */
+    GArray *listed;   /* of profile_path_id */
+    guint *numbers;   /* for each path, its place in `listed` plus 1; or 0 */
+    double **amounts; /* for each path, in each window; NULL if it was not met */
+    GArray *met;      /* of profile_path_id */
+    size_t window;    /* the one at hand */
 };
 
 heavy_paths *heavy_paths_new(const timeline *axis)
@@ -18,7 +19,7 @@ heavy_paths *heavy_paths_new(const timeline *axis)
         .axis = axis,
         .listed = g_array_new(false, false, sizeof(profile_path_id)),
         .numbers = g_new0(guint, count),
-        .amounts = g_new0(double, count),
+        .amounts = g_new0(double *, count),
         .met = g_array_new(false, false, sizeof(profile_path_id)),
     };
     return heavy;
@@ -45,29 +46,32 @@ guint heavy_paths_number(heavy_paths *heavy, profile_path_id path)
 static void add_share(void *context, struct timeline_share share)
 {
     heavy_paths *heavy = context;
-    if (share.amount > 0 && heavy->amounts[share.path] == 0)
+    if (!heavy->amounts[share.path]) {
+        heavy->amounts[share.path] = g_new0(double, heavy->axis->count);
         g_array_append_val(heavy->met, share.path);
-    heavy->amounts[share.path] += share.amount;
+    }
+    heavy->amounts[share.path][heavy->window] += share.amount;
 }
 
-/* Takes the heaviest path out of those met. */
+/* Takes the heaviest path out of the window at hand. Its amount is 0 if none is left. */
 static struct timeline_share take_heaviest(heavy_paths *heavy)
 {
-    const profile_path_id *met = (const void *)heavy->met->data;
-    guint best = 0;
-    for (guint i = 1; i < heavy->met->len; i++)
-        best = heavy->amounts[met[i]] > heavy->amounts[met[best]] ? i : best;
-    struct timeline_share share = {.path = met[best], .amount = heavy->amounts[met[best]]};
-    heavy->amounts[share.path] = 0;
-    g_array_remove_index_fast(heavy->met, best);
-    return share;
+    struct timeline_share best = {0};
+    for (guint i = 0; i < heavy->met->len; i++) {
+        profile_path_id path = g_array_index(heavy->met, profile_path_id, i);
+        if (heavy->amounts[path][heavy->window] > best.amount)
+            best = (struct timeline_share){.path = path,
+                                           .amount = heavy->amounts[path][heavy->window]};
+    }
+    if (best.amount > 0)
+        heavy->amounts[best.path][heavy->window] = 0;
+    return best;
 }
 
-/* Writes the paths that were met as an item, and forgets them. */
 static void append_item(heavy_paths *heavy, GString *series, double unit, size_t most)
 {
     size_t told = 0;
-    for (; told < most && heavy->met->len; told++) {
+    for (; told < most; told++) {
         struct timeline_share share = take_heaviest(heavy);
         int64_t amount = (int64_t)MIN(share.amount / unit + 0.5, 0x1p62);
         if (!amount)
@@ -79,9 +83,26 @@ static void append_item(heavy_paths *heavy, GString *series, double unit, size_t
     }
     if (!told)
         g_string_append(series, "null");
+}
+
+static json_t *list_series(heavy_paths *heavy, enum timeline_list list, const size_t *ranks,
+                           size_t count, size_t most)
+{
+    const timeline *axis = heavy->axis;
+    for (size_t i = 0; i < count; i++)
+        for (heavy->window = 0; heavy->window < axis->count; heavy->window++)
+            timeline_visit(axis, ranks[i], axis->windows[heavy->window], list, add_share, heavy);
+    GString *series = g_string_new(NULL);
+    for (heavy->window = 0; heavy->window < axis->count; heavy->window++) {
+        double unit =
+            list == TIMELINE_GROWING ? 1 : span_length(axis->windows[heavy->window]) / PERMILLE;
+        g_string_append(series, heavy->window ? " " : "");
+        append_item(heavy, series, unit * (double)count, most);
+    }
     for (guint i = 0; i < heavy->met->len; i++)
-        heavy->amounts[g_array_index(heavy->met, profile_path_id, i)] = 0;
+        g_clear_pointer(&heavy->amounts[g_array_index(heavy->met, profile_path_id, i)], g_free);
     g_array_set_size(heavy->met, 0);
+    return series_finish(series);
 }
 
 void heavy_paths_put(heavy_paths *heavy, json_t *object, const size_t *ranks, size_t count,
@@ -90,18 +111,8 @@ void heavy_paths_put(heavy_paths *heavy, json_t *object, const size_t *ranks, si
     static const char *const keys[] = {[TIMELINE_SAMPLED] = "sampled",
                                        [TIMELINE_WAITING] = "waiting",
                                        [TIMELINE_GROWING] = "growing"};
-    for (enum timeline_list list = 0; list < G_N_ELEMENTS(keys); list++) {
-        GString *series = g_string_new(NULL);
-        for (size_t w = 0; w < heavy->axis->count; w++) {
-            struct span window = heavy->axis->windows[w];
-            for (size_t i = 0; i < count; i++)
-                timeline_visit(heavy->axis, ranks[i], window, list, add_share, heavy);
-            double unit = list == TIMELINE_GROWING ? 1 : span_length(window) / PERMILLE;
-            g_string_append(series, w ? " " : "");
-            append_item(heavy, series, unit * (double)count, most);
-        }
-        json_object_set_new(object, keys[list], series_finish(series));
-    }
+    for (enum timeline_list list = 0; list < G_N_ELEMENTS(keys); list++)
+        json_object_set_new(object, keys[list], list_series(heavy, list, ranks, count, most));
 }
 
 json_t *heavy_paths_stacks(const heavy_paths *heavy)

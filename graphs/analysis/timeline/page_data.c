@@ -23,40 +23,39 @@ struct row {
 };
 
 /* How far the rank's share of time in MPI is from the mean, as a root mean square. */
-static double distance_from(const struct course *course, size_t rank, const struct measures *means)
+static double distance_from(const struct course *course, size_t rank, const struct summary *all)
 {
     double squares = 0;
     for (size_t w = 0; w < course->axis->count; w++) {
         struct measures own = course_measure(course, rank, course->axis->windows[w]);
-        squares += own.is_known ? pow(own.of[MEASURE_MPI] - means[w].of[MEASURE_MPI], 2) : 0;
+        squares += own.is_known ? pow(own.of[MEASURE_MPI] - all[w].mean.of[MEASURE_MPI], 2) : 0;
     }
     return sqrt(squares / (double)course->axis->count);
 }
 
-static void add_odd_ranks(rankset *apart, const struct course *course, const struct measures *means)
+static void add_odd_ranks(rankset *apart, const struct course *course, const struct summary *all)
 {
     g_autofree double *distances = g_new(double, course->rank_count);
-    g_auto(distribution) all = {0};
+    g_auto(distribution) spread = {0};
     for (size_t i = 0; i < course->rank_count; i++) {
-        distances[i] = distance_from(course, course->ranks[i], means);
-        distribution_add(&all, distances[i], 1);
+        distances[i] = distance_from(course, course->ranks[i], all);
+        distribution_add(&spread, distances[i], 1);
     }
-    struct norm norm = {.usual = distribution_median(&all, MIDDLE_LOWER),
+    struct norm norm = {.usual = distribution_median(&spread, MIDDLE_LOWER),
                         .least_gap = LEAST_ODD_PERMILLE};
-    norm.scatter = ODD_DEVIATIONS * distribution_deviation(&all, norm.usual, MIDDLE_LOWER);
-    long double bar = MAX(norm.usual, distribution_at(&all, all.ranks - MOST_ODD_RANKS - 1));
+    norm.scatter = ODD_DEVIATIONS * distribution_deviation(&spread, norm.usual, MIDDLE_LOWER);
+    long double bar = MAX(norm.usual, distribution_at(&spread, spread.ranks - MOST_ODD_RANKS - 1));
     for (size_t i = 0; i < course->rank_count; i++)
         if (distances[i] > bar && norm_is_odd(&norm, distances[i]))
             rankset_add(apart, course_rank(course, course->ranks[i]));
 }
 
-static GArray *find_rows(const struct course *course, const struct measures *means,
-                         size_t most_blocks)
+static GArray *find_rows(const struct course *course, const struct summary *all, size_t most_blocks)
 {
     size_t block = (course->rank_count + most_blocks - 1) / most_blocks;
     g_autoptr(rankset) apart = block > 1 ? rankset_copy(course->blamed) : rankset_new();
     if (block > 1)
-        add_odd_ranks(apart, course, means);
+        add_odd_ranks(apart, course, all);
     GArray *rows = g_array_new(false, false, sizeof(struct row));
     bool follows_apart = false;
     for (size_t i = 0; i < course->rank_count; i++) {
@@ -74,33 +73,30 @@ struct cell {
     size_t places[MEASURES]; /* of the ranks that have those, within the row */
 };
 
-static struct cell find_cell(const struct course *course, const struct row *row, struct span window,
-                             const struct measures *mean)
+static void cell_add(struct cell *cell, struct measures own, size_t place,
+                     const struct measures *mean)
 {
-    struct cell cell = {0};
-    for (size_t i = 0; i < row->count; i++) {
-        struct measures own = course_measure(course, row->ranks[i], window);
-        for (size_t m = 0; own.is_known && m < MEASURES; m++) {
-            if (cell.values.is_known &&
-                fabs(own.of[m] - mean->of[m]) <= fabs(cell.values.of[m] - mean->of[m]))
-                continue;
-            cell.values.of[m] = own.of[m];
-            cell.places[m] = i;
-        }
-        cell.values.is_known |= own.is_known;
+    for (size_t m = 0; own.is_known && m < MEASURES; m++) {
+        if (cell->values.is_known &&
+            fabs(own.of[m] - mean->of[m]) <= fabs(cell->values.of[m] - mean->of[m]))
+            continue;
+        cell->values.of[m] = own.of[m];
+        cell->places[m] = place;
     }
-    return cell;
+    cell->values.is_known |= own.is_known;
 }
 
 static json_t *row_json(const struct course *course, heavy_paths *heavy, const struct row *row,
-                        const struct measures *means)
+                        const struct summary *all)
 {
     g_autoptr(rankset) ranks = rankset_new();
     for (size_t i = 0; i < row->count; i++)
         rankset_add(ranks, course_rank(course, row->ranks[i]));
-    g_autofree struct cell *cells = g_new(struct cell, course->axis->count);
-    for (size_t w = 0; w < course->axis->count; w++)
-        cells[w] = find_cell(course, row, course->axis->windows[w], &means[w]);
+    g_autofree struct cell *cells = g_new0(struct cell, course->axis->count);
+    for (size_t i = 0; i < row->count; i++)
+        for (size_t w = 0; w < course->axis->count; w++)
+            cell_add(&cells[w], course_measure(course, row->ranks[i], course->axis->windows[w]), i,
+                     &all[w].mean);
     json_t *object = json_pack("{so sb s{}}", "ranks", render_json_ranks(ranks), "stands_out",
                                row->stands_out, "places");
     for (size_t m = 0; m < MEASURES; m++) {
@@ -119,18 +115,12 @@ static json_t *row_json(const struct course *course, heavy_paths *heavy, const s
     return object;
 }
 
-static json_t *memory_json(const struct course *course, const struct measures *means)
+static json_t *memory_json(const struct course *course, const struct summary *all)
 {
     GString *mean = g_string_new(NULL), *most = g_string_new(NULL);
     for (size_t w = 0; w < course->axis->count; w++) {
-        double largest = 0;
-        for (size_t i = 0; i < course->rank_count; i++) {
-            struct measures own =
-                course_measure(course, course->ranks[i], course->axis->windows[w]);
-            largest = MAX(largest, own.of[MEASURE_RESIDENT]);
-        }
-        series_add(mean, means[w].is_known, means[w].of[MEASURE_RESIDENT]);
-        series_add(most, means[w].is_known, largest);
+        series_add(mean, all[w].mean.is_known, all[w].mean.of[MEASURE_RESIDENT]);
+        series_add(most, all[w].most.is_known, all[w].most.of[MEASURE_RESIDENT]);
     }
     return json_pack("{so so}", "mean", series_finish(mean), "most", series_finish(most));
 }
@@ -167,17 +157,16 @@ static json_t *paths_json(const heavy_paths *heavy)
 void course_add_page_data(const struct page_data *data, const report *found, const void *result)
 {
     const struct course *course = result;
-    g_autofree struct measures *means = g_new(struct measures, course->axis->count);
-    for (size_t w = 0; w < course->axis->count; w++)
-        means[w] = course_mean(course, course->ranks, course->rank_count, course->axis->windows[w]);
-    g_autoptr(GArray) rows = find_rows(course, means, MOST_BLOCKS / data->run_count);
+    g_autofree struct summary *all = course_summarize(course, course->ranks, course->rank_count,
+                                                      course->axis->windows, course->axis->count);
+    g_autoptr(GArray) rows = find_rows(course, all, MOST_BLOCKS / data->run_count);
     g_autoptr(heavy_paths) heavy = heavy_paths_new(course->axis);
     json_t *object = course_json(course, heavy), *list = json_array();
     for (guint i = 0; i < rows->len; i++)
         json_array_append_new(list,
-                              row_json(course, heavy, &g_array_index(rows, struct row, i), means));
+                              row_json(course, heavy, &g_array_index(rows, struct row, i), all));
     json_object_update_new(object, json_pack("{so so so so}", "rows", list, "memory",
-                                             memory_json(course, means), "findings",
+                                             memory_json(course, all), "findings",
                                              onsets_json(found->verdict->findings), "paths",
                                              paths_json(heavy)));
     render_json_limit(object, "findings", MOST_FINDINGS);

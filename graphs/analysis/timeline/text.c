@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "graphs/analysis/diagnosis/verdict.h"
 #include "graphs/analysis/timeline/views.h"
 #include "graphs/render/sections.h"
 
@@ -11,6 +12,7 @@
 enum {
     MOST_SLICES = 32,
     PACES_SHOWN = 12,
+    NO_LEAKER = -1,
     TIGHT_ROOM = 10, /* the usual length of a list that is cut to one when nothing else fits */
 };
 
@@ -99,14 +101,18 @@ static void add_steps(page *out, const struct course *course)
 static void find_curves(const struct course *course, const size_t *ranks, size_t count,
                         struct curve curves[MEASURES])
 {
-    for (size_t i = 0; i < slice_count(course->axis); i++) {
-        struct span slice = slice_at(course->axis, i);
-        struct measures mean = course_mean(course, ranks, count, slice);
+    struct span slices[MOST_SLICES] = {0};
+    size_t length = slice_count(course->axis);
+    for (size_t i = 0; i < length; i++)
+        slices[i] = slice_at(course->axis, i);
+    g_autofree struct summary *summaries = course_summarize(course, ranks, count, slices, length);
+    for (size_t i = 0; i < length; i++) {
+        struct measures mean = summaries[i].mean;
         /* Wherever the thread was, as the table of threads counts it. */
         mean.of[MEASURE_NO_CORE] += mean.of[MEASURE_NO_CORE_IN_MPI];
         for (size_t m = 0; m < MEASURES; m++) {
             bool is_sum = m >= MEASURE_CALLS && m < MEASURE_RESIDENT;
-            double value = is_sum ? per_second(mean.of[m], slice) : round(mean.of[m]);
+            double value = is_sum ? per_second(mean.of[m], slices[i]) : round(mean.of[m]);
             curve_add(&curves[m], mean.is_known ? value : -1);
         }
     }
@@ -161,16 +167,33 @@ static int64_t end_of_start_up(const struct course *course)
     return axis->windows[0].to;
 }
 
-/* Of the rank that had the most. */
-static void add_memory(page *out, const struct course *course, const size_t *ranks, size_t count)
+static int32_t find_leaker(const report *found)
+{
+    const GPtrArray *findings = found->verdict->findings;
+    for (guint i = 0; i < findings->len; i++) {
+        const struct finding *finding = findings->pdata[i];
+        if (g_str_equal(finding->rule, "memory-leak") && finding->suspects->len)
+            return finding_suspect(finding, 0)->rank;
+    }
+    return NO_LEAKER;
+}
+
+/* Of the rank that leaks, or else of the one that had the most. */
+static void add_memory(page *out, const struct course *course, const size_t *ranks, size_t count,
+                       int32_t leaker)
 {
     const timeline *axis = course->axis;
     size_t rank = 0;
     double peak = 0;
     for (size_t i = 0; i < count; i++) {
         double own = (double)peak_of(axis->job, ranks[i]);
-        rank = own > peak ? ranks[i] : rank;
-        peak = MAX(peak, own);
+        bool leaks = course_rank(course, ranks[i]) == leaker;
+        if (leaks || own > peak) {
+            rank = ranks[i];
+            peak = own;
+        }
+        if (leaks)
+            break;
     }
     if (peak <= 0)
         return;
@@ -244,22 +267,21 @@ static void write_each_rank(page *out, const struct course *course)
     for (size_t i = 0; i < course->rank_count; i++) {
         page_row(out, STYLE_FAINT, "Rank %d", course_rank(course, course->ranks[i]));
         add_measures(out, course, &course->ranks[i], 1, true);
-        add_memory(out, course, &course->ranks[i], 1);
+        add_memory(out, course, &course->ranks[i], 1, NO_LEAKER);
     }
     page_table(out, 2, "lll");
     for (size_t i = 0; i < course->rank_count; i++)
         write_paces(out, course, course->ranks[i]);
 }
 
-static void write_all_ranks(page *out, const struct course *course)
+static void write_all_ranks(page *out, const report *found, const struct course *course)
 {
     bool is_full = page_is_endless(out);
     if (is_full && course->rank_count > 1)
         page_row(out, STYLE_FAINT, "The mean rank");
     if (is_full || !course->steps.path)
         add_measures(out, course, course->ranks, course->rank_count, is_full);
-    if (page_limit(out, 2) > 1)
-        add_memory(out, course, course->ranks, course->rank_count);
+    add_memory(out, course, course->ranks, course->rank_count, find_leaker(found));
     page_table(out, 2, "lll");
     for (size_t i = 0; is_full && i < course->rank_count; i++)
         if (course->ranks[i] == course->steps.rank ||
@@ -278,5 +300,5 @@ void course_write_text(page *out, const report *found, const void *result)
     if (found->is_focused)
         write_each_rank(out, course);
     else
-        write_all_ranks(out, course);
+        write_all_ranks(out, found, course);
 }

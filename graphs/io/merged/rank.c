@@ -18,7 +18,10 @@ static void write_section(GString *bytes, const struct section_descriptor *secti
                           const void *owner)
 {
     struct profile_entries entries = descriptor_entries(section, owner);
-    if (!section->parts)
+    if (section->is_bulky)
+        section_put_planes(bytes, section->merged_type, entries.start, entries.count,
+                           section->entry_size);
+    else if (!section->parts)
         section_put(bytes, section->merged_type, entries.start, entries.count, section->entry_size);
     for (size_t i = 0; section->parts && i < entries.count; i++) {
         const void *entry = descriptor_entry(section, entries, i);
@@ -107,13 +110,22 @@ static bool read_entries(const struct section *stored, const struct section_desc
     return true;
 }
 
+static bool read_planes(struct section stored, const struct section_descriptor *section,
+                        void *owner)
+{
+    g_autofree char *entries = section_join_planes(&stored);
+    stored.entries = entries;
+    return read_entries(&stored, section, owner);
+}
+
 /* Skips a type that no descriptor has. `owner` is NULL for parts that follow no entry. */
 static bool read_evidence(const struct section *stored, const struct section_descriptor *section,
                           void *owner)
 {
     for (; section->entry_size; section++) {
         if (section->merged_type == stored->type)
-            return owner && read_entries(stored, section, owner);
+            return owner && (section->is_bulky ? read_planes(*stored, section, owner)
+                                               : read_entries(stored, section, owner));
         if (!section->parts || !owner)
             continue;
         struct profile_entries entries = descriptor_entries(section, owner);

@@ -27,6 +27,22 @@ void section_put(GString *bytes, uint16_t type, const void *entries, size_t coun
     section_put_column(bytes, type, entries, count, size, size);
 }
 
+static char *transposed(const char *bytes, size_t rows, size_t columns)
+{
+    char *copy = g_malloc_n(rows, columns);
+    for (size_t row = 0; row < rows; row++)
+        for (size_t column = 0; column < columns; column++)
+            copy[column * rows + row] = bytes[row * columns + column];
+    return copy;
+}
+
+void section_put_planes(GString *bytes, uint16_t type, const void *entries, size_t count,
+                        size_t size)
+{
+    g_autofree char *planes = transposed(entries, count, size);
+    section_put(bytes, type, planes, count, size);
+}
+
 void section_put_texts(GString *bytes, uint16_t type, const char *const *texts)
 {
     size_t size = 0;
@@ -58,6 +74,11 @@ void section_copy(const struct section *section, size_t index, void *copy, size_
     size_t known = MIN(size, section->entry_size);
     memcpy(copy, section->entries + index * section->entry_size, known);
     memset((char *)copy + known, 0, size - known);
+}
+
+char *section_join_planes(const struct section *section)
+{
+    return transposed(section->entries, section->entry_size, section->count);
 }
 
 char **section_texts(const struct section *section)

@@ -13,6 +13,10 @@ void section_put_column(GString *bytes, uint16_t type, const void *entries, size
 void section_put(GString *bytes, uint16_t type, const void *entries, size_t count, size_t size);
 void section_put_texts(GString *bytes, uint16_t type, const char *const *texts);
 
+/* The first byte of each entry, then the second, and so on. Long series deflate better so. */
+void section_put_planes(GString *bytes, uint16_t type, const void *entries, size_t count,
+                        size_t size);
+
 struct section {
     uint16_t type;
     size_t entry_size;
@@ -30,6 +34,9 @@ bool section_next(struct section_cursor *cursor, struct section *section);
 
 /* Copies an entry into a struct of `size` bytes, whatever size the writer gave it. */
 void section_copy(const struct section *section, size_t index, void *copy, size_t size);
+
+/* The entries of a section of planes, as any other has them. For g_free(). */
+char *section_join_planes(const struct section *section);
 
 /* A new list of the texts, which may be any bytes. */
 char **section_texts(const struct section *section);

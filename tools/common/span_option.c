@@ -1,32 +1,67 @@
 #include "tools/common/span_option.h"
 
+#include <math.h>
+#include <string.h>
+
 #include "graphs/base/error.h"
 #include "graphs/render/span_words.h"
 #include "tools/common/command.h"
 
 #define OPEN_END INT64_MAX
 
-/* Those in which the tools print times. */
+/* Those in which the tools print times, and as people write them. "m" is as in sleep(1). */
 static const struct unit {
-    const char *name;
+    const char *const *names;
     double ns;
-} units[] = {{"", 1e9},   {"ns", 1},  {"us", 1e3},   {"µs", 1e3},
-             {"ms", 1e6}, {"s", 1e9}, {"min", 60e9}, {"h", 3600e9}};
+} units[] = {
+    {(const char *const[]){"ns", NULL}, 1},
+    {(const char *const[]){"us", "µs", NULL}, 1e3},
+    {(const char *const[]){"ms", NULL}, 1e6},
+    {(const char *const[]){"s", "sec", "secs", "second", "seconds", NULL}, 1e9},
+    {(const char *const[]){"m", "min", "mins", "minute", "minutes", NULL}, 60e9},
+    {(const char *const[]){"h", "hour", "hours", NULL}, 3600e9},
+    {(const char *const[]){"d", "day", "days", NULL}, 86400e9},
+};
+
+static double find_unit(const char *name)
+{
+    g_autofree char *small = g_ascii_strdown(name, -1);
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
+        if (g_strv_contains(units[i].names, small))
+            return units[i].ns;
+    return NAN;
+}
+
+/* Seconds alone, or terms of a number and a unit. Anything else gives NAN. */
+static double read_terms(const char *text)
+{
+    double ns = 0;
+    for (const char *rest = text; *rest; rest += strspn(rest, " ")) {
+        bool is_first = rest == text;
+        char *end;
+        double number = g_ascii_strtod(rest, &end);
+        if (end == rest || strspn(rest, "0123456789.e+") < (size_t)(end - rest))
+            return NAN;
+        rest = end + strspn(end, " ");
+        g_autofree char *unit = g_strndup(rest, strcspn(rest, " .0123456789"));
+        bool is_bare = is_first && !*rest;
+        ns += number * (is_bare ? 1e9 : find_unit(unit));
+        rest += strlen(unit);
+    }
+    return *text ? ns : NAN;
+}
 
 static gboolean parse_time(const char *option, const char *text, int64_t *ns, GError **error)
 {
-    char *end;
-    double number = g_ascii_strtod(text, &end);
-    g_autofree char *unit = g_strstrip(g_strdup(end));
-    for (size_t i = 0;
-         end != text && number >= 0 && number < G_MAXDOUBLE && i < G_N_ELEMENTS(units); i++)
-        if (g_str_equal(unit, units[i].name)) {
-            *ns = (int64_t)MIN(number * units[i].ns + 0.5, 0x1p62);
-            return TRUE;
-        }
+    g_autofree char *bare = g_strstrip(g_strdup(text));
+    double time = read_terms(bare);
+    if (isfinite(time)) {
+        *ns = (int64_t)MIN(time + 0.5, 0x1p62);
+        return TRUE;
+    }
     return graphs_fail(error, GRAPHS_ERROR_USAGE,
-                       "%s takes a time since the job's start, such as 41, 41s, 500ms, 12min or "
-                       "1.5h, not \"%.40s\"",
+                       "%s takes a time since the job's start, such as 41, 41s, 500ms, 12min, "
+                       "1h30m or 3.5days, not \"%.40s\"",
                        option, text);
 }
 

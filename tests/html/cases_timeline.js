@@ -70,6 +70,17 @@ async function marksFinding(browser, json) {
   assert.equal(await heading(browser), 'Heavy paths from 40 s to 80 s, on rank 5');
 }
 
+async function marksLeak(browser, json) {
+  await browser.show('Timeline');
+  const timed = json.findings.filter(finding => finding.since_ns);
+  const place = timed.findIndex(finding => finding.rule === 'memory-leak');
+  assert.ok(await browser.locate('.onset .badge', String(place + 1)));
+  await browser.click(`[data-key="onset:${place + 1}"]`);
+  assert.match(await heading(browser), /to 80 s, on rank 2$/);
+  assert.match((await heavy(browser, 'growing'))[0], /^remember heat.c:16/);
+  assert.notEqual(await colourOf(browser, 2, 25), await colourOf(browser, 2, 35));
+}
+
 async function keepsOddRanks(browser) {
   await browser.show('Timeline');
   await browser.pick('Colour by', 'Blocked');
@@ -85,5 +96,6 @@ module.exports = [
   ['course', 'dragging chooses a span and a click a rank, whose paths are shown', choosesByMouse],
   ['course', 'the keyboard does the same', choosesByKeys],
   ['course', 'a finding is marked at its time and rank, and leads to its paths', marksFinding],
+  ['course', 'a leak is marked too, and leads to the memory of its rank', marksLeak],
   ['wide-course', 'one odd rank shows in its block, and a slow one has a row', keepsOddRanks],
 ];

@@ -190,6 +190,8 @@ function drawOnset(timeline, finding, number) {
   const edges = timeline.edges_ns, ranks = knownRanks(finding.ranks);
   const show = () => {
     viewOptions.span = {anchor: finding.since_ns, head: edges[edges.length - 1]};
+    if (finding.rule === 'memory-leak')
+      viewOptions.heat = TIMELINE_MEASURES.find(each => each.key === 'resident_bytes');
     choose({ranks: ranks === ALL_RANKS ? '' : ranks});
   };
   return html('p', html('span.badge.alarm', number), ' ', finding.summary, ' ',

@@ -56,7 +56,7 @@ function heavyCallers(path, isShown) {
   const callers = framesOf(callerOf(endsInCall(path) ? siteCallerOf(path) : path));
   const names = callers.slice(0, 2).map(frame => frame.routine.short).join(' \u2190 ');
   return path > 0 &&
-      button(`heavy:${path}`, names || 'stack', () => setOption('heavyPath', path),
+      button(`heavy:${path}`, names || 'show the stack', () => setOption('heavyPath', path),
              {class: 'link name', title: 'Show this stack', 'aria-pressed': String(isShown)});
 }
 

@@ -104,8 +104,9 @@ check_overflowed() {
     record short 1 "$BATS_FILE_TMPDIR/ring" 1000
     record long 1 "$BATS_FILE_TMPDIR/ring" 30000
     equal "$(total MPI_Send long calls)" 30000
-    # A stall on a busy machine may add the stack at which the rank was seen.
-    (($(header used long/*/rank-0.rec) <= $(header used short/*/rank-0.rec) + 16384))
+    # A stall on a busy machine may add the stack at which the rank was seen, and the short run may
+    # end before the first heartbeat, which adds the timeline.
+    (($(header used long/*/rank-0.rec) <= $(header used short/*/rank-0.rec) + 16384 + 32000))
     (($(stat -c %s long/*/rank-0.rec) < 1000000))
 }
 

@@ -180,6 +180,12 @@ static struct steps find_in_rank(const timeline *course, size_t rank, size_t *la
                 : (struct steps){PROFILE_ROOT, rank, 1};
 }
 
+struct steps steps_of_rank(const timeline *course, size_t rank)
+{
+    size_t lasts;
+    return find_in_rank(course, rank, &lasts);
+}
+
 struct steps steps_find(const timeline *course)
 {
     size_t count = profile_rank_count(course->job), longest = 0, lasts;

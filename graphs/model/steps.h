@@ -11,6 +11,7 @@ struct steps {
 };
 
 struct steps steps_find(const timeline *course);
+struct steps steps_of_rank(const timeline *course, size_t rank);
 
 /* How many were done by then. */
 static inline double steps_by(const timeline *course, struct steps steps, int64_t when)

@@ -168,9 +168,9 @@ TEST(a_host_turns_and_all_together_are_told_from_a_rank)
 {
     expect((struct script){.slow = a_host_computes}, "4...", "ranks 4-7 on host n1, which compute");
     expect((struct script){.slow = a_host_shares_cores}, "4...", "on host n1, which have lost");
-    expect((struct script){.slow = all_compute}, "", "all ranks compute more together, in rebuild");
+    expect((struct script){.slow = all_compute}, "", "all ranks together compute more, in rebuild");
     expect((struct script){.slow = all_wait}, "",
-           "all ranks wait longer together, in MPI_Allreduce");
+           "all ranks together wait longer, in MPI_Allreduce");
     expect((struct script){.slow = each_step_another}, "", "the ranks take turns");
     expect((struct script){.slow = each_window_another}, "", "ranks 0-3 take turns");
 }

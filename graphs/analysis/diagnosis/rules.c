@@ -89,6 +89,7 @@ enum {
     ROW(non_finite,      "non-finite",            ALWAYS,                  ODDITY,   20) \
     ROW(slowdown,        "slowdown",              ALWAYS,                  ODDITY,   19) \
     ROW(reduced_nan,     "non-finite",            ALWAYS,                  NOTE,     20) \
+    ROW(stragglers,      "stragglers",            ALWAYS,                  ODDITY,   18) \
     ROW(changed_buffer,  "send-buffer-changed",   ALWAYS,                  MISUSE,   18) \
     ROW(alias,           "buffers-alias",         ALWAYS,                  MISUSE,   17) \
     ROW(overlap,         "receives-overlap",      ALWAYS,                  MISUSE,   17) \

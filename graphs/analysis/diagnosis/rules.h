@@ -28,6 +28,14 @@ static inline struct finding *rule_found(GPtrArray *findings, enum certainty cer
     return findings_add(findings, NULL, certainty);
 }
 
+/* That a job was slow says nothing about why it failed or hung. */
+static inline enum finding_role rule_role_of_speed(const struct facts *facts)
+{
+    bool is_sound = facts->situation == JOB_SUCCEEDED || facts->situation == JOB_RUNNING ||
+                    (facts->outcome == OUTCOME_KILLED && !facts->stalls->len);
+    return is_sound ? FINDING_ODDITY : FINDING_NOTE;
+}
+
 /* Adds a suspect, unless the finding has that one, or enough. Returns whether it did. */
 bool rule_blame(struct finding *found, int32_t rank, profile_path_id path);
 

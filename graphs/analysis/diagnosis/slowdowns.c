@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "graphs/base/statistics.h"
+#include "graphs/render/words.h"
 
 /* A shared processor alone can make the same code take half as long again, so a small slowdown
  * counts only if the time goes to something new. */
@@ -53,6 +54,11 @@ static double work_of(const struct change *change)
 static double coreless_of(const struct change *change)
 {
     return CHANGE_OF(change, coreless_share);
+}
+
+static double coreless_after(const struct change *change)
+{
+    return change->after.coreless_share;
 }
 
 static double waiting_of(const struct change *change)
@@ -135,9 +141,9 @@ static bool is_file_function(const struct profile_frame *frame)
 
 static bool is_new_place(const struct inquiry *inquiry)
 {
-    const struct growth *growth = &inquiry->found->growth;
-    return growth->after > NEW_WORK_RATIO * growth->before &&
-           growth->after * inquiry->onset->before.steps * inquiry->culprits->len >= LEAST_MISSED_NS;
+    const struct excess *excess = &inquiry->found->excess;
+    return excess->slow > NEW_WORK_RATIO * excess->usual &&
+           excess->slow * inquiry->onset->before.steps * inquiry->culprits->len >= LEAST_MISSED_NS;
 }
 
 static void find_cause(const struct inquiry *inquiry)
@@ -145,18 +151,24 @@ static void find_cause(const struct inquiry *inquiry)
     struct slowdown *found = inquiry->found;
     const struct change *worst = inquiry->culprits->pdata[0];
     bool is_in_files = 2 * CHANGE_OF(worst, in_files) > worst->work;
-    found->growth = growth_find(inquiry->course, inquiry->culprits, inquiry->onset,
-                                is_in_files ? TIMELINE_WAITING : TIMELINE_SAMPLED);
+    found->excess = change_place(inquiry->course, inquiry->culprits, inquiry->onset,
+                                 is_in_files ? TIMELINE_WAITING : TIMELINE_SAMPLED);
     /* Time in the kernel is not sampled, and what else grew by chance must not stand for it. */
     double mean_work = sum_of(inquiry->culprits, work_of) / inquiry->culprits->len;
-    if (found->growth.after - found->growth.before < PLACED_SHARE * mean_work &&
+    if (found->excess.slow - found->excess.usual < PLACED_SHARE * mean_work &&
         !is_new_place(inquiry))
-        found->growth.place = found->growth.path = PROFILE_ROOT;
+        found->excess.place = found->excess.path = PROFILE_ROOT;
     if (is_in_files || CHANGE_OF(worst, bytes) > IO_BYTES_PER_NS * worst->work ||
-        is_file_function(profile_path_at(inquiry->course->job, found->growth.path)->frame))
+        is_file_function(profile_path_at(inquiry->course->job, found->excess.path)->frame))
         found->cause = SLOW_IO;
     else
         found->cause = 2 * CHANGE_OF(worst, blocked) > worst->work ? SLOW_BLOCKING : SLOW_COMPUTING;
+}
+
+/* Where cores are scarce, any work takes longer. */
+static double delay_on_core(const struct inquiry *inquiry, const struct change *change)
+{
+    return inquiry->delay * (1 - MIN(change->after.coreless_share, MOST_CORELESS_SHARE));
 }
 
 /* Ranks that take turns each add a part of the delay, and wait for the rest. */
@@ -167,12 +179,14 @@ static bool works_more(const struct inquiry *inquiry)
         return false;
     divide(inquiry, work_of, most / 2);
     double work = sum_of(inquiry->culprits, work_of);
-    /* Where cores are scarce, any work takes longer. */
     const struct change *worst = inquiry->culprits->pdata[0];
-    double delay = inquiry->delay * (1 - MIN(worst->after.coreless_share, MOST_CORELESS_SHARE));
+    double delay = delay_on_core(inquiry, worst);
     if (work < EXPLAINING_SHARE * delay)
         return false;
-    bool is_in_turn = inquiry->culprits->len > 1 && most < SOLE_SHARE * delay &&
+    inquiry->found->calls_ratio =
+        worst->before.calls > 0 ? worst->after.calls / worst->before.calls : 0;
+    bool is_in_turn = inquiry->culprits->len > 1 &&
+                      inquiry->found->calls_ratio < MORE_CALLS_RATIO && most < SOLE_SHARE * delay &&
                       2 * sum_of(inquiry->culprits, waiting_of) > work;
     if (is_in_turn)
         divide(inquiry, work_of, most / 4);
@@ -215,22 +229,23 @@ static bool has_lost_core(const struct inquiry *inquiry)
            (is_host || coreless_of(inquiry->others->pdata[0]) < CALM_SHARE);
 }
 
-/* A rank without a core keeps the others waiting for longer than it has none. */
 static bool waits_more(const struct inquiry *inquiry)
 {
-    for (guint i = 0; i < inquiry->changes->len; i++) {
-        const struct change *change = &g_array_index(inquiry->changes, struct change, i);
-        if (change->after.coreless_share > CALM_SHARE)
-            return false;
-    }
-    divide(inquiry, waiting_of, inquiry->delay / 2);
-    if (inquiry->others->len || !inquiry->culprits->len)
+    if (!inquiry->changes->len)
         return false;
-    inquiry->found->scope = SLOW_TOGETHER;
-    inquiry->found->cause = SLOW_MPI;
-    inquiry->found->growth =
-        growth_find(inquiry->course, inquiry->culprits, inquiry->onset, TIMELINE_WAITING);
-    return true;
+    const struct change *first = &g_array_index(inquiry->changes, struct change, 0);
+    divide(inquiry, waiting_of, EXPLAINING_SHARE * delay_on_core(inquiry, first));
+    if (inquiry->others->len)
+        return false;
+    struct slowdown *found = inquiry->found;
+    found->excess =
+        change_place(inquiry->course, inquiry->culprits, inquiry->onset, TIMELINE_WAITING);
+    bool is_in_files =
+        g_str_has_prefix(words_callee(inquiry->course->job, found->excess.path), "MPI_File_");
+    found->scope = SLOW_TOGETHER;
+    found->cause = is_in_files ? SLOW_IO : SLOW_MPI;
+    /* A rank without a core keeps the others waiting for longer than it has none. */
+    return most_of(inquiry, coreless_after) <= CALM_SHARE || (is_in_files && is_new_place(inquiry));
 }
 
 /* ---- What healthy jobs do too ---- */
@@ -244,7 +259,7 @@ static bool is_new_work(const struct inquiry *inquiry)
     if (found->cause == SLOW_IO && worst->after.bytes > NEW_WORK_RATIO * worst->before.bytes)
         return true;
     double mean_work = sum_of(inquiry->culprits, work_of) / inquiry->culprits->len;
-    return is_new_place(inquiry) && found->growth.after > EXPLAINING_SHARE * mean_work;
+    return is_new_place(inquiry) && found->excess.slow > EXPLAINING_SHARE * mean_work;
 }
 
 /* The program has moved on to other calls, or to other functions. */
@@ -262,11 +277,13 @@ static bool is_new_phase(const struct inquiry *inquiry)
                               g_array_index(inquiry->changes, struct change, i).rank, around)
                      .fresh_paths >= 0.5;
     bool is_of_few = inquiry->found->scope <= SLOW_HOST;
-    /* New calls may also be the first output, and by chance. */
-    if (is_of_few && is_new_work(inquiry) && inquiry->found->cause != SLOW_CORE)
+    if (!is_of_few && inquiry->found->excess.vanished_share > 0.5)
+        return true;
+    /* New calls may also be the first output, by chance or as the cause. */
+    if ((is_of_few || inquiry->found->cause == SLOW_IO) && is_new_work(inquiry) &&
+        inquiry->found->cause != SLOW_CORE)
         return false;
-    return 2 * moved > inquiry->changes->len ||
-           (!is_of_few && inquiry->found->growth.vanished_share > 0.5);
+    return 2 * moved > inquiry->changes->len;
 }
 
 static bool is_worth_telling(const struct inquiry *inquiry)
@@ -281,8 +298,13 @@ static bool is_worth_telling(const struct inquiry *inquiry)
         return false;
     const struct change *worst = inquiry->culprits->pdata[0];
 
-    if (!is_new && found->cause != SLOW_MPI &&
-        worst->work < (least - 1) * spending_work(&worst->before))
+    /* Else the ratio may be owed to a lack of cores, and the growth to chance. */
+    double usual = found->cause == SLOW_COMPUTING  ? worst->before.computing
+                   : found->cause == SLOW_BLOCKING ? worst->before.blocked
+                                                   : 0;
+    if (!is_new && (worst->work < (least - 1) * usual ||
+                    (worst->after.coreless_share > CALM_SHARE &&
+                     worst->work < (least - 1) / 2 * spending_work(&worst->before))))
         return false;
     if (onset->has_passed &&
         (is_of_all || onset->after.ns < LEAST_PASSED_SHARE * span_length(inquiry->course->run)))
@@ -364,13 +386,42 @@ static GArray *explain(struct slowdown *found, const timeline *course, const GAr
     return ranks;
 }
 
-GArray *slowdown_find(struct slowdown *found, const timeline *course)
+static GArray *find_in_steps(struct slowdown *found, const timeline *course, struct steps steps)
 {
-    found->steps = steps_find(course);
+    found->steps = steps;
     g_autoptr(GArray) laps = laps_find(course, found->steps);
     g_autoptr(GArray) onsets = onsets_find(laps, LEAST_RATIO);
     GArray *ranks = NULL;
     for (guint i = 0; i < onsets->len && !ranks; i++)
         ranks = explain(found, course, laps, &g_array_index(onsets, struct onset, i));
+    return ranks;
+}
+
+/* The rank that makes the smallest part of its calls in the run's last quarter, if it stands out.
+ */
+static bool find_laggard(const timeline *course, size_t usual_rank, size_t *laggard)
+{
+    struct span late = {course->run.to / 4 * 3, course->run.to};
+    double least = 1, usual = 0;
+    for (size_t rank = 0; rank < profile_rank_count(course->job); rank++) {
+        struct timeline_sums sums = timeline_sum(course, rank, late);
+        double share = fraction_of(sums.calls, timeline_sum(course, rank, course->run).calls);
+        usual = rank == usual_rank ? share : usual;
+        if (share < least && 2 * sums.covered_ns > span_length(late) && share > 0) {
+            least = share;
+            *laggard = rank;
+        }
+    }
+    return LEAST_RATIO * least < usual;
+}
+
+/* Where ranks do not wait for each other in each step, the slow one's own steps must be counted. */
+GArray *slowdown_find(struct slowdown *found, const timeline *course)
+{
+    struct steps steps = steps_find(course);
+    GArray *ranks = find_in_steps(found, course, steps);
+    size_t laggard = 0;
+    if (!ranks && find_laggard(course, steps.rank, &laggard))
+        ranks = find_in_steps(found, course, steps_of_rank(course, laggard));
     return ranks;
 }

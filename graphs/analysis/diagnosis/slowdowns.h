@@ -7,6 +7,9 @@
 enum slowdown_scope { SLOW_RANKS, SLOW_HOST, SLOW_IN_TURN, SLOW_TOGETHER };
 enum slowdown_cause { SLOW_COMPUTING, SLOW_BLOCKING, SLOW_IO, SLOW_CORE, SLOW_MPI };
 
+/* A step with this many times its earlier calls has more turns of some inner loop. */
+#define MORE_CALLS_RATIO 1.5
+
 struct slowdown {
     struct steps steps;
     int64_t since_ns;
@@ -14,7 +17,8 @@ struct slowdown {
     double step_ns_before, step_ns_after;
     enum slowdown_scope scope;
     enum slowdown_cause cause;
-    struct growth growth;
+    struct excess excess;
+    double calls_ratio;    /* of the first culprit, for each step */
     double coreless_share; /* of the first culprit's time */
     bool is_awaited;       /* the other ranks wait longer */
 };

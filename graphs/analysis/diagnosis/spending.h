@@ -2,6 +2,7 @@
 #ifndef ODDRANK_DIAGNOSIS_SPENDING_H
 #define ODDRANK_DIAGNOSIS_SPENDING_H
 
+#include "graphs/analysis/diagnosis/excess.h"
 #include "graphs/analysis/diagnosis/onsets.h"
 
 /* For each step, in nanoseconds unless named otherwise. */
@@ -11,7 +12,7 @@ struct spending {
     double waiting;        /* in other calls, and not for a core */
     double coreless;       /* outside MPI */
     double coreless_share; /* of all its time */
-    double bytes, failed_polls;
+    double bytes, failed_polls, calls;
 };
 
 static inline double spending_work(const struct spending *spent)
@@ -32,16 +33,8 @@ bool change_find(struct change *change, const timeline *course, struct steps ste
 
 #define CHANGE_OF(change, field) ((change)->after.field - (change)->before.field)
 
-/* For each step of the mean rank, in nanoseconds. */
-struct growth {
-    profile_path_id place; /* ends in the innermost function that holds much of the growth */
-    profile_path_id path;  /* the one through it that grew most */
-    double before, after;  /* of that function, with its callees */
-    double vanished_share; /* of the time before, in functions that no longer run */
-};
-
-/* `changes` holds pointers to struct change. */
-struct growth growth_find(const timeline *course, const GPtrArray *changes,
-                          const struct onset *onset, enum timeline_list list);
+/* `changes` holds pointers to struct change. The amounts are for each step of the mean one. */
+struct excess change_place(const timeline *course, const GPtrArray *changes,
+                           const struct onset *onset, enum timeline_list list);
 
 #endif

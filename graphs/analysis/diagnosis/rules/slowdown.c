@@ -51,15 +51,12 @@ static void find(const struct facts *facts, GPtrArray *findings)
     struct finding *found = rule_found(findings, FINDING_INFERRED);
     struct details *details = found->details = g_new(struct details, 1);
     details->slow = slow;
-    found->path = slow.growth.path;
-    /* It says nothing about why a job failed. */
-    if (facts->situation != JOB_SUCCEEDED && facts->situation != JOB_RUNNING &&
-        (facts->outcome != OUTCOME_KILLED || facts->stalls->len))
-        found->role = FINDING_NOTE;
+    found->path = slow.excess.path;
+    found->role = rule_role_of_speed(facts);
     for (guint i = 0; i < ranks->len; i++) {
         const struct change *change = &g_array_index(ranks, struct change, i);
         int32_t rank = facts->states[change->rank].rank;
-        if (slow.scope <= SLOW_HOST && rule_blame(found, rank, slow.growth.path))
+        if (slow.scope <= SLOW_HOST && rule_blame(found, rank, slow.excess.path))
             details->of_suspects[i] = *change;
         rankset_add(found->ranks, rank);
     }
@@ -97,11 +94,11 @@ static char *tell_place(const profile *job, const struct slowdown *slow)
 {
     if (slow->cause == SLOW_CORE)
         return g_strdup_printf(" for %.0f%% of the time", 100 * slow->coreless_share);
-    const struct profile_frame *last = profile_path_at(job, slow->growth.path)->frame;
-    g_autofree char *place = last && last->kind == PROFILE_FRAME_CALL
-                                 ? words_call(job, slow->growth.path)
-                                 : words_own_code(job, slow->growth.place);
-    return g_strconcat(place ? ", in " : "", place, NULL);
+    g_autofree char *place = excess_tell_place(job, &slow->excess);
+    return slow->calls_ratio < MORE_CALLS_RATIO
+               ? g_steal_pointer(&place)
+               : g_strdup_printf("%s, with %.1f times as many MPI calls in a step", place,
+                                 slow->calls_ratio);
 }
 
 static void tell_suspect(struct finding *found, size_t index)
@@ -111,8 +108,7 @@ static void tell_suspect(struct finding *found, size_t index)
         RECORD_UNIT_DURATION, llround(spending_work(&change->before) + change->before.coreless));
     g_autofree char *after = words_amount(
         RECORD_UNIT_DURATION, llround(spending_work(&change->after) + change->after.coreless));
-    rule_reason(found, index, "needs %s for its own part of a step, where it needed %s.", after,
-                before);
+    rule_reason(found, index, "went from %s to %s for its own part of a step.", before, after);
 }
 
 static void describe(const struct facts *facts, struct finding *found)
@@ -133,8 +129,8 @@ static void describe(const struct facts *facts, struct finding *found)
         g_string_append_printf(text, "; %s take turns to hold up the rest, as they %s%s.",
                                are_all ? "the ranks" : ranks, deed, place);
     } else if (slow->scope == SLOW_TOGETHER) {
-        g_string_append_printf(text, "; %s %s%s%s.", are_all ? "all ranks" : ranks, deed,
-                               facts->count > 1 ? " together" : "", place);
+        g_string_append_printf(text, "; %s%s %s%s.", are_all ? "all ranks" : ranks,
+                               facts->count > 1 ? " together" : "", deed, place);
     } else {
         g_string_append_printf(text, "; %s%s",
                                slow->is_awaited ? "the others wait for " : "it lies with ", ranks);

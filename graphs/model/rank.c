@@ -94,7 +94,7 @@ void rank_translate_paths(struct profile_rank *rank, path_translator *translate,
 static void replace_entries(const struct section_descriptor *section, struct profile_rank *rank,
                             struct profile_entries entries)
 {
-    g_free(descriptor_entries(section, rank).start);
+    g_autofree void *earlier = descriptor_entries(section, rank).start;
     descriptor_set_entries(section, rank, entries);
 }
 

@@ -4,7 +4,7 @@ def kind_of:
   {await_licence: "blocking", write_trace: "io", flush_journal: "io",
    keep_history: "leak", cache_message: "leak"}[.] // "computing";
 
-def of_time: [.findings[] | select(.rule | IN("slowdown", "memory-leak", "endless-loop"))];
+def of_time: [.findings[] | select(.rule | IN("slowdown", "stragglers", "memory-leak", "endless-loop"))];
 def names($function): any(.summary, (.stack, .stacks | .. | strings); contains($function));
 def seconds: . / 1e7 | round / 100;
 def logged($word): first(capture("\($word) (?<number>[0-9.]+)").number | tonumber) // null;

@@ -35,7 +35,8 @@ static size_t operator_length(const char *text)
         return word + 2;
     if (text[word] == ' ')
         return word + strcspn(text + word, "(<");
-    return word + strspn(text + word, "+-*/%^&|~!=<>,[]");
+    /* Only a shift or a comparison has a "<" of its own; after any other it opens a template. */
+    return word + strspn(text + word, text[word] == '<' ? "<=>" : "+-*/%^&|~!=>,[]");
 }
 
 /* Copies the name without anything in brackets. Returns false unless it is a C++ signature. */

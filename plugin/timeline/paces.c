@@ -146,6 +146,9 @@ void paces_beat(bool is_due)
 
 /* ---- For a window ---- */
 
+/* The last place is for the path that is taken most. */
+enum { BUSIEST = RECORD_PACERS - 1, OPEN_PLACES = 2 };
+
 static bool still_recurs(const struct track *track, uint32_t now)
 {
     return track->calls > 1 && !(track->call_class & RECORD_CALL_POLLS) &&
@@ -178,6 +181,37 @@ static void offer_pacer(const struct track **best, size_t room, const struct tra
     best[at] = track;
 }
 
+/* Rare calls further out, as for output, show up later and must not push out the step. So all but
+ * the best two places go first to the earlier pacers that have recurred most. */
+static void choose_pacers(const struct track **chosen, const struct track *const *best,
+                          uint32_t now)
+{
+    const struct track *wishes[3 * BUSIEST] = {best[0], best[1]};
+    size_t count = OPEN_PLACES;
+    for (size_t i = 0; i < BUSIEST; i++) {
+        if (!chosen[i] || !still_recurs(chosen[i], now))
+            continue;
+        size_t at = count++;
+        for (; at > OPEN_PLACES && wishes[at - 1]->pace.heartbeats < chosen[i]->pace.heartbeats;
+             at--)
+            wishes[at] = wishes[at - 1];
+        wishes[at] = chosen[i];
+    }
+    for (size_t i = OPEN_PLACES; i < BUSIEST; i++)
+        wishes[count++] = best[i];
+    size_t taken = 0;
+    for (size_t i = 0; i < count && taken < BUSIEST; i++) {
+        size_t other = 0;
+        while (wishes[i] && other < taken && !keeps_pace(wishes[i], chosen[other]))
+            other++;
+        if (wishes[i] && other == taken)
+            chosen[taken++] = wishes[i];
+    }
+    while (taken < BUSIEST)
+        chosen[taken++] = NULL;
+    chosen[BUSIEST] = best[BUSIEST];
+}
+
 /* A call's time is counted only when it returns, which may be many windows later. */
 static void advance_open_calls(void)
 {
@@ -206,16 +240,19 @@ void paces_collect(struct record_window *window, struct shares *waiting)
     window->fresh_paths += (uint32_t)(track_count - collected_tracks);
     collected_tracks = track_count;
 
-    enum { BUSIEST = RECORD_PACERS - 1 };
-    const struct track *pacers[RECORD_PACERS] = {NULL};
+    static const struct track *pacers[RECORD_PACERS];
+    const struct track *best[RECORD_PACERS] = {NULL};
     uint32_t now = pace_time();
     double ns_per_tick = heartbeat_ns_of(1);
     for (struct track *track = tracks; track < tracks + track_count; track++) {
         if (still_recurs(track, now)) {
-            offer_pacer(pacers, BUSIEST, track);
-            if (!pacers[BUSIEST] || track->calls > pacers[BUSIEST]->calls + 1)
-                pacers[BUSIEST] = track;
+            offer_pacer(best, BUSIEST, track);
+            if (!best[BUSIEST] || track->calls > best[BUSIEST]->calls + 1)
+                best[BUSIEST] = track;
         }
+    }
+    choose_pacers(pacers, best, now);
+    for (struct track *track = tracks; track < tracks + track_count; track++) {
         int64_t ticks = track->new_ticks > 0 ? track->new_ticks : 0;
         if (track->depth && (ticks || track->new_calls))
             shares_add(waiting, (struct share){track->pace.path, (double)ticks * ns_per_tick,

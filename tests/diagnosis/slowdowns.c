@@ -12,7 +12,7 @@ enum { WINDOWS = 40, WINDOW_MS = 2500, USUAL_MS = 10 };
 
 /* What a step costs one rank in one window, in ms. It waits for the rest of the step. */
 struct turn {
-    double relax, more, blocked, coreless, in_call, bytes, failed_polls;
+    double relax, more, blocked, coreless, in_call, bytes, failed_polls, calls;
     const char *place; /* of `more` and `blocked` */
     const char *call;
     uint32_t fresh_paths;
@@ -36,7 +36,7 @@ static void add_turn(struct record_window *window, scene *job, const struct turn
     double count = part * WINDOW_MS / step_ms, ns = count * 1e6;
     double outside = turn->relax + turn->more + turn->blocked + turn->coreless;
     *steps += count;
-    window->calls += (uint64_t)count;
+    window->calls += (uint64_t)(count * (1 + turn->calls));
     window->failed_polls += (uint64_t)(count * turn->failed_polls);
     window->fresh_paths += turn->fresh_paths;
     window->computing_ns += (uint64_t)((turn->relax + turn->more) * ns);
@@ -140,6 +140,10 @@ SLOW(all_compute, 30, turn->more = 20)
 SLOW(all_wait, 30, (void)0)
 SLOW(each_step_another, 34, turn->more = 24.0 / 8)
 SLOW(each_window_another, 30, turn->more = window % 4 == rank ? 20 : 0)
+SLOW(more_rounds, 30, turn->relax += 10; turn->calls = 2)
+SLOW(all_write_together, 30, turn->call = "main;save@io.c:9;MPI_File_write_all"; turn->in_call = 20;
+     turn->bytes = 1e6; turn->fresh_paths = window == 16)
+SLOW(one_falls_behind, rank == 5 ? 30 : USUAL_MS, turn->more = rank == 5 ? 20 : 0)
 SLOW(others_poll, 30, turn->more = 20; turn->failed_polls = rank == 5 ? 0 : 1e5)
 
 TEST(a_slow_rank_is_named_with_its_onset_step_and_function)
@@ -173,6 +177,28 @@ TEST(a_host_turns_and_all_together_are_told_from_a_rank)
            "all ranks together wait longer, in MPI_Allreduce");
     expect((struct script){.slow = each_step_another}, "", "the ranks take turns");
     expect((struct script){.slow = each_window_another}, "", "ranks 0-3 take turns");
+}
+
+TEST(more_rounds_and_collective_files_lie_with_all)
+{
+    expect((struct script){.slow = more_rounds}, "",
+           "together compute more, in relax (heat.c:5), with 3.0 times as many MPI calls");
+    expect((struct script){.slow = all_write_together}, "",
+           "more time on I/O, in MPI_File_write_all in save");
+}
+
+TEST(a_slow_rank_that_nobody_waits_for_is_named)
+{
+    expect((struct script){.slow = one_falls_behind}, "5",
+           "3.0 times as long; it lies with rank 5");
+}
+
+TEST(ranks_that_straggle_in_turn_need_no_onset)
+{
+    expect((struct script){.slow = each_window_another, .from = -1}, "",
+           "ranks 0-3 took turns to hold up the rest: the slowest needed 3.2 times as long for its "
+           "part of a step, in rebuild_table");
+    expect_nothing((struct script){.slow = one_computes, .from = -1});
 }
 
 TEST(a_rank_that_polls_only_waits)
@@ -239,6 +265,9 @@ int main(void)
         cmocka_unit_test(a_slow_rank_is_named_with_its_onset_step_and_function),
         cmocka_unit_test(the_way_of_being_slow_is_told),
         cmocka_unit_test(a_host_turns_and_all_together_are_told_from_a_rank),
+        cmocka_unit_test(more_rounds_and_collective_files_lie_with_all),
+        cmocka_unit_test(a_slow_rank_that_nobody_waits_for_is_named),
+        cmocka_unit_test(ranks_that_straggle_in_turn_need_no_onset),
         cmocka_unit_test(a_rank_that_polls_only_waits),
         cmocka_unit_test(a_long_spell_is_told_with_its_end),
         cmocka_unit_test(neither_output_nor_a_chance_message_is_the_step),

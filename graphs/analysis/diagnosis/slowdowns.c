@@ -259,6 +259,9 @@ static bool is_new_work(const struct inquiry *inquiry)
     if (found->cause == SLOW_IO && worst->after.bytes > NEW_WORK_RATIO * worst->before.bytes)
         return true;
     double mean_work = sum_of(inquiry->culprits, work_of) / inquiry->culprits->len;
+    /* Short sleeps are seen only now and then, so the totals must bear out that one is new. */
+    if (found->cause == SLOW_BLOCKING && 2 * mean_work < found->excess.slow)
+        return false;
     return is_new_place(inquiry) && found->excess.slow > EXPLAINING_SHARE * mean_work;
 }
 
@@ -397,19 +400,25 @@ static GArray *find_in_steps(struct slowdown *found, const timeline *course, str
     return ranks;
 }
 
-/* The rank that makes the smallest part of its calls in the run's last quarter, if it stands out.
- */
-static bool find_laggard(const timeline *course, size_t usual_rank, size_t *laggard)
+/* The part of a rank's steps, or else of its calls, that falls in the span. */
+static double share_in(const timeline *course, struct steps steps, struct span span)
+{
+    double all = steps_in(course, steps, course->run);
+    return all > 0 ? steps_in(course, steps, span) / all
+                   : fraction_of(timeline_sum(course, steps.rank, span).calls,
+                                 timeline_sum(course, steps.rank, course->run).calls);
+}
+
+/* The rank that gets least far in the run's last quarter, if it stands out. */
+static bool find_laggard(const timeline *course, struct steps steps, size_t *laggard)
 {
     struct span late = {course->run.to / 4 * 3, course->run.to};
-    double least = 1, usual = 0;
-    for (size_t rank = 0; rank < profile_rank_count(course->job); rank++) {
-        struct timeline_sums sums = timeline_sum(course, rank, late);
-        double share = fraction_of(sums.calls, timeline_sum(course, rank, course->run).calls);
-        usual = rank == usual_rank ? share : usual;
-        if (share < least && 2 * sums.covered_ns > span_length(late) && share > 0) {
+    double least = 1, usual = share_in(course, steps, late);
+    for (steps.rank = 0; steps.rank < profile_rank_count(course->job); steps.rank++) {
+        double share = share_in(course, steps, late);
+        if (share > 0 && share < least) {
             least = share;
-            *laggard = rank;
+            *laggard = steps.rank;
         }
     }
     return LEAST_RATIO * least < usual;
@@ -421,7 +430,7 @@ GArray *slowdown_find(struct slowdown *found, const timeline *course)
     struct steps steps = steps_find(course);
     GArray *ranks = find_in_steps(found, course, steps);
     size_t laggard = 0;
-    if (!ranks && find_laggard(course, steps.rank, &laggard))
+    if (!ranks && find_laggard(course, steps, &laggard))
         ranks = find_in_steps(found, course, steps_of_rank(course, laggard));
     return ranks;
 }

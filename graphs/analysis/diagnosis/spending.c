@@ -74,12 +74,14 @@ bool change_find(struct change *change, const timeline *course, struct steps ste
         !sum_up(&change->after, course, rank, &onset->after))
         return false;
     steps.rank = rank;
-    double own_before = steps_of(course, steps, &onset->before);
-    double own_steps =
-        change->steps_before * (own_before > 0 ? steps_of(course, steps, &onset->after) / own_before
-                                               : change->after.calls / change->before.calls);
-    if (isnormal(own_steps) && fabs(log(own_steps / change->steps_after)) > log(OWN_PACE_RATIO))
-        change->steps_after = own_steps;
+    double own_before = steps_of(course, steps, &onset->before),
+           own_after = steps_of(course, steps, &onset->after);
+    double pace =
+        own_before > 0 ? own_after / own_before : change->after.calls / change->before.calls;
+    if (!isnormal(pace))
+        return false;
+    if (fabs(log(pace * change->steps_before / change->steps_after)) > log(OWN_PACE_RATIO))
+        change->steps_after = pace * change->steps_before;
     change->before = per_step(change->before, change->steps_before);
     change->after = per_step(change->after, change->steps_after);
 

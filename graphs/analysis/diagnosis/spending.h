@@ -27,7 +27,7 @@ struct change {
     double work; /* how much more it computes, blocks and spends on files; 0 if that is polling */
 };
 
-/* False if the rank was not there for both periods. */
+/* False unless the rank took steps, or at least made calls, in both periods. */
 bool change_find(struct change *change, const timeline *course, struct steps steps, size_t rank,
                  const struct onset *onset);
 

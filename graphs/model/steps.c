@@ -132,7 +132,7 @@ static bool is_every_nth(const timeline *course, size_t rank, const struct candi
     double interval = unit * round(ratio / unit);
     bool holds = interval >= ROUND_INTERVAL && interval <= MOST_INTERVAL;
     for (size_t i = 1; i < 3 && holds; i++)
-        holds = fabs((oftens[i] - oftens[0]) / interval - (rares[i] - rares[0])) <= 1.1;
+        holds = fabs((oftens[i] - oftens[0]) / interval - (rares[i] - rares[0])) <= 1.5;
     return holds;
 }
 

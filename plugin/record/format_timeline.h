@@ -49,6 +49,10 @@ struct record_window {
     struct record_share waiting[RECORD_WAITING_SHARES]; /* ns in MPI calls */
     struct record_share growing[RECORD_GROWING_SHARES]; /* bytes of memory first touched */
     float waiting_calls[RECORD_WAITING_SHARES];         /* the calls that each of `waiting` holds */
+
+    /* At the end, touched or not: all mappings, and those that are private and writable. */
+    uint64_t address_space_bytes;
+    uint64_t data_bytes;
 };
 
 #define RECORD_PACE_UNIT_NS UINT64_C(10000000)

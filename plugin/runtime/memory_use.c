@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "plugin/record/region.h"
@@ -27,6 +28,8 @@ static const struct hierarchy {
 
 static const struct hierarchy *limiting; /* NULL if the host's memory is the limit */
 static char statistics_path[PATH_MAX + 32];
+
+struct memory_mapped memory_mapped;
 
 static uint64_t number_in_file(const char *path, const char *key)
 {
@@ -65,27 +68,26 @@ void memory_use_start(void)
     }
 }
 
-static uint64_t number_in_kept_file(const char *path, const char *key)
-{
-    char text[256];
-    kept_file_read(path, text, sizeof text);
-    return number_after(text, key);
-}
-
 static uint64_t used_bytes(void)
 {
-    if (!limiting)
-        return record_header->memory_limit_bytes -
-               number_in_kept_file("/proc/meminfo", "MemAvailable:") * KB;
     char text[4096];
-    kept_file_read(statistics_path, text, sizeof text);
+    kept_file_read(limiting ? statistics_path : "/proc/meminfo", text, sizeof text);
+    if (!limiting)
+        return record_header->memory_limit_bytes - number_after(text, "MemAvailable:") * KB;
     return number_after(text, limiting->used_keys[0]) + number_after(text, limiting->used_keys[1]);
 }
 
 void memory_use_note(void)
 {
     static uint64_t beats, resident_at_sum;
-    uint64_t resident = number_in_kept_file("/proc/self/statm", " ") * (uint64_t)getpagesize();
+    enum { SIZE, RESIDENT, DATA = 5, FIELDS };
+    char line[256], *rest = line;
+    uint64_t bytes[FIELDS];
+    kept_file_read("/proc/self/statm", line, sizeof line);
+    for (size_t i = 0; i < FIELDS; i++)
+        bytes[i] = strtoull(rest, &rest, 10) * (uint64_t)getpagesize();
+    memory_mapped = (struct memory_mapped){bytes[SIZE], bytes[DATA]};
+    uint64_t resident = bytes[RESIDENT];
     STORE(record_header->resident_bytes, resident);
     uint64_t limit = record_header->memory_limit_bytes;
     uint64_t moved = MINIMUM(resident - resident_at_sum, resident_at_sum - resident);

@@ -2,6 +2,13 @@
 #ifndef ODDRANK_RUNTIME_MEMORY_USE_H
 #define ODDRANK_RUNTIME_MEMORY_USE_H
 
+#include <stdint.h>
+
+/* In bytes, as of the last note. For the watchdog. */
+extern struct memory_mapped {
+    uint64_t address_space, data;
+} memory_mapped;
+
 /* Finds the tightest limit: a control group's, or the host's. */
 void memory_use_start(void);
 

@@ -1,6 +1,7 @@
 /* Keeps RECORD_WINDOWS: all windows are equally many heartbeats long, and when the room is used up
  * they merge in pairs. */
 #include "plugin/runtime/collector.h"
+#include "plugin/runtime/memory_use.h"
 #include "plugin/runtime/threads.h"
 #include "plugin/runtime/traffic.h"
 #include "plugin/timeline/notes.h"
@@ -127,6 +128,8 @@ static void bring_up_to_date(bool is_written)
     current.read_bytes += growth(now.bytes.read, last.bytes.read);
     current.written_bytes += growth(now.bytes.written, last.bytes.written);
     current.resident_bytes = record_header->resident_bytes;
+    current.address_space_bytes = memory_mapped.address_space;
+    current.data_bytes = memory_mapped.data;
     last = now;
     write_entry(entries[closed_count], current, &current_lists);
     if (current.heartbeats < beats_per_window)

@@ -29,6 +29,8 @@ static void shortens_names(void **state G_GNUC_UNUSED)
         {"ns::Name::text[abi:cxx11]() const &", "Name::text"},
         {"Solver::operator()(int) const", "Solver::operator()"},
         {"std::ostream& ns::operator<< <int>(std::ostream&, int)", "ns::operator<<"},
+        {"Foam::tmp<double> Foam::operator*<Foam::Vector<double> >(double, int)",
+         "Foam::operator*"},
         {"operator new[](unsigned long)", "operator new[]"},
         {"Task::run(int) const::{lambda(int)#1}::operator()(int) const", "{lambda#1}::operator()"},
         {"[unknown callers]", "[unknown callers]"},

@@ -20,6 +20,7 @@ struct course {
     const char *place; /* where the samples fall, or NULL */
     double oversampled;
     bool makes_no_calls;
+    bool is_mapped_before;
     bool calls_as_it_grows;  /* once for each kB */
     const char *other_place; /* takes every third sample */
 };
@@ -36,6 +37,8 @@ static void live(scene *job, struct course course)
                                          .end = SECONDS(course.seconds * (w + 1) / count),
                                          .calls = course.makes_no_calls ? 0 : 1000,
                                          .resident_bytes = (uint64_t)(100 * MB + gained)};
+        window->address_space_bytes =
+            course.is_mapped_before ? (uint64_t)(900 * MB) : window->resident_bytes;
         window->computing_ns = window->end - window->start;
         if (course.calls_as_it_grows)
             window->calls = (uint64_t)((gained - before) / 1000);
@@ -390,9 +393,16 @@ static void it_is_why_a_rank_failed_at_its_ulimit(void **state G_GNUC_UNUSED)
     assert_verdict(job, OUTCOME_CRASHED, "2", "ulimit -v allows. Rank 2 seems to leak memory");
 }
 
+TEST(the_first_use_of_an_array_is_no_leak)
+{
+    g_autoptr(scene) job = with_one((struct course){10, from_40_percent, .is_mapped_before = true});
+    assert_verdict(job, OUTCOME_FINISHED, "", "All 4 ranks finished.");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_first_use_of_an_array_is_no_leak),
         cmocka_unit_test(one_rank_leaks),
         cmocka_unit_test(the_onset_is_found),
         cmocka_unit_test(a_megabyte_a_second_is_enough),

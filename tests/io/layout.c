@@ -35,7 +35,7 @@ static const struct field fields[] = {
     FIELD(share, path, 0, 4),
     FIELD(share, amount, 4, 4),
 
-    WHOLE(window, 360),
+    WHOLE(window, 376),
     FIELD(window, heartbeats, 0, 4),
     FIELD(window, fresh_paths, 4, 4),
     FIELD(window, start, 8, 8),
@@ -56,6 +56,8 @@ static const struct field fields[] = {
     FIELD(window, waiting, 232, 64),
     FIELD(window, growing, 296, 32),
     FIELD(window, waiting_calls, 328, 32),
+    FIELD(window, address_space_bytes, 360, 8),
+    FIELD(window, data_bytes, 368, 8),
 
     WHOLE(pace, 16),
     FIELD(pace, path, 0, 4),

@@ -27,6 +27,9 @@ enum { POINT_LIMIT = 128 };
 /* Growth must be this many times the largest fall, or it may be the latest tooth of a saw. */
 #define FALL_FACTOR 2
 
+/* A leak maps new memory, though allocators do so ahead and in large pieces. */
+#define LEAST_MAPPED_SHARE 0.1
+
 struct curve {
     size_t count;
     double when[POINT_LIMIT];
@@ -293,4 +296,22 @@ struct memory_growth memory_growth_within(const timeline *course, size_t rank, s
     struct curve curve;
     read_curve(&curve, course, rank, span.to);
     return growth_in(&curve, course, rank, span);
+}
+
+bool memory_growth_is_first_use(const timeline *course, size_t rank,
+                                const struct memory_growth *growth)
+{
+    size_t count, first = 0;
+    const struct record_window *windows = timeline_windows(course->job, rank, &count);
+    while (first + 1 < count &&
+           course->starts[rank] + (int64_t)windows[first].end <= growth->span.from)
+        first++;
+    double least = LEAST_MAPPED_SHARE * growth->bytes;
+    for (size_t w = first;
+         w < count && course->starts[rank] + (int64_t)windows[w].end <= growth->span.to; w++)
+        if ((double)windows[w].data_bytes - (double)windows[first].data_bytes >= least ||
+            (double)windows[w].address_space_bytes - (double)windows[first].address_space_bytes >=
+                least)
+            return false;
+    return count && windows[first].address_space_bytes;
 }

@@ -19,6 +19,10 @@ bool memory_growth_find(const timeline *course, size_t rank, bool has_exited, do
 /* What the rank has gained in the span, steadily or not, without one-off allocations. */
 struct memory_growth memory_growth_within(const timeline *course, size_t rank, struct span span);
 
+/* Whether it only came to use memory that it had all along, such as an array or a mapped file. */
+bool memory_growth_is_first_use(const timeline *course, size_t rank,
+                                const struct memory_growth *growth);
+
 /* In bytes a second. */
 static inline double memory_growth_rate(const struct memory_growth *growth)
 {

@@ -6,6 +6,7 @@
 
 #include "plugin/record/paths.h"
 #include "plugin/runtime/collector.h"
+#include "plugin/runtime/memory_use.h"
 #include "plugin/runtime/threads.h"
 #include "plugin/runtime/traffic.h"
 #include "plugin/timeline/notes.h"
@@ -16,6 +17,7 @@ enum { RECORD_SIZE = 1 << 22, BEATS = 10001, SAMPLES = 25, CALLS = 7, LIGHT_FUNC
 
 extern const struct collector timeline_collector;
 
+struct memory_mapped memory_mapped;
 static uint64_t beats;
 
 uint64_t threads_progress(void)

@@ -387,7 +387,8 @@ static void find_leaks(const struct facts *facts, bool are_fatal, GPtrArray *fin
         bool has_exited = each.state->fate != FATE_ALIVE && each.state->fate != FATE_STOPPED;
         each.is_steady =
             memory_growth_find(facts->course, i, has_exited, LEAST_BYTES, &each.growth) &&
-            !is_start_up(facts, &each) && !is_creep(facts, &each);
+            !is_start_up(facts, &each) && !is_creep(facts, &each) &&
+            (are_fatal || !memory_growth_is_first_use(facts->course, i, &each.growth));
         g_array_append_val(rest, each);
     }
     for (int round = 0; round < FINDING_LIMIT; round++) {

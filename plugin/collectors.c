@@ -10,19 +10,10 @@ extern const struct collector unknown_python_collector, spins_collector;
 
 /* Those that work on samples come before the sampler. */
 const struct collector *const collectors[] = {
-    &output_collector,
-    &values_collector,
-    &watch_collector,
+    &output_collector, &values_collector,  &watch_collector,
 #ifdef HAVE_WATCH
-    &waste_collector,
-    &sharing_collector,
+    &waste_collector,  &sharing_collector,
 #endif
-    &throws_collector,
-    &raises_collector,
-    &unknown_python_collector,
-    &sample_collector,
-    &growth_collector,
-    &spins_collector,
-    &timeline_collector,
-    NULL,
+    &throws_collector, &raises_collector,  &unknown_python_collector, &sample_collector,
+    &growth_collector, &spins_collector,   &timeline_collector,       NULL,
 };

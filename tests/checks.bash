@@ -119,7 +119,7 @@ check_mpich() {
 
 check_sanitized() {
     step build-sanitized strict_build sanitized MPICC=mpicc.openmpi --enable-sanitizers \
-        --disable-exact || return
+        --disable-exact CFLAGS='-O1 -g' || return
     suites sanitized io compare cstg report diagnosis export merge fuzz
 }
 
@@ -245,6 +245,8 @@ run_ports() {
 summed_up() {
     # The builds differ only in the few files that include mpi.h.
     export CCACHE_DIR=$work/ccache CCACHE_NOHASHDIR=1
+    # libtool starts a shell for each file, and dash starts sooner than bash.
+    export CONFIG_SHELL=/bin/sh
     { step autogen ./autogen.sh && "$1"; } || true
     awk '{ passed += $1; failed += $2; skipped += $3 }
         END { print passed, "passed,", failed, "failed,", skipped, "skipped"; exit failed > 0 }' "$work/tally"

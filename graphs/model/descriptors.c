@@ -158,6 +158,7 @@ static bool validate_reduction(void *entry, struct validation *check)
 #define TEXT(type, field) FIELD(FIELD_REFERENCE, type, field, .target = RECORD_TEXT)
 #define REFERENCE(type, field, ...) FIELD(FIELD_REFERENCE, type, field, __VA_ARGS__)
 #define STAMP(index) MOMENT(record_output, stamps[index].when)
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a member's name. */
 #define SHARE(list, index) PATH(record_window, list[index].path)
 #define FOUR_SHARES(list, first)                                                                   \
     SHARE(list, first), SHARE(list, (first) + 1), SHARE(list, (first) + 2), SHARE(list, (first) + 3)

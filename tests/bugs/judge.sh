@@ -38,8 +38,11 @@ culprit=$(header Culprit)
 # A marked statement may go on for a line or two.
 lines=$(awk '/(\/\*|!) BUG/ { printf "%s%d|%d|%d", bar, NR - 1, NR, NR + 1; bar = "|" }' "$source")
 [[ $lacks == *line* ]] || grep -qE "$name:($lines)\b" <(sed -n '/^oddrank: [A-Z]/,$p' said) || wrong+=(line)
-# A program that races against the clock may take another way on a busy machine.
-if ((${#wrong[@]} && ${TRIES:=3} > 1)) && grep -qE 'sleep|Wtime|clock' "$source"; then
+# A program that races against the clock may take another way on a busy machine, and a rank that runs
+# may be seen on any line of its loop.
+if ((${#wrong[@]} && ${TRIES:=3} > 1)) && { grep -qE 'sleep|Wtime|clock' "$source" ||
+    { [[ ${wrong[*]} == line ]] && grep -q ', running in ' said; }; }; then
+    cd .. && rm -r "$name.run"
     TRIES=$((TRIES - 1)) exec "$here/judge.sh" "$@"
 elif ((${#wrong[@]})); then
     printf '%s\n' "$name: wrong: ${wrong[*]}" "$(sed -n '/^oddrank: [A-Z]/,$p' said)"

@@ -45,9 +45,10 @@ async function comparesUnlikeRuns(browser) {
 }
 
 async function agreesWithJson(browser, json) {
+  // So short a run has a timeline only on a slow machine.
   assert.deepEqual(
-      await tour(browser),
-      ['Overview', 'Timeline', 'Call graph', 'Table', 'Flame graph', 'MPI', 'Messages', 'Threads']);
+      (await tour(browser)).filter(tab => tab !== 'Timeline'),
+      ['Overview', 'Call graph', 'Table', 'Flame graph', 'MPI', 'Messages', 'Threads']);
   await browser.open('lammps.html', 'view=table&metric=calls');
   await browser.click('button', 'Bottom-up');
   const rows = await browser.rows('bottom-up');

@@ -84,7 +84,7 @@ has_samples_at_1000_hz() {
 
 @test "its samples carry the address" {
     need_perf
-    build addresses.c -I"$BUILD_DIR" "$SOURCE_DIR"/plugin/{sample/{event,source},support/{descriptors,files,valgrind},runtime/tasks}.c -ldl
+    build addresses.c -I"$BUILD_DIR" "$SOURCE_DIR"/plugin/{sample/{event,source},support/{descriptors,files,kept_files,valgrind},runtime/tasks}.c -ldl
     within "$("$BATS_FILE_TMPDIR/addresses")" 990 1000
 }
 
@@ -109,7 +109,7 @@ has_samples_at_1000_hz() {
 @test "samples on countless paths fill half the record at most, and still count" {
     ODDRANK_MAX_KB=256 run -0 sampled 1000 workers paths
     equal "$output" ''
-    within "$(shown used)" 100000 $((140 * 1024))
+    within "$(shown used)" 100000 $(((140 + 32) * 1024)) # with the timeline
     within "$(shown workers program-samples)" 200 450
     run -0 oddrank report out
     grep -E '^ +[2-9][0-9]\.[0-9]% .* \[unknown callers\]' <<<"$output"

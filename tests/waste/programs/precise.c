@@ -35,6 +35,8 @@ long syscall(long number, ...)
     for (int i = 0; i < ARGUMENTS; i++)
         a[i] = va_arg(list, long);
     va_end(list);
+    if (number == SYS_mmap && event >= 0 && a[4] == event && a[2] == PROT_READ)
+        return (long)&ring;
     if (number != SYS_perf_event_open || ((struct perf_event_attr *)a[0])->type != PERF_TYPE_RAW)
         return next(number, a[0], a[1], a[2], a[3], a[4], a[5]);
     struct perf_event_attr clock = *(struct perf_event_attr *)a[0];
@@ -44,13 +46,6 @@ long syscall(long number, ...)
     clock.precise_ip = 0;
     clock.sample_period = TICK_NS;
     return event = next(number, &clock, a[1], a[2], a[3], a[4]);
-}
-
-void *mmap(void *place, size_t size, int protection, int flags, int descriptor, off_t offset)
-{
-    if (descriptor >= 0 && descriptor == event && protection == PROT_READ)
-        return (void *)&ring;
-    return (void *)syscall(SYS_mmap, place, size, protection, flags, descriptor, offset);
 }
 
 #define REPORTED_STORE(slot, store, place)                                                         \

@@ -9,6 +9,8 @@
 #include "tools/common/command.h"
 #include "tools/common/html_option.h"
 
+enum { MOST_RUNS = 100 }; /* all are in memory at once */
+
 static struct {
     gboolean json;
     gboolean full;
@@ -35,13 +37,14 @@ static const GOptionEntry options[] = {
 };
 
 static const struct command_usage usage = {
-    .operands = "GOOD BAD",
+    .operands = "GOOD... BAD",
     .summary =
         "Says which ranks and call paths changed between two runs, the cause first.\n"
-        "GOOD and BAD are each an output folder, a job's folder, a record or a merged profile.",
+        "GOOD and BAD are each an output folder, a job's folder, a record or a merged profile.\n"
+        "With several good runs, it passes over whatever differs among them.",
     .options = options,
     .least_operands = 2,
-    .most_operands = 2,
+    .most_operands = MOST_RUNS,
 };
 
 static gboolean read_tolerance(double *tolerance, GError **error)
@@ -82,12 +85,15 @@ int command_diff(char ***arguments, GError **error)
 
     /* Taken first, so that slow reading makes no heartbeat look stale. */
     uint64_t now_unix_ns = (uint64_t)g_get_real_time() * 1000;
-    g_autoptr(profile) good = command_say_notes(profile_load_whole((*arguments)[0], NULL, error));
-    g_autoptr(profile) bad =
-        good ? command_say_notes(profile_load_whole((*arguments)[1], NULL, error)) : NULL;
-    if (!bad)
-        return EXIT_ERROR;
-    g_autoptr(comparison) compared = comparison_new(good, bad, only, &given.values, now_unix_ns);
+    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)profile_free);
+    profile *bad = NULL;
+    for (char **source = *arguments; *source; source++) {
+        if (!(bad = command_say_notes(profile_load_whole(*source, NULL, error))))
+            return EXIT_ERROR;
+        g_ptr_array_add(runs, bad);
+    }
+    g_autoptr(comparison) compared = comparison_new((const profile *const *)runs->pdata, runs->len,
+                                                    only, &given.values, now_unix_ns);
     if (rankset_count(compared->ranks) == 0) {
         g_set_error(error, GRAPHS_ERROR, GRAPHS_ERROR_USAGE,
                     "--ranks %s: no such rank has records to compare; %s has %d ranks", given.ranks,

@@ -18,6 +18,10 @@ typedef struct comparison {
     bool by_role;        /* the runs do not have the same ranks */
     const struct value_options *value_options;
     struct results *results;
+    /* Two comparisons for each further good run, without conclusions: with GOOD as its good run,
+     * which shows what differs anyway, and as the good run of BAD. */
+    GPtrArray *controls;
+    GPtrArray *alternatives;
 
     /* The conclusions taken together. Of the hooks, only those that write may read these. */
     bool differs; /* there is a finding */

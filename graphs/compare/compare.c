@@ -174,19 +174,22 @@ static void combine(comparison *compared, GPtrArray *conclusions)
     compared->differs = compared->findings->len > 0;
 }
 
-comparison *comparison_new(const profile *good, const profile *bad, const rankset *only,
-                           const struct value_options *options, uint64_t now_unix_ns)
+static comparison *pair_runs(const profile *good, const profile *bad, const rankset *only,
+                             const struct value_options *options, uint64_t now_unix_ns)
 {
     comparison *compared = g_new(comparison, 1);
-    *compared = (comparison){.sites = paired_sites_new(good, bad),
-                             .only = only,
-                             .ranks = rankset_new(),
-                             .value_options = options,
-                             .results = results_new(),
-                             .findings = findings_new(),
-                             .suspects = suspects_new(),
-                             .followers = rankset_new(),
-                             .notes = g_ptr_array_new_with_free_func(g_free)};
+    *compared = (comparison){
+        .sites = paired_sites_new(good, bad),
+        .only = only,
+        .ranks = rankset_new(),
+        .value_options = options,
+        .results = results_new(),
+        .controls = g_ptr_array_new_with_free_func((GDestroyNotify)comparison_free),
+        .alternatives = g_ptr_array_new_with_free_func((GDestroyNotify)comparison_free),
+        .findings = findings_new(),
+        .suspects = suspects_new(),
+        .followers = rankset_new(),
+        .notes = g_ptr_array_new_with_free_func(g_free)};
     for (enum side side = GOOD; side < SIDES; side++) {
         compared->verdicts[side] =
             verdict_new(compared->sites->jobs[side], now_unix_ns, VERDICT_PATIENCE_NS);
@@ -195,6 +198,19 @@ comparison *comparison_new(const profile *good, const profile *bad, const rankse
     compared->has_failed =
         !compared->is_finished[BAD] && compared->verdicts[BAD]->outcome != OUTCOME_RUNNING;
     choose_ranks(compared);
+    return compared;
+}
+
+comparison *comparison_new(const profile *const *runs, size_t count, const rankset *only,
+                           const struct value_options *options, uint64_t now_unix_ns)
+{
+    const profile *good = runs[0], *bad = runs[count - 1];
+    comparison *compared = pair_runs(good, bad, only, options, now_unix_ns);
+    for (size_t i = 1; i + 1 < count; i++) {
+        g_ptr_array_add(compared->controls, pair_runs(good, runs[i], NULL, options, now_unix_ns));
+        g_ptr_array_add(compared->alternatives,
+                        pair_runs(runs[i], bad, only, options, now_unix_ns));
+    }
 
     g_autoptr(GPtrArray) conclusions = g_ptr_array_new_with_free_func(free_conclusion);
     conclude_runs(add_conclusion(conclusions), compared);
@@ -212,6 +228,8 @@ void comparison_free(comparison *compared)
     if (!compared)
         return;
     results_free(compared->results);
+    g_ptr_array_unref(compared->controls);
+    g_ptr_array_unref(compared->alternatives);
     paired_sites_free(compared->sites);
     verdict_free(compared->verdicts[GOOD]);
     verdict_free(compared->verdicts[BAD]);

@@ -6,9 +6,10 @@
 #include "graphs/analysis/comparison.h"
 #include "graphs/analysis/values/pairs.h"
 
-/* The profiles should hold all ranks. They, `only` and `options` must outlive the result. `only`
- * narrows what is told to some ranks of `bad`, and may be NULL. */
-comparison *comparison_new(const profile *good, const profile *bad, const rankset *only,
+/* `runs` has one good run or more, and then the bad one. The profiles should hold all ranks. They,
+ * `only` and `options` must outlive the result. `only` narrows what is told to some ranks of the
+ * bad run, and may be NULL. */
+comparison *comparison_new(const profile *const *runs, size_t count, const rankset *only,
                            const struct value_options *options, uint64_t now_unix_ns);
 
 void comparison_free(comparison *compared);

@@ -81,7 +81,8 @@ static void check_example(void **state)
     g_autoptr(profile) good = synthetic_job_load(before);
     g_autoptr(profile) bad = synthetic_job_load(after);
     g_autoptr(comparison) compared =
-        comparison_new(good, bad, NULL, &(struct value_options){0}, 2 * SYNTHETIC_START_UNIX_NS);
+        comparison_new((const profile *[]){good, bad}, 2, NULL, &(struct value_options){0},
+                       2 * SYNTHETIC_START_UNIX_NS);
     g_autoptr(GString) suspects = g_string_new(NULL);
     for (guint i = 0; i < compared->suspects->len; i++)
         g_string_append_printf(suspects, "%s%d", i ? " " : "",

@@ -97,8 +97,8 @@ static void use_functions(const function_table *table, GString *text)
 
 static void use_comparison(const profile *good, const profile *bad, GString *text)
 {
-    g_autoptr(comparison) compared =
-        comparison_new(good, bad, NULL, &(struct value_options){0}, NOW_UNIX_NS);
+    g_autoptr(comparison) compared = comparison_new((const profile *[]){good, bad}, 2, NULL,
+                                                    &(struct value_options){0}, NOW_UNIX_NS);
     if (rankset_count(compared->ranks) == 0)
         return;
     comparison_write_text(compared, text, false, true);

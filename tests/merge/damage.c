@@ -202,8 +202,8 @@ static void use(const profile *loaded)
     report_append_text(text, found, false, true);
     render_json_append(text, report_json(found));
     g_autoptr(profile) sound = profile_load_whole("whole", NULL, NULL);
-    g_autoptr(comparison) compared =
-        comparison_new(sound, loaded, NULL, &(struct value_options){0}, UINT64_MAX / 2);
+    g_autoptr(comparison) compared = comparison_new((const profile *[]){sound, loaded}, 2, NULL,
+                                                    &(struct value_options){0}, UINT64_MAX / 2);
     comparison_write_text(compared, text, false, true);
     assert_true(g_utf8_validate(text->str, -1, NULL));
     cstg_free(cstg_from_profile(loaded, "calls", CSTG_NODES_SITES, NULL));

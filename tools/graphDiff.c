@@ -14,6 +14,10 @@ static cstg *subtract(graph_tool *tool, GError **error)
     if (second && cstg_is_of_span(first) != cstg_is_of_span(second))
         command_say(
             "only one of the graphs is of a span, so neither is scaled to the other's length");
+    if (second && first->metric.unit == RECORD_UNIT_COUNT && first->metric.sample_ns &&
+        second->metric.sample_ns && first->metric.sample_ns != second->metric.sample_ns)
+        command_say("the runs were sampled at different rates, so their samples do not compare; "
+                    "give tracerSum --metric wall-time");
     return second ? cstg_diff(first, second, paths[1], error) : NULL;
 }
 

@@ -42,8 +42,12 @@ static cstg *sum_windows(const graph_tool *tool, const profile *job, struct span
     }
     if (!span_option_fit(course, &span, error))
         return NULL;
-    return cstg_from_span(course, span, metric ? metric : SPAN_USUAL_METRIC, node_kind(tool),
-                          error);
+    cstg *graph =
+        cstg_from_span(course, span, metric ? metric : SPAN_USUAL_METRIC, node_kind(tool), error);
+    /* graphDiff scales spans to one length, which would hide that a whole run took longer. */
+    if (graph && !from && !to)
+        graph->span = (struct span){0};
+    return graph;
 }
 
 static cstg *sum_span(const graph_tool *tool, const char *source, GError **error)

@@ -55,7 +55,7 @@ static gboolean add_graph(cstg *sum, const cstg *part, bool folds, const char *o
         const struct cstg_edge *model = part->edges->pdata[i];
         struct cstg_edge *edge = copy_ends(sum, model, copies);
         if (!add_tally(sum, &edge->weight, &model->weight) ||
-            !add_tally(sum, &edge->polls, &model->polls))
+            !add_tally(sum, &edge->waiting, &model->waiting))
             return cstg_fail_overflow(edge, origin, error);
     }
     return TRUE;
@@ -77,6 +77,7 @@ static gboolean agree(cstg *whole, const cstg *part, const char *origin, GError 
                            cstg_nodes_words[whole->node_kind]);
     if (!whole->metric.name)
         whole->metric = part->metric;
+    whole->metric.sample_ns = MAX(whole->metric.sample_ns, part->metric.sample_ns);
     if (!whole->node_kind)
         whole->node_kind = part->node_kind;
     return TRUE;
@@ -124,7 +125,8 @@ static gboolean narrow_edge(cstg *narrow, const struct cstg_edge *model, const c
             cstg_edge(narrow, copy_node(narrow, model->caller, model->caller->name),
                       copy_node(narrow, model->callee, model->callee->name));
         edge->weight = weight;
-        fits &= tally_narrow(&edge->polls, &model->polls, narrow->ranks, narrow->metric.combine);
+        fits &=
+            tally_narrow(&edge->waiting, &model->waiting, narrow->ranks, narrow->metric.combine);
     }
     return fits || cstg_fail_overflow(model, origin, error);
 }
@@ -193,7 +195,7 @@ static cstg *subtract(const cstg *first, const cstg *second, const char *origin,
         struct cstg_edge *edge = copy_ends(diff, model, copies);
         edge->second_weight = model->weight.total;
         if (!subtract_from(&edge->weight, &model->weight) ||
-            !subtract_from(&edge->polls, &model->polls)) {
+            !subtract_from(&edge->waiting, &model->waiting)) {
             cstg_fail_overflow(edge, origin, error);
             return NULL;
         }
@@ -217,7 +219,7 @@ static cstg *shorten(const cstg *graph, double length, const char *origin, GErro
             cstg_edge(shorter, copy_node(shorter, model->caller, model->caller->name),
                       copy_node(shorter, model->callee, model->callee->name));
         if (!tally_scale(&edge->weight, &model->weight, share) ||
-            !tally_scale(&edge->polls, &model->polls, share)) {
+            !tally_scale(&edge->waiting, &model->waiting, share)) {
             cstg_fail_overflow(edge, origin, error);
             return NULL;
         }

@@ -36,7 +36,7 @@ static void edge_free(void *data)
 {
     struct cstg_edge *edge = data;
     tally_clear(&edge->weight);
-    tally_clear(&edge->polls);
+    tally_clear(&edge->waiting);
     g_free(edge);
 }
 
@@ -116,7 +116,7 @@ void cstg_forget_ranks(cstg *graph)
     for (guint i = 0; i < graph->edges->len; i++) {
         struct cstg_edge *edge = graph->edges->pdata[i];
         forget_runs(&edge->weight);
-        forget_runs(&edge->polls);
+        forget_runs(&edge->waiting);
     }
 }
 
@@ -144,7 +144,7 @@ gboolean cstg_finish(cstg *graph, const char *origin, GError **error)
     for (guint i = 0; i < graph->edges->len; i++) {
         struct cstg_edge *edge = graph->edges->pdata[i];
         if (!tally_settle(&edge->weight, graph->metric.combine) ||
-            !tally_settle(&edge->polls, graph->metric.combine))
+            !tally_settle(&edge->waiting, graph->metric.combine))
             return cstg_fail_overflow(edge, origin, error);
     }
     return TRUE;

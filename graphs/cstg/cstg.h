@@ -28,7 +28,8 @@ struct cstg_edge {
     struct cstg_node *caller;
     struct cstg_node *callee;
     struct tally weight;
-    struct tally polls; /* the part of the weight that comes from polling */
+    /* The part of the weight that other ranks decide: polls, or of sampled time, that in MPI. */
+    struct tally waiting;
     double since;
     int64_t first_weight; /* in a diff, the weights that were compared */
     int64_t second_weight;
@@ -39,6 +40,7 @@ struct cstg_metric {
     enum record_unit unit;
     enum record_combine combine;
     bool depends_on_timing;
+    int64_t sample_ns; /* the period, if the weights come from samples and it is known; else 0 */
 };
 
 typedef struct cstg {
@@ -59,6 +61,14 @@ typedef struct cstg {
 extern const char *const cstg_nodes_words[];
 extern const char *const cstg_unit_words[];
 extern const char *const cstg_combine_words[];
+
+/* And the waiting part of a weight. */
+static inline const char *cstg_waiting_word(const struct cstg_metric *metric, bool by_rank)
+{
+    if (metric->depends_on_timing)
+        return by_rank ? "in_mpi_by_rank" : "in_mpi";
+    return by_rank ? "polls_by_rank" : "polls";
+}
 
 /* The index of `word` in such a list, or 0 if it is not there. */
 unsigned cstg_word_index(const char *const *words, const char *word);

@@ -2,6 +2,7 @@
 
 #include "graphs/base/error.h"
 #include "graphs/cstg/names.h"
+#include "graphs/cstg/noise.h"
 #include "graphs/model/metrics.h"
 #include "graphs/model/span_metrics.h"
 
@@ -10,7 +11,7 @@
 /* What a path and all its callees come to. */
 struct subtree {
     struct tally weight;
-    struct tally polls;
+    struct tally waiting;
     double since;
 };
 
@@ -30,6 +31,20 @@ static bool is_polling(const profile *job, profile_path_id path)
            (frame->kind == PROFILE_FRAME_CALL && g_str_equal(frame->function, "MPI_Waitsome"));
 }
 
+static bool is_in_mpi(const profile *job, profile_path_id path)
+{
+    while (path != PROFILE_ROOT && !(profile_path_at(job, path)->frame->traits & FRAME_MPI))
+        path = profile_path_at(job, path)->parent;
+    return path != PROFILE_ROOT;
+}
+
+static bool is_waiting(const struct builder *builder, profile_path_id path)
+{
+    if (!builder->metric->depends_on_timing)
+        return is_polling(builder->job, path);
+    return noise_is_sampled(&builder->graph->metric) && is_in_mpi(builder->job, path);
+}
+
 static gboolean take_values(const struct builder *builder)
 {
     const struct profile_metric *metric = builder->metric;
@@ -38,10 +53,10 @@ static gboolean take_values(const struct builder *builder)
         if (series->path == PROFILE_ROOT)
             continue;
         struct subtree *subtree = &builder->subtrees[series->path];
-        bool polls = !metric->depends_on_timing && is_polling(builder->job, series->path);
+        bool waits = is_waiting(builder, series->path);
         for (size_t r = 0; r < series->run_count; r++)
             if (!tally_add_run(&subtree->weight, series->runs[r], metric->across_paths) ||
-                (polls && !tally_add_run(&subtree->polls, series->runs[r], metric->across_paths)))
+                (waits && !tally_add_run(&subtree->waiting, series->runs[r], metric->across_paths)))
                 return FALSE;
     }
     return TRUE;
@@ -69,6 +84,20 @@ static struct cstg_node *node_of(const struct builder *builder, const struct pro
     return *node;
 }
 
+/* Whether a recursion has passed along the edge before it came to this path's end. */
+static bool is_passed_again(const struct builder *builder, const struct profile_path *path,
+                            const struct cstg_edge *edge)
+{
+    for (bool is_above_callee = false; path->parent != PROFILE_ROOT;) {
+        path = profile_path_at(builder->job, path->parent);
+        const struct cstg_node *node = node_of(builder, path->frame);
+        if (is_above_callee && node == edge->caller)
+            return true;
+        is_above_callee = node == edge->callee;
+    }
+    return false;
+}
+
 /* Passes a path's values to the edge from its caller, and on to the caller's subtree. */
 static gboolean lift_path(const struct builder *builder, profile_path_id id)
 {
@@ -86,11 +115,13 @@ static gboolean lift_path(const struct builder *builder, profile_path_id id)
     edge->since = fmin(edge->since, own->since);
     above->since = fmin(above->since, own->since);
     enum record_combine how = builder->metric->across_paths;
-    return tally_settle(&own->weight, how) && tally_settle(&own->polls, how) &&
-           tally_add_runs(&edge->weight, &own->weight, how) &&
-           tally_add_runs(&edge->polls, &own->polls, how) &&
+    /* A stack counts each time that it passes, but its time passes once. */
+    bool is_counted = builder->metric->depends_on_timing && is_passed_again(builder, path, edge);
+    return tally_settle(&own->weight, how) && tally_settle(&own->waiting, how) &&
+           (is_counted || (tally_add_runs(&edge->weight, &own->weight, how) &&
+                           tally_add_runs(&edge->waiting, &own->waiting, how))) &&
            tally_add_runs(&above->weight, &own->weight, how) &&
-           tally_add_runs(&above->polls, &own->polls, how);
+           tally_add_runs(&above->waiting, &own->waiting, how);
 }
 
 static gboolean total_up(struct tally *tally, const struct profile_metric *metric)
@@ -106,11 +137,12 @@ static gboolean build(const struct builder *builder)
     for (size_t id = profile_path_count(builder->job) - 1; id > PROFILE_ROOT; id--) {
         fits = fits && lift_path(builder, (profile_path_id)id);
         tally_clear(&builder->subtrees[id].weight);
-        tally_clear(&builder->subtrees[id].polls);
+        tally_clear(&builder->subtrees[id].waiting);
     }
     for (guint i = 0; fits && i < builder->graph->edges->len; i++) {
         struct cstg_edge *edge = builder->graph->edges->pdata[i];
-        fits = total_up(&edge->weight, builder->metric) && total_up(&edge->polls, builder->metric);
+        fits =
+            total_up(&edge->weight, builder->metric) && total_up(&edge->waiting, builder->metric);
     }
     return fits;
 }
@@ -122,11 +154,16 @@ static cstg *from_metric(const profile *job, const struct profile_metric *metric
     graph->metric = (struct cstg_metric){
         g_intern_string(metric->name),
         metric->unit <= RECORD_UNIT_MOMENT ? metric->unit : RECORD_UNIT_COUNT,
-        MIN(metric->across_ranks, RECORD_COMBINE_NEVER), metric->depends_on_timing};
+        MIN(metric->across_ranks, RECORD_COMBINE_NEVER), metric->depends_on_timing, 0};
     graph->node_kind = kind;
     graph->ranks = rankset_new();
-    for (size_t i = 0; i < profile_rank_count(job); i++)
-        rankset_add(graph->ranks, profile_rank_at(job, i)->header.rank);
+    for (size_t i = 0; i < profile_rank_count(job); i++) {
+        const struct record_header *header = &profile_rank_at(job, i)->header;
+        rankset_add(graph->ranks, header->rank);
+        if (noise_is_sampled(&graph->metric))
+            graph->metric.sample_ns = MAX(graph->metric.sample_ns,
+                                          (int64_t)MIN(span_sample_ns(&header->sampling), 0x1p62));
+    }
 
     g_autofree struct subtree *subtrees = g_new0(struct subtree, profile_path_count(job));
     g_autofree struct cstg_node **nodes = g_new0(struct cstg_node *, profile_frame_count(job) + 1);

@@ -1,7 +1,8 @@
 /* The names of nodes. A name is kept as DOT has it, so that it passes from file to file unchanged:
- * a backslash of the user's is doubled, and what cannot be printed is \xNN.
+ * a backslash of the user's is doubled, and what cannot be printed or drawn is \xNN.
  *
  *     relax                   a function
+ *     <module> at heat.py     one of Python's that has no name of its own
  *     relax at heat.c:90      a site
  *     relax(int)+0x1d         a site, from a text collection
  *     converged [mark]        a point of interest
@@ -29,6 +30,9 @@ struct node_site {
 
 /* Whether the name has the form "FUNCTION at FILE:LINE". */
 bool node_name_split_site(const char *name, struct node_site *site);
+
+/* The file in a name such as "<module> at heat.py", or NULL. It points into the name. */
+const char *node_name_find_file(const char *name, size_t *function_length);
 
 /* The name without the file and line, or the offset, of a site. */
 char *node_name_function(const char *name);

@@ -103,7 +103,9 @@ static void read_header(cstg *graph, Agraph_t *dot)
     graph->metric = (struct cstg_metric){
         g_intern_string(metric), cstg_word_index(cstg_unit_words, attribute(dot, "unit")),
         cstg_word_index(cstg_combine_words, attribute(dot, "combine")),
-        g_str_equal(attribute(dot, "depends_on_timing"), "true")};
+        g_str_equal(attribute(dot, "depends_on_timing"), "true"), 0};
+    g_ascii_string_to_signed(attribute(dot, "sample_ns"), 10, 1, INT64_MAX,
+                             &graph->metric.sample_ns, NULL);
     graph->node_kind = cstg_word_index(cstg_nodes_words, attribute(dot, "nodes"));
     graph->ranks = rankset_parse(attribute(dot, "ranks"), NULL);
     graph->span = parse_span(attribute(dot, "span"));
@@ -134,7 +136,7 @@ static gboolean read_edge(cstg *graph, Agedge_t *dot, const char *path, GError *
     struct cstg_edge *edge =
         cstg_edge(graph, take_node(graph, agtail(dot)), take_node(graph, aghead(dot)));
     const char *label = attribute(dot, "label");
-    int64_t weight, polls;
+    int64_t weight, waiting;
     g_autoptr(GError) cause = NULL;
     if (!parse_weight(label, &weight, &cause)) {
         if (cause->code == G_NUMBER_PARSER_ERROR_OUT_OF_BOUNDS)
@@ -144,10 +146,10 @@ static gboolean read_edge(cstg *graph, Agedge_t *dot, const char *path, GError *
                            "%s: the label of %s is \"%.40s\"; every edge needs an integer label",
                            path, ends, label);
     }
-    const char *polling = attribute(dot, "polls");
     gboolean fits = add_weight(graph, &edge->weight, weight, attribute(dot, "by_rank"));
-    if (*polling && parse_weight(polling, &polls, NULL))
-        fits &= add_weight(graph, &edge->polls, polls, attribute(dot, "polls_by_rank"));
+    if (parse_weight(attribute(dot, cstg_waiting_word(&graph->metric, false)), &waiting, NULL))
+        fits &= add_weight(graph, &edge->waiting, waiting,
+                           attribute(dot, cstg_waiting_word(&graph->metric, true)));
     return fits || cstg_fail_overflow(edge, path, error);
 }
 

@@ -76,7 +76,7 @@ static void gather_coreless(const timeline *course, size_t rank, struct span spa
     all->factor = 1;
 }
 
-static double sample_ns(const struct record_sampling *sampling)
+double span_sample_ns(const struct record_sampling *sampling)
 {
     bool is_time = sampling->kind == RECORD_SAMPLES_CLOCK || sampling->kind == RECORD_SAMPLES_TIMER;
     return is_time && sampling->period ? (double)sampling->period : SPAN_SAMPLE_NS;
@@ -85,7 +85,7 @@ static double sample_ns(const struct record_sampling *sampling)
 static void add_rank(struct profile_metric *metric, struct gathering *all,
                      const struct record_header *header)
 {
-    double unit = all->recipe->measure == MEASURE_SAMPLES ? sample_ns(&header->sampling) : 1;
+    double unit = all->recipe->measure == MEASURE_SAMPLES ? span_sample_ns(&header->sampling) : 1;
     for (guint i = 0; i < all->paths->len; i++) {
         profile_path_id path = g_array_index(all->paths, profile_path_id, i);
         metric_add(metric, path, PROFILE_ROOT, header->rank,

@@ -10,6 +10,8 @@
 /* The sampler's usual period, by which times are counted as samples where it had no clock. */
 #define SPAN_SAMPLE_NS 1e7
 
+double span_sample_ns(const struct record_sampling *sampling);
+
 /* Whether only the windows have the metric that a user spells so, even for a whole run. */
 bool span_metric_is_own(const char *name);
 

@@ -25,6 +25,8 @@ static void write_header(const cstg *graph, dot_writer *dot)
     dot_set_text(dot, "combine", cstg_combine_words[metric->combine]);
     if (metric->depends_on_timing)
         dot_set_text(dot, "depends_on_timing", "true");
+    if (metric->sample_ns)
+        dot_set(dot, "sample_ns=%" PRId64, metric->sample_ns);
     if (graph->node_kind)
         dot_set_text(dot, "nodes", cstg_nodes_words[graph->node_kind]);
     if (graph->ranks) {
@@ -67,8 +69,8 @@ static void write_runs(dot_writer *dot, const char *name, const struct tally *ta
     dot_set_text(dot, name, runs);
 }
 
-static void write_edge(const cstg *graph, const struct cstg_edge *edge, uint64_t heaviest,
-                       dot_writer *dot)
+static void write_edge(const cstg *graph, const struct cstg_edge *edge, const odd_ranks *odd,
+                       uint64_t heaviest, dot_writer *dot)
 {
     int64_t weight = edge->weight.total;
     const char *color = !graph->is_diff || weight == 0 ? "gray" : weight > 0 ? "green" : "red";
@@ -78,11 +80,10 @@ static void write_edge(const cstg *graph, const struct cstg_edge *edge, uint64_t
     dot_set(dot, "penwidth=%d", 1 + (int)((WIDEST_PEN - 1) * cstg_log_share(weight, heaviest)));
     dot_set(dot, "color=%s", color);
     write_runs(dot, "by_rank", &edge->weight);
-    if (edge->polls.has_total) {
-        dot_set(dot, "polls=%" PRId64, edge->polls.total);
-        write_runs(dot, "polls_by_rank", &edge->polls);
+    if (edge->waiting.has_total) {
+        dot_set(dot, "%s=%" PRId64, cstg_waiting_word(&graph->metric, false), edge->waiting.total);
+        write_runs(dot, cstg_waiting_word(&graph->metric, true), &edge->waiting);
     }
-    g_autoptr(odd_ranks) odd = odd_ranks_find(graph, edge);
     if (odd) {
         g_autofree char *ranks = rankset_format(odd->ranks);
         dot_set_text(dot, "odd_ranks", ranks);
@@ -100,7 +101,8 @@ void cstg_dot_write(const cstg *graph, FILE *stream)
     write_header(graph, dot);
     dot_defaults(dot, "node", "shape=box");
     write_nodes(graph, dot);
+    g_autoptr(GPtrArray) odd = odd_ranks_find(graph);
     for (guint i = 0; i < graph->edges->len; i++)
-        write_edge(graph, graph->edges->pdata[i], heaviest, dot);
+        write_edge(graph, graph->edges->pdata[i], odd->pdata[i], heaviest, dot);
     dot_finish(dot);
 }

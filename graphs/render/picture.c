@@ -4,6 +4,7 @@
 #include "graphs/render/dot.h"
 #include "graphs/render/short_name.h"
 #include "graphs/render/span_words.h"
+#include "graphs/render/widths.h"
 #include "graphs/render/words.h"
 
 #include <inttypes.h>
@@ -15,7 +16,7 @@
 #define GRAY "#a0a6ad"
 #define DARK_GRAY "#57606a"
 
-enum { LONGEST_DETAIL = 40, LONGEST_CAPTION = 90, MOST_RANGES = 4 };
+enum { LONGEST_DETAIL = 48, LONGEST_CAPTION = 90, MOST_RANGES = 4 };
 
 static void append_value(dot_writer *dot, const cstg *graph, int64_t value, bool with_sign)
 {
@@ -31,6 +32,19 @@ static void append_value(dot_writer *dot, const cstg *graph, int64_t value, bool
     }
 }
 
+/* The ")+" that ends a signature in a text collection, and not one in a template's expression. */
+static char *find_tag(char *text)
+{
+    int depth = 0;
+    for (char *at = text; *at; at++) {
+        depth += (*at == '(') - (*at == ')');
+        if (depth <= 0 && at[0] == ')' && at[1] == '+' && at[2] != '(' &&
+            !(at - text >= 9 && g_str_has_prefix(at - 9, "operator(")))
+            return at;
+    }
+    return NULL;
+}
+
 /* Cuts what follows the function off `text`, and returns it: a place, an offset, a tag or NULL. */
 static char *cut_detail(char *text, const struct cstg_node *node)
 {
@@ -44,9 +58,12 @@ static char *cut_detail(char *text, const struct cstg_node *node)
         return node->second_line ? g_strdup_printf("%s → %u", site.file, node->second_line)
                                  : g_strdup(site.file);
     }
-    char *tag = strstr(text, ")+");
-    while (tag && tag - text >= 9 && g_str_has_prefix(tag - 9, "operator("))
-        tag = strstr(tag + 1, ")+");
+    const char *file = node_name_find_file(text, &site.function_length);
+    if (file) {
+        text[site.function_length] = '\0';
+        return g_strdup(file);
+    }
+    char *tag = find_tag(text);
     if (!tag || node_name_is_unnamed(text))
         return NULL;
     char *detail = g_strdup(tag + 1);
@@ -54,14 +71,25 @@ static char *cut_detail(char *text, const struct cstg_node *node)
     return detail;
 }
 
-static void append_node(dot_writer *dot, const struct cstg_node *node)
+static char *describe_chain(const struct chain_place *chain)
 {
+    g_autofree char *last = node_name_to_text(chain->last->name);
+    return chain->length == 2 ? g_strdup_printf("→ %s", last)
+                              : g_strdup_printf("→ %zu more → %s", chain->length - 2, last);
+}
+
+static void append_node(dot_writer *dot, const struct chain_place *chain, enum cstg_side side)
+{
+    const struct cstg_node *node = chain->first;
     g_autofree char *text = node_name_to_text(node->name);
     g_autofree char *detail = NULL;
     g_autofree char *name = NULL;
     if (g_str_has_suffix(text, NODE_MARK_SUFFIX)) {
         name = g_strndup(text, strlen(text) - strlen(NODE_MARK_SUFFIX));
         detail = g_strdup("mark");
+    } else if (chain->length > 1) {
+        name = g_strdup(text);
+        detail = describe_chain(chain);
     } else {
         detail = cut_detail(text, node);
         name = node_name_is_unnamed(text) ? g_strdup(text) : short_name(text);
@@ -74,9 +102,9 @@ static void append_node(dot_writer *dot, const struct cstg_node *node)
         dot_text(dot, detail, LONGEST_DETAIL);
         dot_markup(dot, "</font>");
     }
-    if (node->side == CSTG_ONLY_FIRST)
+    if (side == CSTG_ONLY_FIRST)
         dot_set(dot, "color=\"" GREEN "\" fillcolor=\"#dafbe1\" penwidth=2");
-    else if (node->side == CSTG_ONLY_SECOND)
+    else if (side == CSTG_ONLY_SECOND)
         dot_set(dot, "color=\"" RED "\" fillcolor=\"#ffebe9\" penwidth=2");
     else if (g_str_has_prefix(name, "MPI_"))
         dot_set(dot, "fillcolor=\"#ddf4ff\"");
@@ -87,35 +115,44 @@ static void append_odd_ranks(dot_writer *dot, const cstg *graph, const struct ch
     const odd_ranks *odd = choice->odd;
     g_autofree char *ranks = rankset_describe(odd->ranks, MOST_RANGES);
     dot_markup(dot, "<br/><b>%s", ranks);
-    if (graph->is_diff) {
+    if (graph->is_diff && !graph->metric.depends_on_timing) {
         dot_markup(dot, " only</b>");
         return;
     }
     dot_markup(dot, ": ");
-    append_value(dot, graph, odd->least, false);
+    append_value(dot, graph, odd->least, graph->is_diff);
     if (odd->most != odd->least) {
         dot_markup(dot, " to ");
-        append_value(dot, graph, odd->most, false);
+        append_value(dot, graph, odd->most, graph->is_diff);
     }
     dot_markup(dot, "</b><br/>others: ");
-    append_value(dot, graph, odd->usual, false);
-    if (choice->edge->polls.has_total)
-        dot_markup(dot, "<br/>(without polls)");
+    append_value(dot, graph, odd->usual, graph->is_diff);
+    if (choice->edge->waiting.has_total)
+        dot_markup(dot, "<br/>(%s)",
+                   graph->metric.depends_on_timing ? "outside MPI" : "without polls");
+}
+
+static void append_both_weights(dot_writer *dot, const cstg *graph, const struct cstg_edge *edge,
+                                const char *link)
+{
+    append_value(dot, graph, edge->first_weight, false);
+    dot_markup(dot, "%s", link);
+    append_value(dot, graph, edge->second_weight, false);
 }
 
 static void append_edge_label(dot_writer *dot, const cstg *graph, const struct chosen_edge *choice)
 {
     const struct cstg_edge *edge = choice->edge;
-    if (graph->is_diff && edge->weight.total != 0) {
+    if (choice->interest != EDGE_PLAIN) {
         dot_markup(dot, "<b>");
         append_value(dot, graph, edge->weight.total, true);
         dot_markup(dot, "</b>");
         if (edge->first_weight != 0 && edge->second_weight != 0) {
             dot_markup(dot, "<br/>");
-            append_value(dot, graph, edge->first_weight, false);
-            dot_markup(dot, " vs ");
-            append_value(dot, graph, edge->second_weight, false);
+            append_both_weights(dot, graph, edge, " vs ");
         }
+    } else if (graph->is_diff && edge->weight.total != 0) {
+        append_both_weights(dot, graph, edge, " ≈ ");
     } else if (graph->is_diff) {
         dot_markup(dot, "= ");
         append_value(dot, graph, edge->first_weight, false);
@@ -131,27 +168,20 @@ static bool is_dashed(const cstg *graph, const struct chosen_edge *choice)
     const struct cstg_edge *edge = choice->edge;
     if (graph->is_diff)
         return choice->interest == EDGE_POLLING;
-    return edge->polls.has_total && edge->polls.total == edge->weight.total;
+    return !graph->metric.depends_on_timing && edge->waiting.has_total &&
+           edge->waiting.total == edge->weight.total;
 }
 
-/* In nanoseconds all times are large, and would be about as wide. */
-static double width_share(const cstg *graph, int64_t weight, uint64_t heaviest)
-{
-    uint64_t unit = graph->metric.unit == RECORD_UNIT_DURATION ? MAX(heaviest / 1000, 1) : 1;
-    return cstg_log_share(weight / (int64_t)unit, heaviest / unit);
-}
-
-static void append_edge(dot_writer *dot, const cstg *graph, const struct chosen_edge *choice,
-                        uint64_t heaviest)
+static void append_edge(dot_writer *dot, const cstg *graph, const selection *chosen,
+                        const struct chosen_edge *choice, int width)
 {
     const struct cstg_edge *edge = choice->edge;
     const char *color = choice->odd ? ORANGE : NULL;
-    if (graph->is_diff && edge->weight.total != 0)
+    if (choice->interest != EDGE_PLAIN)
         color = edge->weight.total > 0 ? GREEN : RED;
-    int tenths = (color ? 15 : 8) + (int)(40 * width_share(graph, edge->weight.total, heaviest));
-    dot_node(dot, "n%u", edge->caller->index);
+    dot_node(dot, "n%u", chosen->chains[edge->caller->index].first->index);
     dot_to(dot, "n%u", edge->callee->index);
-    dot_set(dot, "penwidth=%d.%d", tenths / 10, tenths % 10);
+    dot_set(dot, "penwidth=%d.%02d", width / 100, width % 100);
     if (color)
         dot_set(dot, "color=\"%s\" fontcolor=\"%s\"", color, color);
     if (is_dashed(graph, choice))
@@ -161,6 +191,45 @@ static void append_edge(dot_writer *dot, const cstg *graph, const struct chosen_
     dot_markup(dot, "<table border=\"0\" cellspacing=\"0\" cellpadding=\"5\"><tr><td>");
     append_edge_label(dot, graph, choice);
     dot_markup(dot, "</td></tr></table>");
+}
+
+static void append_edges(dot_writer *dot, const cstg *graph, const selection *chosen)
+{
+    g_autoptr(GPtrArray) drawn = g_ptr_array_new();
+    g_autofree uint64_t *sizes = g_new(uint64_t, chosen->shown_count + 1);
+    for (guint i = 0; i < chosen->edges->len; i++) {
+        struct chosen_edge *choice = selection_edge(chosen, i);
+        if (!choice->is_shown || chains_hide(chosen->chains, choice->edge))
+            continue;
+        bool is_equal = graph->is_diff && choice->interest == EDGE_PLAIN;
+        sizes[drawn->len] = is_equal ? 0 : cstg_magnitude(choice->edge->weight.total);
+        g_ptr_array_add(drawn, choice);
+    }
+    g_autofree int *widths = widths_find(sizes, drawn->len);
+    for (guint i = 0; i < drawn->len; i++)
+        append_edge(dot, graph, chosen, drawn->pdata[i], widths[i]);
+}
+
+static void append_nodes(dot_writer *dot, const cstg *graph, const selection *chosen)
+{
+    /* That only one side has a node means nothing if a few samples are all that it has. */
+    g_autofree bool *has_change = g_new0(bool, graph->nodes->len + 1);
+    for (guint i = 0; i < chosen->edges->len; i++) {
+        const struct chosen_edge *choice = selection_edge(chosen, i);
+        if (choice->interest != EDGE_PLAIN)
+            has_change[choice->edge->caller->index] = has_change[choice->edge->callee->index] =
+                true;
+    }
+    for (guint i = 0; i < graph->nodes->len; i++) {
+        const struct cstg_node *node = graph->nodes->pdata[i];
+        if (chosen->shows_node[i] && chosen->chains[i].first == node)
+            append_node(dot, &chosen->chains[i],
+                        has_change[i] || !graph->metric.depends_on_timing ? node->side : CSTG_BOTH);
+    }
+    if (graph->nodes->len == 0) {
+        dot_node(dot, "nothing");
+        dot_set(dot, "label=\"No stack was counted.\" shape=none style=solid");
+    }
 }
 
 char *picture_describe_pruning(const cstg *graph, const selection *chosen)
@@ -213,11 +282,11 @@ static void append_legend(dot_writer *dot, const cstg *graph, const selection *c
 {
     bool has_dashes = false, has_orange = false, has_moved = false;
     for (guint i = 0; i < chosen->edges->len; i++) {
-        const struct chosen_edge *choice = &g_array_index(chosen->edges, struct chosen_edge, i);
+        const struct chosen_edge *choice = selection_edge(chosen, i);
         if (!choice->is_shown)
             continue;
         has_dashes |= is_dashed(graph, choice);
-        has_orange |= choice->odd && (!graph->is_diff || choice->edge->weight.total == 0);
+        has_orange |= choice->odd && choice->interest == EDGE_PLAIN;
         has_moved |= choice->edge->caller->second_line != 0;
     }
     dot_defaults(dot, "graph", NULL);
@@ -235,11 +304,13 @@ static void append_legend(dot_writer *dot, const cstg *graph, const selection *c
     if (graph->is_diff) {
         append_key(dot, GREEN, "Green", "more, or only, in ", captions->first);
         append_key(dot, RED, "Red", "more, or only, in ", captions->second);
-        append_key(dot, GRAY, "Gray", chosen->notable_count ? "equal" : "equal: no edge differs",
-                   NULL);
+        g_autofree char *equal =
+            g_strconcat("equal", graph->metric.depends_on_timing ? ", or within noise (≈)" : "",
+                        chosen->notable_count ? "" : ": no edge differs", NULL);
+        append_key(dot, GRAY, "Gray", equal, NULL);
     }
     if (has_orange)
-        append_key(dot, ORANGE, "Orange", "a few ranks differ from the rest", NULL);
+        append_key(dot, ORANGE, "Orange", "a few ranks differ from their peers", NULL);
     if (has_dashes)
         append_key(dot, DARK_GRAY, "Dashed", "polling alone, which varies with timing", NULL);
     if (has_moved)
@@ -267,21 +338,7 @@ char *picture_dot(const cstg *graph, const selection *chosen,
                  "fontname=Helvetica fontsize=10 arrowsize=0.7 color=\"" GRAY "\""
                  " fontcolor=\"" DARK_GRAY "\"");
     append_legend(dot, graph, chosen, captions);
-    for (guint i = 0; i < graph->nodes->len; i++)
-        if (chosen->shows_node[i])
-            append_node(dot, graph->nodes->pdata[i]);
-    if (graph->nodes->len == 0) {
-        dot_node(dot, "nothing");
-        dot_set(dot, "label=\"No stack was counted.\" shape=none style=solid");
-    }
-
-    const struct chosen_edge *choices = (const void *)chosen->edges->data;
-    uint64_t heaviest = 0;
-    for (guint i = 0; i < chosen->edges->len; i++)
-        if (choices[i].is_shown)
-            heaviest = MAX(heaviest, cstg_magnitude(choices[i].edge->weight.total));
-    for (guint i = 0; i < chosen->edges->len; i++)
-        if (choices[i].is_shown)
-            append_edge(dot, graph, &choices[i], heaviest);
+    append_nodes(dot, graph, chosen);
+    append_edges(dot, graph, chosen);
     return dot_finish(dot);
 }

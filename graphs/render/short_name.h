@@ -3,8 +3,9 @@
 #define ODDRANK_RENDER_SHORT_NAME_H
 
 /* Drops the return type, parameters, template arguments and all but the innermost scope:
- * "void ns::Grid<double>::fill(int) const" becomes "Grid::fill". The result is printable, has at
- * most 48 characters, and is the caller's to free. Different functions may get the same one. */
+ * "void ns::Grid<double>::fill(int) const" becomes "Grid::fill". The text may be cut short.
+ * The result is printable, has at most 48 characters, and is the caller's to free. Different
+ * functions may get the same one. */
 char *short_name(const char *function);
 
 #endif

@@ -102,7 +102,8 @@ GArray *binary_describe(binary *file, uint64_t address)
     const char *symbol = spans_find(file->symbols, address, &found) ? (const char *)found : NULL;
     if (file->info)
         debug_info_describe(file->info, address, symbol, places);
-    if (places->len == 0 && symbol) {
+    /* Its offset tells a nameless body from the others, which its symbol does not. */
+    if (places->len == 0 && symbol && !symbol_is_nameless_body(symbol)) {
         g_autofree char *function = demangle(symbol);
         places_add(places, function, NULL, 0);
     }

@@ -141,6 +141,74 @@ static char *name_function(struct unit *unit, Dwarf_Die *function, const char *s
     return demangle(name ? name : "[unnamed]");
 }
 
+/* The search for the function that an OpenMP body was written in: the last to begin before it. */
+struct host_search {
+    struct unit *unit;
+    const char *file;
+    int line;
+    Dwarf_Die host;
+    int host_line; /* 0 until one is found */
+};
+
+static bool may_be_host(struct unit *unit, Dwarf_Die *function)
+{
+    const char *name = string_of(function, DW_AT_name);
+    const char *linkage = string_of(function, DW_AT_linkage_name);
+    if (!name || symbol_is_openmp_body(name) || dwarf_hasattr_integrate(function, DW_AT_artificial))
+        return false;
+    /* These begin within another: the main() that gfortran adds to a program, and a lambda. */
+    if (is_fortran(unit))
+        return !g_str_equal(name, "main") || dwarf_hasattr(function, DW_AT_main_subprogram);
+    return !linkage || !g_str_has_prefix(linkage, "_ZZ");
+}
+
+static int consider_host(Dwarf_Die *function, void *data)
+{
+    struct host_search *search = data;
+    int line;
+    if (may_be_host(search->unit, function) && dwarf_decl_line(function, &line) == 0 &&
+        search->host_line < line && line <= search->line &&
+        g_strcmp0(dwarf_decl_file(function), search->file) == 0) {
+        search->host = *function;
+        search->host_line = line;
+    }
+    return DWARF_CB_OK;
+}
+
+static char *name_by_host(struct unit *unit, Dwarf_Die *body)
+{
+    struct host_search search = {.unit = unit, .file = dwarf_decl_file(body)};
+    Dwarf_Addr entry;
+    if (dwarf_decl_line(body, &search.line) != 0 && dwarf_entrypc(body, &entry) == 0) {
+        Dwarf_Line *row = dwarf_getsrc_die(&unit->lines, entry);
+        search.file = dwarf_linesrc(row, NULL, NULL);
+        dwarf_lineno(row, &search.line);
+    }
+    dwarf_getfuncs(&unit->tree, consider_host, &search, 0);
+    if (!search.host_line)
+        return NULL;
+    g_autofree char *host = name_function(unit, &search.host, NULL);
+    return g_strconcat(host, OPENMP_SUFFIX, NULL);
+}
+
+static bool is_openmp_body(Dwarf_Die *function)
+{
+    const char *name = string_of(function, DW_AT_name);
+    if (!name)
+        name = string_of(function, DW_AT_linkage_name);
+    return name && symbol_is_openmp_body(name);
+}
+
+/* A body's symbol names its function, but not with older Clangs, and in Fortran not as DWARF does.
+ */
+static char *name_scope(struct unit *unit, Dwarf_Die *function, const char *symbol)
+{
+    bool needs_host = is_openmp_body(function) &&
+                      (is_fortran(unit) || !symbol || symbol_is_nameless_body(symbol));
+    char *name = needs_host ? name_by_host(unit, function) : NULL;
+    return name ? name : name_function(unit, function, symbol);
+}
+
 static void add_place(GArray *places, struct unit *unit, const char *function, const char *file,
                       uint32_t line)
 {
@@ -183,12 +251,15 @@ void debug_info_describe(debug_info *info, uint64_t address, const char *symbol,
     g_autofree char *function = NULL;
     if (spans_find(unit->functions, address, &index)) {
         Dwarf_Die scope = g_array_index(info->functions, Dwarf_Die, index);
-        function = name_function(unit, &scope, symbol);
+        function = name_scope(unit, &scope, symbol);
         for (Dwarf_Die call;
              places->len < NESTING_LIMIT && find_inlined_call(&scope, address, 0, &call);) {
-            add_caller(places, unit, function, &call);
-            g_free(function);
-            function = name_function(unit, &call, NULL);
+            /* Clang wraps a body in a second function. */
+            if (!is_openmp_body(&scope) || !is_openmp_body(&call)) {
+                add_caller(places, unit, function, &call);
+                g_free(function);
+                function = name_scope(unit, &call, NULL);
+            }
             scope = call;
         }
     } else if (symbol) {

@@ -10,15 +10,32 @@ char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *stat
 
 static bool is_clone_suffix(const char *word)
 {
-    static const char *const suffixes[] = {
-        "cold", "constprop", "isra",    "part",        "lto_priv",     "localalias", "clone",
-        "llvm", "__uniq",    "_omp_fn", "specialized", "omp_outlined", NULL};
+    static const char *const suffixes[] = {"cold",     "constprop",   "isra",  "part",
+                                           "lto_priv", "localalias",  "clone", "llvm",
+                                           "__uniq",   "specialized", NULL};
     return *word && (!word[strspn(word, "0123456789")] || g_strv_contains(suffixes, word));
+}
+
+/* Where the compiler's mark on an OpenMP body starts, or NULL. */
+static const char *find_openmp_mark(const char *symbol)
+{
+    static const char *const marks[] = {"._omp_fn.", ".omp_outlined", ".omp_task_entry."};
+    for (const char *dot = symbol; (dot = strchr(dot, '.')); dot++)
+        for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
+            if (g_str_has_prefix(dot, marks[i]))
+                return dot;
+    return NULL;
+}
+
+bool symbol_is_openmp_body(const char *symbol)
+{
+    return find_openmp_mark(symbol);
 }
 
 static char *without_suffixes(const char *symbol)
 {
-    char *name = g_strndup(symbol, strcspn(symbol, "@"));
+    const char *mark = find_openmp_mark(symbol);
+    char *name = g_strndup(symbol, mark ? (size_t)(mark - symbol) : strcspn(symbol, "@"));
     for (char *dot; (dot = strrchr(name, '.')) && dot > name && is_clone_suffix(dot + 1);)
         *dot = '\0';
     return name;
@@ -48,7 +65,7 @@ char *demangle_module_procedure(const char *symbol)
     return NULL;
 }
 
-char *demangle(const char *symbol)
+static char *demangle_function(const char *symbol)
 {
     g_autofree char *name = without_suffixes(symbol);
     if (strcmp(name, "MAIN__") == 0 || strcmp(name, "_QQmain") == 0)
@@ -57,6 +74,12 @@ char *demangle(const char *symbol)
     char *readable = g_str_has_prefix(name, "_Z") ? __cxa_demangle(name, NULL, NULL, NULL)
                                                   : demangle_module_procedure(name);
     return readable ? readable : g_steal_pointer(&name);
+}
+
+char *demangle(const char *symbol)
+{
+    g_autofree char *function = demangle_function(symbol);
+    return g_strchug(g_strconcat(function, find_openmp_mark(symbol) ? OPENMP_SUFFIX : "", NULL));
 }
 
 char *demangle_type(const char *name)

@@ -69,3 +69,77 @@ tree() {
     [[ $output == *'out.pdf: not drawn'*'Graphviz did not finish in 1 s'* ]]
     [[ $(cat out.pdf) == earlier && $(edges out.dot | wc -l) -gt 5000 && ! -e out.ps ]]
 }
+
+# width SVG LABEL: of the edge with that label, in hundredths of a point.
+width() {
+    xmllint --xpath "round(100 * //*[@class = 'edge'][*[. = '$2']]/*[local-name() = 'path']/@stroke-width)" "$1"
+}
+
+@test "widths rise with the weight, and tell a third from the whole and a million from a thousand" {
+    local weights=(1 1000 1001 1000000 333333333 1000000000) widths=() weight
+    for weight in "${weights[@]}"; do echo "main -> f$weight [label=$weight]"; done >edges
+    graph in.dot "$(<edges)"
+    graphMergeMultiple -T svg out in.dot
+    for weight in "${weights[@]}"; do widths+=("$(width out.svg "$weight")"); done
+    printf '%s\n' "${widths[@]}" | sort -cnu
+    ((widths[3] > widths[1] * 4 / 3 && widths[5] > widths[4] * 3 / 2))
+}
+
+@test "a pruned diff keeps the largest changes, however many light edges are new" {
+    graph a.dot 'main -> solve'{1..30}' [label=9000]' 'main -> new'{1..200}' [label=1]'
+    graph b.dot 'main -> solve'{1..30}' [label=1000]'
+    graphDiff -T svg a.dot b.dot diff
+    shows diff.svg solve{1..30} new1
+}
+
+@test "a difference within noise is drawn as equal, and the DOT keeps it" {
+    local header='graph [metric=samples depends_on_timing=true]'
+    graph a.dot "$header" 'main -> '{'same [label=110]','stray [label=2]','long [label=103000]','more [label=200]'}
+    graph b.dot "$header" 'main -> '{'same [label=100]','long [label=100000]','more [label=100]'}
+    graphDiff -T dot,svg a.dot b.dot diff
+    shows diff.svg '110 ≈ 100' '2 ≈ 0' '103000 ≈ 100000' +100
+    lines_are "$(edges diff.dot)" 'main>long 3000' 'main>more 100' 'main>same 10' 'main>stray 2'
+    [[ $(width diff.svg '103000 ≈ 100000') -lt $(width diff.svg +100) ]]
+    run -1 grep '#dafbe1' diff.svg
+}
+
+@test "the way to a change is not taken for noise" {
+    local header='graph [metric=samples depends_on_timing=true]'
+    graph a.dot "$header" 'main -> step [label=10100]' 'step -> '{'solve [label=10000]','write [label=100]'}
+    graph b.dot "$header" 'main -> step [label=10000]' 'step -> solve [label=10000]'
+    graphDiff -T svg a.dot b.dot diff
+    shows diff.svg '10100 vs 10000'
+}
+
+@test "the noise of wall time follows the sampling period, which the DOT holds" {
+    for period in 1000000 10000000; do
+        local header="graph [metric=wall_time unit=duration depends_on_timing=true sample_ns=$period]"
+        graph a.dot "$header" 'main -> solve [label=200000000]'
+        graph b.dot "$header" 'main -> solve [label=100000000]'
+        graphMergeMultiple -T dot a a.dot
+        graphDiff -T svg a.dot b.dot "$period"
+    done
+    shows 1000000.svg '+100 ms'
+    shows 10000000.svg '200 ms ≈ 100 ms'
+    graph fast.dot 'graph [metric=samples sample_ns=1000000]'
+    graph slow.dot 'graph [metric=samples sample_ns=10000000]'
+    run -0 graphDiff -T dot fast.dot slow.dot diff
+    [[ $output == *'sampled at different rates'* ]]
+}
+
+@test "a chain of unnamed frames is one box, and leaves room for other edges" {
+    graph in.dot 'edge [label=5]' 'main -> "z+0x1" -> "z+0x2" -> "z+0x3" -> "z+0x4" -> { "z+0x5" write }' \
+        '"y+0x1" -> "y+0x2" -> "y+0x1"'
+    graphMergeMultiple -T dot,svg --max-edges 6 out in.dot
+    shows out.svg z+0x1 '→ 2 more → z+0x4' z+0x5 write y+0x1 y+0x2
+    hides out.svg 'z.0x[23]|Pruned'
+    [[ $(edges out.dot | wc -l) == 8 ]]
+}
+
+@test "Graphviz draws our DOT whatever the names, and so do we" {
+    local name='ns::pick<(1)+(2)>(int&;&nothing;)'
+    stack 0 "$name+0x1d" 'a&;b' main >stacks.txt
+    tracerSum -T dot,svg stacks.txt out
+    dot -Tsvg out.dot | xmllint --noout -
+    shows out.svg ns::pick +0x1d 'a&amp;;b'
+}

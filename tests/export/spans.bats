@@ -29,7 +29,7 @@ weights() {
     tracerSum -T dot,svg,gexf --from 20 --to 22.5 "$JOB" after
     lines_are "$(milliseconds after.dot)" "$REBUILD 1667" 'main>relax 18333' \
         'relax>MPI_Allreduce 12333'
-    lines_are "$(attribute odd_ranks after.dot)" "$REBUILD 5"
+    lines_are "$(attribute odd_ranks after.dot)" '__libc_start_main>main 5' "$REBUILD 5"
     shows after.svg 'from 20 s to 22.5 s'
     for file in after.{dot,svg,gexf}; do
         grep -q 'folded into their callers' "$file"
@@ -73,6 +73,12 @@ weights() {
     graphDiff -T dot --ranks 5 before.dot after.dot diff
     lines_are "$(milliseconds diff.dot)" "$REBUILD -1333" 'main>relax 1333' \
         'relax>MPI_Allreduce 133'
+}
+
+@test "a whole run is no span, so that a diff shows a longer one as longer" {
+    tracerSum -T dot --metric wall-time "$JOB" whole
+    grep -q 'metric="wall_time"' whole.dot
+    lacks 'span=' whole.dot
 }
 
 @test "neighbouring spans merge into one, and other graphs are compared unscaled, with a word" {

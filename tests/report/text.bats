@@ -120,8 +120,9 @@ EOF
 @test "the scatter of times, polls and samples in a healthy run singles nobody out" {
     fabricate healthy
     report 0 healthy
+    lacks 'differ|Late|waited|same call paths' out
+    report 0 --full healthy
     grep -x '  ranks 0-7  3 paths' out
-    lacks 'differ|Late|waited' out
 }
 
 @test "missing, damaged, full and old records are named, and the rest is analysed" {

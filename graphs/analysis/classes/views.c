@@ -1,7 +1,11 @@
 #include "graphs/analysis/classes/classes.h"
+#include "graphs/base/statistics.h"
 #include "graphs/render/sections.h"
 
-enum { CLASSES_SHOWN = 6 };
+#define HEADING "Ranks with the same call paths"
+
+/* More paths between classes are the roles of a large program. */
+enum { CLASSES_SHOWN = 6, FEW_PATHS = 5 };
 
 static const char *name_difference(page *out, const profile *job, const char *word,
                                    const struct path_difference *difference)
@@ -23,13 +27,31 @@ static void add_class(page *out, const profile *job, const struct rank_class *cl
         page_row(out, STYLE_PLAIN, "\t\t%s", lacking);
 }
 
+/* Whether only a few ranks are apart from the rest, and by little. */
+static bool is_telling(const GPtrArray *classes, size_t rank_count)
+{
+    size_t apart = 0;
+    for (guint i = 1; i < classes->len; i++) {
+        const struct rank_class *class = classes->pdata[i];
+        if (class->extra.count + class->lacking.count > FEW_PATHS)
+            return false;
+        apart += class->members->len;
+    }
+    return ranks_are_few((int64_t)apart, (int64_t)rank_count);
+}
+
 static void write_text(page *out, const report *found, const void *result)
 {
     const GPtrArray *classes = result;
     const struct profile_metric *calls = profile_find_metric(found->job, "calls");
     if (profile_rank_count(found->job) == 1 || !calls || !profile_series_count(calls))
         return;
-    page_heading(out, "Ranks with the same call paths");
+    if (!report_is_thorough(out, found) && !is_telling(classes, profile_rank_count(found->job))) {
+        if (classes->len > 1 && classes->len < profile_rank_count(found->job))
+            page_heading(out, HEADING ": %s (--full)", section_count(out, classes->len, "group"));
+        return;
+    }
+    page_heading(out, HEADING);
     size_t limit = page_limit(out, CLASSES_SHOWN), count = 0;
     for (guint i = 0; i < classes->len; i++) {
         const struct rank_class *class = classes->pdata[i];

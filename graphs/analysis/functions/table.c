@@ -6,6 +6,7 @@
 #include "graphs/base/error.h"
 #include "graphs/render/short_name.h"
 #include "graphs/render/words.h"
+#include "graphs/symbols/demangle.h"
 
 enum { CANDIDATES_SHOWN = 8 };
 
@@ -327,7 +328,8 @@ static bool is_called(const struct function_row *row, const char *name)
     const char *whole = row->frame->routine;
     g_autofree char *brief = short_name(whole), *address = function_address(row);
     return g_str_equal(whole, name) || g_str_equal(brief, name) || g_str_equal(address, name) ||
-           (g_str_has_prefix(whole, name) && whole[strlen(name)] == '(');
+           (g_str_has_prefix(whole, name) && whole[strlen(name)] == '(' &&
+            !g_str_has_suffix(whole, OPENMP_SUFFIX));
 }
 
 /* "fill" for "Grid::fill", or for a Fortran module's. */

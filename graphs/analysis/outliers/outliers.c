@@ -1,8 +1,12 @@
 /* Ranks that stand out from their class at some site, on any metric. What counts as standing out
- * follows from the metric's declaration alone. */
+ * follows from the metric's declaration alone. An exact count must also be odd in the job's graph,
+ * which tells a rank's role from a fault. */
 #include "graphs/analysis/classes/classes.h"
 #include "graphs/analysis/costs/costs.h"
 #include "graphs/base/statistics.h"
+#include "graphs/cstg/names.h"
+#include "graphs/cstg/odd_ranks.h"
+#include "graphs/cstg/read.h"
 #include "graphs/model/sites.h"
 #include "graphs/render/sections.h"
 
@@ -21,7 +25,7 @@ enum { SMALLEST_CLASS = 3 };
 /* Where values scatter, an outlier lies this far from the median, by each of these measures. */
 #define LEAST_SHARE_OF_USUAL 0.5
 #define LEAST_SHARE_OF_TOTAL 0.05
-#define LEAST_DURATION_NS 1e7
+#define LEAST_DURATION_NS 1e8
 
 struct search {
     const profile *job;
@@ -29,7 +33,52 @@ struct search {
     const struct profile_metric *metric;
     double total; /* of the metric, for the mean rank */
     GArray *found;
+    GHashTable *odd_edges; /* an edge_key() -> a rankset; NULL until it is needed */
 };
+
+static char *edge_key(const char *caller, const char *callee)
+{
+    return g_strconcat(caller, "\n", callee, NULL);
+}
+
+static GHashTable *find_odd_edges(const profile *job, const struct profile_metric *metric)
+{
+    GHashTable *edges =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)rankset_free);
+    g_autoptr(cstg) graph = cstg_from_profile(job, metric->name, CSTG_NODES_FUNCTIONS, NULL);
+    g_autoptr(GPtrArray) odd = graph ? odd_ranks_find(graph) : NULL;
+    for (guint i = 0; odd && i < odd->len; i++) {
+        const struct cstg_edge *edge = graph->edges->pdata[i];
+        if (odd->pdata[i])
+            g_hash_table_insert(edges, edge_key(edge->caller->name, edge->callee->name),
+                                rankset_copy(((const odd_ranks *)odd->pdata[i])->ranks));
+    }
+    return edges;
+}
+
+/* The ranks that are odd on an edge into the site. */
+static rankset *find_odd_in_graph(struct search *search, const struct report_site *site)
+{
+    if (!search->odd_edges)
+        search->odd_edges = find_odd_edges(search->job, search->metric);
+    rankset *ranks = rankset_new();
+    for (guint i = 0; i < site->paths->len; i++) {
+        const struct profile_path *path =
+            profile_path_at(search->job, g_array_index(site->paths, profile_path_id, i));
+        const struct profile_frame *above = profile_path_at(search->job, path->parent)->frame;
+        if (!above) {
+            rankset_add_all(ranks, search->shown);
+            continue;
+        }
+        g_autofree char *caller = node_name_from_frame(above, CSTG_NODES_FUNCTIONS);
+        g_autofree char *callee = node_name_from_frame(path->frame, CSTG_NODES_FUNCTIONS);
+        g_autofree char *key = edge_key(caller, callee);
+        const rankset *odd = g_hash_table_lookup(search->odd_edges, key);
+        if (odd)
+            rankset_add_all(ranks, odd);
+    }
+    return ranks;
+}
 
 /* If the metric does not depend on timing and at most a quarter of the class (or one rank)
  * deviates, any difference counts. False if all agree. */
@@ -54,7 +103,7 @@ static bool find_norm(const struct search *search, const GArray *members, const 
 
 static void add_side(const struct search *search, const struct report_site *site,
                      const GArray *members, const int64_t *values, const struct norm *norm,
-                     bool above)
+                     const rankset *eligible, bool above)
 {
     g_autoptr(rankset) ranks = rankset_new();
     int64_t usual = (int64_t)norm->usual;
@@ -63,7 +112,7 @@ static void add_side(const struct search *search, const struct report_site *site
         size_t index = g_array_index(members, size_t, i);
         int32_t rank = profile_rank_at(search->job, index)->header.rank;
         if ((values[index] > usual) != above || !norm_is_odd(norm, values[index]) ||
-            !rankset_contains(search->shown, rank))
+            !rankset_contains(search->shown, rank) || !rankset_contains(eligible, rank))
             continue;
         rankset_add(ranks, rank);
         outlier.least = MIN(outlier.least, values[index]);
@@ -81,7 +130,7 @@ static void add_side(const struct search *search, const struct report_site *site
     g_array_append_val(search->found, outlier);
 }
 
-static void search_site(const struct search *search, const struct report_site *site,
+static void search_site(struct search *search, const struct report_site *site,
                         const GPtrArray *classes)
 {
     bool counts_polls =
@@ -92,13 +141,16 @@ static void search_site(const struct search *search, const struct report_site *s
     if (counts_polls || repeats_time || site_starts_or_ends(site))
         return;
     g_autofree int64_t *values = site_values(search->job, site, search->metric);
+    g_autoptr(rankset) odd = NULL;
     for (guint c = 0; values && c < classes->len; c++) {
         const GArray *members = ((const struct rank_class *)classes->pdata[c])->members;
         struct norm norm;
         if (members->len < SMALLEST_CLASS || !find_norm(search, members, values, &norm))
             continue;
-        add_side(search, site, members, values, &norm, true);
-        add_side(search, site, members, values, &norm, false);
+        if (!odd && !search->metric->depends_on_timing)
+            odd = find_odd_in_graph(search, site);
+        add_side(search, site, members, values, &norm, odd ? odd : search->shown, true);
+        add_side(search, site, members, values, &norm, odd ? odd : search->shown, false);
     }
 }
 
@@ -141,9 +193,10 @@ static void *compute(const report *whole)
             continue;
         double total =
             metric->unit == RECORD_UNIT_DURATION ? (double)costs->run_ns : mean_total(job, metric);
-        struct search search = {job, whole->shown, metric, total, found};
+        struct search search = {job, whole->shown, metric, total, found, NULL};
         for (guint s = 0; s < whole->sites->len; s++)
             search_site(&search, &g_array_index(whole->sites, struct report_site, s), classes);
+        g_clear_pointer(&search.odd_edges, g_hash_table_unref);
     }
     g_array_sort(found, compare_outliers);
     return found;

@@ -34,8 +34,7 @@ static bool needs_file(const char *function)
 static const char *telling_file(const struct profile_frame *frame)
 {
     const char *file = frame->file;
-    if (needs_file(frame->function) && g_str_equal(file, "__init__.py") &&
-        g_str_has_suffix(frame->file_path, "/__init__.py")) {
+    if (g_str_has_suffix(frame->file_path, "/__init__.py")) {
         file = strrchr(frame->file_path, '/');
         while (file > frame->file_path && file[-1] != '/')
             file--;
@@ -50,8 +49,8 @@ char *node_name_from_frame(const struct profile_frame *frame, enum cstg_nodes ki
     if (frame->kind == PROFILE_FRAME_MARK)
         g_string_append(text, NODE_MARK_SUFFIX);
     else if (kind == CSTG_NODES_SITES && frame->file && frame->line)
-        g_string_append_printf(text, "%s%s:%u", site_separator, telling_file(frame), frame->line);
-    else if (frame->file && needs_file(frame->function))
+        g_string_append_printf(text, "%s%s:%u", site_separator, frame->file, frame->line);
+    else if (kind != CSTG_NODES_SITES && frame->file && needs_file(frame->function))
         g_string_append_printf(text, "%s%s", site_separator, telling_file(frame));
     return node_name_from_text(text->str);
 }

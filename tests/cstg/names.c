@@ -131,10 +131,11 @@ static void any_text_comes_back_from_a_name(void **state G_GNUC_UNUSED)
 
 static void modules_of_python_are_told_apart_by_file(void **state G_GNUC_UNUSED)
 {
-    static const char *const cases[][3] = {
-        {"<module>", "/work/app.py", "<module> at app.py"},
-        {"<module>", "/lib/numpy/__init__.py", "<module> at numpy/__init__.py"},
-        {"step", "/work/app.py", "step"},
+    static const char *const cases[][4] = {
+        {"<module>", "/work/app.py", "<module> at app.py", "<module> at app.py"},
+        {"<module>", "/lib/numpy/__init__.py", "<module> at numpy/__init__.py",
+         "<module> at __init__.py"},
+        {"step", "/work/app.py", "step", "step"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         struct profile_frame frame = {.function = cases[i][0],
@@ -146,7 +147,7 @@ static void modules_of_python_are_told_apart_by_file(void **state G_GNUC_UNUSED)
         g_autofree char *site = node_name_from_frame(&frame, CSTG_NODES_SITES);
         g_autofree char *folded = node_name_function(site);
         assert_string_equal(function, cases[i][2]);
-        assert_string_equal(folded, cases[i][2]);
+        assert_string_equal(folded, cases[i][3]);
     }
 }
 

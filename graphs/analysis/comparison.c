@@ -27,6 +27,18 @@ bool comparison_has_calls(const comparison *compared)
            profile_find_metric(compared->sites->jobs[BAD], "calls");
 }
 
+GPtrArray *comparison_like_good_runs(const comparison *compared)
+{
+    GPtrArray *runs = g_ptr_array_new();
+    for (guint i = 0; i < compared->controls->len; i++) {
+        const comparison *control = compared->controls->pdata[i];
+        if (comparison_is_like_for_like(control) &&
+            rankset_count(control->ranks) == profile_rank_count(control->sites->jobs[GOOD]))
+            g_ptr_array_add(runs, (void *)control->sites->jobs[BAD]);
+    }
+    return runs;
+}
+
 const char *comparison_ranks(page *out, const rankset *ranks)
 {
     return page_keep(out, rankset_describe(ranks, page_limit(out, RANGES_SHOWN)));

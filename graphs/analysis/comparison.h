@@ -25,12 +25,14 @@ typedef struct comparison {
 
     /* The conclusions taken together. Of the hooks, only those that write may read these. */
     bool differs; /* there is a finding */
+    const char *heading;
     char *summary;
     GPtrArray *findings; /* the weightiest first */
     GArray *suspects;    /* of struct suspect, likeliest first; paths are BAD's */
     rankset *followers;
     GPtrArray *notes;
-    const struct finding *place; /* to show for a first suspect with no path; may be NULL */
+    const profile *shown_job; /* the stack to show below the summary; may be NULL */
+    profile_path_id shown_path;
 } comparison;
 
 /* Weightier conclusions are told first, and their suspects are likelier. */
@@ -38,6 +40,7 @@ enum conclusion_weight {
     CONCLUSION_SAME_DATA = -2,
     CONCLUSION_ASIDE,
     CONCLUSION_OBSERVATION, /* unless an analysis says otherwise */
+    CONCLUSION_TIME,
     CONCLUSION_CALLS,
     CONCLUSION_FAILURE,
     CONCLUSION_DATA, /* other data comes before the other calls and the failures that it leads to */
@@ -46,6 +49,10 @@ enum conclusion_weight {
 /* What one analysis makes of two runs. It starts empty, and owns all that is added to it. */
 struct conclusion {
     enum conclusion_weight weight;
+    const char *heading; /* in place of "NO FINDING"; may be NULL */
+    char *lead;          /* a sentence that goes before all summaries; may be NULL */
+    const profile *job;  /* if not NULL, the summary is about this path of it */
+    profile_path_id path;
     GString *summary;    /* whole sentences */
     bool is_fallback;    /* the summary is left out if any analysis has a finding */
     GPtrArray *findings; /* the weightiest first */
@@ -68,6 +75,14 @@ static inline const void *comparison_result(const comparison *compared,
 
 /* The exact engine records none. */
 bool comparison_has_calls(const comparison *compared);
+
+static inline bool comparison_is_like_for_like(const comparison *compared)
+{
+    return compared->is_finished[GOOD] && compared->is_finished[BAD] && !compared->by_role;
+}
+
+/* The profiles of the further good runs that finished, with all of GOOD's ranks. */
+GPtrArray *comparison_like_good_runs(const comparison *compared);
 
 /* For the tables of the text: a cell, and the line after a table that was cut at `limit` rows. */
 const char *comparison_ranks(page *out, const rankset *ranks);

@@ -34,6 +34,7 @@ static struct conclusion *add_conclusion(GPtrArray *conclusions)
 static void free_conclusion(void *data)
 {
     struct conclusion *own = data;
+    g_free(own->lead);
     g_string_free(own->summary, TRUE);
     g_ptr_array_unref(own->findings);
     g_array_unref(own->suspects);
@@ -122,6 +123,17 @@ static int by_falling_weight(const void *first, const void *second)
     return (int)b->weight - (int)a->weight;
 }
 
+/* A path that is gone is only in the good run. */
+static void show_suspect(comparison *compared, const struct conclusion *own,
+                         const struct suspect *suspect)
+{
+    const struct finding *found =
+        own->findings->len && !compared->has_failed ? own->findings->pdata[0] : NULL;
+    bool is_elsewhere = suspect->path == PROFILE_ROOT && found && found->job;
+    compared->shown_job = is_elsewhere ? found->job : compared->sites->jobs[BAD];
+    compared->shown_path = is_elsewhere ? found->path : suspect->path;
+}
+
 static void take_suspects(comparison *compared, struct conclusion *own, rankset *named,
                           const rankset *cleared)
 {
@@ -130,8 +142,8 @@ static void take_suspects(comparison *compared, struct conclusion *own, rankset 
         if (rankset_contains(named, suspect->rank) ||
             (own->weight <= CONCLUSION_CALLS && rankset_contains(cleared, suspect->rank)))
             continue;
-        if (!compared->suspects->len && !compared->has_failed && own->findings->len)
-            compared->place = own->findings->pdata[0];
+        if (!compared->shown_job)
+            show_suspect(compared, own, suspect);
         rankset_add(named, suspect->rank);
         g_array_append_val(compared->suspects, *suspect);
         suspect->reason = NULL;
@@ -152,17 +164,26 @@ static void combine(comparison *compared, GPtrArray *conclusions)
 {
     g_ptr_array_sort(conclusions, by_falling_weight); /* which is stable */
     bool needs_fallback = true;
+    GString *summary = g_string_new(NULL);
+    compared->heading = "NO FINDING";
     for (guint i = 0; i < conclusions->len; i++) {
         const struct conclusion *own = conclusions->pdata[i];
-        needs_fallback &= !own->findings->len || own->weight == CONCLUSION_FAILURE;
+        needs_fallback &=
+            (!own->findings->len || own->weight == CONCLUSION_FAILURE) && !own->heading;
+        compared->heading = own->heading ? own->heading : compared->heading;
+        if (own->lead)
+            summary_add(summary, "%s", own->lead);
     }
-    GString *summary = g_string_new(NULL);
     g_autoptr(rankset) named = rankset_new();
     g_autoptr(rankset) cleared = rankset_new();
     for (guint i = 0; i < conclusions->len; i++) {
         struct conclusion *own = conclusions->pdata[i];
         if (own->summary->len && (needs_fallback || !own->is_fallback))
             summary_add(summary, "%s", own->summary->str);
+        if (own->job && !compared->shown_job) {
+            compared->shown_job = own->job;
+            compared->shown_path = own->path;
+        }
         take_suspects(compared, own, named, cleared);
         rankset_add_all(cleared, own->cleared);
         rankset_add_all(compared->followers, own->followers);
@@ -172,6 +193,8 @@ static void combine(comparison *compared, GPtrArray *conclusions)
     }
     compared->summary = g_strchomp(g_string_free(summary, FALSE));
     compared->differs = compared->findings->len > 0;
+    if (compared->differs)
+        compared->heading = "DIFFERENT";
 }
 
 static comparison *pair_runs(const profile *good, const profile *bad, const rankset *only,

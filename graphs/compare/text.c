@@ -20,15 +20,14 @@ static void write_stack(page *out, const profile *job, profile_path_id path)
 static void write_cause(page *out, const comparison *compared)
 {
     const profile *const *jobs = compared->sites->jobs;
-    page_paragraph(out, 0, compared->differs ? STYLE_ALARM : STYLE_GOOD, "%s: %s",
-                   compared->differs ? "DIFFERENT" : "NO FINDING", compared->summary);
+    bool is_alarming = compared->differs || g_str_equal(compared->heading, "SLOWER");
+    page_paragraph(out, 0, is_alarming ? STYLE_ALARM : STYLE_GOOD, "%s: %s", compared->heading,
+                   compared->summary);
+    if (compared->shown_job)
+        write_stack(out, compared->shown_job, compared->shown_path);
     if (!compared->suspects->len)
         return;
     const struct suspect *first = &g_array_index(compared->suspects, struct suspect, 0);
-    if (first->path == PROFILE_ROOT && compared->place && compared->place->job)
-        write_stack(out, compared->place->job, compared->place->path);
-    else
-        write_stack(out, jobs[BAD], first->path);
     page_gap(out);
     const struct profile_rank *rank = profile_find_rank(jobs[BAD], first->rank);
     if (rank)

@@ -11,6 +11,7 @@
 #include "graphs/base/alignment.h"
 #include "graphs/model/builds.h"
 #include "graphs/model/sites.h"
+#include "graphs/model/steps.h"
 
 enum { MOST_PAIRS = 1 << 20 }; /* that are tried for the calls that a compiler has split */
 
@@ -327,6 +328,29 @@ void site_read(const struct paired_sites *paired, const struct paired_site *site
                 values_add(value++, MAX(run->value, 0));
         }
     }
+}
+
+double site_mean(const struct paired_sites *paired, const struct paired_site *site, enum side side,
+                 const char *metric, const rankset *ranks)
+{
+    double sum = 0;
+    for (guint path = 0; path < site->paths[side]->len; path++)
+        sum += (double)series_sum(site_series(paired, site, side, metric, path), ranks);
+    return MAX(0, sum) /
+           (double)(ranks ? rankset_count(ranks) : profile_rank_count(paired->jobs[side]));
+}
+
+bool paired_sites_have_same_steps(const struct paired_sites *paired)
+{
+    g_autoptr(timeline) course = timeline_new(paired->jobs[BAD]);
+    profile_path_id step = course ? steps_find(course).path : PROFILE_ROOT;
+    for (guint i = 0; step && i < paired->all->len; i++) {
+        const struct paired_site *site = paired_sites_at(paired, i);
+        if (site->shown_side == BAD && site->shown_path == step)
+            return site_mean(paired, site, GOOD, "calls", NULL) ==
+                   site_mean(paired, site, BAD, "calls", NULL);
+    }
+    return false;
 }
 
 int64_t site_first_seen(const struct paired_sites *paired, const struct paired_site *site,

@@ -30,9 +30,16 @@ static inline const struct paired_site *paired_sites_at(const struct paired_site
     return &g_array_index(paired->all, struct paired_site, index);
 }
 
+/* Whether both runs took as many steps; false if the bad one has no timeline to tell its step. */
+bool paired_sites_have_same_steps(const struct paired_sites *paired);
+
 /* Fills `values`, which has a place for each profile_rank_at(), with a metric's sums. */
 void site_read(const struct paired_sites *paired, const struct paired_site *site, enum side side,
                const char *metric, int64_t *values);
+
+/* A metric's mean over some ranks of a run, or over all if `ranks` is NULL. */
+double site_mean(const struct paired_sites *paired, const struct paired_site *site, enum side side,
+                 const char *metric, const rankset *ranks);
 
 /* When a rank first came here, or with RECORD_ANY when any did; INT64_MAX for never. */
 int64_t site_first_seen(const struct paired_sites *paired, const struct paired_site *site,
@@ -41,6 +48,12 @@ int64_t site_first_seen(const struct paired_sites *paired, const struct paired_s
 static inline enum record_call_class site_class(const struct paired_site *site)
 {
     return site->call->call_class & RECORD_CALL_CLASS_MASK;
+}
+
+/* Whether its calls say nothing: a poll, or a wait for some of many requests. */
+static inline bool site_count_is_chance(const struct paired_site *site)
+{
+    return site->call->call_class & RECORD_CALL_POLLS || site_class(site) == RECORD_CALL_WAIT_ANY;
 }
 
 /* Equal for sites of one run that lie in the same function and came there by the same path. */

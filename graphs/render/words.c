@@ -157,6 +157,17 @@ profile_path_id words_own_path(const profile *job, profile_path_id path)
     return path;
 }
 
+profile_path_id words_named_path(const profile *job, profile_path_id path)
+{
+    const struct profile_frame *frame = profile_path_at(job, path)->frame;
+    if (!frame || frame->kind != PROFILE_FRAME_UNNAMED || frame->traits & FRAME_OPENMP)
+        return path;
+    for (profile_path_id at = path; (at = words_own_path(job, profile_path_at(job, at)->parent));)
+        if (profile_path_at(job, at)->frame->kind == PROFILE_FRAME_FUNCTION)
+            return at;
+    return path;
+}
+
 static bool is_interpreters(const struct profile_frame *frame, const char *work)
 {
     return frame->traits & FRAME_PYTHON && !frame->file && g_str_equal(frame->function, work);

@@ -75,6 +75,9 @@ const char *words_callee(const profile *job, profile_path_id path);
 /* The innermost place in the program or a library of its choice; PROFILE_ROOT if there is none. */
 profile_path_id words_own_path(const profile *job, profile_path_id path);
 
+/* For a path that ends in code without a name, the nearest named caller, if it has one. */
+profile_path_id words_named_path(const profile *job, profile_path_id path);
+
 /* The frame of Python's garbage collector, or of its exit, on a path; PROFILE_ROOT if it has none.
  */
 profile_path_id words_collector(const profile *job, profile_path_id path);

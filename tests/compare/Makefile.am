@@ -5,7 +5,7 @@ AM_CFLAGS = $(PROJECT_CFLAGS) $(OFFLINE_CFLAGS) $(CMOCKA_CFLAGS)
 AM_LDFLAGS = -no-install
 LDADD = $(top_builddir)/tests/io/libsynthetic.la $(CMOCKA_LIBS)
 
-check_PROGRAMS = findings
+check_PROGRAMS = findings durations
 
-TESTS = findings runs.bats
+TESTS = findings durations runs.bats
 EXTRA_DIST = runs.bats programs/steps.c

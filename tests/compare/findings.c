@@ -53,6 +53,7 @@ struct example {
     int bad_ranks;        /* 8 if 0, as the good run has */
     const char *screen;
     const char *findings; /* each one's rule, ranks and the line of its call */
+    const char *also_good;
 };
 
 static char *list_findings(const comparison *compared)
@@ -80,9 +81,11 @@ static void check_example(void **state)
         fabricate(example->bad_ranks ? example->bad_ranks : 8, example->bad);
     g_autoptr(profile) good = synthetic_job_load(before);
     g_autoptr(profile) bad = synthetic_job_load(after);
+    g_autoptr(synthetic_job) again = example->also_good ? fabricate(8, example->also_good) : NULL;
+    g_autoptr(profile) second = again ? synthetic_job_load(again) : NULL;
     g_autoptr(comparison) compared =
-        comparison_new((const profile *[]){good, bad}, 2, NULL, &(struct value_options){0},
-                       2 * SYNTHETIC_START_UNIX_NS);
+        comparison_new((const profile *[]){good, second ? second : bad, bad}, second ? 3 : 2, NULL,
+                       &(struct value_options){0}, 2 * SYNTHETIC_START_UNIX_NS);
     g_autoptr(GString) suspects = g_string_new(NULL);
     for (guint i = 0; i < compared->suspects->len; i++)
         g_string_append_printf(suspects, "%s%d", i ? " " : "",
@@ -99,6 +102,7 @@ static void check_example(void **state)
     assert_contains(screen->str, example->screen ? example->screen : "was not compared: ");
 }
 
+#define INPUT(bytes) "0 1 " bytes " main@a.c:2;MPI_Send\n1-7 1 " bytes " main@a.c:3;MPI_Recv\n"
 #define POLLED(call) " main@a.c:9;drain@a.c:" call "\n"
 #define MOVED_SEND " new!main@a.c:19;new!halo@a.c:4;MPI_Send\n"
 #define OTHER_SEND " new!main@a.c:19;new!halo@a.c:5;MPI_Send\n"
@@ -250,6 +254,55 @@ static const struct example examples[] = {
      "0-7 1 701 main@a.c:2;MPI_Bcast\n" LOOP("0-7", "10000"),
      NULL,
      "10 times as long"},
+    {.name = "a few bytes of input do not outrank a loop",
+     INPUT("666") USUAL "0-7 50 8 main@a.c:11;MPI_Barrier\n",
+     INPUT("682") LOOP("0-7", "3000") "0-7 50 8 main@a.c:11;MPI_Barrier\n0-7 3000 160" SEND,
+     "",
+     "passed 160 bytes a call to MPI_Send in halo",
+     .screen = "Small changes at start-up, as from another input\n  rank 0  682 bytes",
+     .findings = "size-changed 0-7 3;size-changed 0 2;"},
+    {.name = "a few bytes of input do not outrank a skipped step",
+     INPUT("666") USUAL,
+     INPUT("667") LOOP("0-7", "2000") "5 1999 80" SEND,
+     "5",
+     "Rank 5 called"},
+    {.name = "a few bytes at start-up are blamed if nothing else changed",
+     INPUT("666") USUAL,
+     INPUT("682") USUAL,
+     "0",
+     "Rank 0 passed 682 bytes"},
+    {.name = "shared changes go by weight",
+     "0-7 63 8 main@a.c:2;MPI_Bcast\n" USUAL,
+     "0-7 65 8 main@a.c:2;MPI_Bcast\n" USUAL "0-7 1000 120" SEND,
+     "",
+     "passed 120 bytes",
+     .findings = "size-changed 0-7 3;calls-changed 0-7 2;"},
+    {.name = "sites behind one wrapper are told apart",
+     "0-7 9 8 main;fluxes;sum;MPI_Allreduce\n0-7 9 8 main;limits;sum;MPI_Allreduce\n",
+     "0-7 9 16 main;fluxes;sum;MPI_Allreduce\n0-7 9 24 main;limits;sum;MPI_Allreduce\n",
+     "",
+     "changed alike",
+     .screen = "MPI_Allreduce in sum, from limits"},
+    {.name = "what differs among good runs is passed over",
+     USUAL "3 1000 88" SEND,
+     USUAL "6 1000 72" SEND "2 1 8 main@a.c:12;MPI_Send\n",
+     NULL,
+     NOTHING,
+     .screen = "what differs among the good runs too",
+     .also_good = USUAL "4 1000 96" SEND "1 1 8 main@a.c:12;MPI_Send\n"},
+    {.name = "sizes that vary among good runs hide no count",
+     USUAL "3 1000 88" SEND,
+     USUAL "6 1000 72" SEND "5 999 80" SEND,
+     "5",
+     "Rank 5 called",
+     .findings = "calls-changed 5 3;",
+     .also_good = USUAL "4 1000 96" SEND},
+    {.name = "good runs of other lengths hide no skipped step",
+     USUAL,
+     LOOP("0-7", "2000") "5 1999 80" SEND,
+     "5",
+     "Rank 5 called",
+     .also_good = LOOP("0-7", "1500")},
     {.name = "work on demand",
      "1-7 10 8" SEND "1 12 8" SEND,
      "1-7 10 8" SEND "2,3 11 8" SEND,

@@ -26,7 +26,7 @@ diff_says() {
     diff_says 0 '2 times as long' good longer
     record fewer 3 ./steps 20
     diff_says 0 'compared by role' good fewer
-    diff_says 0 'NO FINDING' fewer good
+    diff_says 0 'compared by role' fewer good
 }
 
 @test "the rank that skipped a step is named, without colour in a pipe" {
@@ -39,6 +39,19 @@ diff_says() {
 @test "one larger message in a longer run is found" {
     record grown 4 ./steps 40 grow 1
     diff_says 1 'Rank 1 passed 8.200 bytes a call' good grown
+}
+
+@test "a rank that sleeps makes the run slower, which is no finding" {
+    record brisk 2 ./steps 20
+    record drowsy 2 ./steps 20 nap 1
+    diff_says 0 'SLOWER: The bad run took' brisk drowsy
+    says 'The others waited longer for rank 1'
+    says 'more in nap (steps.c:'
+    diff_says 0 'NO FINDING' brisk drowsy drowsy
+}
+
+@test "a further good run shows what may differ" {
+    diff_says 0 'what differs among the good runs too' good skipped skipped
 }
 
 @test "a crash is told, and what did not get to run is not" {
@@ -69,7 +82,7 @@ diff_says() {
 }
 
 @test "--ranks narrows the findings" {
-    diff_says 0 'NO FINDING' --ranks 0-1 good skipped
+    diff_says 0 '"findings": []' --json --ranks 0-1 good skipped
     diff_says 1 'Rank 2' --ranks 2 good skipped
 }
 

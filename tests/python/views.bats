@@ -26,7 +26,7 @@ setup() {
     sed '3i # a remark' "$PROGRAMS/steps.py" >edited.py
     steps same edited.py -1
     run -0 oddrank diff "$BATS_FILE_TMPDIR/good" same
-    says 'NO FINDING' 'The builds differ'
+    says 'The builds differ'
     steps other edited.py 2
     run -1 oddrank diff "$BATS_FILE_TMPDIR/good" other
     says 'Rank 2 took a new path' 'restart (edited.py:12)'

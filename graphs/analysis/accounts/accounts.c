@@ -92,3 +92,14 @@ const char *account_part_key(enum account_part part)
                                                     "kernel",    "blocked", "no_core"};
     return keys[part];
 }
+
+const char *account_part_phrase(enum account_part part)
+{
+    static const char *const phrases[ACCOUNT_PARTS] = {"computing",
+                                                       "in MPI",
+                                                       "waiting for OpenMP's threads",
+                                                       "in the kernel",
+                                                       "blocked outside MPI",
+                                                       "waiting for a core"};
+    return phrases[part];
+}

@@ -17,6 +17,9 @@ enum account_part {
 /* "computing", "no_core" and so on. */
 const char *account_part_key(enum account_part part);
 
+/* "in the kernel", "waiting for a core" and so on. */
+const char *account_part_phrase(enum account_part part);
+
 /* Nanoseconds, summed over some threads. */
 struct account {
     double threads;

@@ -3,6 +3,10 @@
 #include <math.h>
 
 #include "graphs/analysis/diagnosis/verdict.h"
+#include "graphs/analysis/duration/duration.h"
+
+/* What the ranks share is ordered by weight, and below this by what came first. */
+#define LEAST_WEIGHT 0.01
 
 /* A rank that did something otherwise. */
 struct odd_rank {
@@ -26,9 +30,13 @@ static int precedence(const struct change *change)
 static int compare_changes(const void *a, const void *b)
 {
     const struct change *left = *(void *const *)a, *right = *(void *const *)b;
+    ORDER_BY(!change_is_finding(left), !change_is_finding(right));
+    ORDER_BY(left->is_slight, right->is_slight);
     ORDER_BY(left->scope, right->scope);
     if (left->scope == SCOPE_TIMING)
         ORDER_BY(fabs(right->bad - right->good), fabs(left->bad - left->good));
+    if (left->scope != SCOPE_ODD)
+        ORDER_BY(MAX(right->weight, LEAST_WEIGHT), MAX(left->weight, LEAST_WEIGHT));
     ORDER_BY(precedence(left), precedence(right));
     ORDER_BY(left->first_seen, right->first_seen);
     ORDER_BY(rankset_first(left->ranks), rankset_first(right->ranks));
@@ -77,8 +85,8 @@ static GPtrArray *gather_odd_ranks(const struct changes *found, const comparison
     GPtrArray *odd_ranks = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < found->all->len; i++) {
         const struct change *change = found->all->pdata[i];
-        for (int rank = -1;
-             change->scope == SCOPE_ODD && (rank = rankset_next(change->ranks, rank)) >= 0;)
+        for (int rank = -1; change->scope == SCOPE_ODD && !change->is_slight &&
+                            (rank = rankset_next(change->ranks, rank)) >= 0;)
             add_odd_rank(compared, change, rank, by_rank, odd_ranks);
     }
     g_ptr_array_sort(odd_ranks, compare_odd_ranks);
@@ -96,6 +104,27 @@ static int64_t when_all_diverged(const struct changes *found)
             when = MIN(when, change->first_seen);
     }
     return when;
+}
+
+/* Where the ranks take on new work together, as for more output, each does its own part of it. */
+static bool follows_shared_work(const struct changes *found, const comparison *compared,
+                                const GPtrArray *odd_ranks)
+{
+    if (!duration_is_notable(compared))
+        return false;
+    size_t actors = 0;
+    for (guint i = 0; i < odd_ranks->len; i++)
+        actors += !site_is_passive(((struct odd_rank *)odd_ranks->pdata[i])->first->site);
+    if (actors > 1 && 4 * actors > 3 * profile_rank_count(compared->sites->jobs[BAD]))
+        return true;
+    const struct odd_rank *odd = odd_ranks->pdata[0];
+    for (guint i = 0; i < found->all->len; i++) {
+        const struct change *change = found->all->pdata[i];
+        if (change->scope == SCOPE_COMMON && change->kind == CHANGE_NEW &&
+            site_first_seen(compared->sites, change->site, BAD, odd->rank) < odd->when)
+            return true;
+    }
+    return false;
 }
 
 static rankset *suspects_of_verdict(const comparison *compared)
@@ -123,7 +152,8 @@ void blame_assign(struct changes *found, const comparison *compared)
     found->leaders = rankset_new();
     found->followers = rankset_new();
     const struct odd_rank *top = odd_ranks->len ? odd_ranks->pdata[0] : NULL;
-    if (!top || (top->first->kind != CHANGE_NEW && top->when >= when_all_diverged(found)))
+    if (!top || (top->first->kind != CHANGE_NEW && top->when >= when_all_diverged(found)) ||
+        follows_shared_work(found, compared, odd_ranks))
         return;
     bool has_actor = rankset_count(named) || !site_is_passive(top->first->site);
     for (guint i = 0; i < odd_ranks->len; i++) {

@@ -55,15 +55,14 @@ static void read_column(struct search *search, enum side side, const char *metri
         into.values[i] = (double)search->raw[g_array_index(search->places[side], guint, i)];
 }
 
-/* False for a site whose calls say nothing: a poll, or a wait for some of many requests. */
+/* False for a site whose calls say nothing. */
 static bool turn_to(struct search *search, guint index)
 {
     search->site = paired_sites_at(search->compared->sites, index);
     search->chance = search->chances[index];
     for (int side = GOOD; side < SIDES; side++)
         read_column(search, side, "calls", search->calls[side]);
-    return !(search->site->call->call_class & RECORD_CALL_POLLS) &&
-           site_class(search->site) != RECORD_CALL_WAIT_ANY;
+    return !site_count_is_chance(search->site);
 }
 
 static void read_amounts(struct search *search, const char *metric)

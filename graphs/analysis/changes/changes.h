@@ -11,6 +11,7 @@ enum change_scope {
     SCOPE_COMMON, /* the ranks changed together, so none is to blame */
     SCOPE_LENGTH, /* a loop ran more or less often */
     SCOPE_MOVED,  /* the same work went to other ranks */
+    SCOPE_VARIES, /* among the good runs too */
     SCOPE_TIMING,
 };
 
@@ -26,6 +27,8 @@ struct change {
     double expected; /* for SCOPE_ODD */
     bool alike;
     int64_t first_seen; /* the change came no earlier, in nanoseconds from the start */
+    double weight;      /* its share of a rank's calls, or of its bytes */
+    bool is_slight;     /* a few bytes at start-up, as from another input, beside a larger change */
 };
 
 static inline bool change_is_finding(const struct change *change)

@@ -12,6 +12,7 @@ const SCOPE_WORDS = {
   common: 'together',
   length: 'a loop of another length',
   moved: 'work moved between ranks',
+  varies: 'as among the good runs',
   timing: 'timing',
 };
 

@@ -1,15 +1,14 @@
 #include <math.h>
 
 #include "graphs/analysis/changes/blame.h"
+#include "graphs/analysis/changes/site_names.h"
+#include "graphs/analysis/changes/variation.h"
+#include "graphs/analysis/changes/weights.h"
 #include "graphs/analysis/diagnosis/verdict.h"
+#include "graphs/analysis/duration/duration.h"
 #include "graphs/render/words.h"
 
-static char *describe_site(const comparison *compared, const struct change *change)
-{
-    const struct paired_site *site = change->site;
-    g_autofree char *text = words_call(compared->sites->jobs[site->shown_side], site->shown_path);
-    return g_strconcat(site->call->kind == PROFILE_FRAME_MARK ? "the mark " : "", text, NULL);
-}
+#define LEAST_LENGTH_TOLD 0.05
 
 /* Sizes are exact, since a few bytes may be the whole change. */
 static char *amount(const struct change *change, double value)
@@ -56,7 +55,7 @@ static char *describe_change(const comparison *compared, const struct change *ch
                              const rankset *ranks)
 {
     g_autofree char *subject = words_capital(words_ranks(ranks));
-    g_autofree char *site = describe_site(compared, change);
+    g_autofree char *site = site_name(compared->sites, change->site);
     if (change->kind == CHANGE_NEW)
         return g_strdup_printf("%s took a new path, to %s.", subject, site);
     if (change->kind == CHANGE_GONE)
@@ -113,19 +112,22 @@ static const struct change *find_cause(const struct changes *found)
         if (rankset_count(found->leaders) || change->scope == SCOPE_COMMON)
             return change;
     }
-    return NULL;
+    return found->all->len && change_is_finding(found->all->pdata[0]) ? found->all->pdata[0] : NULL;
 }
 
 static void conclude_cause(struct conclusion *own, const comparison *compared,
                            const struct changes *found, const struct change *cause)
 {
     bool has_leaders = rankset_count(found->leaders) > 0;
-    if (!has_leaders && !(compared->has_failed && compared->verdicts[BAD]->suspects->len))
+    bool is_explained = duration_is_notable(compared);
+    if (!has_leaders && !is_explained && !cause->is_slight &&
+        !(compared->has_failed && compared->verdicts[BAD]->suspects->len))
         summary_add(own->summary, "The ranks changed %s, so none is to blame.",
                     cause->alike ? "alike" : "together");
     g_autofree char *sentence =
         describe_change(compared, cause, has_leaders ? found->leaders : cause->ranks);
-    summary_add(own->summary, "%s", sentence);
+    if (has_leaders || !is_explained)
+        summary_add(own->summary, "%s", sentence);
     add_finding(own, compared, cause);
     for (guint i = 0; i < found->all->len; i++)
         if (found->all->pdata[i] != cause && change_is_finding(found->all->pdata[i]))
@@ -154,7 +156,9 @@ static void conclude(struct conclusion *own, const comparison *compared, const v
         conclude_cause(own, compared, found, cause);
     else if (comparison_has_calls(compared) && !compared->has_failed)
         summary_add(own->summary, "No rank changed its calls in a way that healthy runs do not.");
-    if (found->length != 1) {
+    if (fabs(found->length - 1) >= LEAST_LENGTH_TOLD &&
+        !paired_sites_have_same_steps(compared->sites) &&
+        (!duration_is_notable(compared) || !cause)) {
         g_autofree char *length = words_length(found->length);
         summary_add(own->summary, "The bad run was %s, going by its calls.", length);
     }
@@ -165,15 +169,19 @@ static void conclude(struct conclusion *own, const comparison *compared, const v
 
 /* ---- Text and JSON ---- */
 
+enum { SECTION_SLIGHT = -1 };
+
 static const struct section {
     const char *heading;
-    enum change_scope scope;
+    int scope; /* enum change_scope, or SECTION_SLIGHT */
     size_t rows;
 } sections[] = {
     {"Changes on some ranks, the likeliest cause first", SCOPE_ODD, 6},
-    {"Changes that the ranks share", SCOPE_COMMON, 3},
+    {"Changes that the ranks share, the weightiest first", SCOPE_COMMON, 3},
+    {"Small changes at start-up, as from another input", SECTION_SLIGHT, 1},
     {"Not a finding: loops of another length", SCOPE_LENGTH, 2},
     {"Not a finding: the same work on other ranks", SCOPE_MOVED, 2},
+    {"Not a finding: what differs among the good runs too", SCOPE_VARIES, 2},
     {"Not a finding: time in MPI", SCOPE_TIMING, 2},
 };
 
@@ -181,18 +189,27 @@ static void write_section(page *out, const comparison *compared, const GPtrArray
                           const struct section *section)
 {
     size_t count = 0, limit = page_limit(out, section->rows);
-    /* Beside a finding, what is harmless only takes room. */
-    if (compared->differs && section->scope > SCOPE_COMMON && !page_is_endless(out))
+    /* Beside a finding or the account of the time, what is harmless only takes room. */
+    if ((compared->differs || duration_is_notable(compared)) && section->scope > SCOPE_COMMON &&
+        !page_is_endless(out))
         return;
+    g_autoptr(GPtrArray) shown = g_ptr_array_new();
+    g_autoptr(GPtrArray) sites = g_ptr_array_new();
     for (guint i = 0; i < all->len; i++) {
-        const struct change *change = all->pdata[i];
-        if (change->scope != section->scope || count++ >= limit)
+        struct change *change = all->pdata[i];
+        if ((change->is_slight ? SECTION_SLIGHT : (int)change->scope) != section->scope ||
+            count++ >= limit)
             continue;
-        if (count == 1)
-            page_heading(out, "%s", section->heading);
+        g_ptr_array_add(shown, change);
+        g_ptr_array_add(sites, (void *)change->site);
+    }
+    g_auto(GStrv) names = site_names_apart(compared->sites, sites);
+    if (count)
+        page_heading(out, "%s", section->heading);
+    for (guint i = 0; i < shown->len; i++) {
+        const struct change *change = shown->pdata[i];
         page_row(out, STYLE_PLAIN, "%s\t%s\t%s", comparison_ranks(out, change->ranks),
-                 page_keep(out, describe_values(change)),
-                 page_keep(out, describe_site(compared, change)));
+                 page_keep(out, describe_values(change)), names[i]);
     }
     page_table(out, 2, "lll");
     comparison_rest(out, count, limit);
@@ -200,8 +217,16 @@ static void write_section(page *out, const comparison *compared, const GPtrArray
 
 static void write_text(page *out, const comparison *compared, const void *result)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
-        write_section(out, compared, ((const struct changes *)result)->all, &sections[i]);
+    const struct changes *found = result;
+    static const struct section unblamed = {"Changes on some ranks, which may follow from that",
+                                            SCOPE_ODD, 2};
+    if (rankset_count(found->leaders))
+        write_section(out, compared, found->all, &sections[0]);
+    write_section(out, compared, found->all, &sections[1]);
+    if (!rankset_count(found->leaders))
+        write_section(out, compared, found->all, &unblamed);
+    for (size_t i = 2; i < G_N_ELEMENTS(sections); i++)
+        write_section(out, compared, found->all, &sections[i]);
 }
 
 static json_t *change_json(const comparison *compared, const struct change *change)
@@ -211,11 +236,9 @@ static json_t *change_json(const comparison *compared, const struct change *chan
                                         [CHANGE_CALLS] = "calls",
                                         [CHANGE_SIZE] = "size",
                                         [CHANGE_TIME] = "time"};
-    static const char *const scopes[] = {[SCOPE_ODD] = "odd",
-                                         [SCOPE_COMMON] = "common",
-                                         [SCOPE_LENGTH] = "length",
-                                         [SCOPE_MOVED] = "moved",
-                                         [SCOPE_TIMING] = "timing"};
+    static const char *const scopes[] = {
+        [SCOPE_ODD] = "odd",     [SCOPE_COMMON] = "common", [SCOPE_LENGTH] = "length",
+        [SCOPE_MOVED] = "moved", [SCOPE_VARIES] = "varies", [SCOPE_TIMING] = "timing"};
     const struct paired_site *site = change->site;
     return json_pack("{ss ss so so* so so* sb so}", "change", kinds[change->kind], "scope",
                      scopes[change->scope], "ranks", render_json_ranks(change->ranks), "good",
@@ -242,6 +265,8 @@ static void *compare(const comparison *compared)
 {
     struct changes *found = g_new0(struct changes, 1);
     changes_find(found, compared);
+    variation_pass_over(found->all, compared);
+    weights_assign(found->all, compared);
     blame_assign(found, compared);
     return found;
 }

@@ -3,6 +3,7 @@
 #include "graphs/analysis/changes/changes.h"
 #include "graphs/analysis/samples/samples.h"
 #include "graphs/base/statistics.h"
+#include "graphs/render/words.h"
 
 #define LEAST_SHARE_OF_RANK 0.05 /* of its samples of work */
 /* For a part of the main thread's time, which must also change by a factor of two. */
@@ -12,43 +13,51 @@
 struct run {
     const profile *job;
     struct sample_scale scale;
-    GArray *sites;
-    GHashTable *by_name; /* a routine -> a GPtrArray of its sites */
+    GPtrArray *sites;
+    GHashTable *by_name; /* a routine -> its site, as the program's own name may have changed */
 };
+
+static void free_site(void *site)
+{
+    g_array_unref(((struct report_site *)site)->paths);
+    g_free(site);
+}
 
 static void run_init(struct run *run, const profile *job)
 {
-    *run = (struct run){
-        job, sample_scale_of(job), report_sites_find(job),
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref)};
-    for (guint i = 0; i < run->sites->len; i++) {
-        struct report_site *site = &g_array_index(run->sites, struct report_site, i);
-        if (!g_hash_table_contains(run->by_name, site->frame->routine))
-            g_hash_table_insert(run->by_name, (char *)site->frame->routine, g_ptr_array_new());
-        g_ptr_array_add(g_hash_table_lookup(run->by_name, site->frame->routine), site);
+    *run = (struct run){job, sample_scale_of(job), g_ptr_array_new_with_free_func(free_site),
+                        g_hash_table_new(g_str_hash, g_str_equal)};
+    for (profile_path_id path = 1; path < profile_path_count(job); path++) {
+        profile_path_id place = words_named_path(job, path);
+        const struct profile_frame *frame = profile_path_at(job, place)->frame;
+        struct report_site *site = g_hash_table_lookup(run->by_name, frame->routine);
+        if (!site) {
+            site = g_new(struct report_site, 1);
+            *site = (struct report_site){place, frame, g_array_new(false, false, sizeof path)};
+            g_hash_table_insert(run->by_name, (char *)frame->routine, site);
+            g_ptr_array_add(run->sites, site);
+        }
+        g_array_append_val(site->paths, path);
     }
 }
 
 static void run_clear(struct run *run)
 {
     g_hash_table_unref(run->by_name);
-    g_array_unref(run->sites);
+    g_ptr_array_unref(run->sites);
 }
 
 static void add_samples(const struct run *run, const struct report_site *site, int64_t *sums)
 {
-    g_autofree int64_t *values = samples_of_work(run->job, site);
+    g_autofree int64_t *values = site ? samples_of_work(run->job, site) : NULL;
     for (size_t i = 0; values && i < profile_rank_count(run->job); i++)
         values_add(&sums[i], values[i]);
 }
 
-/* By name alone, as the program's own name may have changed. */
 static int64_t *read_function(const struct run *run, const char *routine)
 {
     int64_t *sums = g_new0(int64_t, profile_rank_count(run->job));
-    const GPtrArray *sites = g_hash_table_lookup(run->by_name, routine);
-    for (guint i = 0; sites && i < sites->len; i++)
-        add_samples(run, sites->pdata[i], sums);
+    add_samples(run, g_hash_table_lookup(run->by_name, routine), sums);
     return sums;
 }
 
@@ -102,7 +111,8 @@ static void compare_function(const comparison *compared, const struct run runs[S
             add_rank(&change, rank, more, less);
     }
     if (change.ranks) {
-        change.path = samples_busiest_path(run->job, site, change.rank);
+        change.path = words_named_path(run->job, samples_busiest_path(run->job, site, change.rank));
+        change.routine = site->frame->routine;
         g_array_append_val(changes, change);
     }
 }
@@ -110,12 +120,12 @@ static void compare_function(const comparison *compared, const struct run runs[S
 static void compare_functions(const comparison *compared, const struct run runs[SIDES],
                               enum side side, GArray *changes)
 {
-    const GArray *sites = runs[side].sites;
+    const GPtrArray *sites = runs[side].sites;
     g_autofree int64_t *work = g_new0(int64_t, profile_rank_count(runs[side].job));
     for (guint i = 0; i < sites->len; i++)
-        add_samples(&runs[side], &g_array_index(sites, struct report_site, i), work);
+        add_samples(&runs[side], sites->pdata[i], work);
     for (guint i = 0; i < sites->len; i++) {
-        const struct report_site *site = &g_array_index(sites, struct report_site, i);
+        const struct report_site *site = sites->pdata[i];
         /* Offsets mean nothing in another build. */
         if (site->frame->kind != PROFILE_FRAME_UNNAMED || !compared->sites->builds_differ)
             compare_function(compared, runs, side, site, work, changes);
@@ -172,6 +182,29 @@ static void clear_change(void *change)
     rankset_free(((struct speed_change *)change)->ranks);
 }
 
+static bool has_like_change(const GArray *changes, const struct speed_change *change)
+{
+    for (guint i = 0; i < changes->len; i++) {
+        const struct speed_change *other = &g_array_index(changes, struct speed_change, i);
+        if (other->part == change->part && other->side == change->side &&
+            g_strcmp0(other->routine, change->routine) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* A change counts only if it holds against each good run. */
+static void pass_over_variation(const comparison *compared, GArray *changes)
+{
+    for (guint run = 0; run < compared->alternatives->len; run++) {
+        const comparison *alternative = compared->alternatives->pdata[run];
+        for (guint i = changes->len; comparison_is_like_for_like(alternative) && i-- > 0;)
+            if (!has_like_change(comparison_result(alternative, &speed_analysis),
+                                 &g_array_index(changes, struct speed_change, i)))
+                g_array_remove_index(changes, i);
+    }
+}
+
 void *speed_compare(const comparison *compared)
 {
     GArray *changes = g_array_new(false, false, sizeof(struct speed_change));
@@ -192,6 +225,7 @@ void *speed_compare(const comparison *compared)
     }
     run_clear(&runs[GOOD]);
     run_clear(&runs[BAD]);
+    pass_over_variation(compared, changes);
     g_array_sort(changes, compare_changes);
     return changes;
 }

@@ -9,11 +9,14 @@ struct speed_change {
     enum account_part part; /* ACCOUNT_COMPUTING for a function; else of the main thread's time */
     enum side side;         /* that took longer */
     profile_path_id path;   /* the function's busiest, on that side */
+    const char *routine;
     rankset *ranks;
     enum record_unit unit;
     int32_t rank;          /* the one that changed most, */
     int64_t values[SIDES]; /* and its amounts */
 };
+
+extern const struct analysis speed_analysis;
 
 /* A GArray of struct speed_change: what got slower first, and the largest change first. */
 void *speed_compare(const comparison *compared);

@@ -1,3 +1,4 @@
+#include "graphs/analysis/duration/duration.h"
 #include "graphs/analysis/speed/speed.h"
 #include "graphs/render/words.h"
 
@@ -5,11 +6,8 @@ enum { SPEEDS_SHOWN = 5 };
 
 static char *describe_place(const comparison *compared, const struct speed_change *change)
 {
-    static const char *const parts[ACCOUNT_PARTS] = {[ACCOUNT_KERNEL] = "in the kernel",
-                                                     [ACCOUNT_BLOCKED] = "blocked outside MPI",
-                                                     [ACCOUNT_NO_CORE] = "waiting for a core"};
     if (change->part != ACCOUNT_COMPUTING)
-        return g_strdup(parts[change->part]);
+        return g_strdup(account_part_phrase(change->part));
     g_autofree char *code = words_code(compared->sites->jobs[change->side], change->path);
     return g_strconcat("in ", code, NULL);
 }
@@ -53,6 +51,8 @@ static void write_text(page *out, const comparison *compared, const void *result
 {
     const GArray *changes = result;
     size_t limit = page_limit(out, SPEEDS_SHOWN);
+    if (duration_is_notable(compared) && !page_is_endless(out))
+        return;
     if (changes->len)
         page_heading(out, "Not a finding: time in functions, and elsewhere");
     for (guint i = 0; i < MIN(changes->len, limit); i++) {

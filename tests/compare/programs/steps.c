@@ -1,9 +1,10 @@
 /* A ring that polls, and a master with wildcard receives. Usage: steps COUNT [FAULT RANK]
- * At step 5 that rank will `skip` its message, `grow` it, or `crash`. */
+ * At step 5 that rank will `skip` its message, `grow` it, `crash`, or `nap` for 1.5 s. */
 #include <mpi.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static int rank, size, odd_rank = -1;
 static const char *fault = "";
@@ -35,6 +36,11 @@ static void gather(int step)
         MPI_Recv(&step, 1, MPI_INT, MPI_ANY_SOURCE, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
+static void nap(void)
+{
+    usleep(1500000);
+}
+
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
@@ -47,6 +53,8 @@ int main(int argc, char **argv)
     for (int step = 0; step < atoi(argv[1]); step++) {
         if (is_faulty("crash", rank, step))
             raise(SIGSEGV);
+        if (is_faulty("nap", rank, step))
+            nap();
         pass_on(step);
         gather(step);
         MPI_Barrier(MPI_COMM_WORLD);

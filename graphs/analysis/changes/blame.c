@@ -110,7 +110,7 @@ static int64_t when_all_diverged(const struct changes *found)
 static bool follows_shared_work(const struct changes *found, const comparison *compared,
                                 const GPtrArray *odd_ranks)
 {
-    if (!duration_is_notable(compared))
+    if (!duration_is_of_more_work(compared))
         return false;
     size_t actors = 0;
     for (guint i = 0; i < odd_ranks->len; i++)

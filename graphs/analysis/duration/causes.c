@@ -327,6 +327,9 @@ GArray *causes_find(const time_tree *tree, double gap)
     for (enum account_part part = 0; part < ACCOUNT_PARTS; part++) {
         const struct run_times *times = &tree->pathless[part];
         struct cause cause = {.part = part, .ns = {times->ns[GOOD], times->ns[BAD]}};
+        double lowest = MIN(0, MIN(cause.ns[GOOD], cause.ns[BAD]));
+        cause.ns[GOOD] -= lowest;
+        cause.ns[BAD] -= lowest;
         if (fabs(cause_gap(&cause)) >= MAX(search.least, times->most_good - times->least_good))
             g_array_append_val(causes, cause);
     }

@@ -15,6 +15,8 @@ static const struct bar notable = {1.2, 5e8}, notable_if_short = {2, 2e8};
 #define NEAR_SHARE 0.25
 #define WAITING_SHARE 0.5
 
+#define WORK_SHARE 0.25
+
 /* Of the rank that lived longest, since the clocks of hosts may differ. */
 static double wall_time(const profile *job)
 {
@@ -163,6 +165,18 @@ void *duration_compare(const comparison *compared)
     found->causes = causes_find(found->tree, duration_gap(found));
     found->has_same_steps = paired_sites_have_same_steps(compared->sites);
     return found;
+}
+
+bool duration_is_of_more_work(const comparison *compared)
+{
+    const struct duration *found = comparison_result(compared, &duration_analysis);
+    double work = 0;
+    for (guint i = 0; duration_is_notable(compared) && i < found->causes->len; i++) {
+        const struct cause *cause = &g_array_index(found->causes, struct cause, i);
+        if (cause->node && cause->node->frame->kind != PROFILE_FRAME_CALL)
+            work += MAX(0, cause_gap(cause));
+    }
+    return work > 0 && found->longer == BAD && work >= WORK_SHARE * duration_gap(found);
 }
 
 void duration_free(void *result)

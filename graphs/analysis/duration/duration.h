@@ -37,6 +37,9 @@ static inline bool duration_is_notable(const comparison *compared)
     return found && found->is_notable;
 }
 
+/* Whether the bad run is slower by its own work, and not by the machine's whims. */
+bool duration_is_of_more_work(const comparison *compared);
+
 /* A struct duration; NULL unless both runs finished. */
 void *duration_compare(const comparison *compared);
 void duration_free(void *result);

@@ -114,15 +114,33 @@ static void divide_blocked(struct reading *reading, const double *running)
     reading->times.pathless[ACCOUNT_BLOCKED] += unseen;
 }
 
-struct path_times path_times_of(const profile *job, const rankset *ranks)
+static struct reading read_accounts(const profile *job, const rankset *ranks)
 {
-    struct reading reading = {job, ranks, .times.own = g_new0(double, profile_path_count(job))};
+    struct reading reading = {.job = job, .ranks = ranks};
     for (size_t i = 0; i < profile_rank_count(job); i++)
         if (rankset_contains(ranks, profile_rank_at(job, i)->header.rank))
             account_add_rank(profile_rank_at(job, i), &reading.main, &reading.others);
+    return reading;
+}
+
+double path_times_core_wait(const profile *job, const rankset *ranks)
+{
+    struct account main = read_accounts(job, ranks).main;
+    double with_core = main.wall - main.parts[ACCOUNT_NO_CORE] - main.parts[ACCOUNT_BLOCKED];
+    return with_core > 0 ? main.parts[ACCOUNT_NO_CORE] / with_core : 0;
+}
+
+struct path_times path_times_of(const profile *job, const rankset *ranks, double core_wait)
+{
+    struct reading reading = read_accounts(job, ranks);
+    reading.times.own = g_new0(double, profile_path_count(job));
     reading.times.wall = reading.main.wall / (double)rankset_count(ranks);
-    for (enum account_part part = 0; part < ACCOUNT_PARTS; part++)
-        reading.times.pathless[part] = reading.main.parts[part] / (double)rankset_count(ranks);
+    for (enum account_part part = 0; part < ACCOUNT_PARTS; part++) {
+        double ns = reading.main.parts[part] / (double)rankset_count(ranks);
+        double waited = part == ACCOUNT_BLOCKED || part == ACCOUNT_NO_CORE ? 0 : ns * core_wait;
+        reading.times.pathless[part] += ns + waited;
+        reading.times.pathless[ACCOUNT_NO_CORE] -= waited;
+    }
 
     g_autofree double *in_mpi = mean_by_path(&reading, "time", 1);
     divide(&reading, ACCOUNT_MPI, in_mpi);

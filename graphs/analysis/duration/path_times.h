@@ -11,7 +11,11 @@ struct path_times {
     double sample_ns;               /* what one sample of one of the ranks adds */
 };
 
-/* `own` is for g_free(). */
-struct path_times path_times_of(const profile *job, const rankset *ranks);
+/* How long those ranks waited for a core, for each second that they had one. */
+double path_times_core_wait(const profile *job, const rankset *ranks);
+
+/* Where ranks share cores, more work also waits longer for one. So `core_wait` goes with the work,
+ * and only the rest is ACCOUNT_NO_CORE, which may be below 0. `own` is for g_free(). */
+struct path_times path_times_of(const profile *job, const rankset *ranks, double core_wait);
 
 #endif

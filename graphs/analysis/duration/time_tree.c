@@ -12,8 +12,7 @@ struct builder {
     GHashTable *by_name; /* a set of nodes, by their parents and names */
     GHashTable *rebuilt;
     size_t good_runs;
-    double stretch; /* the good run's wall time over the part of it in which it had a core */
-    double usual_no_core;
+    double core_wait; /* of the first good run */
 };
 
 static guint hash_node(const void *key)
@@ -110,7 +109,7 @@ static void add_time(const struct builder *builder, struct run_times *times, enu
     times->ns[side] += side == GOOD ? ns / (double)builder->good_runs : ns;
     if (side == GOOD) {
         times->least_good = is_first ? ns : MIN(times->least_good, ns);
-        times->most_good = MAX(times->most_good, ns);
+        times->most_good = is_first ? ns : MAX(times->most_good, ns);
     }
 }
 
@@ -127,34 +126,18 @@ static void choose_paths(const profile *job, enum side side, struct time_node **
     }
 }
 
-/* Where ranks share cores, more work also waits longer for one. So the first good run's share of
- * such waiting goes with the work, and only the rest is a part of its own. */
-static void add_pathless(struct builder *builder, const struct path_times *times, enum side side,
-                         bool is_first)
-{
-    double no_core = times->pathless[ACCOUNT_NO_CORE], with_core = times->wall - no_core;
-    if (is_first) {
-        builder->stretch = with_core > 0 ? times->wall / with_core : 1;
-        builder->usual_no_core = no_core;
-    }
-    for (enum account_part part = 0; part < ACCOUNT_PARTS; part++)
-        add_time(builder, &builder->tree->pathless[part], side, is_first,
-                 part == ACCOUNT_NO_CORE
-                     ? MAX(0, builder->usual_no_core + no_core - (builder->stretch - 1) * with_core)
-                     : builder->stretch * times->pathless[part]);
-}
-
 /* Returns the node of each path. A further good run has no paths to show. */
 static struct time_node **add_run(struct builder *builder, const profile *job, const rankset *ranks,
                                   enum side side, bool is_shown)
 {
     GPtrArray *all = builder->tree->nodes;
     struct time_node **nodes = map_paths(builder, job);
-    struct path_times times = path_times_of(job, ranks);
+    struct path_times times = path_times_of(job, ranks, builder->core_wait);
     bool is_first = is_shown && side == GOOD;
-    add_pathless(builder, &times, side, is_first);
+    for (enum account_part part = 0; part < ACCOUNT_PARTS; part++)
+        add_time(builder, &builder->tree->pathless[part], side, is_first, times.pathless[part]);
     for (profile_path_id id = 1; id < profile_path_count(job); id++)
-        nodes[id]->run_ns += builder->stretch * times.own[id];
+        nodes[id]->run_ns += times.own[id];
     for (guint i = all->len; i-- > 0;) {
         struct time_node *node = all->pdata[i];
         add_time(builder, &node->times, side, is_first, node->run_ns);
@@ -163,7 +146,7 @@ static struct time_node **add_run(struct builder *builder, const profile *job, c
         node->run_ns = 0;
     }
     if (is_shown) {
-        builder->tree->sample_ns[side] = builder->stretch * times.sample_ns;
+        builder->tree->sample_ns[side] = times.sample_ns;
         choose_paths(job, side, nodes, times.own);
     }
     g_free(times.own);
@@ -200,7 +183,8 @@ time_tree *time_tree_new(const comparison *compared, const rankset *const ranks[
     g_autoptr(GHashTable) by_name = g_hash_table_new(hash_node, are_same_node);
     g_autoptr(GHashTable) rebuilt = builds_changed_modules(jobs[GOOD], jobs[BAD]);
     g_autoptr(GPtrArray) peers = comparison_like_good_runs(compared);
-    struct builder builder = {g_new0(time_tree, 1), by_name, rebuilt, .good_runs = 1 + peers->len};
+    struct builder builder = {g_new0(time_tree, 1), by_name, rebuilt, 1 + peers->len,
+                              path_times_core_wait(jobs[GOOD], ranks[GOOD])};
     builder.tree->nodes = g_ptr_array_new_with_free_func(free_node);
     find_node(&builder, (struct time_node){0});
 

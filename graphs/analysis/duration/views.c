@@ -164,7 +164,10 @@ static void conclude(struct conclusion *own, const comparison *compared, const v
     }
     own->weight = CONCLUSION_TIME;
     own->heading = found->longer == BAD ? "SLOWER" : "FASTER";
-    own->lead = g_steal_pointer(&wall_times);
+    if (found->longer == BAD)
+        own->lead = g_steal_pointer(&wall_times);
+    else
+        summary_add(own->summary, "%s", wall_times);
     if (found->setters.are_waited_for)
         tell_waiting(own->summary, compared, found);
     const struct cause *first = found->causes->len ? cause_at(found, 0) : NULL;
@@ -201,8 +204,9 @@ static const char *format_gap(page *out, double gap)
 static void write_text(page *out, const comparison *compared, const void *result)
 {
     const struct duration *found = result;
-    if (!found->causes || !found->causes->len ||
-        (!found->is_notable && compared->differs && !page_is_endless(out)))
+    bool is_beside_the_point =
+        found->is_notable ? found->longer == GOOD && compared->suspects->len : compared->differs;
+    if (!found->causes || !found->causes->len || (is_beside_the_point && !page_is_endless(out)))
         return;
     bool is_of_all = rankset_equal(found->setters.ranks, compared->ranks);
     page_heading(out, "Where the time differs, %s",

@@ -159,6 +159,7 @@ static void conclude(struct conclusion *own, const comparison *compared, const v
     g_autofree char *wall_times = describe_wall_times(found);
     if (!found->is_notable) {
         own->weight = CONCLUSION_ASIDE;
+        own->is_fallback = !found->causes;
         summary_add(own->summary, "%s", wall_times);
         return;
     }

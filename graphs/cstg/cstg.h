@@ -40,7 +40,7 @@ struct cstg_metric {
     enum record_unit unit;
     enum record_combine combine;
     bool depends_on_timing;
-    int64_t sample_ns; /* the period, if the weights come from samples and it is known; else 0 */
+    int64_t sample_ns; /* the time that a sample stands for; 0 if that is unknown */
 };
 
 typedef struct cstg {

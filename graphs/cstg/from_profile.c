@@ -188,7 +188,11 @@ cstg *cstg_from_span(const timeline *course, struct span span, const char *metri
     struct profile_metric *metric = span_metric_new(course, span, metric_name, error);
     cstg *graph = metric ? from_metric(course->job, metric, kind, error) : NULL;
     metric_free(metric);
-    if (graph)
-        graph->span = span;
+    if (!graph)
+        return NULL;
+    graph->span = span;
+    if (g_str_equal(graph->metric.name, SPAN_USUAL_METRIC))
+        graph->metric.sample_ns = (int64_t)MIN(
+            (double)graph->metric.sample_ns * span_sample_stretch(course, span), 0x1p62);
     return graph;
 }

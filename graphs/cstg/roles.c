@@ -153,8 +153,11 @@ static GPtrArray *find_excused(const struct survey *all, const rankset *roles)
 {
     const GPtrArray *edges = all->graph->edges;
     GPtrArray *excused = ranksets_new(edges->len);
-    for (guint i = 0; i < edges->len; i++)
+    for (guint i = 0; i < edges->len; i++) {
         add_common(excused->pdata[i], all->by_edge[i].far, roles);
+        if (rankset_count(excused->pdata[i])) /* the others do as those do */
+            rankset_add_all(excused->pdata[i], all->by_edge[i].far);
+    }
     for (int upwards = 1; upwards >= 0; upwards--) {
         g_autoptr(GPtrArray) starts = ranksets_new(all->graph->nodes->len);
         for (guint i = 0; i < edges->len; i++) {

@@ -82,6 +82,16 @@ double span_sample_ns(const struct record_sampling *sampling)
     return is_time && sampling->period ? (double)sampling->period : SPAN_SAMPLE_NS;
 }
 
+double span_sample_stretch(const timeline *course, struct span span)
+{
+    double sampled = 0, coreless = 0;
+    for (size_t rank = 0; rank < profile_rank_count(course->job); rank++) {
+        timeline_visit(course, rank, span, TIMELINE_SAMPLED, add_amount, &sampled);
+        coreless += timeline_sum(course, rank, span).coreless_ns;
+    }
+    return sampled >= 1 ? 1 + coreless / sampled : 1;
+}
+
 static void add_rank(struct profile_metric *metric, struct gathering *all,
                      const struct record_header *header)
 {

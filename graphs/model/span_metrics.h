@@ -12,6 +12,9 @@
 
 double span_sample_ns(const struct record_sampling *sampling);
 
+/* How many periods of wall time a sample stands for: more than one where ranks wait for a core. */
+double span_sample_stretch(const timeline *course, struct span span);
+
 /* Whether only the windows have the metric that a user spells so, even for a whole run. */
 bool span_metric_is_own(const char *name);
 

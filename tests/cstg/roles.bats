@@ -40,6 +40,12 @@ odd_edges() {
     lines_are "$(odd_edges calls 'halo Get 50 100 100 90 100 100 100 50')" 'halo>Get 3'
 }
 
+@test "ranks that do as one with a role does share it" {
+    lines_are "$(odd_edges calls 'main pairs 9 0 9 9 9 9 9 9' 'main a 0 5 0 0 0 0 0 0' 'main b 0 5 0 0 0 0 0 0' \
+        'main c 0 5 0 0 0 5 0 0' 'main Barrier 1 1 1 1 1 1 1 1' 'a Put 0 5 0 0 0 0 0 0' 'b Put 0 5 0 0 0 0 0 0' \
+        'c Get 0 5 0 0 0 5 0 0')" ''
+}
+
 @test "a rank that differs in many places has a role of its own" {
     local edges=('main Barrier 1 1 1 1') part
     for part in a b c; do edges+=("main $part 10 10 10 20" "$part Send$part 10 10 10 20"); done

@@ -38,8 +38,10 @@ compared() {
 @test "a function is found by its last name, and namesakes are told apart" {
     run -0 oddrank report --function fill "$BATS_FILE_TMPDIR/small"
     [[ ${lines[0]} == 'Grid::fill(long)' ]]
-    run -2 oddrank report --function step "$BATS_FILE_TMPDIR/small"
-    [[ $output == *'2 functions are called "step"'*grid.cpp:*grid.cpp:* ]]
+    run -0 oddrank report --function step "$BATS_FILE_TMPDIR/small"
+    [[ ${lines[0]} == 'step(long*)' ]]
+    run -2 oddrank report --function 'step [OpenMP]' "$BATS_FILE_TMPDIR/small"
+    [[ $output == *'2 functions are called "step [OpenMP]"'*grid.cpp:*grid.cpp:* ]]
 }
 
 @test "tracerSum weighs a function profile by instructions" {

@@ -37,7 +37,7 @@ static bool is_telling(const GPtrArray *classes, size_t rank_count)
             return false;
         apart += class->members->len;
     }
-    return ranks_are_few((int64_t)apart, (int64_t)rank_count);
+    return 2 * apart < rank_count && ranks_are_few((int64_t)apart, (int64_t)rank_count);
 }
 
 static void write_text(page *out, const report *found, const void *result)

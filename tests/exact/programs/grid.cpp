@@ -14,6 +14,8 @@ __attribute__((noinline)) static void step(long *sum)
 {
 #pragma omp parallel num_threads(1)
     *sum += 1;
+#pragma omp parallel num_threads(1)
+    *sum *= 2;
 }
 
 int main(int, char **argv)

@@ -183,6 +183,8 @@ static bool is_mirrored(const struct survey *all, guint index)
     const struct deviation *own = &all->by_edge[index];
     if (all->graph->metric.depends_on_timing || all->nodes[edge->callee->index].out)
         return false;
+    if (g_str_has_prefix(edge->callee->name, "MPI_Sendrecv") && rankset_count(own->ranks) > 1)
+        return true; /* one call is both sides */
     for (const GSList *link = all->nodes[edge->caller->index].out; link; link = link->next) {
         double ratio = deviation_at(all, link)->gap / own->gap;
         g_autoptr(rankset) common =

@@ -188,7 +188,7 @@ static void append_edge(dot_writer *dot, const cstg *graph, const selection *cho
         dot_set(dot, "style=dashed");
     /* The table keeps the text off its line. */
     dot_label(dot, DOT_HTML);
-    dot_markup(dot, "<table border=\"0\" cellspacing=\"0\" cellpadding=\"5\"><tr><td>");
+    dot_markup(dot, "<table border=\"0\" cellspacing=\"0\" cellpadding=\"7\"><tr><td>");
     append_edge_label(dot, graph, choice);
     dot_markup(dot, "</td></tr></table>");
 }

@@ -54,6 +54,7 @@ odd_edges() {
 
 @test "ranks that agree on more messages are not odd, nor are those that agree by chance" {
     lines_are "$(odd_edges calls 'halo Send 48 48 67' 'halo Recv 48 67 48')" ''
+    lines_are "$(odd_edges calls 'halo MPI_Sendrecv 63 63 63 63 63 63 54 54')" ''
     lines_are "$(odd_edges calls 'main solve 30 30 32' 'solve Send 10 12 15' 'solve Recv 20 18 17')" ''
 }
 

@@ -53,6 +53,7 @@ liboddrank_la_SOURCES = \
 	starts.c starts.h \
 	target.c target.h \
 	threading.c threading.h \
+	type_names.c type_names.h \
 	values.c values.h \
 	windows.c windows.h
 

@@ -8,11 +8,12 @@
 
 #include "plugin/values/log.h"
 
-enum { PAGE_BITS = 12, LONG_RANGE = 1 << 20 };
+enum { PAGE_BITS = 12, LONG_RANGE = 1 << 20, PLACES_AT_ONCE = 64 };
 
 struct reading {
     uint64_t left; /* bytes */
     bool checks_each_piece;
+    bool checks_each_page;
     bool has_failed;
     uintptr_t readable_page;
 };
@@ -26,18 +27,47 @@ static bool has_hole(uintptr_t first, uintptr_t last)
     return syscall(SYS_msync, start, last - start + 1, MS_ASYNC) != 0 && errno == ENOMEM;
 }
 
-/* The kernel answers for a device's memory without a fault, and without touching it. An
- * allocation is of one kind throughout, so its ends tell. */
+/* The kernel answers for a device's memory without a fault, and without touching it. */
+static bool can_read_every(uintptr_t first, uintptr_t last, uintptr_t step)
+{
+    static struct iovec places[PLACES_AT_ONCE];
+    static char copy[PLACES_AT_ONCE];
+    for (bool is_done = false; !is_done;) {
+        size_t count = 0;
+        for (; !is_done && count < PLACES_AT_ONCE; first += MINIMUM(step, last - first)) {
+            places[count++] = (struct iovec){(void *)first, 1};
+            is_done = first >> PAGE_BITS == last >> PAGE_BITS;
+        }
+        if (process_vm_readv(current_thread->entry->tid, &(struct iovec){copy, count}, 1, places,
+                             count, 0) != (ssize_t)count)
+            return false;
+    }
+    return true;
+}
+
+/* An allocation is of one kind throughout, so its ends tell. */
+static bool can_read_ends(uintptr_t first, uintptr_t last)
+{
+    return can_read_every(first, last, UINTPTR_MAX) && !has_hole(first, last);
+}
+
+/* Since 5.14, Linux can try a whole range much faster than page by page. */
+static bool can_read_all(uintptr_t first, uintptr_t last)
+{
+    enum { POPULATE_READ = 22, PAGE = 1 << PAGE_BITS };
+    uintptr_t start = first - first % (uintptr_t)getpagesize();
+    return can_read_ends(first, last) &&
+           ((last >> PAGE_BITS) - (first >> PAGE_BITS) < 2 ||
+            syscall(SYS_madvise, start, last - start + 1, POPULATE_READ) == 0 ||
+            can_read_every(first, last, PAGE));
+}
+
 static bool check(struct reading *reading, uintptr_t first, uintptr_t last)
 {
-    char copy[2];
-    struct iovec ends[] = {{(void *)first, 1}, {(void *)last, 1}};
-    size_t count = first >> PAGE_BITS == last >> PAGE_BITS ? 1 : 2;
-    if (count == 2 || first >> PAGE_BITS != reading->readable_page)
+    if (first >> PAGE_BITS != reading->readable_page || last >> PAGE_BITS != reading->readable_page)
         reading->has_failed |=
-            process_vm_readv(current_thread->entry->tid, &(struct iovec){copy, count}, 1, ends,
-                             count, 0) != (ssize_t)count ||
-            has_hole(first, last);
+            last < first ||
+            !(reading->checks_each_page ? can_read_all(first, last) : can_read_ends(first, last));
     reading->readable_page = last >> PAGE_BITS;
     if (reading->has_failed)
         reading->left = 0;
@@ -76,7 +106,8 @@ static void read_block(struct reading *reading, const struct block *block)
         MINIMUM((uint64_t)block->count, (reading->left - 1) / (uint64_t)layout->size + 1);
     uintptr_t first = block->address + (uintptr_t)layout->lowest;
     uintptr_t last = first + (count - 1) * (uintptr_t)layout->extent;
-    reading->checks_each_piece = layout->is_scattered || !layout->piece_count;
+    reading->checks_each_piece =
+        reading->checks_each_page || layout->is_scattered || !layout->piece_count;
     if (reading->checks_each_piece ||
         check(reading, MINIMUM(first, last),
               (first > last ? first : last) + (uintptr_t)layout->span - 1))
@@ -86,7 +117,9 @@ static void read_block(struct reading *reading, const struct block *block)
 static const double *digest(const struct payload *payload, uint64_t limit,
                             struct record_fingerprint *print, bool *has_failed)
 {
-    struct reading reading = {.left = payload->is_lost ? 0 : limit, .readable_page = UINTPTR_MAX};
+    struct reading reading = {.left = payload->is_lost ? 0 : limit,
+                              .checks_each_page = payload->is_shown,
+                              .readable_page = UINTPTR_MAX};
     digest_begin();
     for (size_t i = 0; i < payload->block_count; i++)
         read_block(&reading, &payload->blocks[i]);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "pmpi/envelopes.h"
+#include "pmpi/type_names.h"
 
 /* A type that is nested deeper, or whose recipe is larger, matches anything. */
 enum { DEPTH_LIMIT = 8, RECIPE_WORDS = 1 << 15 };
@@ -61,12 +62,10 @@ static struct prefix basic(const char *name, size_t length, MPI_Count size)
     return unknown;
 }
 
-/* By name, since the handles are data symbols. */
 static struct prefix flatten_named(MPI_Datatype type, MPI_Count size)
 {
-    char whole[MPI_MAX_OBJECT_NAME] = "";
-    int unused;
-    mpi.Type_get_name(type, whole, &unused);
+    char whole[MPI_MAX_OBJECT_NAME];
+    type_original_name(type, whole);
     if (strncmp(whole, "MPI_", strlen("MPI_")) != 0)
         return unknown;
     const char *name = whole + strlen("MPI_");

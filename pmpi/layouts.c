@@ -8,6 +8,7 @@
 #include "pmpi/envelopes.h"
 #include "pmpi/handles.h"
 #include "pmpi/target.h"
+#include "pmpi/type_names.h"
 
 enum { DEPTH_LIMIT = 64, FIRST_SWEEP_WEIGHT = 1 << 16, PAGE_SIZE = 4096 };
 
@@ -125,7 +126,6 @@ static enum element real_of_size(int64_t size, bool is_long_double)
                                          : ELEMENT_QUAD;
 }
 
-/* By name, since the handles are data symbols. */
 static enum element element_named(const char *name, int64_t size)
 {
     bool is_complex = strstr(name, "COMPLEX");
@@ -138,9 +138,9 @@ static enum element element_named(const char *name, int64_t size)
 static struct layout *describe_named(MPI_Datatype type, int64_t size, int64_t extent)
 {
     const int64_t int_size = sizeof(int);
-    char name[MPI_MAX_OBJECT_NAME] = "";
-    int length = 0;
-    mpi.Type_get_name(type, name, &length);
+    char name[MPI_MAX_OBJECT_NAME];
+    type_original_name(type, name);
+    size_t length = strlen(name);
     /* The pairs of MPI_MAXLOC, such as MPI_SHORT_INT, have padding. */
     if (size <= int_size || length < 4 || strcmp(name + length - 4, "_INT") != 0)
         return size == extent ? leaf_new(element_named(name, size), size) : NULL;

@@ -15,7 +15,8 @@ struct block {
 /* It needs none of the call's arrays or types later. A zeroed one does not exist. */
 struct payload {
     bool exists;
-    bool is_lost; /* a type could not be followed, or there was no memory */
+    bool is_lost;  /* a type could not be followed, or there was no memory */
+    bool is_shown; /* MPI does not read it, so nothing but us would fault on it */
     size_t block_count;
     struct block *blocks;
 };

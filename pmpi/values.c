@@ -268,7 +268,7 @@ void oddrank_record_value(const char *tag, size_t length, const void *data, size
                                        .path = site_mark(thread, tag, length, &CALLER_REGISTERS()),
                                        .communicator = hash_add_bytes(0, tag, length),
                                        .peer = RECORD_NOBODY};
-    struct payload payload = {0};
+    struct payload payload = {.is_shown = true};
     library_lock();
     struct record_stretch *stretch = log_begin_call();
     print.call = fingerprinting->calls;

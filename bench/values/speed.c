@@ -1,5 +1,6 @@
 /* Prints "TYPE BYTES MEMCPY_NS FINGERPRINT_NS" for contiguous data: the best of many rounds.
- * A fingerprint's time has all that goes with it, such as the check that the buffer can be read. */
+ * A fingerprint's time has all that goes with it, such as the check that the buffer can be read,
+ * which for oddrank_value covers every page. */
 #include <mpi.h>
 #include <oddrank.h>
 #include <stdio.h>

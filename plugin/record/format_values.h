@@ -28,6 +28,7 @@ enum record_fingerprint_flag {
     RECORD_HAS_NAN = 1U << 4,
     RECORD_HAS_INFINITY = 1U << 5,
     RECORD_OF_FLOATS = 1U << 6, /* its numbers are of single precision */
+    RECORD_HAS_CHECKSUMS = 1U << 7,
 };
 
 #define RECORD_OWN_NUMBERS 2
@@ -57,6 +58,9 @@ struct record_fingerprint {
     record_ref more_numbers; /* all of them, if there are too many for `numbers` and they fit */
     /* Up to RECORD_OWN_NUMBERS numbers; of more, their sum and the sum of their magnitudes. */
     double numbers[RECORD_OWN_NUMBERS];
+    /* The exclusive or and the sum of the data's 32-bit words. Unlike a hash, they show whether
+     * just one bit has changed. */
+    uint32_t parity, checksum;
 };
 
 struct record_numbers {

@@ -24,16 +24,25 @@ static struct {
     uint16_t flags;
     uint64_t count;
     struct sums sums;
+    struct checksums checksums;
     double kept[RECORD_KEPT_NUMBERS];
 } digest;
+
+static void absorb(struct stream *stream, const char *bytes, size_t size)
+{
+    for (size_t at = 0; at < size; at += PIECE_SIZE) {
+        size_t piece = MINIMUM(size - at, PIECE_SIZE);
+        digest.kernel->hash(&stream->state, bytes + at, piece);
+        digest.kernel->check(&digest.checksums, bytes + at, piece);
+    }
+}
 
 static void stream_flush(struct stream *stream)
 {
     if (!stream->has_state)
         XXH3_64bits_reset(&stream->state);
     stream->has_state = true;
-    if (stream->staged)
-        digest.kernel->hash(&stream->state, stream->stage, stream->staged);
+    absorb(stream, stream->stage, stream->staged);
     stream->staged = 0;
 }
 
@@ -42,7 +51,7 @@ static void stream_add(struct stream *stream, const char *bytes, size_t size)
     if (size > STAGE_SIZE - stream->staged)
         stream_flush(stream);
     if (size > STAGE_SIZE) {
-        digest.kernel->hash(&stream->state, bytes, size);
+        absorb(stream, bytes, size);
     } else {
         memcpy(stream->stage + stream->staged, bytes, size);
         stream->staged += size;
@@ -51,8 +60,11 @@ static void stream_add(struct stream *stream, const char *bytes, size_t size)
 
 static uint64_t stream_end(struct stream *stream)
 {
-    if (!stream->has_state)
+    if (!stream->has_state) {
+        if (stream->staged)
+            digest.kernel->check(&digest.checksums, stream->stage, stream->staged);
         return XXH3_64bits(stream->stage, stream->staged);
+    }
     stream_flush(stream);
     stream->has_state = false;
     return XXH3_64bits_digest(&stream->state);
@@ -126,10 +138,12 @@ static void inspect(const char *bytes, size_t size, size_t width)
 
 void digest_begin(void)
 {
-    static const struct kernel narrow = {kernel_hash, kernel_sum_floats, kernel_sum_doubles};
+    static const struct kernel narrow = {kernel_hash, kernel_check, kernel_sum_floats,
+                                         kernel_sum_doubles};
     digest.programs_state = float_state_hold();
     digest.kernel = processor_is_wide() ? &kernel_wide : &narrow;
-    digest.flags = 0;
+    digest.flags = RECORD_HAS_CHECKSUMS;
+    digest.checksums = (struct checksums){0, 0};
     digest.count = 0;
     digest.sums = (struct sums){0, 0};
     of_numbers.staged = of_others.staged = 0;
@@ -160,6 +174,8 @@ const double *digest_end(struct record_fingerprint *print)
     uint64_t other_hash = stream_end(&of_others);
     print->hash = stream_end(&of_numbers) ^ hash_add(0, other_hash);
     print->other_hash = (uint32_t)other_hash;
+    print->parity = digest.checksums.parity;
+    print->checksum = digest.checksums.sum;
     print->flags |= digest.flags;
     print->number_count = (uint32_t)MINIMUM(digest.count, UINT32_MAX);
     if (digest.count <= RECORD_OWN_NUMBERS)

@@ -15,8 +15,13 @@ struct sums {
     double magnitudes; /* not finite if one of the numbers is not */
 };
 
+struct checksums {
+    uint32_t parity, sum;
+};
+
 struct kernel {
     void (*hash)(XXH3_state_t *state, const char *bytes, size_t size);
+    void (*check)(struct checksums *all, const char *bytes, size_t size);
     /* The size is a multiple of KERNEL_STEP. */
     struct sums (*sum_floats)(const char *bytes, size_t size);
     struct sums (*sum_doubles)(const char *bytes, size_t size);
@@ -30,6 +35,26 @@ extern const struct kernel kernel_wide;
 static inline void kernel_hash(XXH3_state_t *state, const char *bytes, size_t size)
 {
     XXH3_64bits_update(state, bytes, size);
+}
+
+static inline void kernel_check(struct checksums *all, const char *bytes, size_t size)
+{
+    typedef uint32_t words __attribute__((vector_size(KERNEL_STEP / 4)));
+    words parity = {0}, sum = {0}, a, b;
+    for (; size >= 2 * sizeof a; size -= 2 * sizeof a, bytes += 2 * sizeof a) {
+        memcpy(&a, bytes, sizeof a);
+        memcpy(&b, bytes + sizeof a, sizeof a);
+        parity ^= a ^ b;
+        sum += a + b;
+    }
+    words rest[2] = {{0}, {0}};
+    memcpy(rest, bytes, size);
+    parity ^= rest[0] ^ rest[1];
+    sum += rest[0] + rest[1];
+    for (size_t lane = 0; lane < sizeof a / sizeof(uint32_t); lane++) {
+        all->parity ^= parity[lane];
+        all->sum += sum[lane];
+    }
 }
 
 /* Four vectors at a time, since each addition waits for the one before. */

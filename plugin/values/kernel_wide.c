@@ -4,4 +4,5 @@
 
 #include "plugin/values/kernel.h"
 
-const struct kernel kernel_wide = {kernel_hash, kernel_sum_floats, kernel_sum_doubles};
+const struct kernel kernel_wide = {kernel_hash, kernel_check, kernel_sum_floats,
+                                   kernel_sum_doubles};

@@ -23,6 +23,17 @@ load helpers
         diff good bad
 }
 
+@test "an unreadable page anywhere in a value does no harm, and a renamed type keeps its numbers" {
+    compile awkward.c -I"$SOURCE_DIR/plugin"
+    launch 1 "$BATS_FILE_TMPDIR/awkward" >bare
+    ODDRANK_VALUES=on record out 1 "$BATS_FILE_TMPDIR/awkward" >recorded
+    diff bare recorded
+    equal "$(<bare)" 'length DOUBLE_LOOKING'
+    tool_holds 0 '.values | .unreadable == 3 and (.non_finite | map(.call)) == ["renamed"]' report out
+    equal "$("$BUILD_DIR/tests/values/show_log" out | cut -d ' ' -f 5,6 | tr '\n' ,)" \
+        '0 guarded,0 unmapped,0 across,3 between,1 renamed,0 counted,'
+}
+
 @test "bad settings are refused" {
     run -2 oddrank run --values-range 9-3 true
     [[ $output == *'"9-3": it takes on, off or a range'* ]]

@@ -83,3 +83,10 @@ setup_file() {
     ODDRANK_VALUES=on record out 3 "$SCENES" infinity
     tool_holds 0 '(.suspects | map(.rank)) == [1] and (.summary | startswith("First infinity: rank 1"))' report out
 }
+
+@test "the first NaN is told once, also after an infinity and if two ranks make one" {
+    ODDRANK_VALUES=on record out 3 "$SCENES" infinity bad
+    tool_holds 0 '.suspects | map(.rank) == [1, 0, 2]' report out
+    run oddrank report --full out
+    equal "$(grep -c 'First NaN' <<<"$output") $(grep -c 'First infinity' <<<"$output")" '1 1'
+}

@@ -4,7 +4,6 @@
 
 #include "graphs/analysis/diagnosis/epochs.h"
 #include "graphs/analysis/diagnosis/failures.h"
-#include "graphs/analysis/diagnosis/first_nan.h"
 #include "graphs/analysis/diagnosis/joins.h"
 #include "graphs/analysis/diagnosis/knots.h"
 #include "graphs/analysis/diagnosis/loops.h"
@@ -146,7 +145,6 @@ struct facts *facts_new(const profile *job, uint64_t now_unix_ns, uint64_t patie
     facts->knots = knots_find(facts->graph);
     facts->stalls = stalls_find(facts);
     facts->spins = spins_find(facts);
-    facts->first_nan = first_nan_find(facts);
     facts->positions = positions_find(facts);
     facts->failures = failures_find(facts);
     facts->vanished = failures_find_vanished(facts, &facts->has_vanished_early);
@@ -163,7 +161,6 @@ void facts_free(struct facts *facts)
     g_ptr_array_unref(facts->vanished);
     g_ptr_array_unref(facts->failures);
     positions_free(facts->positions);
-    first_nan_free(facts->first_nan);
     spins_free(facts->spins);
     g_array_unref(facts->stalls);
     g_ptr_array_unref(facts->knots);

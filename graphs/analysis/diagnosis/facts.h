@@ -33,7 +33,6 @@ struct facts {
     GPtrArray *knots;            /* see knots.h */
     GArray *stalls;              /* see stalls.h */
     struct spins *spins;         /* see spins.h; may be NULL */
-    struct first_nan *first_nan; /* see first_nan.h; may be NULL */
     GPtrArray *failures;         /* see failures.h */
     GPtrArray *vanished;
     bool has_vanished_early; /* those went while the others still ran */

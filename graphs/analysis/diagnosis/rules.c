@@ -88,7 +88,6 @@ enum {
     ROW(memory_leak,     "memory-leak",           ALWAYS,                  ODDITY,   21) \
     ROW(non_finite,      "non-finite",            ALWAYS,                  ODDITY,   20) \
     ROW(slowdown,        "slowdown",              ALWAYS,                  ODDITY,   19) \
-    ROW(reduced_nan,     "non-finite",            ALWAYS,                  NOTE,     20) \
     ROW(stragglers,      "stragglers",            ALWAYS,                  ODDITY,   18) \
     ROW(changed_buffer,  "send-buffer-changed",   ALWAYS,                  MISUSE,   18) \
     ROW(alias,           "buffers-alias",         ALWAYS,                  MISUSE,   17) \

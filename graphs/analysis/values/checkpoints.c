@@ -1,5 +1,8 @@
 #include "graphs/analysis/values/checkpoints.h"
 
+#include "graphs/analysis/values/passing.h"
+#include "graphs/analysis/values/variation.h"
+
 /* Two fingerprints, each with its numbers. */
 enum { ROOM_OF_A_CALL = 6 };
 
@@ -19,30 +22,60 @@ static bool is_cut_short(const struct pairs *pairs, uint64_t last)
            (before != now || !(good->header.flags & bad->header.flags & RECORD_FINALIZED));
 }
 
-struct call_range checkpoints_compare(const struct pairs *pairs, bool skips_earlier)
+static bool are_same(const struct record_stretch *a, const struct record_stretch *b)
+{
+    return a->given == b->given && a->received == b->received;
+}
+
+static bool varies(const struct profile_rank *good, const GPtrArray *variations, size_t index)
+{
+    for (guint i = 0; i < variations->len; i++) {
+        const struct variation *variation = variations->pdata[i];
+        const struct profile_rank *other = profile_find_rank(variation->job, good->header.rank);
+        if (other && index < other->fingerprints.stretch_count &&
+            !are_same(&good->fingerprints.stretches[index], &other->fingerprints.stretches[index]))
+            return true;
+    }
+    return false;
+}
+
+/* The range is where the differences that last begin, or else the first difference. */
+struct call_range checkpoints_compare(const struct pairs *pairs, const GPtrArray *variations,
+                                      bool skips_earlier)
 {
     const struct profile_fingerprints *good = &pairs->ranks[GOOD]->fingerprints;
     const struct profile_fingerprints *bad = &pairs->ranks[BAD]->fingerprints;
     const uint64_t logged = MIN(last_logged(good), last_logged(bad));
     const bool are_whole =
         pairs->ranks[GOOD]->header.flags & pairs->ranks[BAD]->header.flags & RECORD_FINALIZED;
+    struct call_range first = {.first = 0}, latest = first;
+    bool has_agreed = false;
     for (size_t i = 0; i < MIN(good->stretch_count, bad->stretch_count); i++) {
         const struct record_stretch *before = &good->stretches[i], *now = &bad->stretches[i];
         uint64_t last = now->first_call + now->length - 1;
         if (before->first_call != now->first_call || is_cut_short(pairs, last))
             break;
         bool is_earlier = now->first_call < bad->state.first_call;
+        if (are_same(before, now)) {
+            has_agreed |= last > logged / 2;
+            latest.first = 0;
+            continue;
+        }
         bool is_pending = !are_whole && before->fingerprints != now->fingerprints;
-        if ((is_earlier ? skips_earlier : last <= logged) || is_pending ||
-            (before->given == now->given && before->received == now->received))
+        if ((is_earlier ? skips_earlier : last <= logged) || is_pending || latest.first ||
+            varies(pairs->ranks[GOOD], variations, i))
             continue;
         /* A receive that was posted here may have ended after a send of the next stretch. */
-        return (struct call_range){now->first_call, last + now->length,
-                                   before->received == now->received,
-                                   (double)now->first_call / (double)MAX(bad->state.calls, 1),
-                                   last + now->length >= bad->state.calls};
+        latest = (struct call_range){.first = now->first_call,
+                                     .last = last + now->length,
+                                     .began_here = before->received == now->received,
+                                     .progress =
+                                         (double)now->first_call / (double)MAX(bad->state.calls, 1),
+                                     .reaches_end = last + now->length >= bad->state.calls};
+        latest.lasts = has_agreed && latest.progress < CLOSING_PROGRESS;
+        first = first.first ? first : latest;
     }
-    return (struct call_range){.first = 0};
+    return skips_earlier && latest.first && latest.lasts ? latest : first;
 }
 
 /* The ranks number their calls each for itself. If no range serves all, it serves the likeliest. */
@@ -54,9 +87,11 @@ struct call_range checkpoints_choose(const GArray *ranges, uint32_t capacity)
         all.first = MIN(all.first, range->first);
         all.last = MAX(all.last, range->last);
         all.reaches_end &= range->reaches_end;
+        all.lasts |= range->lasts;
         if (range->began_here != best.began_here ? range->began_here
                                                  : range->progress < best.progress)
             best = *range;
     }
+    best.lasts = all.lasts;
     return all.last - all.first < capacity / ROOM_OF_A_CALL ? all : best;
 }

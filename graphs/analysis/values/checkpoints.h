@@ -11,10 +11,13 @@ struct call_range {
     bool began_here;  /* all that it received in them was the same */
     double progress;  /* the share of its calls that came before */
     bool reaches_end; /* of the run */
+    bool lasts;       /* from after some that agree, and before the last few, all differ */
 };
 
-/* Looks before the logs too, unless `skips_earlier`. */
-struct call_range checkpoints_compare(const struct pairs *pairs, bool skips_earlier);
+/* Looks before the logs too, unless `skips_earlier`. Passes over those that differ in any of the
+ * `variations` of further good runs. */
+struct call_range checkpoints_compare(const struct pairs *pairs, const GPtrArray *variations,
+                                      bool skips_earlier);
 
 /* What a second run should log, given an array of struct call_range that is not empty. */
 struct call_range checkpoints_choose(const GArray *ranges, uint32_t capacity);

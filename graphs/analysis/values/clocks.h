@@ -7,4 +7,8 @@
 /* Changes LIKE_DIFFERENT to LIKE_CLOCK where the rank sent its timings. */
 void clocks_excuse(struct pairs *pairs);
 
+/* Whether a pair has a clock's readings, and a number beside or in place of one that no clock can
+ * account for. */
+bool clocks_are_broken(const struct pairs *pairs, size_t index);
+
 #endif

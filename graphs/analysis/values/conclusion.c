@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "graphs/analysis/values/advice.h"
 #include "graphs/analysis/values/fingerprints.h"
 #include "graphs/render/words.h"
 
@@ -42,6 +43,8 @@ static void tell_of_data(GString *text, const value_trace *trace, const struct d
         g_string_append_printf(text, " The number is %s, and was %s.", now, before);
     else if (shown.kind == SHOWN_ELEMENT)
         g_string_append_printf(text, " Element %zu is %s, and was %s.", shown.element, now, before);
+    if (fingerprint_is_flipped(bad, good))
+        g_string_append(text, " Just one bit differs.");
 }
 
 static void tell_of_input(GString *text, unsigned doubts)
@@ -130,17 +133,36 @@ static void tell_of_range(GString *text, const value_trace *trace)
                            trace->range.first, trace->range.last, option);
 }
 
-/* NULL if nothing differs, or if the logs lack the first difference. */
-static const struct difference *first_difference(const value_trace *trace)
+/* Names one of a single rank if there is any, since ids and clocks tend to differ on all. */
+static void tell_of_passing(GString *text, const value_trace *trace)
 {
-    const GArray *known = trace->origins->len ? trace->origins : trace->spread;
-    return known->len && !trace->range.first ? difference_at(known, 0) : NULL;
+    const struct passing_site *sites = (const void *)trace->passing->data, *named = sites;
+    for (guint i = trace->passing->len; i-- > 0;)
+        if (rankset_count(sites[i].ranks) == 1)
+            named = &sites[i];
+    g_autofree char *what = fingerprint_describe_site(trace->jobs[BAD], named->first.prints[BAD]);
+    g_autofree char *others = words_count(trace->passing->len - 1, "other call");
+    summary_add(text, "No difference in the data lasted. Rank %d's %s differed%s%s.",
+                named->first.rank, what, trace->passing->len > 1 ? ", as did " : "",
+                trace->passing->len > 1 ? others : "");
+    tell_of_data(text, trace, &named->first);
+}
+
+static void tell_of_good_runs(GString *text, const value_trace *control)
+{
+    const struct difference *first = trace_first(control);
+    g_autofree char *what =
+        first ? fingerprint_describe_site(control->jobs[BAD], first->prints[BAD]) : NULL;
+    summary_add(text, "The program is not repeatable: the data of the good runs differs");
+    if (first)
+        g_string_append_printf(text, " from rank %d's %s on", first->rank, what);
+    g_string_append(text, ". Where it does, only a far larger difference can be seen.");
 }
 
 char *trace_summary(const value_trace *trace)
 {
     GString *text = g_string_new(NULL);
-    const struct difference *first = first_difference(trace);
+    const struct difference *first = trace_first(trace);
     if (trace->range.first) {
         tell_of_range(text, trace);
     } else if (first) {
@@ -149,19 +171,15 @@ char *trace_summary(const value_trace *trace)
         if (trace->origins->len)
             tell_of_other_origins(text, trace);
         if (!trace->differs)
-            g_string_append(text, " No data changed with it.");
+            g_string_append(text, trace->passed_over[LIKE_VARYING]
+                                      ? " No data changed with it by more than healthy runs do."
+                                      : " No data changed with it.");
     }
+    if (!trace->differs && trace->unrepeatable)
+        tell_of_good_runs(text, trace->unrepeatable);
+    else if (!text->len && trace->passing->len)
+        tell_of_passing(text, trace);
     return g_string_free(text, text->len == 0);
-}
-
-/* When it began alike on every rank, none is to blame. */
-static bool is_common(const value_trace *trace)
-{
-    size_t count = 0;
-    for (guint i = 0; i < trace->origins->len; i++)
-        count += differences_are_alike(difference_at(trace->origins, 0),
-                                       difference_at(trace->origins, i));
-    return count > 1 && count == profile_rank_count(trace->jobs[BAD]);
 }
 
 static char *describe_origin(const value_trace *trace, const struct difference *origin)
@@ -189,7 +207,7 @@ static struct finding *add_finding(struct conclusion *own, const struct differen
 /* The first has the summary, and the origins that are like its own. So has each further one. */
 static void add_findings(struct conclusion *own, const value_trace *trace, const rankset *shown)
 {
-    const struct difference *first = first_difference(trace), *last = NULL;
+    const struct difference *first = trace_first(trace), *last = NULL;
     struct finding *lead = add_finding(own, first, g_strdup(own->summary->str)), *further = NULL;
     if (!first)
         rankset_add_all(lead->ranks, trace->unlogged);
@@ -212,7 +230,7 @@ static void add_suspects(struct conclusion *own, const value_trace *trace, const
     rankset_add_all(own->cleared, trace->unlogged);
     for (guint i = 0; i < trace->spread->len; i++)
         rankset_add(own->cleared, difference_at(trace->spread, i)->rank);
-    bool has_culprit = !is_common(trace);
+    bool has_culprit = !trace_is_common(trace);
     for (guint i = 0; has_culprit && i < trace->origins->len; i++) {
         const struct difference *origin = difference_at(trace->origins, i);
         if (origin->cause > CAUSE_TRANSIT || !rankset_contains(shown, origin->rank))
@@ -250,8 +268,10 @@ static void tell_of_passed_over(GString *text, const value_trace *trace)
 {
     static const char *const reasons[] = {[LIKE_ROUNDING] = " within the tolerance",
                                           [LIKE_CLOCK] = " in what looks like timings",
-                                          [LIKE_IGNORED] = " for --ignore"};
-    for (int likeness = LIKE_ROUNDING; likeness <= LIKE_IGNORED; likeness++) {
+                                          [LIKE_IGNORED] = " for --ignore",
+                                          [LIKE_VARYING] = " that the good runs have too",
+                                          [LIKE_PASSING] = " that did not last"};
+    for (int likeness = LIKE_ROUNDING; likeness < LIKE_UNKNOWN; likeness++) {
         if (!trace->passed_over[likeness])
             continue;
         append_count(text, " Passed over ", trace->passed_over[likeness], "difference",
@@ -282,6 +302,20 @@ static void add_notes(struct conclusion *own, const value_trace *trace)
                                      : " of data.");
     tell_of_passed_over(text, trace);
     conclusion_note(own, "%s%s", text->str, gaps);
+    if (trace->differs && trace->unrepeatable) {
+        g_string_truncate(text, 0);
+        tell_of_good_runs(text, trace->unrepeatable);
+        conclusion_note(own, "%s", text->str);
+    }
+    g_autofree char *unusable = words_count(trace->unusable_runs, "further good run");
+    if (trace->unusable_runs)
+        conclusion_note(
+            own,
+            "Left out the data of %s: that needs the same --values and the same number of ranks.",
+            unusable);
+    if (advice_wants_control(trace))
+        conclusion_note(own, "A second good run would show what differs in healthy runs too: "
+                             "oddrank diff GOOD GOOD2 BAD.");
     g_autofree char *parted = words_ranks(trace->parted);
     if (rankset_count(trace->parted))
         conclusion_note(own,
@@ -317,6 +351,8 @@ void trace_conclude(struct conclusion *own, const comparison *compared, const vo
     g_autofree char *summary = trace_summary(trace);
     if (summary)
         summary_add(own->summary, "%s", summary);
+    own->is_fallback =
+        !trace->differs && !trace_first(trace) && !trace->range.first && !trace->unrepeatable;
     if (trace->differs) {
         add_findings(own, trace, compared->ranks);
         add_suspects(own, trace, compared->ranks);

@@ -17,6 +17,14 @@ const double *fingerprint_numbers(const struct profile_rank *rank,
     return is_kept ? rank->fingerprints.numbers[print->more_numbers - 1].numbers : NULL;
 }
 
+bool fingerprint_is_flipped(const struct record_fingerprint *print,
+                            const struct record_fingerprint *good)
+{
+    uint32_t bit = print->parity ^ good->parity, change = print->checksum - good->checksum;
+    return print->flags & good->flags & RECORD_HAS_CHECKSUMS && print->bytes == good->bytes &&
+           bit && !(bit & (bit - 1)) && (change == bit || change == -bit);
+}
+
 int fingerprint_compare_age(const struct record_fingerprint *a, const struct record_fingerprint *b)
 {
     if (a->epoch != b->epoch)

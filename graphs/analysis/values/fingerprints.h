@@ -19,6 +19,17 @@ static inline bool fingerprint_is_message(const struct record_fingerprint *print
     return !fingerprint_is_collective(print) && print->role != RECORD_SHOWN;
 }
 
+/* Whether it has a NaN or an infinity where the `good` one has none. */
+static inline bool fingerprint_is_spoilt(const struct record_fingerprint *print,
+                                         const struct record_fingerprint *good)
+{
+    return print->flags & ~good->flags & (RECORD_HAS_NAN | RECORD_HAS_INFINITY);
+}
+
+/* Whether the data of the two differs in just one bit, as far as their checksums can tell. */
+bool fingerprint_is_flipped(const struct record_fingerprint *print,
+                            const struct record_fingerprint *good);
+
 /* Its `number_count` numbers; NULL if it has none, or only their sums. */
 const double *fingerprint_numbers(const struct profile_rank *rank,
                                   const struct record_fingerprint *print);

@@ -47,6 +47,9 @@ function drawOrigins(values) {
       leftOut(values, 'origins', 'origin'), drawStack(rows[0]?.stack),
       range &&
           html('p', 'To narrow it down, run both again with ', html('code', range.option), '.'),
+      values.ignore_origin &&
+          html('p', 'If that data may differ, as a seed or a clock does, look past it with ',
+               html('code', values.ignore_origin), '.'),
       remark(`${plural(values.compared, 'pair')} of fingerprints compared.`));
 }
 
@@ -119,6 +122,19 @@ function drawSpread(values) {
            leftOut(values, 'spread', 'rank'));
 }
 
+function drawPassing(values) {
+  const [, ...columns] = differenceColumns(numberColumn('Buffers', entry => entry.count));
+  return values.passing.length > 0 &&
+      card('Differences that did not last', null, drawTable({
+             id: 'passing',
+             columns: [ranksColumn(entry => entry.ranks), ...columns],
+             rows: values.passing.filter(isChosenEntry),
+             firstRows: 6
+           }),
+           leftOut(values, 'passing', 'call'),
+           values.ignore_passing && html('p', 'To leave these out: ', html('code', values.ignore_passing)));
+}
+
 function drawNonFinite(values) {
   const rows = values.non_finite.filter(isChosenEntry), receivers = values.non_finite_receivers;
   const columns =
@@ -135,7 +151,7 @@ function drawValuesView() {
   const own = shownRun().report.values;
   if (DIFF?.values)
     return [
-      drawOrigins(DIFF.values), drawSpread(DIFF.values),
+      drawOrigins(DIFF.values), drawSpread(DIFF.values), drawPassing(DIFF.values),
       own.non_finite.length > 0 && drawNonFinite(own)
     ];
   return own ? drawNonFinite(own) : notMeasured();

@@ -1,34 +1,20 @@
 #include "graphs/analysis/values/pairs.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "graphs/analysis/values/clocks.h"
 #include "graphs/analysis/values/fingerprints.h"
-#include "graphs/render/short_name.h"
+#include "graphs/analysis/values/ignore.h"
 #include "graphs/render/words.h"
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-static bool is_named(const struct profile_frame *frame, char *const *patterns)
-{
-    g_autofree char *name = short_name(frame->function);
-    for (; *patterns; patterns++)
-        if (g_pattern_match_simple(*patterns, name) ||
-            g_pattern_match_simple(*patterns, frame->function))
-            return true;
-    return false;
-}
-
 void pairing_init(struct pairing *shared, const struct paired_sites *sites,
                   const struct value_options *options)
 {
-    const profile *bad = sites->jobs[BAD];
-    *shared = (struct pairing){sites, options, {NULL}, g_new0(bool, profile_path_count(bad))};
-    for (profile_path_id id = 1; options->ignored && id < profile_path_count(bad); id++) {
-        const struct profile_path *path = profile_path_at(bad, id);
-        shared->is_ignored[id] =
-            shared->is_ignored[path->parent] || is_named(path->frame, options->ignored);
-    }
+    *shared = (struct pairing){
+        sites, options, {NULL}, ignore_find_paths(sites->jobs[BAD], options->ignored)};
     for (int side = GOOD; side < SIDES; side++) {
         shared->sites_by_path[side] = g_new0(uint32_t, profile_path_count(sites->jobs[side]));
         for (guint site = 0; site < sites->all->len; site++) {
@@ -174,20 +160,18 @@ static enum likeness judge(const struct pairs *pairs, const struct pairing *shar
 }
 
 /* A wildcard's counterpart is the one that was posted in its place, whatever that received. */
-static void judge_wildcards(struct pairs *pairs, const struct pairing *shared)
+static void find_other_matches(struct pairs *pairs, const struct pairing *shared)
 {
     g_autoptr(GArray) before = sort_log(pairs->ranks[GOOD], RECORD_OF_WILDCARD, by_call);
     g_autoptr(GArray) now = sort_log(pairs->ranks[BAD], RECORD_OF_WILDCARD, by_call);
     for (guint i = 0; i < MIN(before->len, now->len); i++) {
-        uint32_t partner = g_array_index(before, uint32_t, i),
-                 index = g_array_index(now, uint32_t, i);
-        const struct record_fingerprint *good = &pairs->ranks[GOOD]->fingerprints.log[partner];
-        const struct record_fingerprint *bad = pairs_bad(pairs, index);
-        if ((good->peer != bad->peer || good->tag != bad->tag) && !shared->is_ignored[bad->path]) {
-            pairs->partners[index] = partner + 1;
-            pairs->likeness[index] = LIKE_OTHER_MATCH;
-            return;
-        }
+        struct other_match match = {g_array_index(now, uint32_t, i),
+                                    g_array_index(before, uint32_t, i)};
+        const struct record_fingerprint *good =
+            &pairs->ranks[GOOD]->fingerprints.log[match.counterpart];
+        const struct record_fingerprint *bad = pairs_bad(pairs, match.index);
+        if ((good->peer != bad->peer || good->tag != bad->tag) && !shared->is_ignored[bad->path])
+            g_array_append_val(pairs->other_matches, match);
     }
 }
 
@@ -208,14 +192,16 @@ void pairs_init(struct pairs *pairs, const struct pairing *shared, const struct 
     *pairs = (struct pairs){.ranks = {good, bad},
                             .count = count,
                             .partners = g_new0(uint32_t, count),
-                            .likeness = g_new(uint8_t, count)};
+                            .likeness = g_new(uint8_t, count),
+                            .habits = g_new0(uint8_t, count),
+                            .other_matches = g_array_new(FALSE, FALSE, sizeof(struct other_match))};
     find_partners(pairs);
     for (size_t i = 0; i < count; i++)
         pairs->likeness[i] = judge(pairs, shared, i);
     excuse_tail(pairs);
     if (!shared->options->compares_timings)
         clocks_excuse(pairs);
-    judge_wildcards(pairs, shared);
+    find_other_matches(pairs, shared);
 }
 
 void pairs_clear(struct pairs *pairs)
@@ -223,6 +209,8 @@ void pairs_clear(struct pairs *pairs)
     g_free(pairs->by_key);
     g_free(pairs->partners);
     g_free(pairs->likeness);
+    g_free(pairs->habits);
+    g_array_unref(pairs->other_matches);
 }
 
 size_t pairs_find(const struct pairs *pairs, const struct record_fingerprint *wanted)
@@ -240,8 +228,28 @@ size_t pairs_find(const struct pairs *pairs, const struct record_fingerprint *wa
     return pairs->count;
 }
 
-enum likeness pairs_look_up(const struct pairs *pairs, const struct record_fingerprint *wanted)
+double pairs_distance(const struct pairs *pairs, size_t index)
 {
-    size_t index = pairs_find(pairs, wanted);
-    return index < pairs->count ? pairs->likeness[index] : LIKE_UNKNOWN;
+    const struct record_fingerprint *good = pairs_good(pairs, index),
+                                    *bad = pairs_bad(pairs, index);
+    if (good->other_hash != bad->other_hash || good->number_count != bad->number_count ||
+        good->bytes != bad->bytes || good->peer != bad->peer || !bad->number_count)
+        return INFINITY;
+    const double *before = fingerprint_numbers(pairs->ranks[GOOD], good);
+    const double *now = fingerprint_numbers(pairs->ranks[BAD], bad);
+    size_t count = before && now ? bad->number_count : RECORD_OWN_NUMBERS;
+    if (!before || !now) {
+        before = good->numbers;
+        now = bad->numbers;
+    }
+    double gap = 0, size = DBL_MIN;
+    for (size_t i = 0; i < count; i++) {
+        if (isfinite(before[i]) && isfinite(now[i])) {
+            gap = MAX(gap, fabs(before[i] - now[i]));
+            size = MAX(size, MAX(fabs(before[i]), fabs(now[i])));
+        } else if (!is_near(before[i], now[i], 0)) {
+            return INFINITY;
+        }
+    }
+    return MAX(gap / size, FLT_MIN);
 }

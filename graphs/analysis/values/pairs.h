@@ -16,10 +16,20 @@ enum likeness {
     LIKE_ROUNDING,
     LIKE_CLOCK,
     LIKE_IGNORED,
+    LIKE_VARYING,     /* the good runs differ in it too */
+    LIKE_PASSING,     /* the difference did not last */
     LIKE_UNKNOWN,     /* not read, or beyond the other log */
     LIKE_OTHER_CALL,  /* the good run made no such call */
     LIKE_OTHER_MATCH, /* a wildcard took another message */
     LIKE_DIFFERENT,
+};
+
+/* What further good runs show of the call at which a pair differs. */
+enum habit {
+    HABIT_UNKNOWN,
+    HABIT_STEADY,   /* they agree there, or differ by far less */
+    HABIT_UNLIKE,   /* they differ there too, but not in this way */
+    HABIT_UNSTEADY, /* they agree in this turn of it, but not in all */
 };
 
 /* What the ranks of one comparison share. */
@@ -30,6 +40,11 @@ struct pairing {
     bool *is_ignored;               /* by the bad run's paths */
 };
 
+/* A wildcard that took another message than the one posted in its place in the good run. */
+struct other_match {
+    uint32_t index, counterpart;
+};
+
 /* The arrays have a place for each fingerprint in the bad run's log. */
 struct pairs {
     const struct profile_rank *ranks[SIDES];
@@ -38,7 +53,9 @@ struct pairs {
     uint32_t *by_key;
     uint32_t *partners; /* an index in the good run's log plus 1, or 0 */
     uint8_t *likeness;
-    size_t first_lacked; /* the first of the good run's that has no partner, or their count */
+    uint8_t *habits;
+    GArray *other_matches; /* of struct other_match, as they were posted */
+    size_t first_lacked;   /* the first of the good run's that has no partner, or their count */
 };
 
 void pairing_init(struct pairing *shared, const struct paired_sites *sites,
@@ -48,6 +65,11 @@ void pairing_clear(struct pairing *shared);
 void pairs_init(struct pairs *pairs, const struct pairing *shared, const struct profile_rank *good,
                 const struct profile_rank *bad);
 void pairs_clear(struct pairs *pairs);
+
+static inline int32_t pairs_rank(const struct pairs *pairs)
+{
+    return pairs->ranks[BAD]->header.rank;
+}
 
 static inline const struct record_fingerprint *pairs_bad(const struct pairs *pairs, size_t index)
 {
@@ -64,8 +86,9 @@ static inline const struct record_fingerprint *pairs_good(const struct pairs *pa
 /* The fingerprint with the role, communicator, peer, tag and position of `wanted`; else `count`. */
 size_t pairs_find(const struct pairs *pairs, const struct record_fingerprint *wanted);
 
-/* How alike that one is. */
-enum likeness pairs_look_up(const struct pairs *pairs, const struct record_fingerprint *wanted);
+/* How far apart the numbers of a pair that differs are, as a share of the largest: from FLT_MIN
+ * to 2. INFINITY if they differ in anything but finite floating-point numbers. */
+double pairs_distance(const struct pairs *pairs, size_t index);
 
 /* The first number that differs by more than the tolerance; `count` if there is none. */
 size_t numbers_first_difference(const double *good, const double *bad, size_t count,

@@ -4,6 +4,7 @@
 #define ODDRANK_VALUES_TRACE_H
 
 #include "graphs/analysis/values/checkpoints.h"
+#include "graphs/analysis/values/variation.h"
 
 enum cause {
     CAUSE_COMPUTED,    /* the rank gave other data, having received the same */
@@ -34,6 +35,13 @@ struct difference {
     int32_t hops; /* from an origin; below 0 if none is known */
 };
 
+/* A call whose differences did not last. */
+struct passing_site {
+    struct difference first;
+    rankset *ranks;
+    uint64_t count;
+};
+
 typedef struct value_trace {
     const profile *jobs[SIDES];
     const char
@@ -43,23 +51,40 @@ typedef struct value_trace {
     uint64_t compared;
     GArray *origins; /* of struct difference, earliest first */
     GArray *spread;  /* likewise, nearest to an origin first */
+    GArray *passing; /* of struct passing_site, earliest first */
     rankset *same;
     rankset *parted;   /* made other calls before any data differed, or heard from one that did */
     rankset *unlogged; /* differ by their checkpoints only */
     struct call_range range;            /* for a second run, if that is needed */
     uint64_t passed_over[LIKE_UNKNOWN]; /* by enum likeness */
     uint64_t passed_by_sums;
-    struct difference first_reading; /* of those put down to the clock */
+    struct difference first_reading;        /* of those put down to the clock */
+    size_t good_runs;                       /* whose data was compared */
+    size_t unusable_runs;                   /* further good runs whose data could not be */
+    const struct value_trace *unrepeatable; /* a control that has a finding, or NULL */
+    struct variation *variation;            /* for when this is a control */
 } value_trace;
 
-/* The profiles come from profile_load_whole(), and must outlive the result. */
-value_trace *value_trace_new(const struct paired_sites *sites, const struct value_options *options);
+/* `controls` has the trace of each further good run against the first, and may be NULL. If it
+ * `expects_rounding`, all the data is taken to vary so among them. The profiles come from
+ * profile_load_whole(); they and the controls must outlive the result. */
+value_trace *value_trace_new(const struct paired_sites *sites, const struct value_options *options,
+                             const GPtrArray *controls, bool expects_rounding);
 void value_trace_free(value_trace *trace);
 
 static inline const struct difference *difference_at(const GArray *differences, size_t index)
 {
     return &g_array_index(differences, struct difference, index);
 }
+
+/* NULL if nothing differs, or if the logs lack the first difference. */
+const struct difference *trace_first(const value_trace *trace);
+
+/* Whether it began alike on every rank, so that none is to blame. */
+bool trace_is_common(const value_trace *trace);
+
+/* Those of `passing` in which one of these ranks differed. The caller frees the array. */
+GPtrArray *trace_passing(const value_trace *trace, const rankset *shown);
 
 /* Whether two ranks' differences are in one collective, or at one place in like messages. */
 bool differences_are_alike(const struct difference *a, const struct difference *b);

@@ -1,9 +1,11 @@
+#include "graphs/analysis/values/advice.h"
+#include "graphs/analysis/values/choice.h"
 #include "graphs/analysis/values/conclusion.h"
 #include "graphs/analysis/values/fingerprints.h"
 #include "graphs/analysis/values/non_finite.h"
 #include "graphs/render/sections.h"
 
-enum { ORIGINS_SHOWN = 4, SPREAD_SHOWN = 8 };
+enum { ORIGINS_SHOWN = 4, SPREAD_SHOWN = 8, PASSING_SHOWN = 4 };
 
 /* Frees the text, which may be NULL. */
 static json_t *take_text(char *text)
@@ -108,7 +110,7 @@ static void add_page_data(const struct page_data *data, const report *found, con
 
 static void *compare(const comparison *compared)
 {
-    return value_trace_new(compared->sites, compared->value_options);
+    return trace_choose(compared);
 }
 
 static const char *name_cause(page *out, const struct difference *found)
@@ -155,12 +157,8 @@ static size_t add_rows(page *out, const value_trace *trace, const GArray *differ
     return hidden;
 }
 
-static void write_trace(page *out, const comparison *compared, const void *result)
+static void write_spread(page *out, const value_trace *trace, const rankset *shown)
 {
-    const value_trace *trace = result;
-    const rankset *shown = compared->ranks;
-    if (!trace->differs || trace->range.first)
-        return;
     page_heading(out, "How the data came to differ, with each rank's first difference");
     size_t hidden = add_rows(out, trace, trace->origins, shown, page_limit(out, ORIGINS_SHOWN));
     hidden += add_rows(out, trace, trace->spread, shown, page_limit(out, SPREAD_SHOWN));
@@ -172,6 +170,48 @@ static void write_trace(page *out, const comparison *compared, const void *resul
     if (rankset_count(trace->same))
         page_paragraph(out, 2, STYLE_PLAIN, "The same throughout: %s.",
                        section_ranks(out, trace->same));
+}
+
+/* As a row, which is not wrapped and so can be pasted. */
+static void write_option(page *out, const char *advice, const char *option)
+{
+    if (!option)
+        return;
+    page_paragraph(out, 2, STYLE_PLAIN, "%s", advice);
+    page_row(out, STYLE_PLAIN, "%s", option);
+    page_table(out, 6, "l");
+}
+
+static void write_passing(page *out, const value_trace *trace, const rankset *shown)
+{
+    g_autoptr(GPtrArray) sites = trace_passing(trace, shown);
+    if (!sites->len)
+        return;
+    size_t limit = page_limit(out, PASSING_SHOWN);
+    page_heading(out, "Differences in the data that did not last");
+    for (guint i = 0; i < MIN(sites->len, limit); i++) {
+        const struct passing_site *site = sites->pdata[i];
+        const struct record_fingerprint *print = site->first.prints[BAD];
+        page_row(out, STYLE_PLAIN, "%s\t%s\t%s\t%s", section_ranks(out, site->ranks),
+                 section_count(out, (int64_t)site->count, "buffer"),
+                 page_keep(out, fingerprint_describe(trace->jobs[BAD], print)),
+                 page_keep(out, words_caller_phrase(trace->jobs[BAD], print->path)));
+    }
+    page_table_or_sentences(out, 2, "llll");
+    section_rest(out, sites->len, limit, "call");
+    write_option(out,
+                 "To leave these out:", page_keep(out, advice_for_passing(trace, sites, limit)));
+}
+
+static void write_trace(page *out, const comparison *compared, const void *result)
+{
+    const value_trace *trace = result;
+    if (trace->differs && !trace->range.first) {
+        write_spread(out, trace, compared->ranks);
+        write_option(out, "If that data may differ, as a seed or a clock does, look past it with:",
+                     page_keep(out, advice_for_origin(trace)));
+    }
+    write_passing(out, trace, compared->ranks);
 }
 
 static json_t *difference_json(const value_trace *trace, const struct difference *found)
@@ -189,6 +229,8 @@ static json_t *difference_json(const value_trace *trace, const struct difference
         json_object_set_new(object, "from", json_integer(found->from));
     if (found->hops > 0)
         json_object_set_new(object, "hops", json_integer(found->hops));
+    if (fingerprint_is_flipped(found->prints[BAD], found->prints[GOOD]))
+        json_object_set_new(object, "one_bit", json_true());
     struct shown_numbers shown = trace_numbers(trace, found);
     for (int side = GOOD; shown.kind != SHOWN_NONE && side < SIDES; side++)
         json_object_set_new(
@@ -206,6 +248,19 @@ static json_t *differences_json(const value_trace *trace, const GArray *differen
     for (guint i = 0; i < differences->len; i++)
         if (rankset_contains(shown, difference_at(differences, i)->rank))
             json_array_append_new(list, difference_json(trace, difference_at(differences, i)));
+    return list;
+}
+
+static json_t *passing_json(const value_trace *trace, const GPtrArray *sites)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < sites->len; i++) {
+        const struct passing_site *site = sites->pdata[i];
+        json_t *object = difference_json(trace, &site->first);
+        json_object_set_new(object, "ranks", render_json_ranks(site->ranks));
+        json_object_set_new(object, "count", json_integer((json_int_t)site->count));
+        json_array_append_new(list, object);
+    }
     return list;
 }
 
@@ -227,15 +282,24 @@ static void add_trace(json_t *whole, const comparison *compared, const void *res
     struct record_fingerprinting total = fingerprints_total(trace->jobs[BAD], NULL);
     const uint64_t *passed = trace->passed_over;
     json_t *values = json_pack(
-        "{sb so* sI sf so so so so so so* s{sI sI sI} sI sI}", "differs", trace->differs, "summary",
-        take_text(trace_summary(trace)), "compared", (json_int_t)trace->compared, "tolerance",
-        trace->tolerance, "origins", differences_json(trace, trace->origins, shown), "spread",
-        differences_json(trace, trace->spread, shown), "same_ranks", render_json_ranks(trace->same),
-        "parted_ranks", render_json_ranks(trace->parted), "unlogged_ranks",
-        render_json_ranks(trace->unlogged), "range", range_json(trace), "passed_over", "rounding",
-        (json_int_t)passed[LIKE_ROUNDING], "clock", (json_int_t)passed[LIKE_CLOCK], "ignored",
-        (json_int_t)passed[LIKE_IGNORED], "unreadable", (json_int_t)total.unreadable, "unfollowed",
-        (json_int_t)total.unfollowed);
+        "{sb so* sI sf so so so so so so* s{sI sI sI sI sI} sI sI}", "differs", trace->differs,
+        "summary", take_text(trace_summary(trace)), "compared", (json_int_t)trace->compared,
+        "tolerance", trace->tolerance, "origins", differences_json(trace, trace->origins, shown),
+        "spread", differences_json(trace, trace->spread, shown), "same_ranks",
+        render_json_ranks(trace->same), "parted_ranks", render_json_ranks(trace->parted),
+        "unlogged_ranks", render_json_ranks(trace->unlogged), "range", range_json(trace),
+        "passed_over", "rounding", (json_int_t)passed[LIKE_ROUNDING], "clock",
+        (json_int_t)passed[LIKE_CLOCK], "ignored", (json_int_t)passed[LIKE_IGNORED], "varying",
+        (json_int_t)passed[LIKE_VARYING], "passing", (json_int_t)passed[LIKE_PASSING], "unreadable",
+        (json_int_t)total.unreadable, "unfollowed", (json_int_t)total.unfollowed);
+    g_autoptr(GPtrArray) sites = trace_passing(trace, shown);
+    json_object_set_new(values, "passing", passing_json(trace, sites));
+    json_object_set_new(values, "good_runs", json_integer((json_int_t)trace->good_runs));
+    if (trace->good_runs > 1)
+        json_object_set_new(values, "repeatable", json_boolean(!trace->unrepeatable));
+    render_json_put(values, "ignore_origin", take_text(advice_for_origin(trace)));
+    render_json_put(values, "ignore_passing",
+                    take_text(advice_for_passing(trace, sites, sites->len)));
     json_object_set_new(whole, "values", values);
 }
 
@@ -255,6 +319,7 @@ static void cut_for_page(json_t *whole)
     json_object_set_new(values, "hops", hops);
     render_json_limit(values, "origins", PAGE_MOST_ROWS);
     render_json_limit(values, "spread", PAGE_MOST_ROWS);
+    render_json_limit(values, "passing", PAGE_MOST_ROWS);
 }
 
 const struct analysis values_analysis = {

@@ -117,6 +117,8 @@ static void infinity(void)
     double number = rank == 1 ? INFINITY : 0;
     pass_on(&number, 1, MPI_DOUBLE);
     pass_on(&number, 1, MPI_DOUBLE);
+    if (is_bad)
+        total(rank == 1 ? 0 : NAN);
 }
 
 static void summary(void)

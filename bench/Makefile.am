@@ -6,6 +6,7 @@ PARTS += sampling waste/accuracy waste/cost waste/examples page-speed
 PARTS += sharing/accuracy sharing/cost sharing/example
 PARTS += scale/many-ranks scale/real-hang
 PARTS += values/cost values/flips
+PARTS += diff/slow diff/healthy
 PARTS += time/cost time/loops
 PARTS += kills printing throws python/points python/cost
 if EXACT
@@ -18,6 +19,7 @@ EXTRA_DIST = \
 	campaign/doze.c campaign/doze.h campaign/inject.c campaign/programs.bash \
 	campaign/run.sh campaign/score.sh campaign/scoring.bash campaign/setups.bash campaign/slabs.c \
 	campaign/table.awk campaign/targets.awk \
+	diff/boldest.awk diff/changes.bash diff/healthy.sh diff/programs.bash diff/slow.sh \
 	exact/agreement.awk exact/agreement.sh \
 	exact/common.bash exact/functions.sh exact/speed.sh \
 	footprint.sh \

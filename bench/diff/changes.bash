@@ -4,31 +4,31 @@
 # shellcheck source-path=SCRIPTDIR source=programs.bash
 source "$SOURCE_DIR/bench/diff/programs.bash"
 
-# PROGRAM-CHANGE, and a regular expression for the right first cause. It is matched against
-# "waiting:RANKS CAUSE:FUNCTION>CALLEE". Debian's pw.x and cp2k have no names, so there the right
-# cause is a library, or more turns by about the factor that the program's own log shows.
+# PROGRAM-CHANGE, and regular expressions for the right first cause and for a box on the boldest path.
+# The first is matched against "waiting:RANKS CAUSE:FUNCTION>CALLEE". Debian's pw.x and cp2k have no
+# names, so there only the kind of cause or its library can be checked.
 changes=(
-    openfoam-preconditioner 'turns:.*PCG::scalarSolve'
-    openfoam-tolerance 'turns:.*PCG::scalarSolve'
-    openfoam-output ':Foam::(Time|regIOobject)::write'
-    openfoam-solver ':Foam::PBiCGStab::'
-    openfoam-correctors 'turns:icoFoam'
-    openfoam-decomposition '^waiting:0 '
-    lammps-cutoff ':LAMMPS_NS::PairLJCut::compute'
-    lammps-neighbours ':LAMMPS_NS::(Neighbor::build|NPair)'
-    lammps-output ':LAMMPS_NS::(Output::write|Dump)'
-    lammps-decomposition '^waiting:0 '
-    lammps-steps 'turns:LAMMPS_NS::Verlet::run'
-    lammps-analysis 'ComputeRDF|FixAveTime'
-    peptide-tolerance ':LAMMPS_NS::(PPPM|FFT3d)|:fft_3d'
-    gromacs-mesh 'gmx_pme_do|3dfft|fft5d|fftw'
-    gromacs-cutoff 'dispatchNonbondedKernel|nbnxm_kernel'
-    gromacs-output 'trajectory|xtc|xdr3dfcoord'
-    gromacs-decomposition '^waiting:0 '
-    espresso-tolerance 'turns:'
-    espresso-points 'turns:'
-    cp2k-tolerance 'turns:'
-    cp2k-output 'gfortran'
+    openfoam-preconditioner 'turns:.*PCG::scalarSolve' 'PCG::'
+    openfoam-tolerance 'turns:.*PCG::scalarSolve' 'PCG::'
+    openfoam-output ':Foam::(Time|regIOobject)::write' 'writeObject'
+    openfoam-solver ':Foam::GAMGSolver::' 'GAMGSolver::'
+    openfoam-correctors 'turns:icoFoam' 'PCG::'
+    openfoam-decomposition '^waiting:0 ' 'MPI_'
+    lammps-cutoff ':LAMMPS_NS::PairLJCut::compute' 'PairLJCut::compute'
+    lammps-neighbours ':LAMMPS_NS::(Neighbor::build|NPair)' 'Neighbor::build'
+    lammps-output ':LAMMPS_NS::(Output::write|Dump)' 'Output::write'
+    lammps-decomposition '^waiting:0 ' 'MPI_'
+    lammps-steps 'turns:LAMMPS_NS::Verlet::run' 'Verlet::run'
+    lammps-analysis 'ComputeRDF|FixAveTime' 'ComputeRDF'
+    peptide-tolerance ':LAMMPS_NS::(PPPM|FFT3d)|:fft_3d' 'PPPM::'
+    gromacs-mesh 'gmx_pme_do|3dfft|fft5d|fftw' 'gmx_pme_do'
+    gromacs-cutoff 'dispatchNonbondedKernel|nbnxm_kernel' 'nbnxm_kernel'
+    gromacs-output 'trajectory|xtc|xdr3dfcoord' 'trajectory'
+    gromacs-decomposition '^waiting:0 ' 'MPI_'
+    espresso-tolerance 'turns:' ''
+    espresso-points 'turns:' ''
+    cp2k-tolerance 'turns:' ''
+    cp2k-output 'gfortran' 'gfortran'
 )
 
 # Each of these takes the name of a change, or "none", and otherwise is like prepare_lammps.
@@ -42,7 +42,7 @@ change_openfoam() {
     tolerance) sed -i 's/1e-06/1e-13/; s/relTol *0.05/relTol 0/' system/fvSolution ;;
     output) sed -i 's/^writeInterval.*/writeInterval 1;/; s/^writeCompression.*/writeCompression on;/
         s/^writePrecision.*/writePrecision 16;/' system/controlDict ;;
-    solver) sed -i 's/solver *PCG/solver PBiCGStab/; s/preconditioner *DIC/preconditioner none/' system/fvSolution ;;
+    solver) sed -i 's/solver *PCG/solver GAMG; smoother DICGaussSeidel; nPreSweeps 8; nPostSweeps 12/' system/fvSolution ;;
     correctors) sed -i 's/nCorrectors *2/nCorrectors 12/' system/fvSolution ;;
     decomposition)
         sed -i 's/method simple;.*/method manual; coeffs { dataFile cells; }/' system/decomposeParDict
@@ -100,7 +100,7 @@ change_cp2k() {
     prepare_cp2k
     sed -i 's/CUTOFF 60/CUTOFF 600/; s/ABC 5 5 5/ABC 9 9 9/' water.inp
     case $1 in
-    tolerance) sed -i 's/EPS_SCF 1e-2/EPS_SCF 1e-8/' water.inp ;;
+    tolerance) sed -i 's/EPS_SCF 1e-2/EPS_SCF 1e-8\nEPS_DIIS 1e-9/' water.inp ;;
     output) sed -i 's/^  &DFT/&\n\&PRINT\n\&MO_CUBES\nNHOMO 4\nSTRIDE 1\n\&END\n\&END/' water.inp ;;
     esac
 }

@@ -4,8 +4,6 @@
 
 const {Browser} = require('../tests/html/browser.js');
 
-
-
 async function seconds(browser, act) {
   const start = performance.now();
   await act();
@@ -14,7 +12,7 @@ async function seconds(browser, act) {
 }
 
 async function measure(browser, file) {
-  await browser.send('Page.navigate', {url: 'about:blank'});
+  await browser.ask('navigate', 'about:blank');
   const load = await seconds(browser, () => browser.open(file));
   const tabs = await browser.texts('#tabs button'), replies = [];
   const visitViews = async () => {

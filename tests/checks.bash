@@ -4,7 +4,7 @@
 test_packages=("${build_packages[@]}" "${mpi_packages[@]}" libmpich-dev mpich libhdf5-openmpi-dev
     gfortran ccache git libcmocka-dev bats shellcheck clang-format clang-tidy mypy node-typescript
     node-css-tree tidy lammps lammps-examples hpcc scalapack-mpi-test python3-mpi4py python3-dev
-    chromium nodejs environment-modules iproute2 jq libdevel-nytprof-perl libxml2-utils man-db
+    chromium firefox-esr nodejs environment-modules iproute2 jq libdevel-nytprof-perl libxml2-utils man-db
     groff-base poppler-utils python3-networkx strace time)
 port_packages=(g++-aarch64-linux-gnu qemu-user slurmctld slurmd slurm-client munge
     libpetsc-real-dev libpetsc3.18-dev-examples libpython3.11-testsuite

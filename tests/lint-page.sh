@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 page=graphs/html/page
 style=--style=file:$page/.clang-format
-folders=("$page" graphs/analysis/*/)
+folders=("$page" graphs/analysis)
 mapfile -t own_scripts < <(find "${folders[@]}" -name '*.js')
 mapfile -t styles < <(find "${folders[@]}" -name '*.css')
 scripts=("${own_scripts[@]}" tests/html/*.js bench/*.js)

@@ -127,3 +127,17 @@ json_t *findings_json(const profile *job, const GPtrArray *findings)
         json_array_append_new(list, finding_json(job, findings->pdata[i]));
     return list;
 }
+
+void findings_cut_for_page(json_t *whole)
+{
+    enum { MOST_FINDINGS = 100 };
+    render_json_limit(whole, "findings", MOST_FINDINGS);
+    json_t *list = json_object_get(whole, "findings");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        json_t *found = json_array_get(list, i);
+        json_t *first = json_array_get(json_object_get(found, "stacks"), 0);
+        if (first)
+            json_object_set(found, "stack", first);
+        json_object_del(found, "stacks");
+    }
+}

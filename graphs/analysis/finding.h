@@ -91,4 +91,7 @@ void findings_rank(GPtrArray *findings);
  * is left out if empty. */
 json_t *findings_json(const profile *job, const GPtrArray *findings);
 
+/* Cuts that list, at "findings" in `whole`, to a page's size. Each keeps one "stack". */
+void findings_cut_for_page(json_t *whole);
+
 #endif

@@ -40,7 +40,11 @@ json_t *comparison_json(const comparison *compared)
 json_t *comparison_page_data(const comparison *compared)
 {
     json_t *whole = comparison_json(compared);
-    json_object_del(whole, "findings"); /* the page has the same in its tables */
+    findings_cut_for_page(whole);
+    json_object_set_new(whole, "heading", json_string(compared->heading));
+    if (compared->shown_job)
+        json_object_set_new(whole, "stack",
+                            render_json_stack(compared->shown_job, compared->shown_path));
     render_json_limit(whole, "suspects", PAGE_MOST_SUSPECTS);
     FOR_EACH_ANALYSIS (analysis) {
         for (size_t i = 0; i < G_N_ELEMENTS(analysis->compare_lists); i++)

@@ -4,14 +4,8 @@
 
 #include <math.h>
 
-/* Among the thousand edges of a large program, chance takes few beyond this. */
-#define DEVIATIONS 3
-
 /* A clock is exact, but what it measures is not: a wait grows by whole time slices. */
 #define TIME_SLICE_NS 3e6
-
-/* However long the runs, a machine's speed varies by this much between them. */
-#define DRIFT 0.05
 
 bool noise_is_sampled(const struct cstg_metric *metric)
 {
@@ -34,6 +28,6 @@ bool noise_explains(const struct cstg_metric *metric, int64_t first, int64_t sec
         return first == second;
     /* The variance of a count of random events is the count. */
     double sum = fabs((double)first) + fabs((double)second);
-    double chance = DEVIATIONS * sqrt(sum * noise_grain(metric));
-    return fabs((double)first - (double)second) <= hypot(chance, DRIFT * sum / 2);
+    double chance = NOISE_DEVIATIONS * sqrt(sum * noise_grain(metric));
+    return fabs((double)first - (double)second) <= hypot(chance, NOISE_DRIFT * sum / 2);
 }

@@ -4,6 +4,12 @@
 
 #include "graphs/cstg/cstg.h"
 
+/* Among the thousand edges of a large program, chance takes few beyond this. */
+#define NOISE_DEVIATIONS 3
+
+/* However long the runs, a machine's speed varies by this much between them. */
+#define NOISE_DRIFT 0.05
+
 /* Whether the metric comes from the sampler: samples or wall time. */
 bool noise_is_sampled(const struct cstg_metric *metric);
 

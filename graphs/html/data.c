@@ -66,7 +66,8 @@ json_t *html_data(const report *const *runs, size_t count, const comparison *com
         json_object_set_new(json_array_get(list, i), "metrics",
                             html_metrics(runs[i], paths, count));
     json_t *data = html_paths_json(paths, with_source);
-    json_object_update_new(data, json_pack("{ss sb so so*}", "version", PACKAGE_VERSION,
-                                           "with_source", with_source, "runs", list, "diff", diff));
+    json_object_update_new(data, json_pack("{ss sb so so so*}", "version", PACKAGE_VERSION,
+                                           "with_source", with_source, "noise", html_noise(),
+                                           "runs", list, "diff", diff));
     return data;
 }

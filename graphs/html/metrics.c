@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "graphs/base/statistics.h"
-#include "graphs/cstg/cstg.h"
+#include "graphs/cstg/noise.h"
 #include "graphs/render/rank_column.h"
 
 enum {
@@ -65,7 +65,16 @@ static double column_bytes(const GArray *runs)
     return bytes;
 }
 
-static GArray *find_entries(const struct profile_metric *metric, const rankset *ranks)
+/* "Time in MPI" is the same on the page as in the text. */
+static bool is_launch_time(const profile *job, const struct profile_metric *metric,
+                           const struct profile_series *series)
+{
+    struct report_site site = {.frame = profile_path_at(job, series->path)->frame};
+    return site.frame && g_str_equal(metric->name, "time") && site_starts_or_ends(&site);
+}
+
+static GArray *find_entries(const profile *job, const struct profile_metric *metric,
+                            const rankset *ranks)
 {
     GArray *entries = g_array_new(false, false, sizeof(struct entry));
     g_autoptr(GArray) runs = g_array_new(false, false, sizeof(struct profile_run));
@@ -74,7 +83,7 @@ static GArray *find_entries(const struct profile_metric *metric, const rankset *
         const struct profile_series *series = profile_series_at(metric, i);
         clip_runs(runs, series, ranks);
         struct profile_series clipped = {.run_count = runs->len, .runs = (void *)runs->data};
-        if (runs->len == 0)
+        if (runs->len == 0 || is_launch_time(job, metric, series))
             continue;
         struct entry entry = {series, profile_series_total(metric, &clipped), column_bytes(runs),
                               .shown = series->path};
@@ -156,6 +165,18 @@ static json_t *pool_json(const profile *job, const int64_t *pool)
     return rank_column_finish(&column);
 }
 
+static json_t *grain_json(const char *name, enum record_unit unit)
+{
+    return json_real(noise_grain(&(struct cstg_metric){.name = (char *)name, .unit = unit}));
+}
+
+json_t *html_noise(void)
+{
+    return json_pack("{sf sf s{so so}}", "deviations", (double)NOISE_DEVIATIONS, "drift",
+                     NOISE_DRIFT, "grains", "duration", grain_json(NULL, RECORD_UNIT_DURATION),
+                     "bytes", grain_json(NULL, RECORD_UNIT_BYTES));
+}
+
 static json_t *metric_json(const report *found, html_paths *paths, const struct metric_table *table)
 {
     const profile *job = found->job;
@@ -187,10 +208,12 @@ static json_t *metric_json(const report *found, html_paths *paths, const struct 
         json_array_append_new(totals, total);
         json_array_append_new(columns, entry->has_column ? column_json(runs) : json_null());
     }
-    return json_pack("{so ss sb so so so so}", "name", render_json_text(table->metric->name),
-                     "unit", cstg_unit_words[table->metric->unit], "timing",
-                     table->metric->depends_on_timing, "paths", numbers, "totals", totals,
-                     "columns", columns, "pool", pool_json(job, pool));
+    return json_pack(
+        "{so ss so* so so so so}", "name", render_json_text(table->metric->name), "unit",
+        cstg_unit_words[table->metric->unit], "grain",
+        table->metric->depends_on_timing ? grain_json(table->metric->name, table->metric->unit)
+                                         : NULL,
+        "paths", numbers, "totals", totals, "columns", columns, "pool", pool_json(job, pool));
 }
 
 json_t *html_metrics(const report *found, html_paths *paths, size_t run_count)
@@ -200,7 +223,7 @@ json_t *html_metrics(const report *found, html_paths *paths, size_t run_count)
         struct metric_table table = {profile_metric_at(found->job, i), NULL};
         if (!is_shown(table.metric))
             continue;
-        table.entries = find_entries(table.metric, found->shown);
+        table.entries = find_entries(found->job, table.metric, found->shown);
         g_array_append_val(tables, table);
     }
     for (guint t = 0; t < tables->len; t++)

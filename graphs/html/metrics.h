@@ -10,4 +10,7 @@
  * the total of every path and of every rank is exact. `run_count` runs share the room. */
 json_t *html_metrics(const report *found, html_paths *paths, size_t run_count);
 
+/* The terms of noise_explains(), since the page applies it to the sums that the reader chooses. */
+json_t *html_noise(void);
+
 #endif

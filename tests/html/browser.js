@@ -1,154 +1,126 @@
-// Drives a headless Chromium through a pipe, with real mouse and key events, on files alone.
+// Drives a headless browser with real mouse and key events, on files alone. chromium.js and
+// firefox.js speak the two protocols, and each has these:
+//
+//   command, launch(home), connect(child, complain)    how to start it
+//   navigate(address), reload(), run(expression)       each waits until it is done
+//   act(events)                                        input: see mouse() and press()
+//   resize(width, height), photograph(), close()
 'use strict';
 
-const {spawn} = require('child_process');
+const {spawn, spawnSync} = require('child_process');
 const fs = require('fs');
 const os = require('os');
 const path = require('path');
 const url = require('url');
 
-const FLAGS = [
-  '--headless',
-  '--remote-debugging-pipe',
-  // The sandbox refuses root.
-  ...process.getuid() === 0 ? ['--no-sandbox'] : [],
-  '--no-first-run',
-  '--no-proxy-server',
-  '--host-resolver-rules=MAP * ~NOTFOUND',
-  '--disable-background-networking',
-  '--disable-component-update',
-  '--disable-crash-reporter',
-  '--disable-dev-shm-usage',
-  '--disable-extensions',
-  '--disable-gpu',
-  '--disable-hang-monitor',
-  '--disable-ipc-flooding-protection',
-  '--disable-quic',
-  '--disable-smooth-scrolling',
-  '--disable-sync',
-  '--password-store=basic',
-];
-const KEY_CODES = {
-  Tab: 9,
-  Enter: 13,
-  Escape: 27,
-  End: 35,
-  Home: 36,
-  ArrowLeft: 37,
-  ArrowUp: 38,
-  ArrowRight: 39,
-  ArrowDown: 40
+const PROTOCOLS = {
+  chromium: require('./chromium.js'),
+  firefox: require('./firefox.js')
 };
-const MODIFIERS = {
-  none: 0,
-  ctrl: 2,
-  shift: 8
-};
+// Only a failure waits this long.
+const PATIENCE_MS = 60000;
+
+function isInstalled(name) {
+  return spawnSync('sh', ['-c', 'command -v "$0"', PROTOCOLS[name].command]).status === 0;
+}
 
 class Browser {
-  constructor() {
+  constructor(name = 'chromium') {
+    this.name = name;
     this.home = fs.mkdtempSync(path.join(os.tmpdir(), 'oddrank-browser-'));
+    this.protocol = new PROTOCOLS[name]();
+    const {options, variables, stdio} = this.protocol.launch(this.home);
     const env = {
       PATH: process.env.PATH,
       HOME: this.home,
       LANG: 'C.UTF-8',
       DBUS_SYSTEM_BUS_ADDRESS: 'disabled:',
-      DBUS_SESSION_BUS_ADDRESS: 'disabled:'
+      DBUS_SESSION_BUS_ADDRESS: 'disabled:',
+      ...variables,
     };
-    this.child =
-        spawn('chromium', [...FLAGS, `--user-data-dir=${this.home}/profile`, 'about:blank'],
-              {env, stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe']});
-    this.replies = new Map();
-    this.lastId = 0;
-    this.session = undefined;
-    this.loaded = new Set();
-    this.onLoad = () => {};
+    this.child = spawn(PROTOCOLS[name].command, options, {env, stdio});
+    this.visits = 0;
     // Errors of the page's script, and whatever it tried to fetch.
     this.complaints = [];
-    let log = '', pending = '';
-    this.child.stderr.on('data', text => log += text);
-    this.child.stdio[4].on('data', bytes => {
-      const messages = (pending + bytes.toString('latin1')).split('\0');
-      pending = messages.pop();
-      messages.forEach(text => this.receive(JSON.parse(Buffer.from(text, 'latin1').toString())));
+    this.log = '';
+    this.child.stderr.on('data', text => this.log += text);
+    this.ended = new Promise(resolve => this.child.on('close', resolve)).then(() => {
+      this.hasEnded = true;
+      this.fail?.('ended');
     });
-    // If a pipe breaks, Chromium has ended, and its log says why.
-    this.child.stdio.slice(3).forEach(pipe => pipe.on('error', () => {}));
-    this.ended = new Promise(resolve => this.child.on('close', resolve))
-                     .then(() => ({error: {message: `chromium ended: ${log}`}}));
   }
 
-  receive(message) {
-    const {method, params} = message;
-    this.replies.get(message.id)?.(message);
-    this.replies.delete(message.id);
-    if (method === 'Page.lifecycleEvent' && params.name === 'load')
-      this.onLoad(this.loaded.add(params.loaderId));
-    else if (method === 'Runtime.exceptionThrown')
-      this.complaints.push(params.exceptionDetails.exception?.description);
-    else if (method === 'Log.entryAdded' && params.entry.level === 'error')
-      this.complaints.push(params.entry.text);
-    else if (method === 'Network.requestWillBeSent' && params.type !== 'Document')
-      this.complaints.push(`fetched ${params.request.url.slice(0, 80)}`);
-  }
-
-  async send(method, params = {}) {
-    const id = ++this.lastId;
-    const reply = new Promise(resolve => this.replies.set(id, resolve));
-    this.child.stdio[3].write(`${JSON.stringify({id, method, params, sessionId: this.session})}\0`);
-    const {result, error} = await Promise.race([reply, this.ended]);
-    if (error)
-      throw new Error(`${method}: ${error.message}`);
-    return result;
+  // Calls the protocol, and fails if the browser ends first or does not reply.
+  ask(method, ...given) {
+    let timer;
+    return new Promise((resolve, reject) => {
+             this.fail = why =>
+                 reject(new Error(`${this.name} ${why} in ${method}(). Its log: ${this.log}`));
+             timer = setTimeout(this.fail, this.hasEnded ? 0 : PATIENCE_MS, 'did not reply');
+             this.protocol[method](...given).then(resolve, reject);
+           })
+        .finally(() => clearTimeout(timer));
   }
 
   async start() {
-    const {targetId} = await this.send('Target.createTarget', {url: 'about:blank'});
-    this.session = (await this.send('Target.attachToTarget', {targetId, flatten: true})).sessionId;
-    for (const domain of ['Page', 'Runtime', 'Log', 'Network'])
-      await this.send(`${domain}.enable`);
-    await this.send('Page.setLifecycleEventsEnabled', {enabled: true});
-    await this.send('Emulation.setFocusEmulationEnabled', {enabled: true});
-    await this.resize(1280, 860);
+    await this.ask('connect', this.child, complaint => this.complaints.push(complaint));
+    await this.resize();
     return this;
   }
 
   async stop() {
-    this.session = undefined;
-    await this.send('Browser.close').catch(() => {});
+    await this.ask('close').catch(() => this.child.kill());
     await this.ended;
     fs.rmSync(this.home, {recursive: true, force: true, maxRetries: 10});
   }
 
-  resize(width, height) {
-    return this.send('Emulation.setDeviceMetricsOverride',
-                     {width, height, deviceScaleFactor: 1, mobile: false});
-  }
-
-  preferTheme(value) {
-    return this.send('Emulation.setEmulatedMedia',
-                     {features: [{name: 'prefers-color-scheme', value}]});
+  async resize(width = 1280, height = 860) {
+    if (this.size === `${width} ${height}`)
+      return;
+    this.size = `${width} ${height}`;
+    await this.ask('resize', width, height);
+    await this.until(() => this.evaluate(wanted => innerWidth === wanted, width));
+    await this.painted();
   }
 
   // The query differs each time, so that the same file is loaded afresh.
-  async open(file, hash = '') {
-    const address = `${url.pathToFileURL(file)}?${this.lastId}#${hash}`;
-    const {loaderId, errorText} = await this.send('Page.navigate', {url: address});
-    if (errorText)
-      throw new Error(`${file}: ${errorText}`);
-    // The page before this one may report its load late.
-    while (!this.loaded.has(loaderId))
-      await new Promise(resolve => this.onLoad = resolve);
+  open(file, hash = '') {
+    return this.ask('navigate', `${url.pathToFileURL(file)}?${++this.visits}#${hash}`);
   }
 
-  // Runs `inPage` there, and returns its result.
+  reload() {
+    return this.ask('reload');
+  }
+
+  // The page's own listener comes first, so it has drawn when this returns.
+  back() {
+    return this.evaluate(() => new Promise(done => {
+                           const before = location.hash;
+                           addEventListener('hashchange', () => location.hash !== before && done());
+                           history.back();
+                         }));
+  }
+
+  // Runs `inPage` there, after the timers that are due, and returns its result.
   async evaluate(inPage, ...given) {
-    const expression = `(${inPage})(...${JSON.stringify(given)})`;
-    const {result, exceptionDetails} =
-        await this.send('Runtime.evaluate', {expression, returnByValue: true, awaitPromise: true});
-    if (exceptionDetails)
-      throw new Error(exceptionDetails.exception.description);
-    return result.value;
+    const json =
+        await this.ask('run',
+                       `new Promise(done => setTimeout(done))
+        .then(() => (${inPage})(...${
+                           JSON.stringify(given)})).then(result => JSON.stringify([result]))`);
+    return JSON.parse(json)[0];
+  }
+
+  painted() {
+    return this.evaluate(() => new Promise(done => requestAnimationFrame(() => setTimeout(done))));
+  }
+
+  // For what the browser does in its own time, such as scrolling.
+  async until(holds) {
+    for (const end = Date.now() + PATIENCE_MS; !await holds(); await this.painted()) {
+      if (Date.now() > end)
+        throw new Error(`it never came true: ${holds}`);
+    }
   }
 
   texts(selector) {
@@ -180,14 +152,21 @@ class Browser {
     }, selector, text);
   }
 
-  mouse(type, x, y, more = {}) {
-    return this.send('Input.dispatchMouseEvent',
-                     {type, x, y, button: 'left', clickCount: 1, ...more});
+  // Events are {type: 'move' | 'down' | 'up' | 'wheel', x, y}, with `dy` for the wheel, and
+  // {type: 'keyDown' | 'keyUp', key}. `modifier` is a key to hold meanwhile.
+  act(events, modifier = null) {
+    return this.ask(
+        'act',
+        modifier ? [{type: 'keyDown', key: modifier}, ...events, {type: 'keyUp', key: modifier}]
+                 : events);
   }
 
-  async clickAt(x, y, modifier = 'none') {
-    await this.mouse('mousePressed', x, y, {modifiers: MODIFIERS[modifier]});
-    await this.mouse('mouseReleased', x, y, {modifiers: MODIFIERS[modifier]});
+  hover(x, y) {
+    return this.act([{type: 'move', x, y}]);
+  }
+
+  clickAt(x, y, modifier = null) {
+    return this.act(['move', 'down', 'up'].map(type => ({type, x, y})), modifier);
   }
 
   async click(selector, text = null) {
@@ -195,11 +174,13 @@ class Browser {
     await this.clickAt(box.x + box.width / 2, box.y + box.height / 2);
   }
 
-  async drag(x, y, dx, dy) {
-    await this.mouse('mousePressed', x, y);
-    for (const part of [0.5, 1])
-      await this.mouse('mouseMoved', x + dx * part, y + dy * part, {buttons: 1});
-    await this.mouse('mouseReleased', x + dx, y + dy);
+  drag(x, y, dx, dy) {
+    const steps = [['move', 0], ['down', 0], ['move', 0.5], ['move', 1], ['up', 1]];
+    return this.act(steps.map(([type, part]) => ({type, x: x + dx * part, y: y + dy * part})));
+  }
+
+  wheel(x, y, dy, modifier = null) {
+    return this.act([{type: 'move', x, y}, {type: 'wheel', x, y, dy}], modifier);
   }
 
   show(view) {
@@ -225,7 +206,7 @@ class Browser {
     }, id, index);
   }
 
-  async clickCell(id, index, modifier = 'none') {
+  async clickCell(id, index, modifier = null) {
     const box = await this.locate(`#${id}`), [x, y] = await this.cellPoint(id, index);
     await this.clickAt(box.x + x + 1, box.y + y + 1, modifier);
   }
@@ -237,21 +218,26 @@ class Browser {
         indices.map(async index => this.evaluate(read, id, await this.cellPoint(id, index))));
   }
 
-  painted() {
-    return this.evaluate(() => new Promise(done => requestAnimationFrame(() => setTimeout(done))));
+  // Each is a character, or a name such as "Enter" or "Shift+Home".
+  press(...names) {
+    const stroke = name => {
+      const keys = name.startsWith('Shift+') ? name.split('+') : [name];
+      return [
+        ...keys.map(key => ({type: 'keyDown', key})),
+        ...keys.reverse().map(key => ({type: 'keyUp', key}))
+      ];
+    };
+    return this.act(names.flatMap(stroke));
   }
 
-  // Each is a character, or a name such as "Enter" or "Shift+Home".
-  async press(...keys) {
-    for (const name of keys) {
-      const key = name.replace(/^Shift\+/, ''), modifiers = key === name ? 0 : MODIFIERS.shift;
-      const text = key === 'Enter' ? '\r' : key.length === 1 ? key : undefined;
-      const event = {key, modifiers, windowsVirtualKeyCode: KEY_CODES[key]};
-      await this.send('Input.dispatchKeyEvent',
-                      {...event, text, type: text ? 'keyDown' : 'rawKeyDown'});
-      await this.send('Input.dispatchKeyEvent', {...event, type: 'keyUp'});
-    }
+  // The ranks and the function, as their fields show them.
+  filters() {
+    return this.evaluate(
+        () => [...document.querySelectorAll('#filters input')].map(input => input.value));
   }
 }
 
-module.exports = {Browser};
+module.exports = {
+  Browser,
+  BROWSER_NAMES : Object.keys(PROTOCOLS), isInstalled
+};

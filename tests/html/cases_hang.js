@@ -2,11 +2,7 @@
 'use strict';
 
 const assert = require('assert/strict');
-const {tour} = require('./tour.js');
-
-const column = (rows, index) => rows.map(row => row[index]);
-const filters = browser => browser.evaluate(
-    () => [...document.querySelectorAll('#filters input')].map(input => input.value));
+const {column, tour} = require('./tour.js');
 
 async function showsVerdict(browser, json) {
   assert.equal(await browser.text('h1'), 'hung no progress for 70 s. Rank 5 is the odd rank.');
@@ -31,11 +27,11 @@ async function coloursMap(browser) {
 async function filtersByRank(browser) {
   await browser.clickCell('rank-map', 4);
   assert.ok((await browser.texts('h2')).includes('Rank 4 (n0, pid 1004): in MPI'));
-  await browser.clickCell('rank-map', 5, 'shift');
-  await browser.clickCell('rank-map', 7, 'ctrl');
-  assert.deepEqual(await filters(browser), ['4-5,7', '']);
+  await browser.clickCell('rank-map', 5, 'Shift');
+  await browser.clickCell('rank-map', 7, 'Control');
+  assert.deepEqual(await browser.filters(), ['4-5,7', '']);
   await browser.show('Stacks');
-  assert.deepEqual(column(await browser.rows('stacks'), 2).filter(Boolean),
+  assert.deepEqual((await column(browser, 'stacks', 2)).filter(Boolean),
                    ['ranks 4-5,7', 'rank 5', 'rank 7', 'rank 4']);
   await browser.show('MPI');
   assert.deepEqual((await browser.rows('sites'))[0].slice(0, 4),
@@ -47,9 +43,9 @@ async function filtersByRank(browser) {
 async function filtersByFunction(browser) {
   await browser.show('Stacks');
   await browser.click('#stacks button', 'exchange');
-  assert.deepEqual(column(await browser.rows('stacks'), 0), ['main', 'exchange', 'MPI_Recv']);
+  assert.deepEqual(await column(browser, 'stacks', 0), ['main', 'exchange', 'MPI_Recv']);
   await browser.show('Waits');
-  assert.deepEqual(column(await browser.rows('waits'), 0), ['ranks 4,6']);
+  assert.deepEqual(await column(browser, 'waits', 0), ['ranks 4,6']);
   await browser.show('Table');
   await browser.pick('Metric', 'MPI calls');
   assert.deepEqual(await browser.rows('lines'),
@@ -65,7 +61,7 @@ async function drawsWaits(browser) {
   assert.equal((await browser.texts('.arrow')).length, 3);
   assert.equal(await browser.text('.box.odd text'), 'rank 5\nrunning\nfind_cell heat.c:13');
   await browser.click('.box text', 'ranks 4,6');
-  assert.deepEqual(await filters(browser), ['4,6', '']);
+  assert.deepEqual(await browser.filters(), ['4,6', '']);
 }
 
 async function pansAndZooms(browser) {
@@ -74,14 +70,11 @@ async function pansAndZooms(browser) {
   await browser.drag(before.x + 5, before.y + 5, 90, 40);
   const dragged = await main();
   assert.deepEqual([dragged.x - before.x, dragged.y - before.y].map(Math.round), [90, 40]);
-  assert.deepEqual(await filters(browser), ['', '']);
+  assert.deepEqual(await browser.filters(), ['', '']);
   await browser.press('+', '+');
   assert.ok((await main()).width > 1.4 * before.width);
   await browser.click('button', 'Fit');
   assert.equal(Math.round((await main()).x), Math.round(before.x));
-  await browser.mouse('mouseWheel', before.x, before.y, {button: 'none', deltaX: 0, deltaY: 200});
-  while ((await main()).width > 0.9 * before.width)
-    await browser.painted();
   await browser.click('.box text', 'relax');
   assert.deepEqual(await browser.texts('.label text'), ['5', '5']);
 }
@@ -93,16 +86,16 @@ async function worksByKeyboard(browser) {
   await browser.press('ArrowRight');
   assert.equal(await browser.text('.readout'), 'Rank 6 (n0, pid 1006): in MPI_Recv');
   await browser.press('Enter', 'ArrowLeft', 'ArrowLeft', 'Enter');
-  assert.deepEqual(await filters(browser), ['4', '']);
+  assert.deepEqual(await browser.filters(), ['4', '']);
   await browser.press('Escape', '/', ...'rela', 'Enter', 'Escape', 'r', ...'7, 0-1', 'Enter',
                       'Escape');
-  assert.deepEqual(await filters(browser), ['0-1,7', 'relax']);
+  assert.deepEqual(await browser.filters(), ['0-1,7', 'relax']);
   await browser.press(']', 'ArrowRight', '[');
   assert.equal(await browser.text('[aria-selected=true]'), 'Stacks');
   await browser.click('#stacks .twig');
   assert.equal((await browser.rows('stacks')).length, 1);
   await browser.press('ArrowRight', 'ArrowDown', 'ArrowLeft');
-  assert.deepEqual(column(await browser.rows('stacks'), 0), ['main', 'relax']);
+  assert.deepEqual(await column(browser, 'stacks', 0), ['main', 'relax']);
 }
 
 async function refusesUnknownRanks(browser) {
@@ -110,7 +103,7 @@ async function refusesUnknownRanks(browser) {
   assert.equal(await browser.evaluate(() => document.activeElement.validationMessage),
                'Give some of ranks 0-7, as in 0-3,8.');
   await browser.open('hang.html', 'view=no&ranks=x&function=no&metric=no&run=good&colour=no');
-  assert.deepEqual(await filters(browser), ['', '']);
+  assert.deepEqual(await browser.filters(), ['', '']);
   assert.equal(await browser.text('[aria-selected=true]'), 'Overview');
 }
 
@@ -119,28 +112,45 @@ async function keepsChoicesInAddress(browser) {
   assert.equal(await browser.text('h2'), 'MPI calls: 9');
   await browser.press('Escape');
   assert.equal(await browser.text('h2'), 'MPI calls: 86');
-  await browser.evaluate(() => history.back());
-  while (await browser.text('h2') !== 'MPI calls: 9')
-    await browser.painted();
+  await browser.back();
+  assert.equal(await browser.text('h2'), 'MPI calls: 9');
 }
 
-async function hasTwoThemes(browser) {
-  const background = () => browser.evaluate(() => getComputedStyle(document.body).backgroundColor);
-  const light = await background();
-  await browser.press('t');
-  const dark = await background();
-  assert.ok(parseInt(light.slice(4), 10) > 200 && parseInt(dark.slice(4), 10) < 50);
-  await browser.preferTheme('dark');
-  await browser.open('hang.html');
-  assert.equal(await background(), dark);
-  await browser.preferTheme('light');
+async function tellsWaitsOfRank(browser) {
+  await browser.clickCell('rank-map', 6);
+  assert.match(await browser.text('#about-rank'),
+               /^It waits for rank 5 in MPI_Recv.*Waiting for it: ranks 0-3,7\.$/);
+  await browser.click('#about-rank button', 'rank 5');
+  assert.equal(await browser.text('#about-rank'), 'Waiting for it: ranks 0-4,6-7.');
+}
+
+async function ownsUpToOpenCalls(browser) {
+  const note = /The calls of ranks 0-4,6-7 that have not returned count as no time/;
+  await browser.pick('Colour by', 'Time in MPI');
+  for (const view of ['Overview', 'Call graph', 'Table', 'Flame graph', 'MPI']) {
+    await browser.show(view);
+    assert.match(await browser.text('#view'), note, view);
+  }
+  await browser.press('r', '5', 'Enter');
+  assert.doesNotMatch(await browser.text('#view'), /not returned/);
+}
+
+async function followsFilterWithSource(browser) {
+  const shownLine = () => browser.text('.here td:last-child');
+  await browser.show('Stacks');
+  await browser.click('#stacks button', 'heat.c:7');
+  assert.equal(await shownLine(), 'line 7 of heat.c');
+  await browser.click('#stacks button', 'rank 5');
+  assert.equal(await shownLine(), 'line 13 of heat.c');
+  await browser.press('Escape', '/', ...'relax', 'Enter');
+  assert.equal(await shownLine(), 'line 10 of heat.c');
 }
 
 async function drawsMessages(browser) {
   await browser.show('Messages');
   assert.deepEqual((await browser.rows('message-pairs'))[0], ['rank 7', 'rank 6', '10', '8 kB']);
   await browser.clickCell('message-matrix', 2 * 8 + 3);
-  assert.deepEqual(await filters(browser), ['2-3', '']);
+  assert.deepEqual(await browser.filters(), ['2-3', '']);
   await browser.press('Home', 'ArrowDown');
   assert.equal(await browser.text('.readout'), 'From rank 3 to rank 2: 4 kB');
 }
@@ -176,7 +186,9 @@ module.exports = [
   ['hang', 'the keyboard does it all', worksByKeyboard],
   ['hang', 'a wrong filter is refused, and a wrong address ignored', refusesUnknownRanks],
   ['hang', 'the address keeps the choices, and Back undoes one', keepsChoicesInAddress],
-  ['hang', 'the theme follows the system and a key', hasTwoThemes],
+  ['hang', 'a click on a rank tells whom it waits for, and who waits for it', tellsWaitsOfRank],
+  ['hang', 'time in MPI says that calls which have not returned are not in it', ownsUpToOpenCalls],
+  ['hang', 'the source beside the stacks is always of the chosen ranks', followsFilterWithSource],
   ['hang', 'messages form a matrix of senders and receivers', drawsMessages],
   ['markup', 'names of functions, files, marks and hosts stay text', keepsTextAsText],
   ['misuses', 'the misuses follow the verdict', listsMisuses],

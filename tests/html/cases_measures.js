@@ -47,7 +47,9 @@ async function hasNoSource(browser) {
 }
 
 async function showsSharing(browser) {
-  await browser.show('Sharing');
+  assert.match(await browser.text('.verdict + .card p'),
+               /^False sharing on ranks 0-1 takes about 15\.0% .* exchange heat\.c:6/);
+  await browser.click('#view button', 'See Sharing');
   assert.equal((await browser.texts('h2'))[0], 'Sharing between the threads of rank 1');
   assert.deepEqual(await marked(browser), ['line 6 of heat.c', 'line 10 of heat.c']);
   await browser.click('p button', 'rank 0');
@@ -81,5 +83,8 @@ module.exports = [
   ['exact', 'the footprint has a step for each interval', showsFootprint],
   ['exact', 'a function has callers, callees, locality, addresses and partitions', showsFunction],
   ['exact-bare', 'the function profile has no source either', hasNoSource],
-  ['threaded', 'threads form a matrix, with the lines that share', showsSharing],
+  [
+    'threaded', 'false sharing is on the overview, and leads to a matrix and its lines',
+    showsSharing
+  ],
 ];

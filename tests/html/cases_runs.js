@@ -1,4 +1,4 @@
-// Tables and graphs of a diff, of LAMMPS, and of jobs too large for a page.
+// Tables and graphs of LAMMPS, of a sampled job, and of jobs too large for a page.
 'use strict';
 
 const assert = require('assert/strict');
@@ -8,41 +8,6 @@ const {tour} = require('./tour.js');
 const count = value => value.toLocaleString('en-US');
 const numberIn = text => Number(text.replace(/,/g, ''));
 const rowOf = (rows, name) => rows.find(row => row[0] === name);
-
-async function namesChange(browser, json) {
-  assert.equal(await browser.text('h1'), 'different Rank 2 is the first suspect.');
-  assert.equal((await browser.texts('.verdict > p'))[0], json.summary);
-  assert.match(await browser.text('.verdict .here'), /MPI_Get\(/);
-  const [ranks, site, , ...values] = (await browser.rows('changed-paths'))[0];
-  assert.match(site, /^MPI_Get in fetch_halo heat\.c:\d+$/);
-  assert.deepEqual([ranks, ...values], ['rank 2', '100', '90', '\u221210']);
-  await tour(browser);
-}
-
-async function showsBothRuns(browser) {
-  await browser.show('Table');
-  assert.deepEqual(rowOf(await browser.rows('top-down-difference'), 'MPI_Get'),
-                   ['MPI_Get', '600', '580', '\u221220', '\u221220']);
-  await browser.show('Call graph');
-  assert.deepEqual(await browser.texts('.label.less text'), ['\u221220', '\u221220', '\u221220']);
-  await browser.show('Flame graph');
-  await browser.click('.flame button', 'MPI_Get \u221220');
-  assert.match(await browser.text('.readout'), /^MPI_Get: 580, was 600 \(\u221220\)/);
-  for (const [run, calls] of [['Good', 600], ['Bad', 580]]) {
-    await browser.click('#filters button', run);
-    assert.match(await browser.text('.readout'), new RegExp(`^MPI_Get: ${calls} `));
-  }
-  await browser.open('diff.html', 'view=graph&ranks=0-1');
-  assert.deepEqual(await browser.texts('.label.less, .label.more'), []);
-}
-
-async function comparesUnlikeRuns(browser) {
-  assert.match(await browser.text('#view'), /No record of rank 2\./);
-  for (const run of ['Good', 'Bad', 'Difference']) {
-    await browser.click('#filters button', run);
-    await tour(browser);
-  }
-}
 
 async function agreesWithJson(browser, json) {
   // So short a run has a timeline only on a slow machine.
@@ -78,7 +43,7 @@ async function searchesGraph(browser) {
   assert.equal(await browser.text('.box.found text'), 'MPI_Cart_create');
   await browser.click('.box.found');
   await browser.show('Table');
-  assert.equal(await browser.text('h2'), 'MPI calls: 2');
+  assert.equal((await browser.texts('h2')).pop(), 'MPI calls: 2');
 }
 
 async function zoomsFlame(browser) {
@@ -90,6 +55,53 @@ async function zoomsFlame(browser) {
   assert.equal(await width('MPI_Send'), Math.round(await width('All') / 3));
   await browser.press('ArrowUp', 'f');
   assert.equal(await browser.text('.flame .chosen'), 'Verlet::run');
+}
+
+async function fitsNarrowWindow(browser) {
+  await browser.resize(720);
+  await browser.open('lammps.html', 'metric=calls');
+  await tour(browser);
+}
+
+async function leadsToHottestLine(browser) {
+  await browser.click('#busiest button.name');
+  assert.deepEqual(await browser.filters(), ['', 'relax']);
+  assert.equal(await browser.text('#about-function .here td:last-child'), 'line 60 of heat.c');
+  assert.ok(await browser.evaluate(
+      () => document.querySelector('.here').getBoundingClientRect().bottom < innerHeight));
+  await browser.click('#lines button', 'heat.c:61');
+  assert.equal(await browser.text('#about-function .here td:last-child'), 'line 61 of heat.c');
+}
+
+// Each rank also spent 2 s in MPI_Init.
+async function hasOneTimeInMpi(browser, json) {
+  const {least, most, total} = json.mpi_time.time_ns;
+  assert.deepEqual([least, most], [210e6, 4260e6]);
+  assert.match(await browser.text('.legend'), /^210 ms on rank 54\.26 s on rank 0/);
+  await browser.clickCell('rank-map', 1);
+  assert.match(
+      await browser.text('#about-rank'),
+      /^Of its 4\.21 s in MPI, it spent 4\.1 s in MPI_Allreduce .* waited there for rank 5\./);
+  await browser.open('uneven.html', 'view=table&metric=time');
+  assert.equal(await browser.text('h2'), `Time in MPI: ${(total / 1e9).toFixed(1)} s`);
+}
+
+async function blanksFilteredPairs(browser) {
+  await browser.open('even.html', 'view=messages&ranks=0');
+  const readout = async (from, to) => {
+    const box = await browser.locate('#message-matrix'),
+          [x, y] = await browser.cellPoint('message-matrix', 4 * from + to);
+    await browser.hover(box.x + x + 5, box.y + y + 5);
+    return browser.text('.readout');
+  };
+  assert.equal(await readout(0, 1), 'From rank 0 to rank 1: 8 B');
+  assert.equal(await readout(0, 3), 'From rank 0 to rank 3: 0 B');
+  assert.equal(await readout(1, 2), 'From rank 1 to rank 2: left out by the filter');
+}
+
+async function foldsUnnamedFrames(browser) {
+  await browser.show('Call graph');
+  assert.match(await browser.text('.box.unnamed text'), /^liba\.so\S*\n2 more\nlibd\.so\S*$/);
 }
 
 async function staysExactWhereItCounts(browser, json) {
@@ -125,12 +137,17 @@ async function showsDescribedTable(browser) {
 }
 
 module.exports = [
-  ['diff', 'the changed call comes first, with its source', namesChange],
-  ['diff', 'the table and graphs show both runs and their difference', showsBothRuns],
-  ['patchy', 'every view works on runs that have little in common', comparesUnlikeRuns],
   ['lammps', 'the table agrees with --json, sorts and unfolds', agreesWithJson],
   ['lammps', 'a search brings a light function into the call graph', searchesGraph],
   ['lammps', 'the flame graph zooms', zoomsFlame],
+  ['lammps', 'every view is legible at 720 pixels', fitsNarrowWindow],
+  ['uneven', 'a click on the hottest function leads to its line', leadsToHottestLine],
+  [
+    'uneven', 'time in MPI is that of the report, and a rank tells whom it waited for',
+    hasOneTimeInMpi
+  ],
+  ['even', 'pairs that a filter leaves out are not called empty', blanksFilteredPairs],
+  ['even', 'a chain of unnamed frames is one box', foldsUnnamedFrames],
   ['crowded', 'counts and each rank\'s total stay exact', staysExactWhereItCounts],
   ['crowded', 'a described table has its cells, and obeys the filters', showsDescribedTable],
   ['bushy', 'the lightest paths are joined, and nothing is lost', joinsLightPaths],

@@ -42,6 +42,16 @@ async function choosesByMouse(browser) {
   assert.equal(await browser.text('.here td:last-child'), 'line 25 of heat.c');
   await browser.click('button', 'Whole run');
   assert.equal(await heading(browser), 'Heavy paths from 0 s to 80 s, on rank 5');
+  await browser.back();
+  assert.equal(await heading(browser), 'Heavy paths from 40 s to 60 s, on rank 5');
+}
+
+async function listsEveryFinding(browser, json) {
+  const overview = await browser.text('#view');
+  assert.ok(json.findings.length > 1);
+  json.findings.forEach(found => assert.ok(overview.includes(found.summary), found.summary));
+  await browser.click('#view button', 'See Timeline');
+  assert.equal(await browser.text('[aria-selected=true]'), 'Timeline');
 }
 
 async function choosesByKeys(browser) {
@@ -85,7 +95,7 @@ async function keepsOddRanks(browser) {
   await browser.show('Timeline');
   await browser.pick('Colour by', 'Blocked');
   assert.notEqual(await colourOf(browser, 598, 21), await colourOf(browser, 598, 23));
-  await browser.mouse('mouseMoved', ...await placeOf(browser, 598, 21), {button: 'none'});
+  await browser.hover(...await placeOf(browser, 598, 21));
   assert.match(await browser.text('.readout'), /5\.0% on rank 598, the oddest of ranks 597-599/);
   await browser.clickAt(...await placeOf(browser, 5, 71));
   assert.equal(await heading(browser), 'Heavy paths from 0 s to 80 s, on rank 5');
@@ -95,6 +105,7 @@ async function keepsOddRanks(browser) {
 module.exports = [
   ['course', 'dragging chooses a span and a click a rank, whose paths are shown', choosesByMouse],
   ['course', 'the keyboard does the same', choosesByKeys],
+  ['course', 'the overview has every finding', listsEveryFinding],
   ['course', 'a finding is marked at its time and rank, and leads to its paths', marksFinding],
   ['course', 'a leak is marked too, and leads to the memory of its rank', marksLeak],
   ['wide-course', 'one odd rank shows in its block, and a slow one has a row', keepsOddRanks],

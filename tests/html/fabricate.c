@@ -81,6 +81,30 @@ static void bushy(synthetic_rank *rank, int number G_GNUC_UNUSED)
     synthetic_finalize(rank);
 }
 
+/* Sends to the next two ranks, from below code with no names. */
+static void send_on(synthetic_rank *rank, int number, int64_t sends)
+{
+    int size = synthetic_header(rank)->world_size;
+    count(rank, MAIN "liba.so!;libb.so!;libc1.so!;libd.so!;exchange@heat.c:6;MPI_Send", sends, MS);
+    count(rank, MAIN "relax@heat.c:10;MPI_Barrier", 5, MS);
+    synthetic_peer(rank, (number + 1) % size)->sent =
+        (struct record_traffic){.messages = 1, .bytes = 8};
+    synthetic_peer(rank, (number + 2) % size)->sent =
+        (struct record_traffic){.messages = 1, .bytes = 8};
+    synthetic_finalize(rank);
+}
+
+static void even(synthetic_rank *rank, int number)
+{
+    send_on(rank, number, 100);
+}
+
+/* The sum over the ranks is the same. */
+static void shifted(synthetic_rank *rank, int number)
+{
+    send_on(rank, number, number == 1 ? 130 : number == 2 ? 70 : 100);
+}
+
 #define ADD(type, entry) (*(__typeof__(entry) *)synthetic_add(rank, type, sizeof(entry)) = (entry))
 
 /* Two threads store to one line, for 100 ms more on each rank. */
@@ -105,11 +129,8 @@ static void threaded(synthetic_rank *rank, int number)
 static const struct kind {
     const char *name;
     void (*fill)(synthetic_rank *rank, int number);
-} kinds[] = {{"hang", hang},
-             {"markup", markup},
-             {"crowded", crowded},
-             {"bushy", bushy},
-             {"threaded", threaded}};
+} kinds[] = {{"hang", hang},         {"markup", markup}, {"crowded", crowded}, {"bushy", bushy},
+             {"threaded", threaded}, {"even", even},     {"shifted", shifted}};
 
 int main(int argc, char **argv)
 {

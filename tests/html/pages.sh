@@ -18,12 +18,23 @@ record() {
 
 fabricated_pages() {
     local job
-    seq -f 'line %g of heat.c' 30 >heat.c
+    seq -f 'line %g of heat.c' 140 >heat.c
     touch -d 2020-01-01 heat.c
-    for job in 'hang 8' 'markup 8' 'crowded 1000' 'bushy 1' 'threaded 2'; do
+    for job in 'hang 8' 'markup 8' 'crowded 1000' 'bushy 1' 'threaded 2' 'even 4' 'shifted 4'; do
         "$BUILD_DIR/tests/html/fabricate" "${job% *}" "${job#* }" "${job% *}"
         page "${job% *}" report "${job% *}"
     done
+    page moved diff even shifted
+    page sharing-diff diff threaded threaded
+    for job in 'crash 8' 'cycle 6' 'healthy 8' 'uneven 8'; do
+        "$BUILD_DIR/tests/report/fabricate" "${job% *}" "${job#* }" "${job% *}"
+        page "${job% *}" report "${job% *}"
+    done
+    page sampled diff healthy uneven
+    cp -r hang missing
+    rm missing/rank-5.rec
+    echo damaged >missing/rank-1.rec
+    page missing report missing
     for job in 'course 8' 'wide-course 600'; do
         "$BUILD_DIR/tests/report/fabricate_course" "${job% *}" "${job#* }" 80
         page "${job% *}" report "${job% *}"
@@ -63,14 +74,21 @@ exact_pages() {
     mkdir -p '<b>a</script>'
     cp "$here/programs/wasteful.c" '<b>a</script>/<i>.c'
     cc -g -O0 -o wasteful '<b>a</script>/<i>.c'
-    timeout --kill-after=5 300 oddrank exact -o exact --own-code --interval 20000 \
-        -a footprint,functions,dead-stores ./wasteful >&2
+    local exact=(timeout --kill-after=5 300 oddrank exact --own-code --interval 20000
+        -a 'footprint,functions,dead-stores')
+    "${exact[@]}" -o exact ./wasteful >&2
+    "${exact[@]}" -o refilled ./wasteful again >&2
+    page exact-diff diff exact refilled
     page exact report exact
     page exact-bare report --no-source exact
 }
 
-fabricated_pages
+# The MPI jobs mostly wait for their launcher.
+{
+    fabricated_pages
+    exact_pages
+} &
 diff_page
 values_page
 lammps_page
-exact_pages
+wait $!

@@ -10,6 +10,11 @@ function flaws() {
     /undefined|\bNaN\b(?! and infinity)|Infinity|\[object|\bnull\b/.exec(view.innerText)?.[0],
     document.querySelector('img, i, .frames b') && 'the user\'s text became an element',
     document.documentElement.scrollWidth > innerWidth && 'wider than the window',
+    [...view.querySelectorAll('td .name, td .where')].some(
+        name => name.getBoundingClientRect().height > 24) &&
+        'a name is broken across lines',
+    [...view.querySelectorAll('.box text')].some(text => 12 * text.getScreenCTM().a < 10.9) &&
+        'a graph opens with small text',
   ].filter(Boolean);
 }
 
@@ -24,4 +29,12 @@ async function tour(browser) {
   return titles;
 }
 
-module.exports = {tour};
+// The texts of a table's column.
+async function column(browser, id, index) {
+  return (await browser.rows(id)).map(row => row[index]);
+}
+
+module.exports = {
+  column,
+  tour
+};

@@ -29,8 +29,8 @@ function mainThreadsFrom(run, firstRank) {
   });
 }
 
-function drawThreadsView() {
-  const run = shownRun(), threads = run.report.thread_times ?? [];
+function drawThreadsView(run) {
+  const threads = run.report.thread_times;
   const isCut = run.report.left_out?.thread_times, lastRank = threads[threads.length - 1]?.rank;
   const rows = [...threads.filter(isChosenEntry), ...isCut ? mainThreadsFrom(run, lastRank) : []];
   const name = thread => thread.ended ? plural(thread.ended, 'brief thread')
@@ -47,17 +47,24 @@ function drawThreadsView() {
     ...Object.entries(TIME_PARTS).map(share),
   ];
   const legend = Object.values(TIME_PARTS).map((title, i) => legendItem(TIME_COLOURS[i], title));
-  return card('Time by thread', html('div.legend', legend),
-              run.report.crowding?.map(crowd => html('p', crowd.warning)),
-              drawTable({id: 'threads', columns, rows}),
-              isCut && remark(`Beyond rank ${lastRank}, only main threads fit on this page.`));
+  return card(
+      'Time by thread', html('div.legend', legend),
+      run.report.crowding?.map(crowd => html('p', crowd.warning)),
+      drawTable({id: 'threads', columns, rows}),
+      remark(
+          'These are parts of a thread\'s whole life, so MPI includes MPI_Init and MPI_Finalize.'),
+      isCut && remark(`Beyond rank ${lastRank}, only main threads fit on this page.`));
 }
 
 function colouringOfTime([part, title]) {
   const paint = () => paintingOfFigure(run => columnValues(run.time_us[part], 1000), 'duration');
-  return shownRun().time_us[part] && {id: part, label: `Main thread: ${title}`, paint};
+  return shownRun().time_us[part] && {
+    id: part,
+    label: `Main thread: ${title}${part === 'mpi' ? ', with start-up and end' : ''}`,
+    paint
+  };
 }
 
 MORE_COLOURINGS.push(() => Object.entries(TIME_PARTS).map(colouringOfTime));
 OVERVIEW.observations.push(() => MAIN_RUN.report.crowding?.map(crowd => html('p', crowd.warning)));
-addView('threads', 'Threads', DATA.runs.some(run => run.report.thread_times), drawThreadsView);
+addMeasuredView('threads', 'Threads', run => run.report.thread_times, drawThreadsView);

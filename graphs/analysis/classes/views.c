@@ -76,10 +76,17 @@ static void add_json(json_t *whole, const report *found G_GNUC_UNUSED, const voi
     json_object_set_new(whole, "classes", list);
 }
 
+static void add_page_data(const struct page_data *data, const report *found, const void *result)
+{
+    if (is_telling(result, profile_rank_count(found->job)))
+        add_json(data->report, found, result);
+}
+
 const struct analysis classes_analysis = {
     .compute = classes_find,
     .free = (GDestroyNotify)g_ptr_array_unref,
     .text = write_text,
     .json = add_json,
+    .page_data = add_page_data,
     .page_list = {"classes", PAGE_MOST_ROWS},
 };

@@ -38,10 +38,8 @@ function drawWaitGraph({report}) {
                      boxes.find(box => box.style.includes('odd')));
 }
 
-function drawWaits() {
-  const run = shownRun(), {waits, cycle} = run.report;
-  if (!waits)
-    return card('Who waits for whom', null, remark('No rank waits in this run.'));
+function drawWaits(run) {
+  const {waits, cycle} = run.report;
   const columns = [
     ranksColumn(),
     textColumn('Wait for',
@@ -64,4 +62,35 @@ function drawWaits() {
   ];
 }
 
-addView('waits', 'Waits', DATA.runs.some(run => run.report.waits), drawWaits);
+// The ranks that stand at `place` (0 or 1) of a wait's pairs, where `rank` stands at the other.
+function partnersIn(wait, rank, place) {
+  const pairs = wait.pairs ?? [];
+  return joinRanks(pairs.filter((_, i) => i % 2 === place && pairs[i ^ 1] === rank).map(String));
+}
+
+function isExactWait(wait) {
+  return countRanks(wait.ranks) === 1 || countRanks(wait.for) <= 1;
+}
+
+function ownWaitSentence(wait, rank) {
+  const own = partnersIn(wait, rank, 1), targets = own || wait.for;
+  return findingParagraph(
+      'waits',
+      own || isExactWait(wait) ? 'It waits'
+                               : ['It is one of ', ranksLink(wait.ranks), ', which wait'],
+      targets !== '' && [' for ', wait.any && 'any of ', ranksLink(targets)], ` in ${wait.call}.`);
+}
+
+function waitSentences({report: {waits = []}}, rank) {
+  const own = waits.find(wait => hasRank(wait.ranks, rank));
+  const waiters = joinRanks(waits.filter(wait => hasRank(wait.for, rank))
+                                .map(wait => wait.pairs ? partnersIn(wait, rank, 0) : wait.ranks));
+  const others = commonRanks(waiters, otherRanks(String(rank)));
+  return [
+    own && ownWaitSentence(own, rank),
+    others !== '' && html('p', 'Waiting for it: ', ranksLink(others), '.'),
+  ];
+}
+
+OVERVIEW.rank.push(waitSentences);
+addMeasuredView('waits', 'Waits', run => run.report.waits, drawWaits);

@@ -15,21 +15,24 @@ static const struct suspect *suspect_at(const struct verdict *verdict, size_t in
     return &g_array_index(verdict->suspects, struct suspect, index);
 }
 
+const char *verdict_suspect_role(const struct verdict *verdict)
+{
+    const struct finding *first = verdict->findings->pdata[0];
+    bool is_guess = first->certainty == FINDING_INFERRED && first->weight > WEIGHT_OF_STALLS;
+    return verdict->outcome == OUTCOME_RUNNING && !verdict->loop && first->role != FINDING_ODDITY
+               ? "keeps others waiting"
+           : first->is_doubtful                     ? "was the first to fail"
+           : verdict->suspects->len > 1 || is_guess ? "is the likeliest odd rank"
+                                                    : "is the odd rank";
+}
+
 static const char *name_suspect(page *out, const profile *job, const struct verdict *verdict)
 {
     int32_t rank = suspect_at(verdict, 0)->rank;
     const struct profile_rank *record = profile_find_rank(job, rank);
     const char *process =
         record ? page_format(out, " (%s, pid %d)", record->header.host, record->header.pid) : "";
-    const struct finding *first = verdict->findings->pdata[0];
-    bool is_guess = first->certainty == FINDING_INFERRED && first->weight > WEIGHT_OF_STALLS;
-    const char *role =
-        verdict->outcome == OUTCOME_RUNNING && !verdict->loop && first->role != FINDING_ODDITY
-            ? "keeps others waiting"
-        : first->is_doubtful                     ? "was the first to fail"
-        : verdict->suspects->len > 1 || is_guess ? "is the likeliest odd rank"
-                                                 : "is the odd rank";
-    return page_format(out, " Rank %d%s %s.", rank, process, role);
+    return page_format(out, " Rank %d%s %s.", rank, process, verdict_suspect_role(verdict));
 }
 
 static void write_headline(page *out, const profile *job, const struct verdict *verdict)

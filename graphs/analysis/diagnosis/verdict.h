@@ -25,6 +25,7 @@ struct wait_group {
     char *call;           /* "MPI_Waitall (receive, tag 7, 80 bytes)" */
     profile_path_id path; /* ends in that call */
     uint32_t distance;    /* in waits from the first suspect; UINT32_MAX if none leads there */
+    GArray *pairs;        /* of int32_t: a rank and a target in turn, where known; may be NULL */
 };
 
 /* Where a rank is, or was when it ended. */

@@ -4,7 +4,7 @@
 #include "graphs/analysis/diagnosis/quotes.h"
 #include "graphs/analysis/diagnosis/wait_map.h"
 
-enum { WAITS_DRAWN = 24, MOST_SUSPECTS = 100 }; /* on a page */
+enum { WAITS_DRAWN = 24, MOST_SUSPECTS = 100, PAIR_NUMBERS = 60000 }; /* on a page */
 
 static void write_text(page *out, const report *found, const void *result G_GNUC_UNUSED)
 {
@@ -56,18 +56,13 @@ static json_t *cycle_json(const report *found)
     return list;
 }
 
-static void add_verdict(json_t *whole, const report *found)
+static void add_json(json_t *whole, const report *found, const void *result G_GNUC_UNUSED)
 {
     render_json_put(whole, "outcome", json_string(outcome_name(found->verdict->outcome)));
     render_json_put(whole, "summary", render_json_text(found->verdict->summary));
     json_object_set_new(whole, "suspects", suspects_json(found));
     render_json_put(whole, "waits", waits_json(found));
     render_json_put(whole, "cycle", cycle_json(found));
-}
-
-static void add_json(json_t *whole, const report *found, const void *result G_GNUC_UNUSED)
-{
-    add_verdict(whole, found);
     json_object_set_new(whole, "findings", findings_json(found->job, found->verdict->findings));
 }
 
@@ -108,12 +103,39 @@ static json_t *misuses_json(const report *found)
     return list;
 }
 
-static void add_page_data(const struct page_data *data, const report *found,
-                          const void *result G_GNUC_UNUSED)
+/* A group's targets are those of all its ranks. Its "pairs" tell them apart. */
+static void add_pairs(json_t *waits, const GArray *groups)
 {
-    add_verdict(data->report, found);
+    size_t room = PAIR_NUMBERS;
+    for (size_t i = 0; i < json_array_size(waits); i++) {
+        const struct wait_group *wait = &g_array_index(groups, struct wait_group, i);
+        if (!wait->pairs || wait->pairs->len > room || rankset_count(wait->ranks) == 1 ||
+            rankset_count(wait->targets) == 1)
+            continue;
+        json_t *pairs = json_array();
+        for (guint p = 0; p < wait->pairs->len; p++)
+            json_array_append_new(pairs, json_integer(g_array_index(wait->pairs, int32_t, p)));
+        render_json_put(json_array_get(waits, i), "pairs", pairs);
+        room -= wait->pairs->len;
+    }
+}
+
+static char *headline_with_suspect(const struct verdict *verdict)
+{
+    if (!verdict->suspects->len)
+        return g_strconcat(verdict->headline, ".", NULL);
+    return g_strdup_printf("%s. Rank %d %s.", verdict->headline,
+                           g_array_index(verdict->suspects, struct suspect, 0).rank,
+                           verdict_suspect_role(verdict));
+}
+
+static void add_page_data(const struct page_data *data, const report *found, const void *result)
+{
+    add_json(data->report, found, result);
+    findings_cut_for_page(data->report);
     render_json_limit(data->report, "suspects", MOST_SUSPECTS);
     render_json_limit(data->report, "waits", PAGE_MOST_ROWS);
+    add_pairs(json_object_get(data->report, "waits"), found->verdict->waits);
     render_json_put(data->report, "wait_map", wait_map_json(found));
     render_json_put(data->report, "misuses", misuses_json(found));
     render_json_limit(data->report, "misuses", PAGE_MOST_ROWS);
@@ -122,7 +144,8 @@ static void add_page_data(const struct page_data *data, const report *found,
         render_json_put(data->report, "quote",
                         json_pack("{si so}", "rank", quoted->printed_by, "output",
                                   render_json_lines(quoted->output)));
-    render_json_put(data->run, "headline", render_json_text(found->verdict->headline));
+    g_autofree char *headline = headline_with_suspect(found->verdict);
+    render_json_put(data->run, "headline", render_json_text(headline));
 }
 
 const struct analysis diagnosis_analysis = {

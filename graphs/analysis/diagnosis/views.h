@@ -7,6 +7,9 @@
 
 void section_verdict(page *out, const profile *job, const struct verdict *verdict);
 
+/* Of the first suspect, which must exist: "is the odd rank". */
+const char *verdict_suspect_role(const struct verdict *verdict);
+
 /* {"rank", "host", "pid", "reason", "stack"}; a rank with no record has no host and pid. */
 json_t *suspect_json(const profile *job, const struct suspect *suspect);
 

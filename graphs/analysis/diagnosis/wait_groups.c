@@ -113,6 +113,18 @@ static void add_targets(const struct facts *facts, const GArray *graph, uint32_t
     }
 }
 
+static void add_pairs(const struct facts *facts, const struct waiter *waiter, GArray *pairs)
+{
+    const struct node *node = waits_node(facts->graph, waiter->index);
+    for (guint e = 0; e < node->edges->len; e++)
+        if (waits_node(facts->graph, waits_edge(node, e)->to)->kind != NODE_RANK)
+            return;
+    for (guint e = 0; !waiter->mismatch && e < node->edges->len; e++) {
+        g_array_append_val(pairs, facts->states[waiter->index].rank);
+        g_array_append_val(pairs, facts->states[waits_edge(node, e)->to].rank);
+    }
+}
+
 static int32_t tag_of(const struct edge *edge)
 {
     return edge->kind == EDGE_SEND ? edge->arguments->send_tag : edge->arguments->receive_tag;
@@ -153,6 +165,7 @@ static void clear_group(void *element)
     rankset_free(group->ranks);
     rankset_free(group->targets);
     g_free(group->call);
+    g_clear_pointer(&group->pairs, g_array_unref);
 }
 
 static int compare_groups(const void *first, const void *second)
@@ -197,11 +210,13 @@ GArray *wait_groups_build(const struct facts *facts, const struct rank_state *su
         struct wait_group group = {.ranks = rankset_new(),
                                    .targets = rankset_new(),
                                    .path = waiters[first].path,
-                                   .distance = UINT32_MAX};
+                                   .distance = UINT32_MAX,
+                                   .pairs = g_array_new(false, false, sizeof(int32_t))};
         g_autoptr(GHashTable) added = g_hash_table_new(NULL, NULL);
         for (; end < list->len && compare_waiters(&waiters[first], &waiters[end]) == 0; end++) {
             rankset_add(group.ranks, facts->states[waiters[end].index].rank);
             add_targets(facts, graph, waiters[end].index, added, &group);
+            add_pairs(facts, &waiters[end], group.pairs);
             group.distance = MIN(group.distance, waiters[end].distance);
         }
         add_other_side(&waiters[first], group.targets);

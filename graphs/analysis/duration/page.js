@@ -11,6 +11,5 @@ function drawCausesOfTime() {
 }
 
 if (DIFF?.time?.causes.length)
-  OVERVIEW.cards.push(
-      () => card('Where the time differs', ['The mean of ', ranksLink(DIFF.time.ranks)],
-                 drawCausesOfTime()));
+  OVERVIEW.cards.push(() => card('Where the time differs',
+                                 ['The mean of ', ranksLink(DIFF.time.ranks)], drawCausesOfTime()));

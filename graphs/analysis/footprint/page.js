@@ -69,4 +69,17 @@ function drawFootprintView({report}) {
   ];
 }
 
+function oddFootprintSentence({report}) {
+  const odd = report.footprint?.filter(row => row.differs_in).map(row => String(row.rank)) ?? [];
+  return odd.length > 0 &&
+      findingParagraph('footprint', 'The memory footprint of ', ranksLink(joinRanks(odd)),
+                       ' is unlike that of the others.');
+}
+
+OVERVIEW.findings.push(oddFootprintSentence);
+if (DIFF?.footprint?.length)
+  OVERVIEW.laterCards.push(
+      () => drawChangedUsage(
+          'footprint', 'Changed footprints',
+          Object.entries(FOOTPRINT_COUNTS).map(([key, title]) => [key, title, 'count'])));
 addMeasuredView('footprint', 'Footprint', run => run.report.footprint, drawFootprintView);

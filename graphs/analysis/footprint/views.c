@@ -104,5 +104,6 @@ const struct analysis footprint_analysis = {
     .conclude = usage_conclude,
     .compare_text = usage_write,
     .compare_json = usage_add_json,
+    .compare_lists = {"footprint"},
     .exports = exports,
 };

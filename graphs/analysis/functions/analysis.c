@@ -72,5 +72,6 @@ const struct analysis functions_analysis = {
     .conclude = functions_conclude,
     .compare_text = usage_write,
     .compare_json = usage_add_json,
+    .compare_lists = {"functions"},
     .exports = exports,
 };

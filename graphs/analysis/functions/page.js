@@ -78,4 +78,13 @@ function drawFunctionsView({report, functions}) {
 if (MAIN_RUN.report.functions)
   OVERVIEW.figures.push(
       () => [['instructions', formatCount(MAIN_RUN.report.functions.instructions)]]);
+if (DIFF?.functions?.length)
+  OVERVIEW.cards.push(
+      () => drawChangedUsage('functions', 'Changed functions, without their callees', [
+        ['instructions', 'Instructions', 'count'],
+        ['calls', 'Calls', 'count'],
+        ['data_bytes', 'Data', 'bytes'],
+        ['heap_bytes', 'Heap', 'bytes'],
+        ['stack_bytes', 'Stack', 'bytes'],
+      ]));
 addMeasuredView('functions', 'Functions', run => run.functions, drawFunctionsView);

@@ -1,8 +1,11 @@
 // What the records lack.
 
 function notesOnRecords() {
-  const {missing_ranks: missing, damaged_ranks: damaged, snapshots, lost} = shownRun().report;
+  const {missing_ranks: missing, damaged_ranks: damaged, snapshots, lost, part, stripped} =
+      shownRun().report;
   return [
+    part,
+    stripped,
     missing && `No record of ${describeRanks(missing)}.`,
     damaged && `The records of ${describeRanks(damaged)} cannot be read.`,
     snapshots &&

@@ -125,6 +125,20 @@ static void write_losses(page *out, const blind_spots *spots)
                    section_ranks(out, spots->lossy), list->str);
 }
 
+static char *describe_part(const profile *job)
+{
+    return g_strdup_printf(
+        "This is %zu record%s of %d; what became of the job may lie with the others.",
+        profile_rank_count(job), words_plural(profile_rank_count(job)), profile_world_size(job));
+}
+
+static char *describe_stripped(const char *module)
+{
+    return g_strdup_printf("%s is stripped, so its frames show as offsets; build it with -g, or "
+                           "install its debug symbols.",
+                           module);
+}
+
 static void write_text(page *out, const report *found, const void *result)
 {
     const blind_spots *spots = result;
@@ -133,16 +147,10 @@ static void write_text(page *out, const report *found, const void *result)
         page_heading(out, "About the records");
     write_notes(out, found->job);
     if (found->is_partial)
-        page_paragraph(
-            out, 2, STYLE_PLAIN,
-            "This is %zu record%s of %d; what became of the job may lie with the others.",
-            profile_rank_count(found->job), words_plural(profile_rank_count(found->job)),
-            profile_world_size(found->job));
+        page_paragraph(out, 2, STYLE_PLAIN, "%s", page_keep(out, describe_part(found->job)));
     if (spots->stripped)
-        page_paragraph(out, 2, STYLE_PLAIN,
-                       "%s is stripped, so its frames show as offsets; build it with -g, or "
-                       "install its debug symbols.",
-                       spots->stripped);
+        page_paragraph(out, 2, STYLE_PLAIN, "%s",
+                       page_keep(out, describe_stripped(spots->stripped)));
     if (rankset_count(spots->snapshots))
         page_paragraph(
             out, 2, STYLE_PLAIN, "Snapshots of %s, %s old: what came later is not here.",
@@ -173,9 +181,20 @@ static void add_json(json_t *whole, const report *found, const void *result)
                                   (json_int_t)spots->lost_messages));
 }
 
+static void add_page_data(const struct page_data *data, const report *found, const void *result)
+{
+    const blind_spots *spots = result;
+    g_autofree char *part = found->is_partial ? describe_part(found->job) : NULL;
+    g_autofree char *stripped = spots->stripped ? describe_stripped(spots->stripped) : NULL;
+    add_json(data->report, found, result);
+    render_json_put(data->report, "part", part ? render_json_text(part) : NULL);
+    render_json_put(data->report, "stripped", stripped ? render_json_text(stripped) : NULL);
+}
+
 const struct analysis records_analysis = {
     .compute = find_blind_spots,
     .free = free_blind_spots,
     .text = write_text,
     .json = add_json,
+    .page_data = add_page_data,
 };

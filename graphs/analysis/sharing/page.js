@@ -88,4 +88,26 @@ function drawSharingView({report}) {
   ];
 }
 
+function sharingFindings({report: {notable_sharing: whole}}) {
+  const tell = object => findingParagraph(
+      'sharing',
+      html('b', object.false_fraction >= 0.5 ? 'False sharing' : 'Sharing between threads'), ' on ',
+      ranksLink(object.ranks),
+      ` takes about ${formatShare(object.volume_ns / whole.judged_ns)} of the job's CPU time. `,
+      withCode(object.finding), ' Stored in ', siteLabel(object.pairs[0].first), '. ',
+      object.advice);
+  return whole?.objects.slice(0, 3).map(tell);
+}
+
+function changedSharingSentence({good, bad}) {
+  const amount = side => side.volume_ns
+      ? `${formatShare(side.volume_ns / side.judged_ns)} of the CPU time, ${
+            formatShare(side.false_fraction)} of it false`
+      : 'none';
+  return findingParagraph('sharing',
+                          `Sharing between threads: ${amount(bad)}; was ${amount(good)}.`);
+}
+
+OVERVIEW.findings.push(sharingFindings);
+OVERVIEW.differences.push(() => DIFF.sharing && changedSharingSentence(DIFF.sharing));
 addMeasuredView('sharing', 'Sharing', run => run.report.sharing, drawSharingView);

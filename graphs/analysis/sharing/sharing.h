@@ -84,6 +84,9 @@ int64_t *sharing_matrix(const struct rank_sharing *own, enum sharing_view view);
 
 extern const struct owned_metric sharing_metrics[];
 
+/* How many of its first objects are worth a change to the program. */
+size_t sharing_count_notable(const struct sharing_summary *whole);
+
 void sharing_write(page *out, const report *found, const void *result);
 
 /* Its result is a sharing. */

@@ -33,14 +33,27 @@ static const char *describe_offsets(page *out, const struct shared_object *objec
                              data->last_offset);
 }
 
+size_t sharing_count_notable(const struct sharing_summary *whole)
+{
+    double volume = (double)sharing_amount(&whole->volume, SHARING_ALL);
+    if (fraction_of(volume, (double)whole->judged) < LEAST_TIME_SHARE)
+        return 0;
+    size_t count = MIN(1, whole->objects->len);
+    for (; count < whole->objects->len; count++) {
+        const struct shared_object *object = whole->objects->pdata[count];
+        if (sharing_share(&object->volume, &whole->volume) < LEAST_OBJECT_SHARE)
+            break;
+    }
+    return count;
+}
+
 static void write_objects(page *out, const report *found, const struct sharing_summary *whole)
 {
     size_t shown = 0;
-    for (; shown < MIN(whole->objects->len, page_limit(out, OBJECTS_SHOWN)); shown++) {
+    size_t count = page_is_endless(out) ? whole->objects->len : sharing_count_notable(whole);
+    for (; shown < MIN(count, page_limit(out, OBJECTS_SHOWN)); shown++) {
         const struct shared_object *object = whole->objects->pdata[shown];
         double share = sharing_share(&object->volume, &whole->volume);
-        if (shown > 0 && share < LEAST_OBJECT_SHARE && !page_is_endless(out))
-            break;
         page_paragraph(
             out, 2, STYLE_PLAIN, "%.0f%% of the sharing, %.0f%% false%s%s%s:", 100 * share,
             100 * sharing_fraction(&object->volume, SHARING_FALSE), describe_offsets(out, object),

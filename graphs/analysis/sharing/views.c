@@ -142,6 +142,22 @@ static void limit_shared_objects(json_t *ranks)
     }
 }
 
+/* Of all ranks together, with the objects that the overview tells of. */
+static json_t *notable_json(const profile *job, const struct sharing_summary *whole)
+{
+    json_t *told = sharing_summary_json(whole), *objects = json_array();
+    size_t count = MIN(sharing_count_notable(whole), MOST_OBJECTS);
+    for (size_t i = 0; i < count; i++) {
+        const struct shared_object *shared = whole->objects->pdata[i];
+        json_t *object = object_json(job, shared, &whole->volume);
+        json_object_set_new(object, "ranks", render_json_ranks(shared->ranks));
+        render_json_limit(object, "pairs", 1);
+        json_array_append_new(objects, object);
+    }
+    json_object_set_new(told, "objects", objects);
+    return told;
+}
+
 /* Matrices grow with the square of their size, so they are cut before they become JSON. */
 static void add_page_data(const struct page_data *data, const report *found, const void *result)
 {
@@ -150,6 +166,7 @@ static void add_page_data(const struct page_data *data, const report *found, con
     add_json(data->report, found, &(sharing){.ranks = sharers});
     render_json_left_out(data->report, "sharing", all->ranks->len - sharers->len);
     limit_shared_objects(json_object_get(data->report, "sharing"));
+    render_json_put(data->report, "notable_sharing", notable_json(found->job, &all->whole));
 }
 
 static void *compute(const report *found)

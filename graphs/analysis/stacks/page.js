@@ -1,6 +1,6 @@
 // The ranks' stacks, merged into one tree.
 
-// The path whose source is shown; 0 for that of the first stack.
+// The path whose source is shown, while the filters let it through; else that of the first stack.
 viewOptions.openStack = 0;
 
 // Returns the root. Each node has the `groups` that pass through it, and those that `end` there.
@@ -22,17 +22,30 @@ function mergeStacks(groups) {
   return nodes.get(0);
 }
 
-function stackColumns(total) {
+function passesThrough(stack, path) {
+  while (stack > path)
+    stack = callerOf(stack);
+  return stack === path;
+}
+
+function openPathOf(groups) {
+  if (viewOptions.openStack &&
+      groups.some(group => passesThrough(group.stack, viewOptions.openStack)))
+    return viewOptions.openStack;
+  let path = groups[0]?.stack;
+  while (path && !hasSource(frameOf(path)))
+    path = callerOf(path);
+  return path;
+}
+
+function stackColumns(total, open) {
   const ranksOf = node => node.ranks ??= joinRanks(node.groups.map(group => group.ranks));
   const countOf = node => node.count ??= sum(node.groups.map(group => countRanks(group.ranks)));
   const startsBranch = node =>
       !node.parent?.parent || node.groups.length < node.parent.groups.length;
   const where = node => {
     const frame = frameOf(node.key);
-    const attributes = {
-      class: 'link where',
-      'aria-pressed': String(node.key === viewOptions.openStack)
-    };
+    const attributes = {class: 'link where', 'aria-pressed': String(node.key === open)};
     return frame && hasSource(frame) ? button(`line:${node.key}`, frame.where,
                                               () => setOption('openStack', node.key), attributes)
                                      : html('span.where', frame?.where);
@@ -54,22 +67,22 @@ function stackColumns(total) {
   ];
 }
 
-function drawStacks() {
-  const {report} = shownRun(), suspect = report.suspects[0]?.rank;
+function drawStacks({report}) {
+  const suspect = report.suspects[0]?.rank;
   const groups =
       report.groups.filter(isChosenEntry).map(group => ({...group, ranks: chosenOf(group.ranks)}));
   const root = mergeStacks(groups), odd = groups.find(group => hasRank(group.ranks, suspect));
   const stackless = root.end.map(group => ({key: 0, groups: [group], end: [group], children: []}));
+  const open = openPathOf(groups), frame = frameOf(open);
   const table = drawTable({
     id: 'stacks',
     rows: [...root.children, ...stackless],
-    columns: stackColumns(sum(groups.map(group => countRanks(group.ranks)))),
+    columns: stackColumns(sum(groups.map(group => countRanks(group.ranks))), open),
     children: node => node.children,
     opens: () => true,
     isOdd: node => node.groups.length === 1 && node.groups[0] === odd,
     firstRows: 100,
   });
-  const frame = frameOf(viewOptions.openStack) ?? framesOf(groups[0]?.stack).find(hasSource);
   return card(
       'Ranks by stack', null,
       remark(
@@ -79,5 +92,5 @@ function drawStacks() {
             : table);
 }
 
-addView('stacks', 'Stacks', DATA.runs.some(run => run.report.groups.some(group => group.stack)),
-        drawStacks);
+addMeasuredView('stacks', 'Stacks', run => run.report.groups.some(group => group.stack),
+                drawStacks);

@@ -8,7 +8,6 @@ function drawLastCalls(thread, id) {
     rows: [...thread.last_calls].reverse(),
     firstRows: 8,
     columns: [
-
       siteColumn('Last calls', call => call.site),
       textColumn('Arguments', call => [call.arguments, call.failed_poll && ' (found nothing)']),
       numberColumn('Began at', call => call.start_ns, ns => `${(ns / 1e9).toFixed(6)} s`),
@@ -28,8 +27,8 @@ function drawThread(alike, index, shownStack) {
   ];
   const content = html('div.column', thread.stack !== shownStack && drawStack(thread.stack),
                        hasCalls && drawLastCalls(thread, `last-calls-${index}`));
-  return html('details', {open: hasCalls || thread.state !== 'blocked'}, html('summary', title),
-              content);
+  return html('details', {open: hasCalls || thread.state !== 'blocked'},
+              html('summary', {'data-key': `thread:${index}`}, title), content);
 }
 
 function drawThreads(threads, shownStack) {
@@ -44,13 +43,16 @@ function drawRankDetails() {
   const rank = isAsked ? Number(state.ranks) : !state.ranks && run.report.suspects[0]?.rank;
   const group = !isAbsent(rank) && factsOfRanks(run).group[rank];
   const details = run.report.details?.find(each => each.rank === rank);
-  if (!group || !(isAsked || details))
+  if (!isAsked && !(group && details))
     return null;
-  return card(`Rank ${rank} (${processOf(run, rank)}): ${describePlace(group)}`, null,
-              isAsked && drawStack(group.stack),
-              details ? drawThreads(details.threads.filter(thread => isAsked || !thread.helper),
-                                    group.stack)
-                      : remark(`For its threads and last calls: oddrank report --ranks ${rank}`));
+  return card(
+      `Rank ${rank} (${processOf(run, rank)})${group ? `: ${describePlace(group)}` : ''}${
+          inShownRun()}`,
+      null, html('div.column', {id: 'about-rank'}, partsOfOverview('rank', run, rank)),
+      isAsked && drawStack(group?.stack),
+      details
+          ? drawThreads(details.threads.filter(thread => isAsked || !thread.helper), group.stack)
+          : group && remark(`For its threads and last calls: oddrank report --ranks ${rank}`));
 }
 
 OVERVIEW.cards.push(drawRankDetails);

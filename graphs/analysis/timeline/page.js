@@ -1,8 +1,6 @@
 // The course of a run: the heat map, the curves and the findings on one axis, and a choice of span.
 
 viewOptions.heat = TIMELINE_MEASURES[0];
-// In nanoseconds, so that it serves both runs of a comparison. The keyboard moves its `head`.
-viewOptions.span = null;
 // The row that the keyboard is in.
 viewOptions.heatRow = 0;
 
@@ -24,15 +22,17 @@ function spanOf(anchor, head) {
   return {anchor, head, first: Math.min(anchor, head), last: Math.max(anchor, head)};
 }
 
+// The state has its anchor and its head in nanoseconds, so that it serves both runs of a
+// comparison. The keyboard moves the head.
 function chosenSpan({edges_ns: edges}) {
-  const {span} = viewOptions;
-  return span ? spanOf(placeAmong(edges, span.anchor), placeAmong(edges, span.head))
+  const span = numbersOfState('span', 2);
+  return span ? spanOf(placeAmong(edges, span[0]), placeAmong(edges, span[1]))
               : spanOf(0, edges.length - 2);
 }
 
 function chooseSpan({edges_ns: edges}, anchor, head) {
   const start = at => edges[Math.max(0, Math.min(at, edges.length - 2))];
-  setOption('span', {anchor: start(anchor), head: start(head)});
+  choose({span: `${start(anchor)}_${start(head)}`});
 }
 
 function describeSpan({edges_ns: edges}, {first, last}) {
@@ -135,14 +135,14 @@ function handleTimelineKey(timeline, event) {
   const moveTo = head => chooseSpan(timeline, event.shiftKey ? span.anchor : head, head);
   const moveRow = step => setOption('heatRow', Math.max(0, Math.min(row + step, lastRow)));
   handleKey(event, {
-    ArrowLeft: () => moveTo(viewOptions.span ? span.head - 1 : last),
-    ArrowRight: () => moveTo(viewOptions.span ? span.head + 1 : 0),
+    ArrowLeft: () => moveTo(state.span ? span.head - 1 : last),
+    ArrowRight: () => moveTo(state.span ? span.head + 1 : 0),
     Home: () => moveTo(0),
     End: () => moveTo(last),
     ArrowUp: () => moveRow(-1),
     ArrowDown: () => moveRow(1),
     Enter: () => chooseRanks(timeline.rows[row].ranks),
-    Escape: viewOptions.span && (() => setOption('span', null)),
+    Escape: state.span && (() => choose({span: ''})),
   });
 }
 
@@ -176,7 +176,7 @@ function drawTimelinePlot(timeline) {
     ...timelinePointer({timeline, width, canvas, shade, tell}),
   };
   tell(-1);
-  if (viewOptions.span)
+  if (state.span)
     shade(chosenSpan(timeline));
   return [
     html('div.timeline', attributes, html('div.grid', canvas, cursor),
@@ -189,10 +189,12 @@ function drawTimelinePlot(timeline) {
 function drawOnset(timeline, finding, number) {
   const edges = timeline.edges_ns, ranks = knownRanks(finding.ranks);
   const show = () => {
-    viewOptions.span = {anchor: finding.since_ns, head: edges[edges.length - 1]};
     if (finding.rule === 'memory-leak')
       viewOptions.heat = TIMELINE_MEASURES.find(each => each.key === 'resident_bytes');
-    choose({ranks: ranks === ALL_RANKS ? '' : ranks});
+    choose({
+      span: `${finding.since_ns}_${edges[edges.length - 1]}`,
+      ranks: ranks === ALL_RANKS ? '' : ranks
+    });
   };
   return html('p', html('span.badge.alarm', number), ' ', finding.summary, ' ',
               button(`onset:${number}`, `Paths since ${formatDuration(finding.since_ns)}`, show,
@@ -205,8 +207,7 @@ function drawTimelineView({report: {timeline}}) {
   const hasBlocks = timeline.rows.some(row => countRanks(row.ranks) > 1);
   return [
     card(
-        DIFF ? `Timeline of the ${shownRun() === GOOD_RUN ? 'good' : 'bad'} run` : 'Timeline',
-        menu('Colour by', measures, measure, each => setOption('heat', each)),
+        'Timeline', menu('Colour by', measures, measure, each => setOption('heat', each)),
         timeline.findings.map((finding, i) => drawOnset(timeline, finding, i + 1)),
         leftOut(timeline, 'findings', 'finding'),
         html('div.legend',
@@ -218,9 +219,8 @@ function drawTimelineView({report: {timeline}}) {
         step &&
             html('p', `${plural(step.total, 'step')}, counted on rank ${step.rank} by `,
                  siteLabel(step.stack))),
-    drawHeavyPaths(
-        timeline, chosenSpan(timeline),
-        viewOptions.span && button('whole-run', 'Whole run', () => setOption('span', null))),
+    drawHeavyPaths(timeline, chosenSpan(timeline),
+                   state.span !== '' && button('whole-run', 'Whole run', () => choose({span: ''}))),
   ];
 }
 

@@ -46,6 +46,8 @@ function ranksOfBlocks(firsts, block) {
 function drawMessageMatrix(pairs, block) {
   const {placeOf, ranks} = matrixPlaces(pairs, block), size = ranks.length;
   const values = new Float64Array(size * size);
+  // The pairs of two partners are left out, by a filter or by --ranks.
+  const isKept = ranks.map(each => shownRuns().some(run => commonRanks(chosenOf(each), run.shown)));
   pairs.forEach(pair => values[placeOf.get(pair.from) * size + placeOf.get(pair.to)] +=
                 pair[viewOptions.measure]);
   return drawMatrix({
@@ -56,6 +58,8 @@ function drawMessageMatrix(pairs, block) {
     isChange: showsDifference(),
     size,
     values,
+    lacks: (row, column) => !isKept[row] && !isKept[column] &&
+        (state.ranks ? 'left out by the filter' : 'not on this page'),
     label: place => parseInt(ranks[place], 10),
     describe: (row, column) =>
         `From ${describeRanks(ranks[row])} to ${describeRanks(ranks[column])}`,
@@ -78,16 +82,17 @@ function drawMessagePairs(pairs, block) {
 
 function drawMessagesView() {
   const block = largest(DATA.runs.map(run => run.traffic?.block ?? 1)), pairs = chosenPairs(block);
-  return card(
-      showsDifference() ? 'Messages between ranks, bad minus good' : 'Messages between ranks',
-      optionToggles('Measure', 'measure', [['bytes', 'Bytes'], ['messages', 'Messages']]),
-      remark('Point-to-point messages only, from all functions.',
-             block > 1 &&
-                 ` The page has them for blocks of ${
-                     block} ranks; one written with --ranks has each rank's.`),
-      pairs.length ? html('div.halves', html('div.column', drawMessageMatrix(pairs, block)),
-                          html('div.column', drawMessagePairs(pairs, block)))
-                   : nothingChosen());
+  return card(showsDifference() ? 'Messages between ranks, bad minus good'
+                                : `Messages between ranks${inShownRun()}`,
+              optionToggles('Measure', 'measure', [['bytes', 'Bytes'], ['messages', 'Messages']]),
+              remark('Point-to-point messages only, from all functions.',
+                     state.ranks !== '' && ' Pairs without a chosen rank are left blank.',
+                     block > 1 &&
+                         ` The page has them for blocks of ${
+                             block} ranks; one written with --ranks has each rank's.`),
+              pairs.length ? html('div.halves', html('div.column', drawMessageMatrix(pairs, block)),
+                                  html('div.column', drawMessagePairs(pairs, block)))
+                           : nothingChosen());
 }
 
 addView('messages', 'Messages', DATA.runs.some(run => run.traffic), drawMessagesView);

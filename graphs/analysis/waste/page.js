@@ -56,6 +56,13 @@ function changedWasteSentence([kind, {good, bad}]) {
   return html('p', `${titled(kind)}: ${formatEstimate(bad)}, was ${formatEstimate(good)}.`);
 }
 
+function oddWasteSentence([kind, {odd_ranks: odd}]) {
+  return odd &&
+      findingParagraph('waste', `More ${titled(kind).toLowerCase()} on `, ranksLink(odd.ranks),
+                       `: ${formatEstimate(odd)}, usually ${formatShare(odd.usual_fraction)}.`);
+}
+
+OVERVIEW.findings.push(run => Object.entries(run.report.waste ?? {}).map(oddWasteSentence));
 OVERVIEW.figures.push(() => Object.entries(MAIN_RUN.report.waste ?? {}).map(wasteFigure));
 OVERVIEW.differences.push(() => Object.entries(DIFF.waste).map(changedWasteSentence));
 addMeasuredView('waste', 'Waste', run => run.report.waste,

@@ -40,7 +40,10 @@ function addDescribedTables() {
   for (const [id, {tab, heading}] of Object.entries(all)) {
     addView(id, tab, Boolean(tab), () => {
       const table = DIFF?.tables?.[id] ?? shownRun().report.tables?.[id];
-      return table ? card(heading, null, drawDescribedTable(id, table)) : notMeasured();
+      return [
+        !DIFF?.tables?.[id] && oneRunBanner(),
+        table ? card(heading, null, drawDescribedTable(id, table)) : notMeasured()
+      ];
     });
   }
 }

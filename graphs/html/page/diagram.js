@@ -3,10 +3,14 @@
 const BOX = {
   letter: 7.3,
   line: 16,
+  labelLine: 14,
   padding: 10,
   arrow: 8
 };
-const LEAST_FIRST_SCALE = 0.62;
+// Text of 11 pixels.
+const LEAST_FIRST_SCALE = 11 / 12;
+// The turns of a wheel with no longer pause are one step for Back.
+const WHEEL_PAUSE_MS = 300;
 
 function drawBox(node, onfocus) {
   const top = node.y - node.height / 2;
@@ -51,8 +55,8 @@ function curveThrough(points) {
 
 function routeOf(edge) {
   const bends = edge.chain.slice(1, -1), last = bends[bends.length - 1];
-  // Between boxes it runs straight down.
-  const passage = bend => bend.layer % 2
+  // Between boxes and tall labels it runs straight down.
+  const passage = bend => bend.room <= LAYOUT.bendHeight
       ? [bend]
       : [-0.5, 0.5].map(side => ({x: bend.x, y: bend.y + side * bend.room}));
   const points = [
@@ -83,41 +87,102 @@ function drawArrow(edge) {
 }
 
 function drawLabel(edge) {
-  const {x, y} = edge.route.label, width = edge.labelWidth;
-  return edge.label !== '' &&
-      svg('g', {class: `label ${edge.style}`}, svg('title', edge.title),
-          svg('rect', {x: x - width / 2, y: y - 7, width, height: 14, rx: 4}),
-          svg('text', {x, y: y + 4}, edge.label));
+  const {x, y} = edge.route.label, height = BOX.labelLine;
+  const line = (text, i) => {
+    const width = textWidth([text]), top = y - edge.labelHeight / 2 + i * height;
+    return [
+      svg('rect', {x: x - width / 2, y: top, width, height}),
+      svg('text', {x, y: top + height - 3}, text)
+    ];
+  };
+  return edge.lines.length > 0 &&
+      svg('g', {class: `label ${edge.style}`}, svg('title', edge.title), edge.lines.map(line));
 }
 
-// Moves `sheet`, which has the `size` of the layout, behind a window of `width` by `height`.
-function newCamera(sheet, size, width, height) {
-  const camera = {x: 0, y: 0, scale: 1};
+// Moves `sheet`, which has the `size` of the layout, behind the window `frame`.
+function newCamera(frame, sheet, size) {
+  const camera = {x: 0, y: 0, scale: 1, height: 0}, width = cardWidth();
   camera.pan = (dx, dy) => {
     camera.x += dx;
     camera.y += dy;
     sheet.setAttribute('transform', `translate(${camera.x},${camera.y}) scale(${camera.scale})`);
+    frame.setAttribute('height', camera.height);
   };
-  camera.zoom = (wish, x = width / 2, y = height / 2) => {
+  // The middle of the part that is in sight.
+  const middleY = () => {
+    const {top, bottom} = frame.getBoundingClientRect();
+    return (Math.max(0, top) + Math.min(innerHeight, bottom)) / 2 - top;
+  };
+  camera.zoom = (wish, x = width / 2, y = middleY()) => {
     const factor = Math.min(4, Math.max(0.03, camera.scale * wish)) / camera.scale;
     camera.scale *= factor;
     camera.pan((camera.x - x) * (factor - 1), (camera.y - y) * (factor - 1));
   };
-  camera.centre = point => camera.pan(width / 2 - point.x * camera.scale - camera.x,
-                                      height / 2 - point.y * camera.scale - camera.y);
-  camera.fit = () => {
-    camera.scale = Math.min(1.1, (width - 60) / size.width, (height - 40) / size.height);
-    camera.centre({x: size.width / 2, y: size.height / 2});
+  // The window grows with the graph, so that the page's own scrolling leads through it.
+  camera.fit = (leastScale = 0) => {
+    const room = Math.max(380, innerHeight - 310);
+    camera.scale =
+        Math.max(leastScale, Math.min(1.1, (width - 60) / size.width, room / size.height));
+    camera.height = size.height * camera.scale + 60;
+    camera.pan((width - size.width * camera.scale) / 2 - camera.x, 30 - camera.y);
   };
   camera.reveal = node => {
     const x = camera.x + node.x * camera.scale, y = camera.y + node.y * camera.scale;
-    if (x < 20 || x > width - 20 || y < 10 || y > height - 10)
-      camera.centre(node);
+    const reach = Math.min(width, node.width * camera.scale + 20) / 2;
+    const within = (at, least, most) => Math.min(most, Math.max(least, at)) - at;
+    camera.pan(within(x, reach, width - reach), within(y, 30, camera.height - 30));
+  };
+  camera.remember = () =>
+      frame.isConnected && remember({
+        camera: [camera.x, camera.y, camera.height, 1000 * camera.scale].map(Math.round).join('_')
+      });
+  camera.restore = ([x, y, height, permille]) => {
+    Object.assign(camera,
+                  {x, y, height: Math.max(60, height), scale: Math.max(0.03, permille / 1000)});
+    camera.pan(0, 0);
   };
   return camera;
 }
 
-function steeringOf(camera) {
+// The reader's zooms, which Back undoes.
+function zoomsOf(camera, frame) {
+  const step = act => () => {
+    act();
+    camera.remember();
+  };
+  return {
+    closer: step(() => camera.zoom(1.25)),
+    farther: step(() => camera.zoom(0.8)),
+    fit: step(() => {
+      camera.fit();
+      frame.scrollIntoView({block: 'nearest'});
+    }),
+  };
+}
+
+// The plain wheel is the page's. A touchpad's pinch comes as a wheel with Ctrl.
+function wheelOf(camera) {
+  let timer = 0;
+  return event => {
+    const frame = event.currentTarget.getBoundingClientRect();
+    const sideways = event.shiftKey
+        ? event.deltaX || event.deltaY
+        : Math.abs(event.deltaX) > Math.abs(event.deltaY) && event.deltaX;
+    if (event.ctrlKey || event.metaKey) {
+      camera.zoom(Math.exp(-event.deltaY / 500), event.clientX - frame.left,
+                  event.clientY - frame.top);
+      clearTimeout(timer);
+      timer = setTimeout(camera.remember, WHEEL_PAUSE_MS);
+    } else if (sideways) {
+      camera.pan(-sideways, 0);
+    } else {
+      return;
+    }
+    event.preventDefault();
+  };
+}
+
+function steeringOf(camera, zooms) {
   let dragged = 0, last = null;
   const step = 60;
   return {
@@ -133,51 +198,53 @@ function steeringOf(camera) {
       camera.pan(dx, dy);
     },
     onpointerup: () => last = null,
-    onwheel: event => {
-      const frame = event.currentTarget.getBoundingClientRect();
-      event.preventDefault();
-      camera.zoom(Math.exp(-event.deltaY / 500), event.clientX - frame.left,
-                  event.clientY - frame.top);
-    },
+    onwheel: wheelOf(camera),
     onkeydown: event => handleKey(event, {
       ArrowLeft: () => camera.pan(step, 0),
       ArrowRight: () => camera.pan(-step, 0),
       ArrowUp: () => camera.pan(0, step),
       ArrowDown: () => camera.pan(0, -step),
-      '+': () => camera.zoom(1.25),
-      '=': () => camera.zoom(1.25),
-      '-': () => camera.zoom(0.8),
-      '0': camera.fit,
+      '+': zooms.closer,
+      '=': zooms.closer,
+      '-': zooms.farther,
+      '0': zooms.fit,
     }),
   };
 }
 
-// Nodes have `key`, `lines`, `title`, `style` and `pick()`. Edges have `from`, `to`, `label`,
-// `title`, `style` and `thickness`. If the whole would be too small to read, `focus` is in sight.
+function textWidth(lines) {
+  return BOX.letter * largest(lines.map(line => printable(line).length));
+}
+
+// Nodes have `key`, `lines`, `title`, `style` and `pick()`. Edges have `from`, `to`, a `label` of
+// one line or a list, `title`, `style` and `thickness`. If the whole is too wide, `focus` is in
+// sight.
 function drawDiagram(title, nodes, edges, focus = nodes[0]) {
   for (const node of nodes) {
-    node.width =
-        BOX.letter * largest(node.lines.map(line => printable(line).length)) + 2 * BOX.padding;
+    node.width = textWidth(node.lines) + 2 * BOX.padding;
     node.height = BOX.line * node.lines.length + BOX.padding;
   }
-  edges.forEach(edge => edge.labelWidth = BOX.letter * edge.label.length + 4);
-  const size = layOut(nodes, edges), width = cardWidth();
-  const height = Math.min(size.height * 1.1 + 60, Math.max(420, innerHeight - 270));
-  const sheet = svg('g'), camera = newCamera(sheet, size, width, height);
+  for (const edge of edges) {
+    edge.lines = [edge.label].flat().filter(Boolean);
+    edge.labelWidth = textWidth(edge.lines) + 4;
+    edge.labelHeight = BOX.labelLine * edge.lines.length;
+  }
+  const size = layOut(nodes, edges), sheet = svg('g'), frame = svg('svg');
+  const camera = newCamera(frame, sheet, size), zooms = zoomsOf(camera, frame);
   edges.forEach(edge => edge.route = edge.chain ? routeOf(edge) : loopOf(edge.from));
   fill(sheet, edges.map(drawArrow), edges.map(drawLabel),
        nodes.map(node => drawBox(node, () => camera.reveal(node))));
-  camera.fit();
-  if (camera.scale < LEAST_FIRST_SCALE) {
-    camera.zoom(LEAST_FIRST_SCALE / camera.scale);
-    camera.pan(0, Math.max(0, 20 - camera.y));
+  camera.fit(LEAST_FIRST_SCALE);
+  if (focus)
     camera.reveal(focus);
-  }
+  if (numbersOfState('camera', 4))
+    camera.restore(numbersOfState('camera', 4));
   const label = `${title}. Arrow keys pan, plus and minus zoom, and Tab goes to its boxes.`;
-  const attributes = {height, tabindex: 0, 'data-key': 'diagram', 'aria-label': label};
-  const tools =
-      html('span.switch', button('zoom-in', '+', () => camera.zoom(1.25), {title: 'Zoom in'}),
-           button('zoom-out', '\u2212', () => camera.zoom(0.8), {title: 'Zoom out'}),
-           button('fit', 'Fit', camera.fit));
-  return html('div.diagram', tools, svg('svg', {...attributes, ...steeringOf(camera)}, sheet));
+  const attributes = {tabindex: 0, 'data-key': 'diagram', 'aria-label': label};
+  const tools = html('div.tools', html('span.faint', 'Drag to pan. Ctrl and the wheel zoom.'),
+                     html('span.switch', button('zoom-in', '+', zooms.closer, {title: 'Zoom in'}),
+                          button('zoom-out', '\u2212', zooms.farther, {title: 'Zoom out'}),
+                          button('fit', 'Fit', zooms.fit)));
+  return html('div.diagram', tools,
+              furnish(frame, [], [{...attributes, ...steeringOf(camera, zooms)}, sheet]));
 }

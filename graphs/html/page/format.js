@@ -57,3 +57,8 @@ function sum(values) {
 function largest(values) {
   return values.reduce((most, value) => Math.max(most, value), 0);
 }
+
+// The first of the items that weigh most.
+function heaviest(items, weigh) {
+  return items.reduce((most, item) => weigh(item) > weigh(most) ? item : most);
+}

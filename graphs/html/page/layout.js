@@ -3,7 +3,7 @@
 const LAYOUT = {
   gap: 16,
   bendGap: 10,
-  layerGap: 24,
+  layerGap: 18,
   bendHeight: 14,
   sweeps: 8
 };
@@ -39,8 +39,9 @@ function assignLayers(nodes, edges) {
 function addBends(edge) {
   edge.chain = [edge.upper];
   for (let layer = edge.upper.layer + 1; layer < edge.lower.layer; layer++) {
-    const width = layer === edge.lower.layer - 1 ? edge.labelWidth : 0;
-    edge.chain.push({layer, width, height: LAYOUT.bendHeight, isBend: true, above: [], below: []});
+    const hasLabel = layer === edge.lower.layer - 1, width = hasLabel ? edge.labelWidth : 0;
+    const height = Math.max(LAYOUT.bendHeight, hasLabel ? edge.labelHeight : 0);
+    edge.chain.push({layer, width, height, isBend: true, above: [], below: []});
   }
   edge.chain.push(edge.lower);
   edge.chain.slice(1).forEach((lower, i) => {
@@ -97,8 +98,8 @@ function sweep(layers, side, reorders) {
 }
 
 // Nodes have a `width` and a `height`, and get the `x` and `y` of their middles. Edges have `from`,
-// `to` and `labelWidth`. All but loops get a `chain` of items from the upper end to the lower, and
-// `goesBack` if they point upwards. Returns the size of the whole.
+// `to`, `labelWidth` and `labelHeight`. All but loops get a `chain` of items from the upper end to
+// the lower, and `goesBack` if they point upwards. Returns the size of the whole.
 function layOut(nodes, allEdges) {
   const edges = allEdges.filter(edge => edge.from !== edge.to);
   assignLayers(nodes, edges);

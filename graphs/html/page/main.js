@@ -1,8 +1,36 @@
-// The frame around the views: the heading, tabs, filters, keys and theme.
+// The frame around the views: the heading, tabs, keys and theme.
 
-function setTheme(dark) {
-  document.documentElement.dataset.theme = dark ? 'dark' : 'light';
+const PREFERS_DARK = matchMedia('(prefers-color-scheme: dark)');
+const THEME_KEY = 'oddrank-theme';
+
+// A browser may deny a file its storage.
+function withStorage(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    return null;
+  }
+}
+
+function setTheme(theme) {
+  document.documentElement.dataset.theme = theme;
   redraw();
+}
+
+function systemTheme() {
+  return PREFERS_DARK.matches ? 'dark' : 'light';
+}
+
+function restoreTheme() {
+  setTheme(withStorage(storage => storage.getItem(THEME_KEY)) ?? systemTheme());
+}
+
+// A return to the system's theme follows the system again.
+function switchTheme() {
+  const theme = isDark() ? 'light' : 'dark';
+  withStorage(storage => theme === systemTheme() ? storage.removeItem(THEME_KEY)
+                                                 : storage.setItem(THEME_KEY, theme));
+  setTheme(theme);
 }
 
 function describeRun(run) {
@@ -10,21 +38,26 @@ function describeRun(run) {
   return `${plural(run.report.ranks, 'rank')}, ${start} UTC`;
 }
 
+// The name that the user gave, without the job's own folder within it.
+function shortFolder(folder) {
+  return folder.split('/').filter(part => part && !/^job-/.test(part)).pop() ?? folder;
+}
+
 function drawTop() {
-  const job = (run, role) =>
-      html('span.job', {title: `${run.command} (job ${run.job}; ${run.mpi_library})`},
-           role && html('b', role), html('span.faint', describeRun(run)), ' \u00a0',
-           html('code', run.command));
+  const job = (run, role, folder = '') => html(
+      'span.job', {title: `${run.command} (${folder || `job ${run.job}`}; ${run.mpi_library})`},
+      role && [html('b', role), shortFolder(folder), ' '], html('span.faint', describeRun(run)),
+      ' \u00a0', html('code', run.command));
   fill(byId('top'), html('strong', 'oddrank'),
-       DIFF ? [job(GOOD_RUN, 'Good: '), job(MAIN_RUN, 'Bad: ')] : job(MAIN_RUN, null),
-       button('theme', isDark() ? 'Light' : 'Dark', () => setTheme(!isDark()),
-              {title: 'Change the theme'}));
+       DIFF ? [job(GOOD_RUN, 'Good: ', DIFF.good.folder), job(MAIN_RUN, 'Bad: ', DIFF.bad.folder)]
+            : job(MAIN_RUN, null),
+       button('theme', isDark() ? 'Light' : 'Dark', switchTheme, {title: 'Change the theme'}));
 }
 
 function stepView(step) {
   const at = VIEWS.findIndex(view => view.id === state.view);
   choose({view: VIEWS[(at + step + VIEWS.length) % VIEWS.length].id});
-  focusKey(`tab:${state.view}`, 0);
+  focusTab();
 }
 
 function drawTabs() {
@@ -38,55 +71,6 @@ function drawTabs() {
   fill(byId('tabs'), VIEWS.map(tab));
 }
 
-// `read(text)` returns the value for the state's `key`, or nothing if the text names none.
-function filterField(key, attributes, read, complaint) {
-  const onchange = event => {
-    const text = event.target.value.trim(), value = text && read(text);
-    event.target.setCustomValidity(text && !value ? complaint : '');
-    if (event.target.reportValidity())
-      choose({[key]: value});
-  };
-  const oninput = event => event.target.setCustomValidity('');
-  const common = {id: key, placeholder: 'all', autocomplete: 'off', spellcheck: 'false'};
-  return html('label', titled(key), html('input', {...common, ...attributes, onchange, oninput}));
-}
-
-// The fields outlive a redraw, so that leaving one by a click or by Tab arrives where it should.
-function buildFilters() {
-  const names = [...new Set(FUNCTIONS.map(routine => routine.short))].slice(0, 5000);
-  const readFunction = text =>
-      (findFunction(text) ?? FUNCTIONS.find(routine => routine.name.includes(text)))?.name;
-  fill(byId('filters'),
-       filterField('ranks', {size: 14}, knownRanks,
-                   `Give some of ${describeRanks(ALL_RANKS)}, as in 0-3,8.`),
-       filterField('function', {size: 28, list: 'names'}, readFunction,
-                   'No function has this in its name.'),
-       html('datalist', {id: 'names'}, names.map(value => html('option', {value}))),
-       html('span.row', {id: 'choices'}));
-}
-
-function clearFilters() {
-  choose({ranks: '', function: ''});
-}
-
-function drawFilters() {
-  const shown = {ranks: state.ranks, function: findFunction(state.function)?.short ?? ''};
-  for (const input of byId('filters').querySelectorAll('input')) {
-    input.value = shown[input.id];
-    input.setCustomValidity('');
-    input.classList.toggle('set', input.value !== '');
-  }
-  const pickMetric = metric =>
-      choose({metric, colour: metric === STACKS_METRIC ? 'state' : `metric:${metric}`});
-  const runs = [['good', 'Good'], ['bad', 'Bad'], ['difference', 'Difference']];
-  fill(byId('choices'),
-       METRIC_NAMES.length > 0 &&
-           menu('Metric', METRIC_NAMES.map(name => [name, metricLabel(name)]), state.metric,
-                pickMetric),
-       DIFF && toggles('Run', runs, state.run, run => choose({run})),
-       Boolean(state.ranks || state.function) && button('clear', 'Clear filters', clearFilters));
-}
-
 function elementsWithKey(key) {
   return [...document.querySelectorAll('[data-key]')].filter(
       each => each.getAttribute('data-key') === key);
@@ -96,6 +80,11 @@ function focusKey(key, place) {
   const all = elementsWithKey(key), target = all[place] ?? all[0];
   if (target instanceof HTMLElement || target instanceof SVGElement)
     target.focus({preventScroll: true});
+  return Boolean(target);
+}
+
+function focusTab() {
+  focusKey(`tab:${state.view}`, 0);
 }
 
 function redraw() {
@@ -106,20 +95,21 @@ function redraw() {
   drawTabs();
   drawFilters();
   fill(byId('view'), view.draw()).setAttribute('aria-label', view.title);
-  if (key)
-    focusKey(key, place);
+  // Where a control has gone, the keyboard goes on from the start of the view.
+  if (focused && !focused.isConnected && !(key && focusKey(key, place)))
+    focusTab();
 }
 
 function handlePageKey(event) {
   if (event.target.matches('input, select'))
-    return handleKey(event, {Escape: () => focusKey(`tab:${state.view}`, 0)});
+    return handleKey(event, {Escape: focusTab});
   handleKey(event, {
     '[': () => stepView(-1),
     ']': () => stepView(1),
-    r: () => byId('ranks').focus(),
-    '/': () => byId('function').focus(),
+    r: () => enterField('ranks'),
+    '/': () => enterField('function'),
     m: () => focusKey('Metric', 0),
-    t: () => setTheme(!isDark()),
+    t: switchTheme,
     Escape: clearFilters,
   });
 }
@@ -141,9 +131,8 @@ function start() {
   document.title = printable(`${HEADLINE.word.toUpperCase()}: ${HEADLINE.text} \u2013 oddrank`);
   buildFilters();
   readAddress();
-  const prefersDark = matchMedia('(prefers-color-scheme: dark)');
-  prefersDark.addEventListener('change', () => setTheme(prefersDark.matches));
-  setTheme(prefersDark.matches);
+  PREFERS_DARK.addEventListener('change', restoreTheme);
+  restoreTheme();
   let width = innerWidth;
   addEventListener('resize', () => {
     if (innerWidth !== width)

@@ -47,7 +47,7 @@ function valuesByRank(run, name) {
 }
 
 // Warns where a figure for some ranks on some paths rests on the pool.
-function estimateRemark(names = [state.metric]) {
+function estimateRemark(names) {
   const metrics = DATA.runs.flatMap(run => names.map(name => findMetric(run, name)));
   const share = largest(metrics.filter(Boolean).map(metric => {
     const whole = sum(metric.totals.filter((_, i) => isChosenPath(metric.paths[i])));
@@ -58,12 +58,36 @@ function estimateRemark(names = [state.metric]) {
           formatShare(share)} of this is an estimate. A page written with --ranks is exact.`);
 }
 
-// `total` and `self` are of the shown run, and `before` and `selfBefore` of the good one.
+function timeRemark() {
+  const stillInside = run => {
+    const groups = run.report.groups.filter(group => group.state === 'in MPI');
+    const ranks = chosenOf(joinRanks(groups.map(group => group.ranks)));
+    const side = DIFF ? ` in the ${run === GOOD_RUN ? 'good' : 'bad'} run` : '';
+    return ranks &&
+        ` The calls of ${describeRanks(ranks)} that have not returned${side} count as no time.`;
+  };
+  return remark('Time in MPI leaves out MPI_Init and MPI_Finalize.', shownRuns().map(stillInside));
+}
+
+// What a reader must know about the figures of these metrics. `isByRank` if they are for some ranks
+// on some paths.
+function metricRemarks(names = [state.metric], isByRank = state.ranks !== '' || showsDifference()) {
+  return [
+    names.includes('time') && timeRemark(),
+    showsDifference() && differenceRemarks(names),
+    isByRank && estimateRemark(names),
+  ];
+}
+
+// `total` and `self` are of the shown run, and `before` and `selfBefore` of the good one. `paths`
+// are those that it stands for. `swing` is the size of the changes in it and below it, or its total
+// in one run.
 function newCallNode(routine, parent) {
   return {
     routine,
     parent,
     children: new Map(),
+    paths: [],
     total: 0,
     self: 0,
     before: 0,
@@ -82,8 +106,10 @@ function childFor(parent, routine) {
 const buildCallTree = rememberLast(() => {
   const root = newCallNode(null, null), byPath = new Map([[0, root]]);
   const nodeOf = path => {
-    if (!byPath.has(path))
+    if (!byPath.has(path)) {
       byPath.set(path, childFor(nodeOf(callerOf(path)), frameOf(path).routine));
+      byPath.get(path).paths.push(path);
+    }
     return byPath.get(path);
   };
   eachValue(shownRun(), state.metric, (path, value) => nodeOf(path).self += value);
@@ -93,8 +119,9 @@ const buildCallTree = rememberLast(() => {
   for (const node of [...nodes].reverse()) {
     node.total += node.self;
     node.before += node.selfBefore;
-    // Changes in both directions, which would cancel in the total.
-    node.swing += Math.abs(node.self - node.selfBefore);
+    node.swing = showsDifference()
+        ? Math.max(node.swing + ownSwing(node), Math.abs(realChange(node.total, node.before)))
+        : node.total;
     for (const key of node.parent ? ['total', 'before', 'swing'] : [])
       node.parent[key] += node[key];
   }
@@ -115,9 +142,10 @@ function formatMetric(value) {
 }
 
 // "19, was 20 (−1)" in a difference, and else "19".
-function describeValue(value, before) {
+function describeValue(value, before, name = state.metric) {
+  const unit = unitOf(name), change = realChange(value, before, noiseOf(name));
   if (!showsDifference() || value === before)
-    return formatMetric(value);
-  const change = formatChange(unitOf(state.metric), value - before);
-  return `${formatMetric(value)}, was ${formatMetric(before)} (${change})`;
+    return formatAmount(unit, value);
+  return `${describeBoth(unit, value, before)} (${
+      change ? formatChange(unit, change) : 'within noise'})`;
 }

@@ -87,9 +87,11 @@ function metricLabel(name) {
 
 function usualMetric() {
   const hasSamples = MAIN_RUN.report.samples?.total >= 30;
-  const wishes = DIFF       ? ['calls']
-      : hasFailed(MAIN_RUN) ? [STACKS_METRIC]
-                            : [hasSamples && 'samples', 'instructions', 'calls'];
+  const isRecounted = DIFF && (DIFF.paths.length > 0 || Math.abs(DIFF.length - 1) > 0.1);
+  const wishes = [
+    isRecounted && 'calls', hasFailed(MAIN_RUN) && (DIFF ? 'calls' : STACKS_METRIC),
+    hasSamples && 'samples', 'instructions', 'calls'
+  ];
   return wishes.find(name => METRIC_NAMES.includes(name)) ?? METRIC_NAMES[0] ?? '';
 }
 

@@ -65,28 +65,45 @@ function paintingOfStates(run) {
 function paintingOfChanges() {
   const ranksOf = scope =>
       joinRanks(DIFF.paths.filter(change => change.scope === scope).map(change => change.ranks));
+  const reached = DIFF.values?.hops.filter((_, i) => i % 2 === 0) ?? [];
   return paintingOfCategories([
     {
       label: 'suspected',
       ranks: joinRanks(SUSPECTS.map(each => String(each.rank))),
       colour: ALARM_COLOUR
     },
+    {label: 'received wrong numbers', ranks: joinRanks(reached.map(String))},
+    {label: 'other data, beyond the log', ranks: DIFF.values?.unlogged_ranks ?? ''},
     {label: 'followed', ranks: DIFF.followers},
     {label: 'changed, unlike their peers', ranks: ranksOf('odd')},
     {label: 'changed together', ranks: ranksOf('common')},
-    {label: 'no finding', ranks: ALL_RANKS, colour: themeColour('level')},
+    {
+      label: 'in a finding of the bad run',
+      ranks: joinRanks(MAIN_RUN.report.findings.map(found => found.ranks))
+    },
+    {label: 'no record in the bad run', ranks: otherRanks(MAIN_RUN.shown), colour: OTHER_COLOUR},
+    {label: 'no record in the good run', ranks: otherRanks(GOOD_RUN.shown), colour: OTHER_COLOUR},
+    {
+      label: DIFF.differs ? 'no change of their own' : 'no finding',
+      ranks: ALL_RANKS,
+      colour: themeColour('level')
+    },
   ]);
 }
 
-function paintingOfDifference(values, before, unit) {
-  const most = largest(MAP_RANKS.map(rank => Math.abs(values[rank] - before[rank])));
+function paintingOfDifference(values, before, unit, noise) {
+  const compared = columnValues(columnOfRanks(COMPARED_RANKS));
+  const change = rank => realChange(values[rank], before[rank], noise);
+  const most = largest(COMPARED_LIST.map(rank => Math.abs(change(rank))));
   const stops = divergingStops(), colourAt = ramp(stops);
   return {
-    colourOf: rank => colourAt(placeOfChange((values[rank] - before[rank]) / most || 0)),
+    colourOf: rank =>
+        compared[rank] ? colourAt(placeOfChange(change(rank) / most || 0)) : OTHER_COLOUR,
     describe: rank =>
-        `${formatAmount(unit, values[rank])}, was ${formatAmount(unit, before[rank])}`,
-    legend: most ? rampLegend(stops, formatChange(unit, -most), formatChange(unit, most))
-                 : legendItem(colourAt(0.5), 'the same in both runs'),
+        compared[rank] ? describeBoth(unit, values[rank], before[rank]) : 'not in both runs',
+    legend: most
+        ? rampLegend(stops, formatChange(unit, -most), formatChange(unit, most))
+        : legendItem(colourAt(0.5), `the same in both runs${noise ? ', within noise' : ''}`),
   };
 }
 
@@ -112,9 +129,11 @@ function paintingOfValues(values, unit, isExact) {
   };
 }
 
-function paintingOfFigure(valuesOf, unit, isExact = false) {
-  return showsDifference() ? paintingOfDifference(valuesOf(MAIN_RUN), valuesOf(GOOD_RUN), unit)
-                           : paintingOfValues(valuesOf(shownRun()), unit, isExact);
+// `noise` is as from noiseOf().
+function paintingOfFigure(valuesOf, unit, noise = DATA.noise.grains[unit]) {
+  return showsDifference()
+      ? paintingOfDifference(valuesOf(MAIN_RUN), valuesOf(GOOD_RUN), unit, noise)
+      : paintingOfValues(valuesOf(shownRun()), unit, !noise);
 }
 
 // Each is {id, label, paint}, and has a `metric` if the chosen function narrows it.
@@ -124,14 +143,14 @@ function colourings() {
     id: `metric:${metric}`,
     metric,
     label: metricLabel(metric),
-    paint: () => paintingOfFigure(run => valuesByRank(run, metric), unitOf(metric),
-                                  !findMetric(shownRun(), metric)?.timing),
+    paint: () =>
+        paintingOfFigure(run => valuesByRank(run, metric), unitOf(metric), noiseOf(metric)),
   });
   const paintMemory = () =>
       paintingOfFigure(run => columnValues(run.columns.resident_kib, 1024), 'bytes');
   return [
     DIFF && {id: 'change', label: 'Change', paint: paintingOfChanges},
-    {id: 'state', label: 'State', paint: () => paintingOfStates(shownRun())},
+    {id: 'state', label: `State${inShownRun()}`, paint: () => paintingOfStates(shownRun())},
     ...METRIC_NAMES.filter(name => name !== STACKS_METRIC).map(ofMetric),
     ...MORE_COLOURINGS.flatMap(list => list()),
     resident && {id: 'memory', label: 'Resident memory', paint: paintMemory},
@@ -201,5 +220,5 @@ function drawRankMap() {
       ['Ranks', isNarrowed && `, within ${findFunction(state.function).short}`],
       menu('Colour by', all.map(each => [each.id, each.label]), colouring.id, pickColouring),
       drawPaintedRanks('rank-map', colouring.paint(), isOffPath),
-      isNarrowed && estimateRemark([colouring.metric]));
+      colouring.metric && metricRemarks([colouring.metric], isNarrowed));
 }

@@ -78,7 +78,8 @@ function siteLabel(path) {
     functionLink(frame.routine),
     caller && [html('span.faint', ' in '), functionLink(caller.routine)],
     ' ',
-    html('span.where', (caller || frame).where),
+    html('span.where', {title: framesOf(path).map(each => each.routine.short).join(' \u2190 ')},
+         (caller || frame).where),
   ];
 }
 

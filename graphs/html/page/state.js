@@ -7,6 +7,9 @@ const USUAL_STATE = {
   metric: usualMetric(),
   run: DIFF ? 'difference' : 'bad',
   colour: '',
+  bar: '',     // the callNodeKey() to which the flame graph is zoomed
+  span: '',    // of the timeline
+  camera: '',  // of the view's diagram
 };
 const state = {...USUAL_STATE};
 
@@ -24,10 +27,20 @@ function addView(id, title, isWanted, draw) {
   VIEWS.sort((a, b) => place(a) - place(b));
 }
 
-// For a view that needs `partOf(run)`, which only one of two runs may have. `draw` gets the run.
+// For a view of one run at a time. It needs `partOf(run)`, which only one of two runs may have.
+// `draw` gets the run.
 function addMeasuredView(id, title, partOf, draw) {
   addView(id, title, DATA.runs.some(partOf),
-          () => partOf(shownRun()) ? draw(shownRun()) : notMeasured());
+          () => [oneRunBanner(), partOf(shownRun()) ? draw(shownRun()) : notMeasured()]);
+}
+
+function oneRunBanner() {
+  const other = shownRun() === GOOD_RUN ? 'bad' : 'good';
+  return DIFF &&
+      html('p.banner', `This is the ${shownRunName()} run`,
+           showsDifference() && ', as this view cannot show a difference', '. ',
+           button('other-run', `Show the ${other} run`, () => choose({run: other}),
+                  {class: 'link'}));
 }
 
 function addressOfState() {
@@ -50,14 +63,36 @@ function readAddress() {
     function: findFunction(given.get('function'))?.name ?? '',
     metric: oneOf('metric', METRIC_NAMES),
     run: oneOf('run', DIFF ? ['good', 'bad'] : []),
-    colour: given.get('colour') ?? '',
   });
+  for (const key of ['colour', 'bar', 'span', 'camera'])
+    state[key] = given.get(key) ?? '';
 }
+
+// The numbers that the state has at `key`, if there are `count` of them.
+function numbersOfState(key, count) {
+  const numbers = state[key].split('_').map(Number);
+  return numbers.length === count && numbers.every(Number.isFinite) ? numbers : null;
+}
+
+// Makes a step that Back undoes, and draws nothing.
+function remember(changes) {
+  Object.assign(state, changes);
+  location.hash = addressOfState() || 'all';
+}
+
+// For when the diagram will be laid out anew.
+function forgetCamera() {
+  if (state.camera)
+    remember({camera: ''});
+}
+
+// The filters that were typed, and that wait for the end of the click that left their field.
+const typedFilters = new Map();
 
 function choose(changes) {
   const changesView = changes.view && changes.view !== state.view;
-  Object.assign(state, changes);
-  location.hash = addressOfState() || 'all';
+  remember({camera: '', ...Object.fromEntries(typedFilters), ...changes});
+  typedFilters.clear();
   redraw();
   if (changesView)
     scrollTo(0, 0);
@@ -69,6 +104,7 @@ const viewOptions = {};
 
 function setOption(key, value) {
   viewOptions[key] = value;
+  forgetCamera();
   redraw();
 }
 
@@ -77,19 +113,36 @@ function optionToggles(title, key, choices) {
   return toggles(title, choices, viewOptions[key], value => setOption(key, value));
 }
 
-// Choosing the same again lets go.
+// Choosing the same again lets go. What a view tells about the choice comes into sight.
 function chooseRanks(text) {
   const ranks = knownRanks(text);
   choose({ranks: ranks === state.ranks ? '' : ranks});
+  if (state.ranks)
+    byId('about-rank')?.scrollIntoView({block: 'nearest'});
 }
 
 function chooseFunction(name) {
   choose({function: name === state.function ? '' : name});
+  byId('about-function')?.scrollIntoView({block: 'nearest'});
 }
 
 // The run for views that show only one.
 function shownRun() {
   return state.run === 'good' ? GOOD_RUN : MAIN_RUN;
+}
+
+// Those that the figures of a metric come from.
+function shownRuns() {
+  return showsDifference() ? DATA.runs : [shownRun()];
+}
+
+function shownRunName() {
+  return shownRun() === GOOD_RUN ? 'good' : 'bad';
+}
+
+// Ends the title of a card that is about one run.
+function inShownRun() {
+  return DIFF ? `, in the ${shownRunName()} run` : '';
 }
 
 function showsDifference() {
@@ -150,5 +203,5 @@ function functionLink(routine) {
 }
 
 function notMeasured() {
-  return card('Not measured', null, remark('Only the other run has this.'));
+  return card('Nothing to show', null, remark('Only the other run has this.'));
 }

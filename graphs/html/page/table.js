@@ -4,9 +4,10 @@ const FIRST_ROWS = 40;
 // What the reader did to each table, by its id.
 const tableMemories = new Map();
 
+// A table whose usual order has changed starts afresh.
 function tableMemory(id, sort) {
-  if (!tableMemories.has(id))
-    tableMemories.set(id, {sort, rising: false, limit: 0, toggled: new Map()});
+  if (!tableMemories.has(id) || tableMemories.get(id).usualSort !== sort)
+    tableMemories.set(id, {sort, usualSort: sort, rising: false, limit: 0, toggled: new Map()});
   return tableMemories.get(id);
 }
 
@@ -122,10 +123,10 @@ function tableRow(table, memory, {row, depth, isOpen, hasChildren}) {
 }
 
 function stepThroughRows(event) {
-  const cell = event.target.closest('td'), row = cell?.parentElement;
+  const cell = event.target.closest('td'), row = event.target.closest('tr');
   const enter = next => {
     const target =
-        next?.cells[cell.cellIndex].querySelector('button') ?? next?.querySelector('button');
+        next?.cells[cell?.cellIndex ?? 0].querySelector('button') ?? next?.querySelector('button');
     target?.focus();
   };
   handleKey(event, {
@@ -147,6 +148,10 @@ function drawTable(given) {
   const showMore = () => {
     memory.limit = 4 * limit;
     redraw();
+    const row = byId(table.id).querySelectorAll('tbody > tr')[limit];
+    row.setAttribute('tabindex', '-1');
+    if (row instanceof HTMLElement)
+      (row.querySelector('button') ?? row).focus();
   };
   const head = html('tr', table.columns.map(column => tableHeading(table.id, column, memory)));
   const body = html('tbody', {onkeydown: stepThroughRows},

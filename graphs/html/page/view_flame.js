@@ -1,8 +1,6 @@
 // The chosen metric as a flame graph, with callers on top.
 
 const FLAME_ROW = 22;
-// The callNodeKey() of the bar that has the full width.
-viewOptions.flameZoom = '';
 
 // In a difference both runs give width, so that a path shows whichever of them has it.
 function flameWeight(node) {
@@ -11,7 +9,7 @@ function flameWeight(node) {
 
 function zoomedNode(root) {
   const step = (node, id) => node.children.get(FUNCTIONS[id]) ?? node;
-  return viewOptions.flameZoom.split('/').slice(1).reduce(step, root);
+  return state.bar.split('/').slice(1).reduce(step, root);
 }
 
 // Each bar has a `node`, a `depth`, and a `left` and `width` from 0 to 1.
@@ -65,9 +63,10 @@ function drawFlame(root) {
   const zoomed = zoomedNode(root), bars = flameBars(zoomed), colourAt = ramp(divergingStops());
   const readout = html('p.readout', {'aria-live': 'polite'});
   const tell = node =>
-      fill(readout, node.routine ? functionLink(node.routine) : 'All', describeBar(node, root));
+      fill(readout, node.routine ? functionLink(node.routine) : 'All', describeBar(node, root),
+           changesOfNodes([node]).map(change => ` On ${describeRankChange(change)}.`));
   for (const bar of bars) {
-    const {node} = bar, change = showsDifference() ? node.total - node.before : 0;
+    const {node} = bar, change = showsDifference() ? realChange(node.total, node.before) : 0;
     const style = {
       left: `${100 * bar.left}%`,
       width: `${100 * bar.width}%`,
@@ -77,7 +76,7 @@ function drawFlame(root) {
       style.background = colourAt(placeOfChange(change / Math.max(node.total, node.before) || 0));
       style.color = inkOn(style.background);
     }
-    const zoom = () => setOption('flameZoom', callNodeKey(node));
+    const zoom = () => choose({bar: callNodeKey(node)});
     const name = node.routine?.short ?? 'All';
     const label = name + (change ? ` ${formatChange(unitOf(state.metric), change)}` : '');
     bar.element = button(`bar:${callNodeKey(node)}`, bar.width * cardWidth() > 24 && label, zoom, {
@@ -106,7 +105,7 @@ function drawFlameView() {
       flameWeight(root) ? drawFlame(root) : nothingChosen(),
       remark(
           'Click a bar to zoom in, and its name above the graph to filter every view. By keyboard: arrows, Enter and F.'),
-      state.ranks ? estimateRemark() : null);
+      metricRemarks());
 }
 
 addView('flame', 'Flame graph', METRIC_NAMES.length > 0, drawFlameView);

@@ -5,8 +5,11 @@ viewOptions.direction = 'top-down';
 function topDownRow(node) {
   return {
     ...node,
+    nodes: [node],
     key: callNodeKey(node),
-    below: () => [...node.children.values()].map(topDownRow)
+    below: () => [...node.children.values()]
+                     .sort((a, b) => b.swing - a.swing || b.total - a.total)
+                     .map(topDownRow)
   };
 }
 
@@ -27,6 +30,7 @@ function bottomUpRows(trails, parentKey) {
     return {
       key,
       routine,
+      nodes: outer.map(trail => trail.origin),
       total: add(outer, 'total'),
       before: add(outer, 'before'),
       self: add(own, 'self'),
@@ -41,8 +45,12 @@ function rowsByFunction(nodes) {
                       '');
 }
 
+function amountColumn(title, field) {
+  return numberColumn(title, row => row[field],
+                      value => value ? formatMetric(value) : html('span.faint', '0'));
+}
+
 function metricColumns(root) {
-  const unit = () => unitOf(state.metric);
   const name = {
     title: 'Function',
     show: row => functionLink(row.routine),
@@ -50,46 +58,23 @@ function metricColumns(root) {
     style: 'tight',
     isTree: true
   };
-  const amount = (title, field) => numberColumn(
-      title, row => row[field], value => value ? formatMetric(value) : html('span.faint', '0'));
   if (showsDifference()) {
     return [
-      name, amount('Good', 'before'), amount('Bad', 'total'),
-      changeColumn('Difference', row => row.total - row.before, unit),
-      changeColumn('Self difference', row => row.self - row.selfBefore, unit)
+      name, amountColumn('Good', 'before'), amountColumn('Bad', 'total'),
+      differenceColumn('Difference', row => row.total, row => row.before),
+      differenceColumn('Self difference', row => row.self, row => row.selfBefore),
+      changedRanksColumn(row => changesOfNodes(row.nodes))
     ];
   }
   return [
-    name, amount('With callees', 'total'), shareColumn('Share', row => row.total / root.total),
-    amount('Self', 'self'), shareColumn('Self share', row => row.self / root.total)
+    name, amountColumn('With callees', 'total'),
+    shareColumn('Share', row => row.total / root.total), amountColumn('Self', 'self'),
+    shareColumn('Self share', row => row.self / root.total)
   ];
-}
-
-// The chosen function's lines, with all that was measured on them or in what they call.
-function drawLines() {
-  const routine = findFunction(state.function), amounts = new Map();
-  eachValue(shownRun(), state.metric, (path, value) => {
-    for (const frame of new Set(
-             framesOf(path).filter(each => each.routine === routine && each.line)))
-      amounts.set(frame, (amounts.get(frame) ?? 0) + value);
-  });
-  const most = largest([...amounts.values()]);
-  const columns = [
-    textColumn('Line', ([frame]) => html('span.where', frame.where), ([frame]) => frame.line),
-    numberColumn('With callees', ([, value]) => value,
-                 value => meter(value / most, formatMetric(value))),
-    DATA.with_source &&
-        textColumn('Source', ([frame]) => html('code', frame.source?.lines[frame.line])),
-  ];
-  return amounts.size > 0 &&
-      card(`${routine.short} by line`, null,
-           drawTable(
-               {id: 'lines', columns, rows: [...amounts], sort: 'With callees', firstRows: 8}));
 }
 
 function drawTableView() {
   const [root, ...nodes] = callTree(), isTopDown = viewOptions.direction === 'top-down';
-
   const sorts = showsDifference() ? ['Difference', 'Self difference'] : ['With callees', 'Self'];
   const table = drawTable({
     id: `${viewOptions.direction}${showsDifference() ? '-difference' : ''}`,
@@ -102,11 +87,11 @@ function drawTableView() {
   const tools = optionToggles('Direction', 'direction',
                               [['top-down', 'Top-down'], ['bottom-up', 'Bottom-up']]);
   return [
-    state.function ? drawLines() : null,
+    drawLines(),
     card(`${metricLabel(state.metric)}: ${describeValue(root.total, root.before)}`, tools,
          remark(isTopDown ? 'Each function unfolds into its callees.'
                           : 'Each function unfolds into its callers.'),
-         table, state.ranks ? estimateRemark() : null),
+         table, metricRemarks()),
   ];
 }
 

@@ -1,4 +1,4 @@
-/* Stores an array twice before it reads it. */
+/* Stores an array twice before it reads it, and once more for each argument. */
 enum { CELLS = 4096 };
 
 static _Alignas(64) volatile long cells[CELLS];
@@ -15,11 +15,12 @@ static void fill(void)
         cells[i] = i;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     long sum = 0;
     clear();
-    fill();
+    for (; argc > 0; argc--, argv++)
+        fill();
     for (int i = 0; i < CELLS; i++)
         sum += cells[i];
     return sum == 0;

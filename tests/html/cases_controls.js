@@ -42,6 +42,9 @@ async function offersMatches(browser) {
   await browser.press('Escape', '/', ...'mpi');
   await browser.click('#matches button', 'MPI_Barrier');
   assert.deepEqual(await browser.filters(), ['', 'MPI_Barrier']);
+  await browser.press('Escape', '/', ...'mpi');
+  await browser.click('#top strong');
+  assert.deepEqual(await browser.filters(), ['', 'MPI_Barrier']);
   assert.deepEqual(await browser.texts('#matches *'), []);
 }
 

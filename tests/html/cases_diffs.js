@@ -115,7 +115,13 @@ async function keepsFindingsOfBadRun(browser) {
                /False sharing on ranks 0-1.*Sharing between threads: 15\.0% .* was 15\.0%/);
 }
 
+async function headsSlowerRun(browser) {
+  assert.equal(await browser.text('.bad h1'), 'slower The bad run took 10 s, against 4 s.');
+  assert.match(await browser.text('#top'), /Good: even .*Bad: slow /);
+}
+
 module.exports = [
+  ['slower', 'the heading is that of the text, and the runs go by their folders', headsSlowerRun],
   ['diff', 'the changed call comes first, with its source', namesChange],
   ['diff', 'the table and graphs show both runs and their difference', showsBothRuns],
   ['patchy', 'every view works on runs that have little in common', comparesUnlikeRuns],

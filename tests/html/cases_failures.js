@@ -7,6 +7,7 @@ const {tour} = require('./tour.js');
 async function showsCycle(browser, json) {
   assert.match(await browser.text('h1'), /^hung a deadlock/);
   assert.equal((await browser.texts('.verdict > p'))[0], json.summary);
+  assert.equal((await browser.texts('.verdict .frames .name'))[0], 'MPI_Recv');
   await browser.clickCell('rank-map', 5);
   assert.match(await browser.text('#about-rank'),
                /^It waits for rank 0 in MPI_Recv.*Waiting for it: rank 4\.$/);
@@ -42,7 +43,13 @@ async function showsMissingRanks(browser) {
   await tour(browser);
 }
 
+async function explainsOffsets(browser) {
+  assert.match(await browser.text('#view'),
+               /libfoo\.so is stripped, so its frames show as offsets/);
+}
+
 module.exports = [
+  ['stripped', 'a note says why frames have no names', explainsOffsets],
   ['cycle', 'a deadlock is a ring, and each rank tells whom it waits for', showsCycle],
   ['crash', 'a crash has its signal, its stack and its place on the map', showsCrash],
   ['missing', 'ranks with no record are named, and can be chosen', showsMissingRanks],

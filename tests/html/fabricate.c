@@ -87,6 +87,7 @@ static void send_on(synthetic_rank *rank, int number, int64_t sends)
     int size = synthetic_header(rank)->world_size;
     count(rank, MAIN "liba.so!;libb.so!;libc1.so!;libd.so!;exchange@heat.c:6;MPI_Send", sends, MS);
     count(rank, MAIN "relax@heat.c:10;MPI_Barrier", 5, MS);
+    synthetic_pass_time(rank, 4000 * MS);
     synthetic_peer(rank, (number + 1) % size)->sent =
         (struct record_traffic){.messages = 1, .bytes = 8};
     synthetic_peer(rank, (number + 2) % size)->sent =
@@ -97,6 +98,12 @@ static void send_on(synthetic_rank *rank, int number, int64_t sends)
 static void even(synthetic_rank *rank, int number)
 {
     send_on(rank, number, 100);
+}
+
+static void slow(synthetic_rank *rank, int number)
+{
+    synthetic_pass_time(rank, 6000 * MS);
+    even(rank, number);
 }
 
 /* The sum over the ranks is the same. */
@@ -130,7 +137,7 @@ static const struct kind {
     const char *name;
     void (*fill)(synthetic_rank *rank, int number);
 } kinds[] = {{"hang", hang},         {"markup", markup}, {"crowded", crowded}, {"bushy", bushy},
-             {"threaded", threaded}, {"even", even},     {"shifted", shifted}};
+             {"threaded", threaded}, {"even", even},     {"shifted", shifted}, {"slow", slow}};
 
 int main(int argc, char **argv)
 {

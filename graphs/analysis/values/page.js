@@ -132,7 +132,8 @@ function drawPassing(values) {
              firstRows: 6
            }),
            leftOut(values, 'passing', 'call'),
-           values.ignore_passing && html('p', 'To leave these out: ', html('code', values.ignore_passing)));
+           values.ignore_passing &&
+               html('p', 'To leave these out: ', html('code', values.ignore_passing)));
 }
 
 function drawNonFinite(values) {

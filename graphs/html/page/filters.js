@@ -9,8 +9,12 @@ let editedField = null;
 // A redraw in the midst of a click would replace its target, and the click would be lost. One while
 // a menu is open would close it.
 function applyTypedFilters() {
-  if (typedFilters.size && !pressedElement && !byId('matches').contains(document.activeElement))
+  if (pressedElement || byId('matches').contains(document.activeElement))
+    return;
+  if (typedFilters.size)
     choose({});
+  else if (byId('matches').hasChildNodes())
+    drawFields();
 }
 
 function watchPresses() {
@@ -101,7 +105,7 @@ function stepThroughMatches(event) {
   const close = () => {
     focusTab();
     typedFilters.delete('function');
-    drawFilters();
+    drawFields();
   };
   handleKey(event, {ArrowDown: () => step(1), ArrowUp: () => step(-1), Escape: close});
 }
@@ -136,7 +140,7 @@ function clearFilters() {
   choose({ranks: '', function: ''});
 }
 
-function drawFilters() {
+function drawFields() {
   const shown = {ranks: state.ranks, function: findFunction(state.function)?.short ?? ''};
   const isInUse = input => input === editedField && input === document.activeElement;
   for (const input of [...byId('filters').querySelectorAll('input')].filter(each =>
@@ -149,6 +153,10 @@ function drawFilters() {
   }
   if (!isInUse(byId('function')))
     listMatches('');
+}
+
+function drawFilters() {
+  drawFields();
   const pickMetric = metric =>
       choose({metric, colour: metric === STACKS_METRIC ? 'state' : `metric:${metric}`});
   const runs = [['good', 'Good'], ['bad', 'Bad'], ['difference', 'Difference']];

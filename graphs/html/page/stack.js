@@ -72,7 +72,7 @@ function drawStack(path) {
 function siteLabel(path) {
   const frame = frameOf(path);
   if (!frame)
-    return html('span.faint', 'unknown');
+    return path !== undefined && html('span.faint', 'unknown');
   const caller = ['mpi', 'mark'].includes(frame.routine.kind) && frameOf(siteCallerOf(path));
   return [
     functionLink(frame.routine),

@@ -50,13 +50,13 @@ function drawOutput(speaker) {
 }
 
 function drawVerdict() {
-  const {summary} = DIFF ?? MAIN_RUN.report, first = SUSPECTS[0];
+  const {summary, findings} = DIFF ?? MAIN_RUN.report, first = SUSPECTS[0];
   // A summary that traces wrong data to the first suspect gives that reason in other words.
   const origin = DIFF?.values?.range ? null : DIFF?.values?.origins[0];
   const reason =
       first && origin?.rank !== first.rank && !summary.includes(first.reason) && first.reason;
-  const stack =
-      DIFF?.stack || first?.stack || DIFF?.paths[0]?.stack || DIFF?.values?.origins[0]?.stack;
+  const stack = DIFF?.stack || first?.stack ||
+      findings.find(found => found.stack && summary.includes(found.summary))?.stack;
   return html(
       HEADLINE.isBad ? 'section.card.verdict.bad' : 'section.card.verdict',
       html('h1', html('span.outcome', HEADLINE.word), ' ', HEADLINE.text), html('p', summary),

@@ -55,17 +55,16 @@ function drawVerdict() {
   const origin = DIFF?.values?.range ? null : DIFF?.values?.origins[0];
   const reason =
       first && origin?.rank !== first.rank && !summary.includes(first.reason) && first.reason;
-  const stack = DIFF?.stack || first?.stack ||
+  const stack = first?.stack || DIFF?.stack ||
       findings.find(found => found.stack && summary.includes(found.summary))?.stack;
-  return html(
-      HEADLINE.isBad ? 'section.card.verdict.bad' : 'section.card.verdict',
-      html('h1', html('span.outcome', HEADLINE.word), ' ', HEADLINE.text), html('p', summary),
-      reason && html('p', reason) || null, drawOutput(first), drawOutput(MAIN_RUN.report.quote),
-      first &&
-          html('h3',
-               stack && (!first.stack || stack === first.stack) ? 'Stack of ' : 'First suspect: ',
-               ranksLink(first.rank), ` (${processOf(MAIN_RUN, first.rank)})`),
-      drawStack(stack), !DIFF && !HEADLINE.isBad && keyFigures(MAIN_RUN));
+  return html(HEADLINE.isBad ? 'section.card.verdict.bad' : 'section.card.verdict',
+              html('h1', html('span.outcome', HEADLINE.word), ' ', HEADLINE.text),
+              html('p', summary), reason && html('p', reason) || null, drawOutput(first),
+              drawOutput(MAIN_RUN.report.quote),
+              first &&
+                  html('h3', stack ? 'Stack of ' : 'First suspect: ', ranksLink(first.rank),
+                       ` (${processOf(MAIN_RUN, first.rank)})`),
+              drawStack(stack), !DIFF && !HEADLINE.isBad && keyFigures(MAIN_RUN));
 }
 
 function drawBusiestFunctions() {

@@ -133,19 +133,16 @@ static void tell_of_range(GString *text, const value_trace *trace)
                            trace->range.first, trace->range.last, option);
 }
 
-/* Names one of a single rank if there is any, since ids and clocks tend to differ on all. */
 static void tell_of_passing(GString *text, const value_trace *trace)
 {
-    const struct passing_site *sites = (const void *)trace->passing->data, *named = sites;
-    for (guint i = trace->passing->len; i-- > 0;)
-        if (rankset_count(sites[i].ranks) == 1)
-            named = &sites[i];
-    g_autofree char *what = fingerprint_describe_site(trace->jobs[BAD], named->first.prints[BAD]);
-    g_autofree char *others = words_count(trace->passing->len - 1, "other call");
-    summary_add(text, "No difference in the data lasted. Rank %d's %s differed%s%s.",
-                named->first.rank, what, trace->passing->len > 1 ? ", as did " : "",
-                trace->passing->len > 1 ? others : "");
-    tell_of_data(text, trace, &named->first);
+    const struct passing_site *site = &g_array_index(trace->passing, struct passing_site, 0);
+    g_autofree char *what = fingerprint_describe_site(trace->jobs[BAD], site->first.prints[BAD]);
+    g_autofree char *ranks = words_ranks(site->ranks);
+    g_autofree char *calls = words_count(trace->passing->len, "call");
+    summary_add(text, "The data differed at %s, but that did not last: %son %s, in the %s.", calls,
+                trace->passing->len > 1 ? "for one, " : "", ranks, what);
+    if (rankset_count(site->ranks) == 1)
+        tell_of_data(text, trace, &site->first);
 }
 
 static void tell_of_good_runs(GString *text, const value_trace *control)

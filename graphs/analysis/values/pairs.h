@@ -83,6 +83,12 @@ static inline const struct record_fingerprint *pairs_good(const struct pairs *pa
     return partner ? &pairs->ranks[GOOD]->fingerprints.log[partner - 1] : NULL;
 }
 
+static inline bool pairs_gives_other(const struct pairs *pairs, size_t index)
+{
+    return pairs->likeness[index] == LIKE_DIFFERENT &&
+           pairs_bad(pairs, index)->role != RECORD_RECEIVED;
+}
+
 /* The fingerprint with the role, communicator, peer, tag and position of `wanted`; else `count`. */
 size_t pairs_find(const struct pairs *pairs, const struct record_fingerprint *wanted);
 

@@ -48,12 +48,6 @@ struct judging {
     struct site *sites; /* by path */
 };
 
-static bool gives_other(const struct pairs *pairs, size_t index)
-{
-    return pairs->likeness[index] == LIKE_DIFFERENT &&
-           !fingerprint_is_received(pairs_bad(pairs, index));
-}
-
 static bool agrees(const struct pairs *pairs, size_t index)
 {
     return pairs->likeness[index] <= LIKE_ROUNDING ||
@@ -97,7 +91,7 @@ static void find_first_turns(const struct judging *judging, struct pairs *pairs)
 {
     for (size_t i = 0; i < pairs->count; i++) {
         struct site *site = visit(judging, pairs, i);
-        if (!gives_other(pairs, i))
+        if (!pairs_gives_other(pairs, i))
             continue;
         if (!site->first_turn || site->turn < site->first_turn)
             site->first_turn = site->turn;
@@ -127,9 +121,9 @@ static void describe_beginnings(const struct judging *judging, struct pairs *pai
             continue;
         site->givers += site->turn == site->first_turn;
         site->witnesses += site->turn <= site->first_turn && agrees(pairs, i);
-        site->last_differs = gives_other(pairs, i);
+        site->last_differs = pairs_gives_other(pairs, i);
         site->differences += site->last_differs;
-        if (site->turn != site->first_turn || !gives_other(pairs, i))
+        if (site->turn != site->first_turn || !pairs_gives_other(pairs, i))
             continue;
         const struct record_fingerprint *good = pairs_good(pairs, i);
         double distance = pairs_distance(pairs, i);
@@ -177,7 +171,7 @@ static bool are_bytes_telling(const struct site *site, const struct record_finge
     bool is_all_set = is_flipped || print->bytes <= SCALAR || print->flags & RECORD_OF_REDUCTION;
     if (is_on_all(site))
         return false;
-    if (is_flipped && print->bytes > SCALAR && site->witnesses)
+    if (is_flipped && site->witnesses && (print->bytes > SCALAR || fingerprint_is_message(print)))
         return true;
     return (is_steady && is_all_set) ||
            ((is_all_set || fingerprint_is_message(print)) &&
@@ -210,6 +204,7 @@ static bool is_telling(const struct judging *judging, const struct pairs *pairs,
 /* How a stretch without telling differences ends on a rank. */
 enum ending {
     ENDING_QUIET,
+    ENDING_CUT,      /* the rank did not finish, or made other calls */
     ENDING_FLIP,     /* in one bit, which is no effect of unset data */
     ENDING_OWN,      /* in another difference that no other rank has at that call */
     ENDING_SHARED,   /* in one that may be the effect of anything before */
@@ -231,13 +226,13 @@ static bool outweighs(const struct site *site, struct agreement now, enum ending
         return true;
     if (ending == ENDING_ROUNDING && site->has_results && site->is_coarse)
         return true;
-    bool may_be_result = (site->has_results && (ending != ENDING_QUIET || site->is_reduced)) ||
+    bool may_be_result = (site->has_results && (ending > ENDING_CUT || site->is_reduced)) ||
                          (site->is_persistent && (site->has_results || site->is_bulky));
     uint64_t since =
         may_be_result ? now.of_numbers - site->before.of_numbers : now.any - site->before.any;
     /* Other parts of a result agree until they are put together. */
     if (ending != ENDING_QUIET &&
-        (site->is_flipped || (may_be_result && ending >= ENDING_SHARED)) &&
+        ((site->is_flipped && !is_on_all(site)) || (may_be_result && ending >= ENDING_SHARED)) &&
         now.of_reductions == site->before.of_reductions)
         return false;
     return since >= GIVE && 2 * since >= (uint64_t)GIVE * site->differences;
@@ -252,12 +247,12 @@ static void weigh(GPtrArray *open, struct agreement now, enum ending ending)
     g_ptr_array_set_size(open, 0);
 }
 
-static void count_takers(GPtrArray *taken, bool is_misled)
+static void count_takers(GPtrArray *taken, enum ending ending)
 {
     for (guint i = 0; i < taken->len; i++) {
         struct site *site = taken->pdata[i];
         site->takers++;
-        site->misled_takers += is_misled;
+        site->misled_takers += ending > ENDING_FLIP || (ending == ENDING_FLIP && site->is_flipped);
     }
     g_ptr_array_set_size(taken, 0);
 }
@@ -284,10 +279,10 @@ static void follow_up(const struct judging *judging, struct pairs *pairs)
         if (is_news && agrees(pairs, i)) {
             agree(&agreed, print);
             if (!is_received)
-                count_takers(taken, false);
-        } else if (pairs->likeness[i] != LIKE_DIFFERENT) {
-            continue;
+                count_takers(taken, ENDING_QUIET);
         } else if (is_received) {
+            if (pairs->likeness[i] != LIKE_DIFFERENT && pairs->likeness[i] != LIKE_VARYING)
+                continue;
             struct source source = source_find(judging->all, pairs_rank(pairs), print);
             if (source.likeness != LIKE_DIFFERENT)
                 continue;
@@ -295,16 +290,20 @@ static void follow_up(const struct judging *judging, struct pairs *pairs)
             g_ptr_array_add(taken, origin);
             if (origin->is_flipped && origin->has_results)
                 weigh(open, agreed, ENDING_FLIP);
+        } else if (pairs->likeness[i] != LIKE_DIFFERENT) {
+            continue;
         } else if (is_telling(judging, pairs, i)) {
             weigh(open, agreed, ending_at(site));
-            count_takers(taken, true);
+            count_takers(taken, ending_at(site));
         } else if (site->differences++ == 0) {
             site->before = agreed;
             g_ptr_array_add(open, site);
         }
     }
-    weigh(open, agreed, ENDING_QUIET);
-    count_takers(taken, false);
+    bool is_whole =
+        pairs->ranks[BAD]->header.flags & RECORD_FINALIZED && pairs->paired_count == pairs->count;
+    weigh(open, agreed, is_whole ? ENDING_QUIET : ENDING_CUT);
+    count_takers(taken, ENDING_QUIET);
 }
 
 /* A rank may go on as before, while all that it told go astray. */
@@ -317,7 +316,7 @@ static void excuse(const struct judging *judging, struct pairs *pairs)
 {
     for (size_t i = 0; i < pairs->count; i++) {
         const struct site *site = &judging->sites[pairs_bad(pairs, i)->path];
-        if (!gives_other(pairs, i) || is_telling(judging, pairs, i))
+        if (!pairs_gives_other(pairs, i) || is_telling(judging, pairs, i))
             continue;
         if (sums_up(site) || (!site->is_early && pairs->habits[i] == HABIT_UNSTEADY) ||
             (site->agrees_again && !has_misled(site)))

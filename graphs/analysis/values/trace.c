@@ -219,10 +219,17 @@ static int by_nearness(const void *first, const void *second)
     return order ? order : a->rank - b->rank;
 }
 
+/* Ids and clocks tend to differ on all ranks, and in many bits. */
+static bool is_lone_flip(const struct passing_site *site)
+{
+    return site->count == 1 && is_flipped(&site->first);
+}
+
 static int by_first_place(const void *first, const void *second)
 {
     const struct passing_site *a = first, *b = second;
-    int order = fingerprint_compare_age(a->first.prints[BAD], b->first.prints[BAD]);
+    int order = is_lone_flip(b) - is_lone_flip(a);
+    order = order ? order : fingerprint_compare_age(a->first.prints[BAD], b->first.prints[BAD]);
     return order ? order : a->first.rank - b->first.rank;
 }
 
@@ -297,8 +304,7 @@ static bool has_finding(const struct tracing *tracing)
         if (origin->cause != CAUSE_WILDCARD)
             return true;
         for (size_t j = 0; j < pairs->count; j++)
-            if (pairs->likeness[j] == LIKE_DIFFERENT &&
-                !fingerprint_is_received(pairs_bad(pairs, j)))
+            if (pairs_gives_other(pairs, j))
                 return true;
     }
     return false;

@@ -51,7 +51,7 @@ typedef struct value_trace {
     uint64_t compared;
     GArray *origins; /* of struct difference, earliest first */
     GArray *spread;  /* likewise, nearest to an origin first */
-    GArray *passing; /* of struct passing_site, earliest first */
+    GArray *passing; /* of struct passing_site: single flipped bits, then the earliest */
     rankset *same;
     rankset *parted;   /* made other calls before any data differed, or heard from one that did */
     rankset *unlogged; /* differ by their checkpoints only */

@@ -55,6 +55,8 @@ void variation_free(struct variation *variation)
 struct learning {
     const GPtrArray *variations;
     bool lasts, is_all_varying;
+    bool has_other_texts, has_other_second; /* the bad run, where the good ones agree */
+    uint32_t *differences;                  /* in what the bad run gave, by its paths */
     float *noise;    /* the largest distance, by the first good run's paths */
     double rounding; /* of the coarsest kind of number that varies */
 };
@@ -75,8 +77,11 @@ static float *join(const struct learning *learning, const struct profile_rank *g
     return largest;
 }
 
-static void learn(struct learning *learning, const struct profile_rank *good)
+static void learn(struct learning *learning, const struct pairs *pairs)
 {
+    const struct profile_rank *good = pairs->ranks[GOOD];
+    for (size_t i = 0; i < pairs->count; i++)
+        learning->differences[pairs_bad(pairs, i)->path] += pairs_gives_other(pairs, i);
     g_autofree float *distances = join(learning, good);
     for (size_t i = 0; i < good->fingerprints.log_count; i++) {
         const struct record_fingerprint *print = &good->fingerprints.log[i];
@@ -113,17 +118,29 @@ static bool share_a_period(const struct learning *learning, const struct pairs *
     return pairs->ranks[BAD]->header.start_unix_ns / ns != period;
 }
 
-/* The good runs may have something in common that the bad one lacks, and that programs send: hosts,
- * the command, the date or even the time of day. Returns how many bytes that may fill, or 0. */
-static uint64_t measure_circumstances(const struct learning *learning, const struct job_pairs *all)
+/* Whether the good runs have something in common that the bad one lacks, and that programs send as
+ * text: hosts, the command or the date. */
+static bool have_other_texts(const struct learning *learning, const struct job_pairs *all)
 {
-    enum { LONGEST_TIME = 32, LONGEST_TEXT = 4096, DAY = 86400 };
+    enum { DAY = 86400 };
     const struct pairs *first = &all->ranks[0];
-    bool differ = g_strcmp0(first->ranks[GOOD]->command, first->ranks[BAD]->command) != 0 ||
-                  share_a_period(learning, first, DAY * SECOND_NS);
     for (const struct pairs *pairs = first; pairs < first + all->count; pairs++)
-        differ |= !g_str_equal(pairs->ranks[GOOD]->header.host, pairs->ranks[BAD]->header.host);
-    return differ ? LONGEST_TEXT : share_a_period(learning, first, SECOND_NS) ? LONGEST_TIME : 0;
+        if (!g_str_equal(pairs->ranks[GOOD]->header.host, pairs->ranks[BAD]->header.host))
+            return true;
+    return g_strcmp0(first->ranks[GOOD]->command, first->ranks[BAD]->command) != 0 ||
+           share_a_period(learning, first, DAY * SECOND_NS);
+}
+
+static bool may_be_circumstance(const struct learning *learning,
+                                const struct record_fingerprint *good,
+                                const struct record_fingerprint *bad)
+{
+    enum { LONGEST_TEXT = 4096, LONGEST_TIME = 16, SECONDS_APART = 4096 };
+    if (good->flags & RECORD_OF_REDUCTION)
+        return false;
+    return (learning->has_other_texts && good->bytes <= LONGEST_TEXT) ||
+           (learning->has_other_second && good->bytes <= LONGEST_TIME &&
+            (good->parity ^ bad->parity) < SECONDS_APART);
 }
 
 /* Counters come in a row, and a slow one may have stood still between the good runs. */
@@ -152,7 +169,17 @@ static bool is_unlike(const struct learning *learning, const struct pairs *pairs
                               : isfinite(noise) && fingerprint_is_spoilt(bad, good);
 }
 
-static void excuse(const struct learning *learning, struct pairs *pairs, uint64_t circumstances)
+/* Once the runs have gone different ways, a call may agree by chance. But not in all its turns on
+ * all ranks, save for one bit that is no rounding. */
+static bool is_lone_flip(const struct learning *learning, const struct pairs *pairs, size_t index)
+{
+    const struct record_fingerprint *good = pairs_good(pairs, index),
+                                    *bad = pairs_bad(pairs, index);
+    return learning->noise[good->path] == 0 && learning->differences[bad->path] == 1 &&
+           fingerprint_is_flipped(bad, good) && pairs_distance(pairs, index) > learning->rounding;
+}
+
+static void excuse(const struct learning *learning, struct pairs *pairs)
 {
     g_autofree float *distances = join(learning, pairs->ranks[GOOD]);
     size_t divergence = learning->is_all_varying ? 0
@@ -165,13 +192,13 @@ static void excuse(const struct learning *learning, struct pairs *pairs, uint64_
         size_t partner = pairs->partners[i] - 1;
         const struct record_fingerprint *good = pairs_good(pairs, i);
         if (learning->noise[good->path] == 0 && partner < divergence) {
-            bool may_be_circumstance =
-                good->bytes <= circumstances && !(good->flags & RECORD_OF_REDUCTION);
-            if (distances[partner] == 0 &&
-                (good->number_count ||
-                 !(may_be_circumstance || is_amid_noise(pairs, distances, partner))))
+            bool may_be_chance =
+                !good->number_count && (may_be_circumstance(learning, good, pairs_bad(pairs, i)) ||
+                                        is_amid_noise(pairs, distances, partner));
+            if (distances[partner] == 0 && !may_be_chance)
                 pairs->habits[i] = HABIT_STEADY;
-        } else if (clocks_are_broken(pairs, i)) {
+        } else if (clocks_are_broken(pairs, i) || (is_lone_flip(learning, pairs, i) &&
+                                                   !is_amid_noise(pairs, distances, partner))) {
             pairs->habits[i] = HABIT_UNLIKE;
         } else if (is_unlike(learning, pairs, i)) {
             pairs->habits[i] = learning->lasts ? HABIT_STEADY : HABIT_UNLIKE;
@@ -188,12 +215,19 @@ void variations_excuse(const GPtrArray *variations, struct job_pairs *all, bool 
     if (!variations->len || !all->count)
         return;
     g_autofree float *noise = g_new0(float, profile_path_count(all->jobs[GOOD]));
-    struct learning learning = {variations, is_all_varying, is_all_varying, noise, least_rounding};
+    g_autofree uint32_t *differences = g_new0(uint32_t, profile_path_count(all->jobs[BAD]));
+    struct learning learning = {.variations = variations,
+                                .lasts = is_all_varying,
+                                .is_all_varying = is_all_varying,
+                                .noise = noise,
+                                .differences = differences,
+                                .rounding = least_rounding};
+    learning.has_other_texts = have_other_texts(&learning, all);
+    learning.has_other_second = share_a_period(&learning, &all->ranks[0], SECOND_NS);
     for (guint run = 0; run < variations->len; run++)
         learning.lasts |= ((const struct variation *)variations->pdata[run])->lasts;
     for (size_t i = 0; i < all->count; i++)
-        learn(&learning, all->ranks[i].ranks[GOOD]);
-    uint64_t circumstances = measure_circumstances(&learning, all);
+        learn(&learning, &all->ranks[i]);
     for (size_t i = 0; i < all->count; i++)
-        excuse(&learning, &all->ranks[i], circumstances);
+        excuse(&learning, &all->ranks[i]);
 }

@@ -1,19 +1,32 @@
 #include "graphs/analysis/values/wildcards.h"
 
+#include <float.h>
+
 #include "graphs/analysis/values/fingerprints.h"
 
+/* Another order of a sum may show much later, but only as rounding. Bytes may be numbers too. */
+static bool may_be_rounding(const struct pairs *pairs, size_t index)
+{
+    const struct record_fingerprint *print = pairs_bad(pairs, index);
+    if (!print->number_count)
+        return !(print->flags & RECORD_OF_REDUCTION);
+    return pairs_distance(pairs, index) <
+           1e3 * (print->flags & RECORD_OF_FLOATS ? FLT_EPSILON : DBL_EPSILON);
+}
+
 /* Up to where the order of messages did no harm: the last time before its first difference that the
- * rank gave the same numbers to a reduction. 0 if it gave nothing else throughout. */
+ * rank gave the same numbers to a reduction. 0 if it has no difference. */
 static size_t find_harmless_end(const struct pairs *pairs)
 {
     size_t end = 0;
     for (size_t i = 0; i < pairs->count; i++) {
         const struct record_fingerprint *print = pairs_bad(pairs, i);
+        enum likeness likeness = pairs->likeness[i];
         if (fingerprint_is_received(print))
             continue;
-        if (pairs->likeness[i] == LIKE_DIFFERENT)
-            return end;
-        if ((pairs->likeness[i] == LIKE_SAME || pairs->likeness[i] == LIKE_VARYING) &&
+        if (likeness == LIKE_DIFFERENT)
+            return pairs->habits[i] == HABIT_UNLIKE ? i : may_be_rounding(pairs, i) ? 0 : end;
+        if ((likeness == LIKE_SAME || likeness == LIKE_VARYING) &&
             print->flags & RECORD_OF_REDUCTION && print->number_count)
             end = i;
     }

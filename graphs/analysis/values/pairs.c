@@ -253,3 +253,10 @@ double pairs_distance(const struct pairs *pairs, size_t index)
     }
     return MAX(gap / size, FLT_MIN);
 }
+
+bool pairs_is_rounding(const struct pairs *pairs, size_t index)
+{
+    enum { ULPS = 1000 };
+    bool is_single = pairs_bad(pairs, index)->flags & RECORD_OF_FLOATS;
+    return pairs_distance(pairs, index) < ULPS * (is_single ? FLT_EPSILON : DBL_EPSILON);
+}

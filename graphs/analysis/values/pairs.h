@@ -96,6 +96,9 @@ size_t pairs_find(const struct pairs *pairs, const struct record_fingerprint *wa
  * to 2. INFINITY if they differ in anything but finite floating-point numbers. */
 double pairs_distance(const struct pairs *pairs, size_t index);
 
+/* Whether that is as little as another order of a sum makes. */
+bool pairs_is_rounding(const struct pairs *pairs, size_t index);
+
 /* The first number that differs by more than the tolerance; `count` if there is none. */
 size_t numbers_first_difference(const double *good, const double *bad, size_t count,
                                 double tolerance);

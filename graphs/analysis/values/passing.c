@@ -31,7 +31,7 @@ struct site {
     uint32_t witnesses;  /* what the ranks gave and was the same, up to that turn */
     uint32_t takers, misled_takers;
     bool has_results; /* floating-point numbers differ, and are no counters */
-    bool is_coarse, is_rounded, is_bulky, is_flipped, is_reduced;
+    bool is_coarse, is_rounded, is_last_bits, is_bulky, is_flipped, is_reduced;
     bool is_early, is_persistent, agrees_again, lasts;
 
     /* Of the rank that is being walked. */
@@ -130,8 +130,12 @@ static void describe_beginnings(const struct judging *judging, struct pairs *pai
         site->dissenters++;
         site->has_results |= print->number_count && print->other_hash == good->other_hash &&
                              !(is_counter(print) && is_counter(good));
-        site->is_coarse |= distance > coarse;
-        site->is_rounded |= distance > DBL_EPSILON / 4 && distance <= coarse;
+        /* The sums of many numbers may hide rounding. Among few, only an address is so small. */
+        bool is_hidden = distance < DBL_EPSILON * DBL_EPSILON;
+        site->is_coarse |=
+            distance > coarse || (is_hidden && print->number_count <= RECORD_KEPT_NUMBERS);
+        site->is_rounded |= !is_hidden && distance <= coarse;
+        site->is_last_bits |= pairs_is_rounding(pairs, i);
         site->is_reduced |= print->flags & RECORD_OF_REDUCTION;
         site->is_bulky |= print->bytes > LARGEST_ID;
         site->is_flipped |= fingerprint_is_flipped(print, good);
@@ -208,23 +212,29 @@ enum ending {
     ENDING_FLIP,     /* in one bit, which is no effect of unset data */
     ENDING_OWN,      /* in another difference that no other rank has at that call */
     ENDING_SHARED,   /* in one that may be the effect of anything before */
-    ENDING_ROUNDING, /* the same, but for a large error */
+    ENDING_ROUNDING, /* in the last bits, which are no effect of a large error */
 };
 
 static enum ending ending_at(const struct site *site)
 {
+    if (site->is_last_bits)
+        return ENDING_ROUNDING;
     if (site->is_flipped)
         return ENDING_FLIP;
     if (site->dissenters == 1 && site->givers > 1)
         return ENDING_OWN;
-    return site->is_rounded && !site->is_coarse ? ENDING_ROUNDING : ENDING_SHARED;
+    return ENDING_SHARED;
+}
+
+static bool may_have_caused(const struct site *site, enum ending ending)
+{
+    return site->is_flipped || (ending == ENDING_ROUNDING ? !site->has_results || !site->is_coarse
+                                                          : ending != ENDING_FLIP);
 }
 
 static bool outweighs(const struct site *site, struct agreement now, enum ending ending)
 {
-    if (ending == ENDING_FLIP && !site->is_flipped)
-        return true;
-    if (ending == ENDING_ROUNDING && site->has_results && site->is_coarse)
+    if (!may_have_caused(site, ending))
         return true;
     bool may_be_result = (site->has_results && (ending > ENDING_CUT || site->is_reduced)) ||
                          (site->is_persistent && (site->has_results || site->is_bulky));
@@ -232,7 +242,8 @@ static bool outweighs(const struct site *site, struct agreement now, enum ending
         may_be_result ? now.of_numbers - site->before.of_numbers : now.any - site->before.any;
     /* Other parts of a result agree until they are put together. */
     if (ending != ENDING_QUIET &&
-        ((site->is_flipped && !is_on_all(site)) || (may_be_result && ending >= ENDING_SHARED)) &&
+        ((site->is_flipped && !is_on_all(site)) || (may_be_result && ending >= ENDING_SHARED) ||
+         (ending == ENDING_ROUNDING && !is_on_all(site))) &&
         now.of_reductions == site->before.of_reductions)
         return false;
     return since >= GIVE && 2 * since >= (uint64_t)GIVE * site->differences;
@@ -252,7 +263,7 @@ static void count_takers(GPtrArray *taken, enum ending ending)
     for (guint i = 0; i < taken->len; i++) {
         struct site *site = taken->pdata[i];
         site->takers++;
-        site->misled_takers += ending > ENDING_FLIP || (ending == ENDING_FLIP && site->is_flipped);
+        site->misled_takers += ending >= ENDING_FLIP && may_have_caused(site, ending);
     }
     g_ptr_array_set_size(taken, 0);
 }
@@ -289,7 +300,7 @@ static void follow_up(const struct judging *judging, struct pairs *pairs)
             struct site *origin = &judging->sites[source.given->path];
             g_ptr_array_add(taken, origin);
             if (origin->is_flipped && origin->has_results)
-                weigh(open, agreed, ENDING_FLIP);
+                weigh(open, agreed, ending_at(origin));
         } else if (pairs->likeness[i] != LIKE_DIFFERENT) {
             continue;
         } else if (is_telling(judging, pairs, i)) {

@@ -150,7 +150,7 @@ static bool is_amid_noise(const struct pairs *pairs, const float *distances, siz
     const struct profile_fingerprints *good = &pairs->ranks[GOOD]->fingerprints;
     for (size_t i = partner - MIN(partner, NEARBY); i < MIN(partner + NEARBY, good->log_count); i++)
         if (distances[i] > 0 && good->log[i].bytes == good->log[partner].bytes &&
-            good->log[i].flags == good->log[partner].flags)
+            good->log[i].number_count == good->log[partner].number_count)
             return true;
     return false;
 }

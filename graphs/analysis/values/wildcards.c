@@ -1,17 +1,13 @@
 #include "graphs/analysis/values/wildcards.h"
 
-#include <float.h>
-
 #include "graphs/analysis/values/fingerprints.h"
 
 /* Another order of a sum may show much later, but only as rounding. Bytes may be numbers too. */
 static bool may_be_rounding(const struct pairs *pairs, size_t index)
 {
     const struct record_fingerprint *print = pairs_bad(pairs, index);
-    if (!print->number_count)
-        return !(print->flags & RECORD_OF_REDUCTION);
-    return pairs_distance(pairs, index) <
-           1e3 * (print->flags & RECORD_OF_FLOATS ? FLT_EPSILON : DBL_EPSILON);
+    return print->number_count ? pairs_is_rounding(pairs, index)
+                               : !(print->flags & RECORD_OF_REDUCTION);
 }
 
 /* Up to where the order of messages did no harm: the last time before its first difference that the

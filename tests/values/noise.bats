@@ -10,7 +10,7 @@ setup_file() {
     export ODDRANK_VALUES=on
     record good 3 ./noise
     local fault
-    for fault in number count result unused seed; do
+    for fault in number flip count result unused seed; do
         FAULT=$fault record $fault 3 ./noise
     done
     ROUNDING=1e-15 record rounded 3 ./noise
@@ -22,10 +22,10 @@ setup() {
     cd "$BATS_FILE_TMPDIR" || return
 }
 
-@test "ids and clocks at the start, in each step and at the end are observations" {
+@test "ids, unset numbers and clocks at the start, in each step and at the end are observations" {
     tool_holds 0 '.findings == [] and (.values.passing | map([.call, .ranks, .count])) == [
         ["MPI_Gather", "0-2", 3], ["MPI_Bcast", "0", 1], ["MPI_Gather", "0-2", 90],
-        ["MPI_Allreduce", "0-2", 3]]' diff good good2
+        ["MPI_Allgather", "1", 1], ["MPI_Allreduce", "0-2", 3]]' diff good good2
     tool_says 'A second good run would show' diff good good2
 }
 
@@ -35,6 +35,7 @@ setup() {
         # shellcheck disable=SC2086 # They are split on purpose.
         {
             tool_holds 1 '.suspects[0].rank == 2 and (.values.origins | map(.bad)) == ["17.1"]' diff $goods number
+            tool_holds 1 '(.suspects | map(.rank)) == [2] and (.values.origins[0] | .one_bit and .bad == "-20.7")' diff $goods flip
             tool_holds 1 '(.suspects | map(.rank)) == [1] and .values.origins[0].number == 13' diff $goods count
             tool_holds 1 '(.suspects | map(.rank)) == [2] and .values.origins[0].call == "MPI_Gather"' diff $goods result
             tool_holds 1 '(.suspects | map(.rank)) == [0] and .values.origins[0].call == "MPI_Bcast"' diff $goods seed

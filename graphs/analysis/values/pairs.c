@@ -254,9 +254,25 @@ double pairs_distance(const struct pairs *pairs, size_t index)
     return MAX(gap / size, FLT_MIN);
 }
 
-bool pairs_is_rounding(const struct pairs *pairs, size_t index)
+static double rounding_of(const struct record_fingerprint *print)
 {
     enum { ULPS = 1000 };
-    bool is_single = pairs_bad(pairs, index)->flags & RECORD_OF_FLOATS;
-    return pairs_distance(pairs, index) < ULPS * (is_single ? FLT_EPSILON : DBL_EPSILON);
+    return ULPS * (print->flags & RECORD_OF_FLOATS ? FLT_EPSILON : DBL_EPSILON);
+}
+
+bool pairs_is_rounding(const struct pairs *pairs, size_t index)
+{
+    return pairs_distance(pairs, index) < rounding_of(pairs_bad(pairs, index));
+}
+
+bool pairs_has_rounded_number(const struct pairs *pairs, size_t index)
+{
+    const struct record_fingerprint *print = pairs_bad(pairs, index);
+    const double *before = fingerprint_numbers(pairs->ranks[GOOD], pairs_good(pairs, index));
+    const double *now = fingerprint_numbers(pairs->ranks[BAD], print);
+    for (size_t i = 0;
+         before && now && i < MIN(print->number_count, pairs_good(pairs, index)->number_count); i++)
+        if (before[i] != now[i] && fabs(before[i] - now[i]) < rounding_of(print) * fabs(now[i]))
+            return true;
+    return false;
 }

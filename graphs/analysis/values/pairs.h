@@ -99,6 +99,9 @@ double pairs_distance(const struct pairs *pairs, size_t index);
 /* Whether that is as little as another order of a sum makes. */
 bool pairs_is_rounding(const struct pairs *pairs, size_t index);
 
+/* Whether one of its numbers is known to differ by so little. */
+bool pairs_has_rounded_number(const struct pairs *pairs, size_t index);
+
 /* The first number that differs by more than the tolerance; `count` if there is none. */
 size_t numbers_first_difference(const double *good, const double *bad, size_t count,
                                 double tolerance);

@@ -199,8 +199,9 @@ static bool is_telling(const struct judging *judging, const struct pairs *pairs,
         return true;
     if (!site->has_results)
         return are_bytes_telling(site, print, is_flipped, habit == HABIT_STEADY);
-    return is_flipped || are_results_telling(site, print, fingerprint_is_spoilt(print, good),
-                                             habit == HABIT_STEADY);
+    return is_flipped || pairs_has_rounded_number(pairs, index) ||
+           are_results_telling(site, print, fingerprint_is_spoilt(print, good),
+                               habit == HABIT_STEADY);
 }
 
 /* ---- What came after ---- */

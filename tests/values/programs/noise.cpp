@@ -37,6 +37,15 @@ double total(double own)
     return own;
 }
 
+// Only the first number is ever set, and what lies behind it is sometimes left over from elsewhere.
+void pass_padded(int step)
+{
+    double own[3] = {step + 0.7, 0, step == 4 && rank == 1 ? static_cast<double>(now()) / 7 : 0};
+    double all[3 * ranks];
+    own[0] = step == 20 && strikes("flip", 2) ? -own[0] : own[0];
+    MPI_Allgather(own, 3, MPI_DOUBLE, all, 3, MPI_DOUBLE, MPI_COMM_WORLD);
+}
+
 struct Settings {
     long operator()(long setting) const
     {
@@ -77,6 +86,7 @@ int main(int argc, char **argv)
         MPI_Sendrecv_replace(&cells, 1, MPI_LONG, (rank + 1) % ranks, 0, (rank + 2) % ranks, 0,
                              MPI_COMM_WORLD, MPI_STATUS_IGNORE);
         gather(now());
+        pass_padded(step);
     }
     gather(cells + strikes("result", 2));
     total(static_cast<double>(now()));

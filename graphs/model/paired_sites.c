@@ -340,17 +340,23 @@ double site_mean(const struct paired_sites *paired, const struct paired_site *si
            (double)(ranks ? rankset_count(ranks) : profile_rank_count(paired->jobs[side]));
 }
 
-bool paired_sites_have_same_steps(const struct paired_sites *paired)
+static bool has_as_many_of_its_steps(const struct paired_sites *paired, enum side side)
 {
-    g_autoptr(timeline) course = timeline_new(paired->jobs[BAD]);
+    g_autoptr(timeline) course = timeline_new(paired->jobs[side]);
     profile_path_id step = course ? steps_find(course).path : PROFILE_ROOT;
     for (guint i = 0; step && i < paired->all->len; i++) {
         const struct paired_site *site = paired_sites_at(paired, i);
-        if (site->shown_side == BAD && site->shown_path == step)
+        if (site->paths[side]->len && g_array_index(site->paths[side], profile_path_id, 0) == step)
             return site_mean(paired, site, GOOD, "calls", NULL) ==
                    site_mean(paired, site, BAD, "calls", NULL);
     }
     return false;
+}
+
+/* The step is a guess, which may fall on an inner loop in one run. */
+bool paired_sites_have_same_steps(const struct paired_sites *paired)
+{
+    return has_as_many_of_its_steps(paired, BAD) || has_as_many_of_its_steps(paired, GOOD);
 }
 
 int64_t site_first_seen(const struct paired_sites *paired, const struct paired_site *site,

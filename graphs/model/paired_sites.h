@@ -30,7 +30,7 @@ static inline const struct paired_site *paired_sites_at(const struct paired_site
     return &g_array_index(paired->all, struct paired_site, index);
 }
 
-/* Whether both runs took as many steps; false if the bad one has no timeline to tell its step. */
+/* Whether both runs took as many steps; false if no timeline tells the step. */
 bool paired_sites_have_same_steps(const struct paired_sites *paired);
 
 /* Fills `values`, which has a place for each profile_rank_at(), with a metric's sums. */

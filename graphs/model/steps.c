@@ -11,6 +11,9 @@ enum { MOST_WINDOWS = 256 };
 /* Programs write their output on every 5th, 10th or 20th step, and a solver's turns vary. */
 enum { ROUND_INTERVAL = 5, LONG_INTERVAL = 50, MOST_INTERVAL = 1000 };
 
+/* Some long interval fits any solver that is steady, but its calls lie this much further in. */
+enum { SOLVER_DEPTH = 2 };
+
 /* A loop over neighbours makes its calls in a burst, so a heartbeat mostly finds a multiple of
  * their number. That must be less likely than this by chance. A float's last digit is exact up to
  * 2^24. */
@@ -130,7 +133,10 @@ static bool is_every_nth(const timeline *course, size_t rank, const struct candi
     double ratio = (oftens[2] - oftens[0]) / (rares[2] - rares[0]);
     double unit = ratio > LONG_INTERVAL ? LONG_INTERVAL : ROUND_INTERVAL;
     double interval = unit * round(ratio / unit);
-    bool holds = interval >= ROUND_INTERVAL && interval <= MOST_INTERVAL;
+    bool is_far_inside = profile_path_at(course->job, often->path)->depth >
+                         profile_path_at(course->job, rare->path)->depth + SOLVER_DEPTH;
+    bool holds =
+        interval >= ROUND_INTERVAL && interval <= (is_far_inside ? LONG_INTERVAL : MOST_INTERVAL);
     for (size_t i = 1; i < 3 && holds; i++)
         holds = fabs((oftens[i] - oftens[0]) / interval - (rares[i] - rares[0])) <= 1.5;
     return holds;

@@ -26,6 +26,7 @@ struct script {
     double noise;
     uint32_t seed;
     int output_interval;
+    int solver_turns;
     bool migrates;  /* particles, by chance */
     int neighbours; /* if not 0, the step has no collective */
 };
@@ -78,6 +79,10 @@ static void play_rank(scene *job, const struct script *script, int rank)
         }
         window.pacers[1] =
             (struct record_share){step, floorf((float)steps) * (float)MAX(1, script->neighbours)};
+        if (script->solver_turns)
+            window.pacers[2] = (struct record_share){
+                synthetic_path(job->rank, "main;step;pressure;solve;dot;MPI_Allreduce"),
+                floorf((float)steps * (float)script->solver_turns)};
         if (script->migrates) {
             migration.amount += (float)g_rand_int_range(random, 0, 9);
             window.pacers[2] = migration;
@@ -145,6 +150,11 @@ SLOW(all_write_together, 30, turn->call = "main;save@io.c:9;MPI_File_write_all";
      turn->bytes = 1e6; turn->fresh_paths = window == 16)
 SLOW(one_falls_behind, rank == 5 ? 30 : USUAL_MS, turn->more = rank == 5 ? 20 : 0)
 SLOW(others_poll, 30, turn->more = 20; turn->failed_polls = rank == 5 ? 0 : 1e5)
+
+TEST(the_turns_of_a_steady_solver_are_not_the_steps)
+{
+    expect((struct script){.slow = one_computes, .solver_turns = 800}, "5", "(about step 4,100)");
+}
 
 TEST(a_slow_rank_is_named_with_its_onset_step_and_function)
 {

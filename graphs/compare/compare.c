@@ -110,6 +110,12 @@ static void conclude_runs(struct conclusion *own, const comparison *compared)
                         "The runs have other ranks (%zu and %zu), so ranks were compared by "
                         "role. That finds only a rank that also differs from its peers.",
                         profile_rank_count(jobs[GOOD]), profile_rank_count(jobs[BAD]));
+    for (guint i = 0; compared->is_finished[GOOD] && i < compared->controls->len; i++)
+        if (!comparison_is_like_for_like(compared->controls->pdata[i]))
+            conclusion_note(own,
+                            "Good run %u has other ranks than the first or did not reach its end, "
+                            "so only its paths count.",
+                            i + 2);
     if (compared->sites->builds_differ)
         conclusion_note(
             own, "The builds differ, so paths were paired by their functions and their order.");

@@ -94,10 +94,46 @@ static rankset *find_widely_different(const struct survey *all)
     return forks[G_N_ELEMENTS(forks) - 1];
 }
 
+/* "RANKS AMOUNT": a few ranks that differ in an MPI call, and their sum there or that of the
+ * others. NULL for any other edge. */
+static char *describe_traffic(const struct survey *all, guint index, bool is_of_others)
+{
+    const struct cstg_edge *edge = all->graph->edges->pdata[index];
+    const struct deviation *own = &all->by_edge[index];
+    size_t few = rankset_count(own->ranks), others = rankset_count(all->graph->ranks) - few;
+    long double sum = (long double)own->usual * others;
+    sum = is_of_others ? sum : edge->weight.total - sum;
+    if (!few || few >= others || sum <= 0 || all->nodes[edge->callee->index].out)
+        return NULL;
+    g_autofree char *ranks = rankset_format(own->ranks);
+    return g_strdup_printf("%s %.0Lf", ranks, sum);
+}
+
+/* Masters and servers make one MPI call as often as all their clients together make another. */
+static void add_servers(const struct survey *all, rankset *roles)
+{
+    g_autoptr(GHashTable) uses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < all->graph->edges->len; i++) {
+        char *clients = describe_traffic(all, i, true);
+        if (clients)
+            g_hash_table_insert(
+                uses, clients,
+                GINT_TO_POINTER(GPOINTER_TO_INT(g_hash_table_lookup(uses, clients)) + 1));
+    }
+    for (guint i = 0; i < all->graph->edges->len; i++) {
+        g_autofree char *own = describe_traffic(all, i, false);
+        g_autofree char *clients = describe_traffic(all, i, true);
+        if (own && GPOINTER_TO_INT(g_hash_table_lookup(uses, own)) > !g_strcmp0(own, clients))
+            rankset_add_all(roles, all->by_edge[i].ranks);
+    }
+}
+
 /* By custom, rank 0 is the root, the first of the leaders, and a corner of the domain. */
 static rankset *find_roles(const struct survey *all)
 {
     rankset *roles = find_widely_different(all);
+    if (!all->graph->metric.depends_on_timing)
+        add_servers(all, roles);
     for (guint i = 0; i < all->graph->edges->len; i++) {
         const struct deviation *edge = &all->by_edge[i];
         bool is_rare = edge->usual == 0 || all->graph->metric.depends_on_timing;

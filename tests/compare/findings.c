@@ -162,7 +162,8 @@ static const struct example examples[] = {
      USUAL,
      LOOP("0-7", "2000") "5 1999 80" SEND,
      "5",
-     "1,999 times, against 2,000 going by the other ranks. The bad run was 2 times as long"},
+     "1,999 times, against 2,000 going by the other ranks. Counted in calls, the bad run was 2 "
+     "times as long"},
     {.name = "more ranks",
      USUAL "0 7 8 main@a.c:12;MPI_Recv\n",
      LOOP("0-31", "1000") "0 31 8 main@a.c:12;MPI_Recv\n0-31 1000 20" SEND "31 1000 24" SEND,

@@ -46,6 +46,13 @@ odd_edges() {
         'c Get 0 5 0 0 0 5 0 0')" ''
 }
 
+@test "masters and servers answer all their clients, unlike a rank that takes another branch" {
+    lines_are "$(odd_edges calls 'ask Send 30 10 10 10' 'hear Recv 30 10 10 10')" ''
+    lines_are "$(odd_edges calls 'put Send 5 5 5 0 5 5 5 0' 'serve Recv 0 0 0 15 0 0 0 15')" ''
+    lines_are "$(odd_edges calls 'put Send 5 5 5 0' 'serve Recv 0 0 0 5')" 'put>Send 3' 'serve>Recv 3'
+    lines_are "$(odd_edges calls 'ask Send 10 10 30 10')" 'ask>Send 2'
+}
+
 @test "a rank that differs in many places has a role of its own" {
     local edges=('main Barrier 1 1 1 1') part
     for part in a b c; do edges+=("main $part 10 10 10 20" "$part Send$part 10 10 10 20"); done

@@ -382,14 +382,19 @@ static void weigh_polled_sends(struct search *search)
 
 /* ---- Time ---- */
 
+static bool times_differ(double a, double b)
+{
+    return fabs(a - b) >= LEAST_TIME_NS && MAX(a, b) >= TIME_FACTOR * MIN(a, b);
+}
+
+/* A longer run may or may not make this call more often. */
 static void compare_time(struct search *search)
 {
     read_amounts(search, "time");
     double before = sum_of(search->amounts[GOOD]) / (double)search->amounts[GOOD].count;
     double now = sum_of(search->amounts[BAD]) / (double)search->amounts[BAD].count;
-    double foretold = before * search->found->length;
-    if (before == 0 || now == 0 || fabs(now - foretold) < LEAST_TIME_NS ||
-        MAX(now, foretold) < TIME_FACTOR * MIN(now, foretold))
+    if (before == 0 || now == 0 || !times_differ(now, before) ||
+        !times_differ(now, before * search->found->length))
         return;
     guint since = search->found->all->len;
     struct change change = {.kind = CHANGE_TIME, .scope = SCOPE_TIMING, .good = before, .bad = now};

@@ -119,14 +119,13 @@ static void conclude_cause(struct conclusion *own, const comparison *compared,
                            const struct changes *found, const struct change *cause)
 {
     bool has_leaders = rankset_count(found->leaders) > 0;
-    bool is_explained = duration_is_notable(compared);
-    if (!has_leaders && !is_explained && !cause->is_slight &&
+    if (!has_leaders && !duration_is_notable(compared) && !cause->is_slight &&
         !(compared->has_failed && compared->verdicts[BAD]->suspects->len))
         summary_add(own->summary, "The ranks changed %s, so none is to blame.",
                     cause->alike ? "alike" : "together");
     g_autofree char *sentence =
         describe_change(compared, cause, has_leaders ? found->leaders : cause->ranks);
-    if (has_leaders || !is_explained)
+    if (has_leaders || !duration_is_of_more_work(compared))
         summary_add(own->summary, "%s", sentence);
     add_finding(own, compared, cause);
     for (guint i = 0; i < found->all->len; i++)
@@ -160,7 +159,7 @@ static void conclude(struct conclusion *own, const comparison *compared, const v
         !paired_sites_have_same_steps(compared->sites) &&
         (!duration_is_notable(compared) || !cause)) {
         g_autofree char *length = words_length(found->length);
-        summary_add(own->summary, "The bad run was %s, going by its calls.", length);
+        summary_add(own->summary, "Counted in calls, the bad run was %s.", length);
     }
     if (found->chance_sites)
         conclusion_note(own, "Timing or chance explains the differences on %zu call path%s.",

@@ -111,12 +111,15 @@ static double find_turns(const struct search *search, const struct time_node *no
                : 0;
 }
 
-/* How many times `shorter` so many more turns account for. */
-static double growth_by_turns(double turns, double shorter, double longer)
+/* How many times `shorter` so many more turns account for. They multiply its error too. */
+static double growth_by_turns(const struct search *search, double turns, double shorter,
+                              double longer)
 {
     if (turns <= 1 || shorter <= 0 || longer <= shorter)
         return 1;
-    return longer / shorter - 1 <= (turns - 1) * TURN_SLACK ? longer / shorter : turns;
+    double error = turns * sqrt(shorter * search->tree->sample_ns[search->shorter]);
+    double slack = MAX(shorter * (turns - 1) * (TURN_SLACK - 1), DEVIATIONS * error);
+    return longer <= shorter * turns + slack ? longer / shorter : turns;
 }
 
 /* ---- Claims ---- */
@@ -167,10 +170,11 @@ static void release_claims(struct search *search, guint first)
 /* Without source lines, the way into new work says more than its innermost function does: writing
  * the fields, rather than deflate. A loop within it says more still. */
 static bool speaks_for_callees(const struct search *search, const struct time_node *node,
-                               struct scale scale, bool has_more_entries, guint first_claim)
+                               struct scale scale, bool has_more_entries, double in_own_loop,
+                               guint first_claim)
 {
     double shorter = ns_of(node, search->shorter) * scale.time;
-    double longer = ns_of(node, search->longer), in_loops = 0;
+    double longer = ns_of(node, search->longer), in_loops = in_own_loop;
     enum side less = shorter < longer ? search->shorter : search->longer;
     for (guint i = first_claim; i < search->claims->len; i++)
         in_loops +=
@@ -201,7 +205,7 @@ static void explain(struct search *search, struct time_node *node, struct scale 
         double entries = entries_of(search, child, scale);
         double child_turns = !turns ? 1 : !entries ? turns : entries >= LEAST_TURNS ? entries : 1;
         double shorter = ns_of(child, search->shorter) * scale.time;
-        double growth = growth_by_turns(child_turns, shorter, ns_of(child, search->longer));
+        double growth = growth_by_turns(search, child_turns, shorter, ns_of(child, search->longer));
         loop.shorter += child_turns > 1 ? shorter : 0;
         loop.longer += child_turns > 1 ? shorter * growth : 0;
         explain(search, child, (struct scale){scale.time * growth, scale.calls * child_turns});
@@ -209,7 +213,7 @@ static void explain(struct search *search, struct time_node *node, struct scale 
     struct piece own = {node, own_ns(node, search->shorter) * scale.time,
                         own_ns(node, search->longer)};
     loop.shorter += turns ? own.shorter : 0;
-    own.shorter *= growth_by_turns(turns, own.shorter, own.longer);
+    own.shorter *= growth_by_turns(search, turns, own.shorter, own.longer);
     loop.longer += turns ? own.shorter : 0;
     add_piece(search, own);
 
@@ -220,7 +224,8 @@ static void explain(struct search *search, struct time_node *node, struct scale 
     /* What the turns added is a piece too, so that all pieces add up to the gap. */
     struct piece added = {node, 0, loop.longer - loop.shorter};
     if (may_be_cause(node) && stands_out(search, whole, scale.time, spread) &&
-        speaks_for_callees(search, node, scale, entries >= LEAST_TURNS, first_claim)) {
+        speaks_for_callees(search, node, scale, entries >= LEAST_TURNS, added.longer,
+                           first_claim)) {
         bool is_by_entries = 2 * (entries - 1) * whole.shorter >= whole.longer - whole.shorter &&
                              whole.longer > whole.shorter;
         release_claims(search, first_claim);
@@ -311,10 +316,11 @@ GArray *causes_find(const time_tree *tree, double gap)
     g_autoptr(GArray) pending = g_array_new(false, false, sizeof(struct piece));
     g_autoptr(GArray) claims = g_array_new(false, false, sizeof(struct claim));
     g_array_set_clear_func(claims, clear_claim);
-    struct search search = {
-        tree,  gap > 0 ? BAD : GOOD, gap > 0 ? GOOD : BAD, LEAST_SHARE_OF_GAP * fabs(gap), pending,
-        claims};
-    explain(&search, tree->nodes->pdata[0], (struct scale){1, 1});
+    /* On a busy machine, the run with more work may be the shorter one. */
+    struct time_node *root = tree->nodes->pdata[0];
+    enum side longer = ns_of(root, BAD) > ns_of(root, GOOD) ? BAD : GOOD;
+    struct search search = {tree, longer, !longer, LEAST_SHARE_OF_GAP * fabs(gap), pending, claims};
+    explain(&search, root, (struct scale){1, 1});
     join_claims(&search);
 
     GArray *causes = g_array_new(false, false, sizeof(struct cause));
@@ -327,9 +333,6 @@ GArray *causes_find(const time_tree *tree, double gap)
     for (enum account_part part = 0; part < ACCOUNT_PARTS; part++) {
         const struct run_times *times = &tree->pathless[part];
         struct cause cause = {.part = part, .ns = {times->ns[GOOD], times->ns[BAD]}};
-        double lowest = MIN(0, MIN(cause.ns[GOOD], cause.ns[BAD]));
-        cause.ns[GOOD] -= lowest;
-        cause.ns[BAD] -= lowest;
         if (fabs(cause_gap(&cause)) >= MAX(search.least, times->most_good - times->least_good))
             g_array_append_val(causes, cause);
     }

@@ -15,7 +15,7 @@ struct path_times {
 double path_times_core_wait(const profile *job, const rankset *ranks);
 
 /* Where ranks share cores, more work also waits longer for one. So `core_wait` goes with the work,
- * and only the rest is ACCOUNT_NO_CORE, which may be below 0. `own` is for g_free(). */
+ * and only the rest is ACCOUNT_NO_CORE. `own` is for g_free(). */
 struct path_times path_times_of(const profile *job, const rankset *ranks, double core_wait);
 
 #endif

@@ -1,5 +1,6 @@
 #include "graphs/analysis/duration/time_tree.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "graphs/analysis/duration/path_times.h"
@@ -12,7 +13,7 @@ struct builder {
     GHashTable *by_name; /* a set of nodes, by their parents and names */
     GHashTable *rebuilt;
     size_t good_runs;
-    double core_wait; /* of the first good run */
+    double core_wait;
 };
 
 static guint hash_node(const void *key)
@@ -177,6 +178,17 @@ static void add_calls(const struct paired_sites *paired, const rankset *const ra
     }
 }
 
+/* What all runs have in common. More would give a function more time than its run took. */
+static double least_core_wait(const profile *const *jobs, const GPtrArray *peers,
+                              const rankset *const ranks[SIDES])
+{
+    double least = path_times_core_wait(jobs[BAD], ranks[BAD]);
+    for (guint i = 0; i <= peers->len; i++)
+        least =
+            fmin(least, path_times_core_wait(i ? peers->pdata[i - 1] : jobs[GOOD], ranks[GOOD]));
+    return least;
+}
+
 time_tree *time_tree_new(const comparison *compared, const rankset *const ranks[SIDES])
 {
     const profile *const *jobs = compared->sites->jobs;
@@ -184,7 +196,7 @@ time_tree *time_tree_new(const comparison *compared, const rankset *const ranks[
     g_autoptr(GHashTable) rebuilt = builds_changed_modules(jobs[GOOD], jobs[BAD]);
     g_autoptr(GPtrArray) peers = comparison_like_good_runs(compared);
     struct builder builder = {g_new0(time_tree, 1), by_name, rebuilt, 1 + peers->len,
-                              path_times_core_wait(jobs[GOOD], ranks[GOOD])};
+                              least_core_wait(jobs, peers, ranks)};
     builder.tree->nodes = g_ptr_array_new_with_free_func(free_node);
     find_node(&builder, (struct time_node){0});
 

@@ -117,6 +117,11 @@ static char *describe_wall_times(const struct duration *found)
     return g_strdup_printf("The bad run took %s, against %s: %s.", bad, good, length);
 }
 
+static bool is_of_all_ranks(const comparison *compared, const struct duration *found)
+{
+    return rankset_count(found->setters.ranks) == profile_rank_count(compared->sites->jobs[BAD]);
+}
+
 static void tell_waiting(GString *summary, const comparison *compared, const struct duration *found)
 {
     const struct pace_setters *setters = &found->setters;
@@ -176,8 +181,7 @@ static void conclude(struct conclusion *own, const comparison *compared, const v
         summary_add(own->summary, "No one place accounts for that.");
         return;
     }
-    bool is_of_all = rankset_count(found->setters.ranks) > 1 &&
-                     rankset_equal(found->setters.ranks, compared->ranks);
+    bool is_of_all = rankset_count(found->setters.ranks) > 1 && is_of_all_ranks(compared, found);
     g_autofree char *subject =
         is_of_all ? g_strdup("The ranks") : words_capital(words_ranks(found->setters.ranks));
     g_autofree char *gap = describe_time(fabs(cause_gap(first)));
@@ -209,11 +213,12 @@ static void write_text(page *out, const comparison *compared, const void *result
         found->is_notable ? found->longer == GOOD && compared->suspects->len : compared->differs;
     if (!found->causes || !found->causes->len || (is_beside_the_point && !page_is_endless(out)))
         return;
-    bool is_of_all = rankset_equal(found->setters.ranks, compared->ranks);
-    page_heading(out, "Where the time differs, %s",
-                 is_of_all ? "for the mean rank"
-                           : page_format(out, "on %s, with the most work",
-                                         comparison_ranks(out, found->setters.ranks)));
+    if (is_of_all_ranks(compared, found))
+        page_heading(out, "Where the time differs, for the mean rank");
+    else
+        page_heading(
+            out, "Where the time differs, on %s%s", comparison_ranks(out, found->setters.ranks),
+            rankset_equal(found->setters.ranks, compared->ranks) ? "" : ", with the most work");
     double rest = duration_gap(found);
     for (guint i = 0; i < MIN(found->causes->len, page_limit(out, CAUSES_SHOWN)); i++) {
         const struct cause *cause = cause_at(found, i);

@@ -19,7 +19,8 @@ EXTRA_DIST = \
 	campaign/doze.c campaign/doze.h campaign/inject.c campaign/programs.bash \
 	campaign/run.sh campaign/score.sh campaign/scoring.bash campaign/setups.bash campaign/slabs.c \
 	campaign/table.awk campaign/targets.awk \
-	diff/boldest.awk diff/changes.bash diff/healthy.sh diff/programs.bash diff/slow.sh \
+	diff/boldest.awk diff/changes.bash diff/healthy.sh diff/more_changes.bash \
+	diff/programs.bash diff/slow.sh \
 	exact/agreement.awk exact/agreement.sh \
 	exact/common.bash exact/functions.sh exact/speed.sh \
 	footprint.sh \

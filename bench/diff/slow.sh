@@ -8,6 +8,8 @@ here=$(dirname "$(realpath "$0")")
 source "$here/../common.bash"
 # shellcheck source-path=SCRIPTDIR source=changes.bash
 source "$here/changes.bash"
+# shellcheck source-path=SCRIPTDIR source=more_changes.bash
+source "$here/more_changes.bash"
 KEEP=${KEEP:-$scratch/records}
 
 first_cause() {

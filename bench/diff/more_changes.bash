@@ -18,7 +18,7 @@ changes+=(
     protein-ewald 'LAMMPS_NS::Ewald::' 'Ewald::'
     water-search 'constructPairlist|nbnxn_make_pairlist|dd_partition_system' 'constructPairlist|nbnxn_make_pairlist'
     water-order 'gmx_pme_do|spread_on_grid|gather_f_bsplines' 'gmx_pme_do'
-    water-dispersion 'gmx_pme_do|dispatchNonbondedKernel|nbnxm_kernel' 'gmx_pme_do|nbnxm_kernel'
+    water-dispersion 'gmx_pme_do|dispatchNonbondedKernel|nbnx[mn]_kernel' 'gmx_pme_do|nbnx[mn]_kernel'
     water-timestep 'turns:gmx::LegacySimulator::do_md' 'do_md'
     silicon-diagonalization 'turns:' ''
     silicon-symmetry 'turns:' ''

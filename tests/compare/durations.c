@@ -109,6 +109,11 @@ static void check_example(void **state)
                " 0 main;solve;dot;MPI_Allreduce\n" ALL turns                                       \
                " 0 main;solve;product;MPI_Sendrecv\n" ALL "0 " ms " main;solve;product\n"
 #define USUAL OUTER("100", "2000") SOLVER("100", "5000", "8000")
+#define SET_UP                                                                                     \
+    ALL "1 0 main@a.c:1;solve;norm;MPI_Allreduce\n" ALL                                            \
+        "9 0 main@a.c:1;solve;product;MPI_Sendrecv\n"
+#define SWEEPS(line, turns, ms)                                                                    \
+    ALL turns " 0 main;sweep@a.c:" line ";MPI_Sendrecv\n" ALL "0 " ms " main;sweep@a.c:" line "\n"
 #define WAIT(ranks, ms) ranks " 100 " ms " main;MPI_Barrier\n"
 #define RELAX(ranks, ms) ranks " 0 " ms " main@a.c:9;step@a.c:5;relax@a.c:2\n"
 #define TWICE "SLOWER: The bad run took 20 s, against 10 s: 2 times as long. "
@@ -136,6 +141,25 @@ static const struct example examples[] = {
      {USUAL, OUTER("100", "2000") SOLVER("100", "6000", "18000")},
      TWICE,
      "function product 8400;turns solve 1600;"},
+    {.name = "more steps, with a start-up through the same functions",
+     {USUAL SET_UP, OUTER("200", "4000") SOLVER("200", "10000", "16000") SET_UP},
+     TWICE,
+     "turns main 10000;"},
+    {.name = "more turns in another copy of the loop",
+     {OUTER("100", "2000") SWEEPS("1", "100", "8000"),
+      OUTER("100", "2000") SWEEPS("2", "225", "18000")},
+     TWICE,
+     "turns sweep 10000;"},
+    {.name = "turns that are cheaper leave a small gap, which still leads",
+     {USUAL, OUTER("100", "2000") SOLVER("100", "15000", "9000")},
+     "SLOWER: The bad run took 11 s, against 10 s: 10% longer. The ranks spent 1 s more in solve, "
+     "which took 3.0 times",
+     "turns solve 1000;"},
+    {.name = "a callee counts with all that it calls",
+     {USUAL, USUAL ALL "0 3500 main;report;defects;sort\n" ALL
+                       "0 3500 main;report;defects;search\n" ALL "0 3000 main;report\n"},
+     TWICE "The ranks spent 10 s more in report, much of it in defects.",
+     "function report 10000;"},
     {.name = "a faster run",
      {OUTER("100", "2000") SOLVER("100", "15000", "24000"), USUAL},
      "FASTER: The bad run took 10 s, against 26 s: 61.5% shorter. The ranks spent 16 s less in "

@@ -51,11 +51,9 @@ static char *describe_values(const struct change *change)
     }
 }
 
-static char *describe_change(const comparison *compared, const struct change *change,
-                             const rankset *ranks)
+static char *describe_change_at(const char *site, const struct change *change, const rankset *ranks)
 {
     g_autofree char *subject = words_capital(words_ranks(ranks));
-    g_autofree char *site = site_name(compared->sites, change->site);
     if (change->kind == CHANGE_NEW)
         return g_strdup_printf("%s took a new path, to %s.", subject, site);
     if (change->kind == CHANGE_GONE)
@@ -74,6 +72,26 @@ static char *describe_change(const comparison *compared, const struct change *ch
                                site, other, source);
     return g_strdup_printf("%s called %s %s time%s, against %s %s.", subject, site, now,
                            change->bad == 1 ? "" : "s", other, source);
+}
+
+static char *describe_change(const comparison *compared, const struct change *change,
+                             const rankset *ranks)
+{
+    g_autofree char *site = site_name(compared->sites, change->site);
+    return describe_change_at(site, change, ranks);
+}
+
+/* It has no stack below it, so its site is named apart from all others. */
+static char *describe_shared_change(const comparison *compared, const struct change *change)
+{
+    g_autoptr(GPtrArray) sites = g_ptr_array_new();
+    g_ptr_array_add(sites, (void *)change->site);
+    for (guint i = 0; i < compared->sites->all->len; i++)
+        if (g_str_equal(paired_sites_at(compared->sites, i)->call->function,
+                        change->site->call->function))
+            g_ptr_array_add(sites, (void *)paired_sites_at(compared->sites, i));
+    g_auto(GStrv) names = site_names_apart(compared->sites, sites);
+    return describe_change_at(names[0], change, change->ranks);
 }
 
 static json_t *number(double value)
@@ -123,8 +141,8 @@ static void conclude_cause(struct conclusion *own, const comparison *compared,
         !(compared->has_failed && compared->verdicts[BAD]->suspects->len))
         summary_add(own->summary, "The ranks changed %s, so none is to blame.",
                     cause->alike ? "alike" : "together");
-    g_autofree char *sentence =
-        describe_change(compared, cause, has_leaders ? found->leaders : cause->ranks);
+    g_autofree char *sentence = has_leaders ? describe_change(compared, cause, found->leaders)
+                                            : describe_shared_change(compared, cause);
     if (has_leaders || !duration_is_of_more_work(compared))
         summary_add(own->summary, "%s", sentence);
     add_finding(own, compared, cause);

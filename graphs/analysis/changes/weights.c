@@ -75,15 +75,16 @@ void weights_assign(GPtrArray *changes, const comparison *compared)
         changed += change->scope <= SCOPE_LENGTH ? change->weight : 0;
     }
     bool is_outweighed = changed >= HEAVY || compared->has_failed || duration_is_notable(compared);
-    size_t slight = 0, weighty = 0;
+    bool has_finding = false, has_odd_rank = false;
     for (guint i = 0; i < changes->len; i++) {
         struct change *change = changes->pdata[i];
         if (change_is_finding(change)) {
             change->is_slight = is_outweighed && may_be_input(change, compared->sites, &all);
-            ++*(change->is_slight ? &slight : &weighty);
+            has_finding = true;
+            has_odd_rank |= change->scope == SCOPE_ODD && !change->is_slight;
         }
     }
-    if (!slight || weighty || !paired_sites_have_same_steps(compared->sites))
+    if (!has_finding || has_odd_rank || !paired_sites_have_same_steps(compared->sites))
         return;
     for (guint i = 0; i < changes->len; i++) {
         struct change *change = changes->pdata[i];

@@ -4,7 +4,8 @@
 
 #include "graphs/analysis/changes/changes.h"
 
-/* Sets `weight` and `is_slight`. A loop that outweighs all findings becomes one of them. */
+/* Sets `weight` and `is_slight`. Beside findings that blame no rank, an inner loop of much weight
+ * becomes one too. */
 void weights_assign(GPtrArray *changes, const comparison *compared);
 
 #endif

@@ -4,6 +4,7 @@
 #include "graphs/analysis/duration/causes.h"
 
 #include <math.h>
+#include <string.h>
 
 #define LEAST_SHARE_OF_GAP 0.08
 #define LEAST_SHARE_OF_OWN 0.05 /* of the function's own time */
@@ -16,7 +17,7 @@
 #define NEW_FACTOR 3.0
 #define NEW_SHARE_OF_RUN 0.25
 
-#define MOSTLY 0.4 /* of a cause */
+#define MOSTLY 0.5 /* of a cause */
 
 /* How many times the shorter run's time and calls the loops around a function foretell. */
 struct scale {
@@ -101,14 +102,16 @@ static double find_turns(const struct search *search, const struct time_node *no
     double turns = (double)distribution_median(&ratios, MIDDLE_LOWER);
     if (ratios.ranks > 1 || site_keeps_caller(last->frame))
         return turns;
-    /* The loop lies within a lone callee, unless the work beside that grew in step. */
+    /* The loop lies within a lone callee, unless the work beside that grew in step, or manifold and
+     * by more. */
     struct piece beside = {
         .shorter = (ns_of(node, search->shorter) - ns_of(last, search->shorter)) * scale.time,
         .longer = ns_of(node, search->longer) - ns_of(last, search->longer)};
-    return stands_out(search, beside, scale.time, 0) &&
-                   beside.longer - beside.shorter >= (turns - 1) * beside.shorter / 2
-               ? turns
-               : 0;
+    double gap = beside.longer - beside.shorter;
+    bool is_in_step = gap >= (turns - 1) * beside.shorter / 2;
+    bool is_more = beside.longer >= NEW_FACTOR * beside.shorter &&
+                   gap > ns_of(last, search->longer) - ns_of(last, search->shorter) * scale.time;
+    return stands_out(search, beside, scale.time, 0) && (is_in_step || is_more) ? turns : 0;
 }
 
 /* How many times `shorter` so many more turns account for. They multiply its error too. */
@@ -179,8 +182,7 @@ static bool speaks_for_callees(const struct search *search, const struct time_no
     for (guint i = first_claim; i < search->claims->len; i++)
         in_loops +=
             claim_at(search, i)->cause.turns ? fabs(cause_gap(&claim_at(search, i)->cause)) : 0;
-    return node->is_named && !node->frame->line &&
-           MAX(shorter, longer) >= NEW_FACTOR * MIN(shorter, longer) &&
+    return !node->frame->line && MAX(shorter, longer) >= NEW_FACTOR * MIN(shorter, longer) &&
            ns_of(node, less) < NEW_SHARE_OF_RUN * ns_of(search->tree->nodes->pdata[0], less) &&
            (has_more_entries || 2 * in_loops < fabs(longer - shorter));
 }
@@ -250,29 +252,51 @@ static void explain(struct search *search, struct time_node *node, struct scale 
 
 /* ---- From claims to causes ---- */
 
+/* A callee's part of a claim, on whichever paths. */
+struct callee {
+    const struct time_node *node;
+    double gap;
+    const struct piece *counted; /* the last one, since a function may recur */
+};
+
+/* The program's own functions say more than a library, and the innermost says most. */
+static bool says_more(const struct time_node *node, const struct time_node *other)
+{
+    if (node->is_library != other->is_library)
+        return other->is_library;
+    return node->depth != other->depth ? node->depth > other->depth
+                                       : strcmp(node->name, other->name) < 0;
+}
+
 static const struct time_node *find_mostly_in(const struct claim *own)
 {
-    g_autoptr(GHashTable) gaps = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) by_name = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     double sum = 0;
     for (guint i = 0; i < own->pieces->len; i++) {
         const struct piece *piece = &g_array_index(own->pieces, struct piece, i);
-        if (!g_hash_table_contains(gaps, piece->node->name))
-            g_hash_table_insert(gaps, (char *)piece->node->name, g_new0(double, 1));
-        *(double *)g_hash_table_lookup(gaps, piece->node->name) += piece->longer - piece->shorter;
         sum += piece->longer - piece->shorter;
-    }
-    const struct time_node *best = NULL;
-    double most = MOSTLY;
-    for (guint i = 0; sum != 0 && i < own->pieces->len; i++) {
-        const struct time_node *node = g_array_index(own->pieces, struct piece, i).node;
-        double share = *(double *)g_hash_table_lookup(gaps, node->name) / sum;
-        if (share > most &&
-            (node->is_library || node->is_named || site_keeps_caller(node->frame))) {
-            most = share;
-            best = node;
+        for (const struct time_node *node = piece->node; node->name != own->cause.node->name;
+             node = node->parent) {
+            struct callee *callee = g_hash_table_lookup(by_name, node->name);
+            if (!callee)
+                g_hash_table_insert(by_name, (char *)node->name,
+                                    callee =
+                                        g_memdup2(&(struct callee){.node = node}, sizeof *callee));
+            callee->gap += callee->counted == piece ? 0 : piece->longer - piece->shorter;
+            callee->counted = piece;
         }
     }
-    return best && best->name != own->cause.node->name ? best : NULL;
+    const struct time_node *best = NULL;
+    g_autoptr(GList) callees = g_hash_table_get_values(by_name);
+    for (const GList *each = callees; each && sum != 0; each = each->next) {
+        const struct callee *callee = each->data;
+        const struct time_node *node = callee->node;
+        if (callee->gap / sum > MOSTLY &&
+            (node->is_library || node->is_named || site_keeps_caller(node->frame)) &&
+            (!best || says_more(node, best)))
+            best = node;
+    }
+    return best;
 }
 
 /* An MPI call is told with its caller, so only its own callers' claims are alike. */

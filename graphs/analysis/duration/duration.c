@@ -141,6 +141,15 @@ static rankset *ranks_of(const profile *job)
     return ranks;
 }
 
+/* Counts are exact, so a smaller gap is believed if they explain it. */
+static bool is_of_turns(const struct duration *found)
+{
+    const struct cause *first =
+        found->causes->len ? &g_array_index(found->causes, struct cause, 0) : NULL;
+    return first && first->turns && MAX(first->turns, 1 / first->turns) >= notable.ratio &&
+           cause_gap(first) / duration_gap(found) >= 0.5;
+}
+
 void *duration_compare(const comparison *compared)
 {
     if (!compared->is_finished[GOOD] || !compared->is_finished[BAD] ||
@@ -163,6 +172,7 @@ void *duration_compare(const comparison *compared)
                                                       : rankset_copy(found->setters.ranks);
     found->tree = time_tree_new(compared, (const rankset *[]){good_ranks, found->setters.ranks});
     found->causes = causes_find(found->tree, duration_gap(found));
+    found->is_notable |= is_of_turns(found);
     found->has_same_steps = paired_sites_have_same_steps(compared->sites);
     return found;
 }

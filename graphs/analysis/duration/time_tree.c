@@ -156,23 +156,29 @@ static struct time_node **add_run(struct builder *builder, const profile *job, c
 
 /* ---- Calls ---- */
 
-static void add_calls(const struct paired_sites *paired, const rankset *const ranks[SIDES],
-                      struct time_node **nodes_of_bad)
+/* Sites that differ only in their lines count as one, since the start-up, or a copy of the code for
+ * another setting, often goes through the same functions as the loop. */
+static void add_calls(const time_tree *tree, const struct paired_sites *paired,
+                      const rankset *const ranks[SIDES], struct time_node **nodes[SIDES])
 {
     for (guint i = 0; i < paired->all->len; i++) {
         const struct paired_site *site = paired_sites_at(paired, i);
-        double calls[SIDES], bytes[SIDES];
-        for (enum side side = GOOD; side < SIDES; side++) {
-            calls[side] = site_mean(paired, site, side, "calls", ranks[side]);
-            bytes[side] = site_mean(paired, site, side, "bytes", ranks[side]);
+        struct time_node *node = nodes[site->shown_side][site->shown_path];
+        for (enum side side = GOOD; side < SIDES && !site_count_is_chance(site); side++) {
+            node->calls[side] += site_mean(paired, site, side, "calls", ranks[side]);
+            node->bytes[side] += site_mean(paired, site, side, "bytes", ranks[side]);
         }
-        if (calls[GOOD] <= 0 || calls[BAD] <= 0 || site_count_is_chance(site))
+    }
+    /* Callers come first, so each still has only its own when its turn comes. */
+    for (guint i = 0; i < tree->nodes->len; i++) {
+        struct time_node *call = tree->nodes->pdata[i];
+        if (call->calls[GOOD] <= 0 || call->calls[BAD] <= 0)
             continue;
-        for (struct time_node *node = nodes_of_bad[site->shown_path]; node; node = node->parent) {
-            distribution_add(&node->call_ratios, calls[BAD] / calls[GOOD], 1);
-            for (enum side side = GOOD; side < SIDES; side++) {
-                node->calls[side] += calls[side];
-                node->bytes[side] += bytes[side];
+        for (struct time_node *node = call; node; node = node->parent) {
+            distribution_add(&node->call_ratios, call->calls[BAD] / call->calls[GOOD], 1);
+            for (enum side side = GOOD; side < SIDES && node != call; side++) {
+                node->calls[side] += call->calls[side];
+                node->bytes[side] += call->bytes[side];
             }
         }
     }
@@ -200,11 +206,11 @@ time_tree *time_tree_new(const comparison *compared, const rankset *const ranks[
     builder.tree->nodes = g_ptr_array_new_with_free_func(free_node);
     find_node(&builder, (struct time_node){0});
 
-    g_free(add_run(&builder, jobs[GOOD], ranks[GOOD], GOOD, true));
+    g_autofree struct time_node **of_good = add_run(&builder, jobs[GOOD], ranks[GOOD], GOOD, true);
     for (guint i = 0; i < peers->len; i++)
         g_free(add_run(&builder, peers->pdata[i], ranks[GOOD], GOOD, false));
-    g_autofree struct time_node **nodes = add_run(&builder, jobs[BAD], ranks[BAD], BAD, true);
-    add_calls(compared->sites, ranks, nodes);
+    g_autofree struct time_node **of_bad = add_run(&builder, jobs[BAD], ranks[BAD], BAD, true);
+    add_calls(builder.tree, compared->sites, ranks, (struct time_node * *[]){of_good, of_bad});
     return builder.tree;
 }
 

@@ -29,7 +29,7 @@ struct time_node {
 
     /* Of the MPI calls below it whose counts do not depend on timing, and that both runs made. */
     double calls[SIDES], bytes[SIDES];
-    distribution call_ratios; /* BAD's count over GOOD's, for each site */
+    distribution call_ratios; /* BAD's count over GOOD's, for each node of a call */
 };
 
 typedef struct time_tree {

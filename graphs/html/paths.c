@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "graphs/cstg/names.h"
 #include "graphs/html/sources.h"
 #include "graphs/model/pair.h"
 #include "graphs/render/words.h"
@@ -173,6 +174,17 @@ void html_paths_replace_stacks(html_paths *paths, json_t *told)
     }
 }
 
+/* As in the graphs, Python's <module> and <lambda> go by their files. */
+static char *whole_name(const struct profile_frame *frame)
+{
+    /* A mark's tag may be the name of a function. */
+    if (frame->kind == PROFILE_FRAME_MARK)
+        return g_strconcat("mark ", frame->routine, NULL);
+    g_autofree char *node = node_name_from_frame(frame, CSTG_NODES_FUNCTIONS);
+    size_t length;
+    return node_name_find_file(node, &length) ? node_name_to_text(node) : g_strdup(frame->routine);
+}
+
 static int function_number(GHashTable *numbers, json_t *functions,
                            const struct profile_frame *frame)
 {
@@ -181,9 +193,7 @@ static int function_number(GHashTable *numbers, json_t *functions,
                                         [PROFILE_FRAME_CALL] = "mpi",
                                         [PROFILE_FRAME_MARK] = "mark",
                                         [PROFILE_FRAME_CUT] = "unnamed"};
-    /* A mark's tag may be the name of a function. */
-    char *name =
-        g_strconcat(frame->kind == PROFILE_FRAME_MARK ? "mark " : "", frame->routine, NULL);
+    char *name = whole_name(frame);
     int number = GPOINTER_TO_INT(g_hash_table_lookup(numbers, name));
     if (!number) {
         g_autofree char *brief = words_routine(frame);

@@ -21,6 +21,18 @@ async function keepsFirstClick(browser) {
   assert.match(await browser.evaluate(() => location.hash), /function=relax/);
 }
 
+// These clicks change no filter, and the redraw for the typed one follows them.
+async function keepsWhatWasOpened(browser) {
+  await browser.press('r', '5');
+  await browser.click('.verdict .frames button', 'heat.c:3');
+  assert.equal(await browser.text('.verdict .source p'), 'heat.c:3');
+  assert.deepEqual(await browser.filters(), ['5', '']);
+  await browser.press('/', ...'main');
+  await browser.click('summary');
+  assert.match(await browser.evaluate(() => location.hash), /function=main/);
+  assert.deepEqual(await browser.texts('details[open]'), []);
+}
+
 async function selectsOldText(browser) {
   await browser.open('hang.html', 'ranks=4&function=main');
   await browser.press('r', '6', 'Enter', 'Escape', '/', ...'relax', 'Enter');
@@ -109,6 +121,7 @@ async function keepsTheme(browser) {
 
 module.exports = [
   ['hang', 'the first click after typing a filter counts, and so does the filter', keepsFirstClick],
+  ['hang', 'a frame or a thread that such a click opens or folds stays so', keepsWhatWasOpened],
   ['hang', 'the key for a field selects its old text', selectsOldText],
   ['hang', 'the function field takes any case, and asks which of several matches', offersMatches],
   ['even', 'the focus goes on from a button that has gone', keepsFocus],

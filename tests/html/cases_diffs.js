@@ -95,6 +95,9 @@ async function hidesNoise(browser) {
 
 async function marksReceivers(browser) {
   assert.match(await browser.text('.legend'), /suspected:rank 2received wrong numbers:ranks 0-1,3/);
+  await browser.clickCell('rank-map', 3);
+  assert.match(await browser.text('#about-rank'),
+               /first differed in MPI_Sendrecv #40 from rank 2 .* wrong_number\.c:21/);
 }
 
 async function listsChangedFunctions(browser, json) {
@@ -106,6 +109,8 @@ async function listsChangedFunctions(browser, json) {
         count(good.instructions)}`,
     '+1 2, was 1'
   ]);
+  await browser.click('#changed-functions button', 'fill');
+  assert.equal(await browser.text('#about-function h2'), 'fill by line');
   await tour(browser);
 }
 
@@ -120,7 +125,43 @@ async function headsSlowerRun(browser) {
   assert.match(await browser.text('#top'), /Good: even .*Bad: slow /);
 }
 
+async function tellsSitesApart(browser) {
+  const sites = await column(browser, 'changed-paths', 1);
+  assert.deepEqual(sites.filter(site => site.startsWith('MPI_Send')).sort(), [
+    'gather', 'scatter \u2190 <module> mesh.py:2', 'scatter \u2190 <module> mesh.py:4'
+  ].map(name => `MPI_Send in write libio.so, from ${name}`));
+}
+
+async function tellsModulesApart(browser) {
+  await browser.show('Call graph');
+  assert.deepEqual((await browser.texts('.box text')).filter(text => text.includes('<')).sort(),
+                   ['<module> at app.py', '<module> at mesh.py']);
+  await browser.press('/', ...'mesh', 'Enter');
+  assert.deepEqual(await browser.filters(), ['', '<module> at mesh.py']);
+}
+
+async function countsRecursionOnce(browser) {
+  await browser.show('Call graph');
+  assert.ok((await browser.texts('.arrow title')).includes('visit \u2192 descend: 28'));
+}
+
+async function showsSmallChangeOfSize(browser) {
+  await browser.show('MPI');
+  assert.equal(rowOf(await browser.rows('changed-sites'), 'MPI_Bcast')[2],
+               '+8 B 2,000,008 B, was 2,000,000 B');
+}
+
+async function staysLegible(browser) {
+  await browser.resize(720);
+  await tour(browser);
+}
+
 module.exports = [
+  ['wrapper', 'sites behind one wrapper name the caller that differs', tellsSitesApart],
+  ['wrapper', 'the top levels of two Python files are two functions', tellsModulesApart],
+  ['wrapper', 'a recursion counts once on an edge, as in the DOT graphs', countsRecursionOnce],
+  ['wrapper', 'two sizes that differ never read alike', showsSmallChangeOfSize],
+  ['diff', 'every view is legible at 720 pixels', staysLegible],
   ['slower', 'the heading is that of the text, and the runs go by their folders', headsSlowerRun],
   ['diff', 'the changed call comes first, with its source', namesChange],
   ['diff', 'the table and graphs show both runs and their difference', showsBothRuns],

@@ -112,6 +112,30 @@ static void shifted(synthetic_rank *rank, int number)
     send_on(rank, number, number == 1 ? 130 : number == 2 ? 70 : 100);
 }
 
+/* Has sends behind one wrapper, a recursion, and the top levels of two Python files. */
+static void wrap(synthetic_rank *rank, int64_t sends, int64_t bytes)
+{
+#define WRAPPER "libio.so!stream;libio.so!write;MPI_Send"
+    count(rank, "<module>@app.py:1;<module>@mesh.py:2;libio.so!gather;" WRAPPER, sends, MS);
+    count(rank, "<module>@app.py:1;<module>@mesh.py:2;libio.so!scatter;" WRAPPER, sends, MS);
+    count(rank, "<module>@app.py:1;<module>@mesh.py:4;libio.so!scatter;" WRAPPER, sends, MS);
+    count(rank, "<module>@app.py:2;visit;descend;visit;descend;MPI_Barrier", 7, MS);
+    count(rank, "<module>@app.py:3;MPI_Bcast", 1, MS);
+    *synthetic_value(rank, synthetic_path(rank, "<module>@app.py:3;MPI_Bcast"), SYNTHETIC_BYTES) =
+        bytes;
+    synthetic_finalize(rank);
+}
+
+static void wrapped(synthetic_rank *rank, int number G_GNUC_UNUSED)
+{
+    wrap(rank, 100, 500000);
+}
+
+static void rewrapped(synthetic_rank *rank, int number)
+{
+    wrap(rank, number == 1 ? 90 : 100, number == 1 ? 500008 : 500000);
+}
+
 #define ADD(type, entry) (*(__typeof__(entry) *)synthetic_add(rank, type, sizeof(entry)) = (entry))
 
 /* Two threads store to one line, for 100 ms more on each rank. */
@@ -136,8 +160,10 @@ static void threaded(synthetic_rank *rank, int number)
 static const struct kind {
     const char *name;
     void (*fill)(synthetic_rank *rank, int number);
-} kinds[] = {{"hang", hang},         {"markup", markup}, {"crowded", crowded}, {"bushy", bushy},
-             {"threaded", threaded}, {"even", even},     {"shifted", shifted}, {"slow", slow}};
+} kinds[] = {{"hang", hang},          {"markup", markup},     {"crowded", crowded},
+             {"bushy", bushy},        {"threaded", threaded}, {"even", even},
+             {"shifted", shifted},    {"slow", slow},         {"wrapped", wrapped},
+             {"rewrapped", rewrapped}};
 
 int main(int argc, char **argv)
 {

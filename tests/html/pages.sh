@@ -20,11 +20,13 @@ fabricated_pages() {
     local job
     seq -f 'line %g of heat.c' 140 >heat.c
     touch -d 2020-01-01 heat.c
-    for job in 'hang 8' 'markup 8' 'crowded 1000' 'bushy 1' 'threaded 2' 'even 4' 'shifted 4' 'slow 4'; do
+    for job in 'hang 8' 'markup 8' 'crowded 1000' 'bushy 1' 'threaded 2' 'even 4' 'shifted 4' 'slow 4' \
+        'wrapped 4' 'rewrapped 4'; do
         "$BUILD_DIR/tests/html/fabricate" "${job% *}" "${job#* }" "${job% *}"
         page "${job% *}" report "${job% *}"
     done
     page moved diff even shifted
+    page wrapper diff wrapped rewrapped
     page slower diff even slow
     page sharing-diff diff threaded threaded
     for job in 'crash 8' 'cycle 6' 'stripped 8' 'healthy 8' 'uneven 8'; do

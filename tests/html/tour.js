@@ -13,6 +13,9 @@ function flaws() {
     [...view.querySelectorAll('td .name, td .where')].some(
         name => name.getBoundingClientRect().height > 24) &&
         'a name is broken across lines',
+    [...view.querySelectorAll('td')].some(cell => cell.textContent.length > 40 &&
+                                              cell.offsetWidth < 100) &&
+        'a sentence is squeezed into a narrow column',
     [...view.querySelectorAll('.box text')].some(text => 12 * text.getScreenCTM().a < 10.9) &&
         'a graph opens with small text',
   ].filter(Boolean);

@@ -20,7 +20,7 @@ function drawChangedPaths(key) {
   const unit = row => ({size: 'bytes', time: 'duration'}[row.change] ?? 'count');
   const columns = [
     ranksColumn(),
-    siteColumn('Site', row => row.stack),
+    callPathColumn('Site', DIFF[key]),
     textColumn('Change',
                row => [CHANGE_WORDS[row.change],
                        html('span.faint', `, ${SCOPE_WORDS[row.scope]}`,

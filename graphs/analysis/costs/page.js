@@ -57,7 +57,7 @@ function siteChangeColumns() {
     }
     return null;
   };
-  return [...SITE_METRICS.map(both), textColumn('Changed on', changed)];
+  return [...SITE_METRICS.map(both), proseColumn('Changed on', changed)];
 }
 
 function drawMpiView() {

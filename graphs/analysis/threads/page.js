@@ -16,6 +16,9 @@ function drawLastCalls(thread, id) {
   });
 }
 
+// Whether the reader left a thread unfolded.
+const unfoldedThreads = new Map();
+
 // `alike` are threads in one place. Those that only sleep start folded.
 function drawThread(alike, index, shownStack) {
   const [thread] = alike, hasCalls = thread.last_calls.length > 0;
@@ -27,8 +30,10 @@ function drawThread(alike, index, shownStack) {
   ];
   const content = html('div.column', thread.stack !== shownStack && drawStack(thread.stack),
                        hasCalls && drawLastCalls(thread, `last-calls-${index}`));
-  return html('details', {open: hasCalls || thread.state !== 'blocked'},
-              html('summary', {'data-key': `thread:${index}`}, title), content);
+  const open = unfoldedThreads.get(thread) ?? (hasCalls || thread.state !== 'blocked');
+  const onclick = event => unfoldedThreads.set(thread, !event.currentTarget.parentElement.open);
+  return html('details', {open}, html('summary', {'data-key': `thread:${index}`, onclick}, title),
+              content);
 }
 
 function drawThreads(threads, shownStack) {

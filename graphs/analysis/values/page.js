@@ -158,4 +158,13 @@ function drawValuesView() {
   return own ? drawNonFinite(own) : notMeasured();
 }
 
+function firstDifferenceSentence(run, rank) {
+  const entry = run === MAIN_RUN && DIFF?.values &&
+      [...DIFF.values.origins, ...DIFF.values.spread].find(each => each.rank === rank);
+  return entry &&
+      findingParagraph('values', `Its data first differed in ${entry.description}, from `,
+                       siteLabel(siteCallerOf(entry.stack)), '.');
+}
+
+OVERVIEW.rank.push(firstDifferenceSentence);
 addView('values', 'Values', Boolean(MAIN_RUN.report.values), drawValuesView);

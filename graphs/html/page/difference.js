@@ -18,8 +18,12 @@ function realChange(value, before, grain = noiseOf(state.metric)) {
   return Math.abs(value - before) > noise ? value - before : 0;
 }
 
+// Sizes are exact, so rounding must not make two of them read alike.
 function describeBoth(unit, value, before) {
-  return `${formatAmount(unit, value)}, was ${formatAmount(unit, before)}`;
+  const isBlurred =
+      unit === 'bytes' && value !== before && formatBytes(value) === formatBytes(before);
+  const format = amount => isBlurred ? `${formatCount(amount)} B` : formatAmount(unit, amount);
+  return `${format(value)}, was ${format(before)}`;
 }
 
 // The places of a metric's entries, by their path.
@@ -155,7 +159,7 @@ function describeRankChange(change) {
 // `changesOf(row)` returns a list of changeByRank(), which may be null.
 function changedRanksColumn(changesOf, name = state.metric) {
   const line = change => html('div', ranksLink(change.ranks), describeRankValues(change, name));
-  return textColumn('Changed on', row => changesOf(row).filter(Boolean).map(line));
+  return proseColumn('Changed on', row => changesOf(row).filter(Boolean).map(line));
 }
 
 // Of a metric. It sorts by the size of the change, with noise last.

@@ -141,7 +141,7 @@ function clearFilters() {
 }
 
 function drawFields() {
-  const shown = {ranks: state.ranks, function: findFunction(state.function)?.short ?? ''};
+  const shown = {ranks: state.ranks, function: findFunction(state.function)?.label ?? ''};
   const isInUse = input => input === editedField && input === document.activeElement;
   for (const input of [...byId('filters').querySelectorAll('input')].filter(each =>
                                                                                 !isInUse(each))) {

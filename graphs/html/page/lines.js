@@ -76,7 +76,7 @@ function drawLines() {
         isCall = ['mpi', 'mark'].includes(routine.kind);
   const [path] = heaviest([...open.weights], ([, weight]) => weight);
   const about = card(
-      [routine.short, hasLines ? ' by line' : ', on its heaviest call path'], null,
+      [routine.label, hasLines ? ' by line' : ', on its heaviest call path'], null,
       hasLines ? drawTable({id: 'lines', columns, rows, sort, firstRows: 5})
                : !isCall && framesOf(path).some(hasSource) &&
               remark('It has no line numbers. Compile it with -g, or install its debug symbols.'),

@@ -7,7 +7,10 @@ const MAIN_RUN = DATA.runs[0];
 const GOOD_RUN = DATA.runs[1];
 const SUSPECTS = (DIFF ?? MAIN_RUN.report).suspects;
 
-const FUNCTIONS = DATA.functions.map(([name, short, kind], id) => ({id, name, short, kind}));
+// The `label` is for where no file stands beside it: "<module> at heat.py", and else the `short`.
+const FUNCTIONS = DATA.functions.map(
+    ([name, short, kind], id) =>
+        ({id, name, short, kind, label: name.startsWith(`${short} at `) ? name : short}));
 const FRAMES = DATA.frames.map(
     ([id, where, line, source, isInstalled]) =>
         ({routine: FUNCTIONS[id], where, line, source: DATA.sources[source], isInstalled}));

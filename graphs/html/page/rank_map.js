@@ -217,7 +217,7 @@ function drawRankMap() {
       choose({colour: id, metric: all.find(each => each.id === id).metric ?? state.metric});
   const isNarrowed = Boolean(colouring.metric && state.function);
   return card(
-      ['Ranks', isNarrowed && `, within ${findFunction(state.function).short}`],
+      ['Ranks', isNarrowed && `, within ${findFunction(state.function).label}`],
       menu('Colour by', all.map(each => [each.id, each.label]), colouring.id, pickColouring),
       drawPaintedRanks('rank-map', colouring.paint(), isOffPath),
       colouring.metric && metricRemarks([colouring.metric], isNarrowed));

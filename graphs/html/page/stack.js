@@ -1,6 +1,8 @@
 // A stack, with the source of one of its frames.
 
 const SHORT_STACK = 12;
+// What the reader did to each stack, by its path, so that a redraw keeps it.
+const stackMemories = new Map();
 
 function hasSource(frame) {
   return frame.source?.lines[frame.line] !== undefined;
@@ -39,6 +41,9 @@ function sourceAround(frame, reach = 7) {
 // Returns the list of frames and the source, for the caller to arrange.
 function stackAndSource(path, reach = 7) {
   const frames = framesOf(path), list = html('div.frames'), pane = html('div');
+  if (!stackMemories.has(path))
+    stackMemories.set(path, {count: SHORT_STACK, frame: null});
+  const memory = stackMemories.get(path);
   const open = frame => {
     [...list.children].forEach((row, i) => row.classList.toggle('open', i === frame));
     fill(pane, sourceAround(frames[frame] ?? frames.find(each => each.source), reach));
@@ -46,21 +51,22 @@ function stackAndSource(path, reach = 7) {
   const row = (frame, i) => {
     const attributes = {class: 'link where', title: 'Show this source'};
     return html('div', functionLink(frame.routine),
-                hasSource(frame) ? button('line', frame.where, () => open(i), attributes)
-                                 : html('span.where', frame.where));
+                hasSource(frame)
+                    ? button('line', frame.where, () => open(memory.frame = i), attributes)
+                    : html('span.where', frame.where));
   };
   const show = count => {
     const rest = frames.length - count;
     const showAll = () => {
-      show(frames.length);
+      show(memory.count = frames.length);
       list.children[count].querySelector('button').focus();
     };
     const more = rest > 0 && button('frames', plural(rest, 'more frame'), showAll, {class: 'link'});
     fill(list, frames.slice(0, count).map(row), more && html('div', more));
     const own = frames.findIndex(frame => hasSource(frame) && !frame.isInstalled);
-    open(own < 0 ? frames.findIndex(hasSource) : own);
+    open(memory.frame ?? (own < 0 ? frames.findIndex(hasSource) : own));
   };
-  show(SHORT_STACK);
+  show(memory.count);
   return [list, pane];
 }
 
@@ -90,4 +96,38 @@ function describePlace(place) {
 function siteColumn(title, pathOf) {
   return textColumn(title, row => siteLabel(pathOf(row)),
                     row => frameOf(pathOf(row))?.routine.short);
+}
+
+// For each of some paths that read alike, as all do behind one wrapper: the callers at which it
+// parts from the others, from the inside.
+function tellingCallers(paths) {
+  const reading = path => `${frameOf(path)?.routine.short} ${frameOf(path)?.where}`;
+  const telling = new Map(paths.map(path => [path, []]));
+  // A trail has come up from its `path` to the caller `at`.
+  const part = trails => {
+    const callers = trails.map(({path, at}) => ({path, at: callerOf(at)}));
+    const groups = [...groupBy(callers, trail => reading(trail.at)).values()];
+    for (const group of groups.filter(([{at}]) => at)) {
+      if (groups.length > 1)
+        group.forEach(({path, at}) => telling.get(path).push(frameOf(at)));
+      if (group.length > 1)
+        part(group);
+    }
+  };
+  const trails = [...telling.keys()].map(path => ({path, at: siteCallerOf(path)}));
+  groupBy(trails, ({path, at}) => `${reading(path)} ${reading(at)}`).forEach(part);
+  return telling;
+}
+
+// For rows that each stand for a whole call path, their `stack`.
+function callPathColumn(title, rows) {
+  const callers = tellingCallers(rows.map(row => row.stack));
+  const from =
+      (frame, i) => [html('span.faint', i ? ' \u2190 ' : ', from '), functionLink(frame.routine),
+                     (frame.line > 0 || frame.routine.kind === 'unnamed') &&
+                         [' ', html('span.where', frame.where)]];
+  return {
+    ...siteColumn(title, row => row.stack),
+    show: row => [siteLabel(row.stack), callers.get(row.stack).slice(-2).map(from)]
+  };
 }

@@ -194,8 +194,8 @@ function ranksLink(ranks) {
                 () => chooseRanks(String(ranks)), {class: 'link', title: 'Choose these ranks'});
 }
 
-function functionLink(routine) {
-  return button(`function:${routine.id}`, routine.short, () => chooseFunction(routine.name), {
+function functionLink(routine, text = routine.short) {
+  return button(`function:${routine.id}`, text, () => chooseFunction(routine.name), {
     class: `link name ${routine.kind}`,
     title: routine.name,
     'aria-pressed': String(routine.name === state.function),

@@ -15,6 +15,11 @@ function textColumn(title, show, value = undefined) {
   return {title, show, value, style: ''};
 }
 
+// For sentences, which a narrow window would squeeze to a word on each line.
+function proseColumn(title, show) {
+  return {title, show, style: 'prose'};
+}
+
 function numberColumn(title, value, format = formatCount) {
   return {
     title,

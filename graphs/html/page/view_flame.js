@@ -77,7 +77,7 @@ function drawFlame(root) {
       style.color = inkOn(style.background);
     }
     const zoom = () => choose({bar: callNodeKey(node)});
-    const name = node.routine?.short ?? 'All';
+    const name = node.routine?.label ?? 'All';
     const label = name + (change ? ` ${formatChange(unitOf(state.metric), change)}` : '');
     bar.element = button(`bar:${callNodeKey(node)}`, bar.width * cardWidth() > 24 && label, zoom, {
       class: `name ${node.routine?.kind ?? 'unnamed'} ${

@@ -8,6 +8,15 @@ function edgeKey(node) {
   return `${node.parent.routine.id} ${node.routine.id}`;
 }
 
+// A stack counts once on an edge, however often a recursion passes along it.
+function isFirstPass(node) {
+  for (let above = node.parent; above.parent?.routine; above = above.parent) {
+    if (above.routine === node.routine && above.parent.routine === node.parent.routine)
+      return false;
+  }
+  return true;
+}
+
 function isFound(routine) {
   return viewOptions.search !== '' &&
       routine.name.toLowerCase().includes(viewOptions.search.toLowerCase());
@@ -42,7 +51,7 @@ function functionBox(routine, nodes) {
   ];
   return {
     key: routine.id,
-    lines: [routine.short],
+    lines: [routine.label],
     title: `${routine.name}. Self: ${describeValue(self, before)}`,
     style: [routine.kind, ...marks.filter(Boolean)].join(' '),
     pick: () => chooseFunction(routine.name),
@@ -74,7 +83,7 @@ function callArrow(nodes, boxes, scale) {
     to: boxes.get(callee),
     label: change || own.length ? [change ? formatChange(unit, change) : 'moved', !isMinor && describeBoth(unit, total, before), ...own.map(describeRankChange), !changes.length && 'ranks unclear'] : formatMetric(total),
     title: [
-      `${caller.short} \u2192 ${callee.short}: ${describeValue(total, before)}`,
+      `${caller.label} \u2192 ${callee.label}: ${describeValue(total, before)}`,
       ...changes.map(describeRankChange)
     ].join('; '),
     style: `${change > 0 ? 'more' : change < 0 ? 'less' : ''} ${isMinor ? 'minor' : ''}`,
@@ -120,8 +129,9 @@ function drawCallGraph() {
   const byEdge = groupBy(nodes.filter(node => node.parent.routine), edgeKey);
   const boxes = new Map(
       [...chosen.routines].map(routine => [routine, functionBox(routine, byRoutine.get(routine))]));
-  const arrows = [...chosen.edges].map(
-      key => callArrow(byEdge.get(key), boxes, showsDifference() ? root.swing : root.total));
+  const arrows =
+      [...chosen.edges].map(key => callArrow(byEdge.get(key).filter(isFirstPass), boxes,
+                                             showsDifference() ? root.swing : root.total));
   const found = [...byRoutine.keys()].filter(isFound);
   const drawn = foldChains(boxes, arrows);
   return [

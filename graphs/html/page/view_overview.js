@@ -171,7 +171,7 @@ function drawOverview() {
     drawRankMap(),
     partsOfOverview('cards'),
     partsOfOverview('laterCards'),
-    DIFF ? drawDifferences() : [drawObservations(), drawBusiestFunctions()],
+    DIFF ? [drawDifferences(), drawLines()] : [drawObservations(), drawBusiestFunctions()],
     drawOtherSuspects(),
     drawNotes(),
   ];

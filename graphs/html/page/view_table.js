@@ -53,8 +53,8 @@ function amountColumn(title, field) {
 function metricColumns(root) {
   const name = {
     title: 'Function',
-    show: row => functionLink(row.routine),
-    value: row => row.routine.short,
+    show: row => functionLink(row.routine, row.routine.label),
+    value: row => row.routine.label,
     style: 'tight',
     isTree: true
   };

@@ -58,6 +58,11 @@ setup_file() {
     tool_holds 0 '.values.non_finite == [] and .suspects == []' report bad
 }
 
+@test "a call that has been repeatable gives no timings" {
+    both 2 "$SCENES" lookalike
+    tool_holds 1 '.values.origins | map([.rank, .number]) == [[1, 7]]' diff good bad
+}
+
 @test "a NaN amid timings is no timing" {
     both 2 "$SCENES" summary
     tool_holds 1 '.values.origins | map([.rank, .bad]) == [[1, "nan"]]' diff good bad

@@ -1,9 +1,6 @@
 /* A double among up to 16 is a clock reading if, in both runs, it is positive, under the rank's age
  * plus age_margin, and a whole number of clock steps without being round; or if it is the time of
- * day during the run. So is a finite,
- * non-negative input to a collective with READINGS_AROUND readings within NEARBY_CALLS calls, on
- * both sides of it, unless its path has been repeatable before; and one on a path with so many
- * readings. */
+ * day during the run. is_timing() weighs that against what else its call gave. */
 #include "graphs/analysis/values/clocks.h"
 
 #include <math.h>
@@ -11,7 +8,7 @@
 
 #include "graphs/analysis/values/fingerprints.h"
 
-enum { NEARBY_CALLS = 4, READINGS_AROUND = 3 };
+enum { NEARBY_CALLS = 4, READINGS_AROUND = 3, REPEATS = 4 };
 
 /* A rank's age is known up to its last heartbeat. */
 static const double age_margin = 5;
@@ -129,40 +126,52 @@ static bool has_only_magnitudes(const struct pairs *pairs, size_t index)
     return true;
 }
 
-static unsigned count_on(GHashTable *counts, const void *path)
+/* What a rank gave at one call path. */
+struct path_counts {
+    uint32_t readings, differences; /* in all */
+    uint32_t repeats;               /* so far; a share of none or all proves nothing */
+};
+
+static struct path_counts *counts_at(GHashTable *paths, const struct pairs *pairs, size_t index)
 {
-    return GPOINTER_TO_UINT(g_hash_table_lookup(counts, path));
+    void *path = GUINT_TO_POINTER(pairs_bad(pairs, index)->path);
+    struct path_counts *counts = g_hash_table_lookup(paths, path);
+    if (!counts)
+        g_hash_table_insert(paths, path, counts = g_new0(struct path_counts, 1));
+    return counts;
 }
 
-/* Squares, shares and rates lose the marks of a reading, but are reduced amid readings. A path
- * that has been repeatable before carries none of them; a share of none or all proves nothing.
- * Sums of readings lose those marks too, but share their path with readings. */
+/* One number in fifty has the marks of a reading by chance. Sums of readings lose them, but share
+ * their path with readings; squares, shares and rates are reduced amid readings. */
+static bool is_timing(const struct pairs *pairs, const bool *readings, size_t index,
+                      const struct path_counts *path)
+{
+    bool is_timed = path->readings >= READINGS_AROUND && 2 * path->readings >= path->differences;
+    if (readings[index])
+        return is_timed || path->repeats < REPEATS;
+    return has_only_magnitudes(pairs, index) && !clocks_are_broken(pairs, index) &&
+           (is_timed || (fingerprint_is_collective(pairs_bad(pairs, index)) && !path->repeats &&
+                         is_amid_readings(pairs, readings, index)));
+}
+
 void clocks_excuse(struct pairs *pairs)
 {
     g_autofree bool *readings = g_new(bool, pairs->count);
-    g_autoptr(GHashTable) repeatable = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) timed = g_hash_table_new(NULL, NULL); /* readings, by path */
+    g_autoptr(GHashTable) paths = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (size_t i = 0; i < pairs->count; i++) {
-        void *path = GUINT_TO_POINTER(pairs_bad(pairs, i)->path);
         readings[i] = is_reading(pairs, i);
-        if (readings[i])
-            g_hash_table_insert(timed, path, GUINT_TO_POINTER(count_on(timed, path) + 1));
+        if (pairs_gives_other(pairs, i)) {
+            counts_at(paths, pairs, i)->differences++;
+            counts_at(paths, pairs, i)->readings += readings[i];
+        }
     }
     for (size_t i = 0; i < pairs->count; i++) {
-        const struct record_fingerprint *print = pairs_bad(pairs, i);
-        void *path = GUINT_TO_POINTER(print->path);
         if (!sends_few_doubles(pairs, i))
             continue;
-        if (pairs->likeness[i] == LIKE_SAME && print->numbers[0] != 0 && print->numbers[0] != 1)
-            g_hash_table_add(repeatable, path);
-        if (pairs->likeness[i] != LIKE_DIFFERENT)
-            continue;
-        bool is_among_readings =
-            count_on(timed, path) >= READINGS_AROUND ||
-            (fingerprint_is_collective(print) && !g_hash_table_contains(repeatable, path) &&
-             is_amid_readings(pairs, readings, i));
-        if (readings[i] ||
-            (is_among_readings && has_only_magnitudes(pairs, i) && !clocks_are_broken(pairs, i)))
+        struct path_counts *path = counts_at(paths, pairs, i);
+        double first = pairs_bad(pairs, i)->numbers[0];
+        path->repeats += pairs->likeness[i] == LIKE_SAME && first != 0 && first != 1;
+        if (pairs->likeness[i] == LIKE_DIFFERENT && is_timing(pairs, readings, i, path))
             pairs->likeness[i] = LIKE_CLOCK;
     }
 }

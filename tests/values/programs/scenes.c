@@ -121,6 +121,13 @@ static void infinity(void)
         total(rank == 1 ? 0 : NAN);
 }
 
+/* The wrong number happens to look like a clock's. */
+static void lookalike(void)
+{
+    for (int step = 0; step < 8; step++)
+        total(0.123456789 * (step + 1) + (is_bad && rank == 1 && step == 6) * 1e-3);
+}
+
 static void summary(void)
 {
     const double seconds = is_bad ? 0.012345678 : 0.023456789;
@@ -139,7 +146,7 @@ int main(int argc, char **argv)
         void (*play)(void);
     } scenes[] = {{"rounding", rounding}, {"reduction", reduction}, {"wildcard", wildcard},
                   {"long", long_run},     {"harmless", harmless},   {"killed", killed},
-                  {"infinity", infinity}, {"summary", summary}};
+                  {"infinity", infinity}, {"summary", summary},     {"lookalike", lookalike}};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);
     is_bad = argc > 2;

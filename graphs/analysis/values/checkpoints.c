@@ -49,7 +49,7 @@ struct call_range checkpoints_compare(const struct pairs *pairs, const GPtrArray
     const bool are_whole =
         pairs->ranks[GOOD]->header.flags & pairs->ranks[BAD]->header.flags & RECORD_FINALIZED;
     struct call_range first = {.first = 0}, latest = first;
-    bool has_agreed = false;
+    bool has_noise = false; /* late in the log, so that it is likely to go on */
     for (size_t i = 0; i < MIN(good->stretch_count, bad->stretch_count); i++) {
         const struct record_stretch *before = &good->stretches[i], *now = &bad->stretches[i];
         uint64_t last = now->first_call + now->length - 1;
@@ -57,10 +57,11 @@ struct call_range checkpoints_compare(const struct pairs *pairs, const GPtrArray
             break;
         bool is_earlier = now->first_call < bad->state.first_call;
         if (are_same(before, now)) {
-            has_agreed |= last > logged / 2;
+
             latest.first = 0;
             continue;
         }
+        has_noise |= last > logged / 2 && last <= logged && !is_earlier;
         bool is_pending = !are_whole && before->fingerprints != now->fingerprints;
         if ((is_earlier ? skips_earlier : last <= logged) || is_pending || latest.first ||
             varies(pairs->ranks[GOOD], variations, i))
@@ -72,7 +73,7 @@ struct call_range checkpoints_compare(const struct pairs *pairs, const GPtrArray
                                      .progress =
                                          (double)now->first_call / (double)MAX(bad->state.calls, 1),
                                      .reaches_end = last + now->length >= bad->state.calls};
-        latest.lasts = has_agreed && latest.progress < CLOSING_PROGRESS;
+        latest.lasts = !has_noise && latest.progress < CLOSING_PROGRESS;
         first = first.first ? first : latest;
     }
     return skips_earlier && latest.first && latest.lasts ? latest : first;

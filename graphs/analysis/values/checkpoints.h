@@ -11,7 +11,7 @@ struct call_range {
     bool began_here;  /* all that it received in them was the same */
     double progress;  /* the share of its calls that came before */
     bool reaches_end; /* of the run */
-    bool lasts;       /* from after some that agree, and before the last few, all differ */
+    bool lasts; /* the end of the log agrees, and from here on all differ, not just the last few */
 };
 
 /* Looks before the logs too, unless `skips_earlier`. Passes over those that differ in any of the

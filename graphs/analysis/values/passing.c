@@ -46,6 +46,7 @@ struct judging {
     struct job_pairs *all;
     const struct value_options *options;
     struct site *sites; /* by path */
+    bool sends_unset_numbers;
 };
 
 static bool agrees(const struct pairs *pairs, size_t index)
@@ -158,15 +159,16 @@ static bool sums_up(const struct site *site)
 
 /* Programs move numbers that they never set, but do not reduce them. */
 static bool are_results_telling(const struct site *site, const struct record_fingerprint *print,
-                                bool is_spoilt, bool is_steady)
+                                bool is_spoilt, bool is_steady, bool may_be_unset)
 {
     if (print->flags & RECORD_OF_REDUCTION)
         return is_spoilt || is_steady || !is_on_all(site) || !site->is_coarse ||
                site->witnesses >= WITNESSES;
     if (print->bytes <= SCALAR && (is_spoilt || is_steady || site->witnesses >= WITNESSES))
         return true;
-    return fingerprint_is_message(print) && (site->witnesses >= WITNESSES || site->is_persistent ||
-                                             (site->is_rounded && is_on_all(site)));
+    return fingerprint_is_message(print) &&
+           ((site->witnesses >= WITNESSES && !may_be_unset) || site->is_persistent ||
+            (site->is_rounded && is_on_all(site)));
 }
 
 static bool are_bytes_telling(const struct site *site, const struct record_fingerprint *print,
@@ -201,7 +203,8 @@ static bool is_telling(const struct judging *judging, const struct pairs *pairs,
         return are_bytes_telling(site, print, is_flipped, habit == HABIT_STEADY);
     return is_flipped || pairs_has_rounded_number(pairs, index) ||
            are_results_telling(site, print, fingerprint_is_spoilt(print, good),
-                               habit == HABIT_STEADY);
+                               habit == HABIT_STEADY,
+                               judging->sends_unset_numbers && site->is_coarse);
 }
 
 /* ---- What came after ---- */
@@ -339,18 +342,22 @@ static void excuse(const struct judging *judging, struct pairs *pairs)
 void passing_excuse(struct job_pairs *all, const struct value_options *options)
 {
     g_autofree struct site *sites = g_new0(struct site, profile_path_count(all->jobs[BAD]));
-    const struct judging judging = {all, options, sites};
+    struct judging judging = {all, options, sites, false};
     sources_update(all);
     walk(&judging, find_first_turns);
     walk(&judging, describe_beginnings);
     walk(&judging, follow_up);
+    size_t unset = 0;
     /* Results that stay different are telling too, for what came before them. */
     for (size_t i = 0; i < profile_path_count(all->jobs[BAD]); i++) {
+        unset += sites[i].has_results && sites[i].is_coarse && !sites[i].is_reduced &&
+                 sites[i].agrees_again;
         sites[i].lasts = sites[i].has_results && sites[i].is_early && !sites[i].agrees_again &&
                          sites[i].is_persistent;
         sites[i].takers = sites[i].misled_takers = 0;
         sites[i].agrees_again = false;
     }
+    judging.sends_unset_numbers = unset > 1;
     walk(&judging, follow_up);
     walk(&judging, excuse);
 }

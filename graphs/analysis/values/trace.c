@@ -283,13 +283,13 @@ static void sort_ranks(struct tracing *tracing)
     g_array_sort(trace->passing, by_first_place);
 }
 
-/* Checkpoints also change with all that the logs show to be harmless. Further good runs have
- * taken that out of them. */
+/* Checkpoints also change with all that the logs show to be harmless. Further good runs take out
+ * what always differs, but not what only sometimes does. */
 static bool range_is_telling(const value_trace *trace)
 {
-    bool has_noise = trace->passed_over[LIKE_PASSING] || trace->passed_over[LIKE_CLOCK];
-    return !trace->passed_over[LIKE_ROUNDING] &&
-           (trace->good_runs > 1 || !has_noise || trace->range.lasts);
+    bool has_noise = trace->passed_over[LIKE_PASSING] ||
+                     (trace->good_runs == 1 && trace->passed_over[LIKE_CLOCK]);
+    return !trace->passed_over[LIKE_ROUNDING] && (!has_noise || trace->range.lasts);
 }
 
 /* Another order of messages is a finding only if other data came of it. */

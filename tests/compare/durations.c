@@ -148,7 +148,7 @@ static const struct example examples[] = {
     {.name = "more turns in another copy of the loop",
      {OUTER("100", "2000") SWEEPS("1", "100", "8000"),
       OUTER("100", "2000") SWEEPS("2", "225", "18000")},
-     TWICE,
+     "DIFFERENT: The bad run took 20 s",
      "turns sweep 10000;"},
     {.name = "turns that are cheaper leave a small gap, which still leads",
      {USUAL, OUTER("100", "2000") SOLVER("100", "15000", "9000")},

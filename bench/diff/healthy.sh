@@ -9,9 +9,18 @@ source "$here/../common.bash"
 # shellcheck source-path=SCRIPTDIR source=programs.bash
 source "$here/programs.bash"
 KEEP=${KEEP:-$scratch/records} PAIRS=${PAIRS:-50}
-read -ra programs <<<"${PROGRAMS:-lammps openfoam espresso gromacs cp2k}"
+read -ra programs <<<"${PROGRAMS:-lammps openfoam espresso gromacs cp2k balancing}"
+export OMPI_MCA_mpi_yield_when_idle=1
 sizes=(2 3 4 4 6 8)
 declare -A quiet=([off]=0 [on]=0) helped=([off]=0 [on]=0)
+
+# GROMACS as it is by default: it balances its load by the clock, so no two runs are alike.
+prepare_balancing() {
+    prepare_gromacs
+    sed -i 's/^nsteps.*/nsteps = 200/' grompp.mdp
+    gmx -quiet -nobackup grompp &>>prepared
+    command=(gmx_mpi -quiet -nobackup mdrun -ntomp 1 -pin off)
+}
 
 # compare FOLDER PROGRAM RANKS VALUES
 compare() {

@@ -103,6 +103,10 @@ static void check_example(void **state)
 }
 
 #define INPUT(bytes) "0 1 " bytes " main@a.c:2;MPI_Send\n1-7 1 " bytes " main@a.c:3;MPI_Recv\n"
+#define DEALT(bytes, calls)                                                                        \
+    "4 9 8 main;atoms;MPI_Send\n4 9 8 main;forces;MPI_Send\n4 9 8 main;mesh;MPI_Send\n"            \
+    "3 9 " bytes " main;atoms;MPI_Send\n3 9 " bytes " main;forces;MPI_Send\n3 " calls              \
+    " 8 main;mesh;MPI_Send\n"
 #define POLLED(call) " main@a.c:9;drain@a.c:" call "\n"
 #define MOVED_SEND " new!main@a.c:19;new!halo@a.c:4;MPI_Send\n"
 #define OTHER_SEND " new!main@a.c:19;new!halo@a.c:5;MPI_Send\n"
@@ -298,6 +302,18 @@ static const struct example examples[] = {
      "Rank 5 called",
      .findings = "calls-changed 5 3;",
      .also_good = USUAL "4 1000 96" SEND},
+    {.name = "variation in many functions spreads to like sizes and to their other messages",
+     USUAL DEALT("80", "20") "0 1 800 main;collect;MPI_Recv\n",
+     USUAL DEALT("72", "22") "0 1 880 main;collect;MPI_Recv\n2 3 8 main;forces;MPI_Isend\n",
+     NULL,
+     NOTHING,
+     .also_good = USUAL DEALT("96", "21") "0 1 800 main;collect;MPI_Recv\n"},
+    {.name = "but not to the counts elsewhere",
+     USUAL DEALT("80", "20"),
+     USUAL DEALT("72", "22") "5 999 80" SEND,
+     "5",
+     "Rank 5 called",
+     .also_good = USUAL DEALT("96", "21")},
     {.name = "good runs of other lengths hide no skipped step",
      USUAL,
      LOOP("0-7", "2000") "5 1999 80" SEND,

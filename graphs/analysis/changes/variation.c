@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "graphs/render/words.h"
+
 /* A count that varies on all ranks in proportion still shows a rank that falls out of step. */
 enum variation { STEADY, VARIES_TOGETHER, VARIES_APART };
 
@@ -50,11 +52,66 @@ static profile_path_id path_at(const struct paired_site *site, enum side side, g
     return g_array_index(site->paths[side], profile_path_id, index);
 }
 
-static void learn(struct site_variation *by_good_path, const comparison *control)
+/* ---- Variation that spreads ---- */
+
+/* Where messages vary in this many functions, the program deals out its data anew in each run, as
+ * load balancing does. Two good runs then agree at some sites only by chance. */
+enum { MANY_FUNCTIONS = 3 };
+#define LIKE_SIZE_RATIO 2.0
+
+struct spread {
+    GHashTable *functions; /* the names of those that make calls which vary */
+    GHashTable *reach;     /* and of their callers, since calls are often wrapped */
+    bool has_counts;
+};
+
+static profile_path_id named_caller(const profile *job, profile_path_id path)
+{
+    return words_named_path(job, words_own_path(job, profile_path_at(job, path)->parent));
+}
+
+static char *name_at(const profile *job, profile_path_id path)
+{
+    return (char *)(path ? profile_path_at(job, path)->frame->routine : "");
+}
+
+static void note_spread(struct spread *spread, const comparison *control,
+                        const struct paired_site *site, struct site_variation seen)
+{
+    if (MAX(seen.calls, seen.size) != VARIES_APART || site_count_is_chance(site))
+        return;
+    const profile *job = control->sites->jobs[site->shown_side];
+    profile_path_id caller = named_caller(job, site->shown_path);
+    g_hash_table_add(spread->functions, name_at(job, caller));
+    g_hash_table_add(spread->reach, name_at(job, caller));
+    if (caller)
+        g_hash_table_add(spread->reach, name_at(job, named_caller(job, caller)));
+    spread->has_counts |= seen.calls == VARIES_APART;
+}
+
+static bool is_within_spread(const struct spread *spread, const comparison *compared,
+                             const struct change *change)
+{
+    const profile *job = compared->sites->jobs[change->site->shown_side];
+    if (g_hash_table_size(spread->functions) < MANY_FUNCTIONS)
+        return false;
+    if (change->kind == CHANGE_SIZE)
+        return MAX(change->good, change->bad) <= LIKE_SIZE_RATIO * MIN(change->good, change->bad);
+    return spread->has_counts && site_class(change->site) != RECORD_CALL_COLLECTIVE &&
+           change->site->call->kind == PROFILE_FRAME_CALL &&
+           g_hash_table_contains(spread->reach,
+                                 name_at(job, named_caller(job, change->site->shown_path)));
+}
+
+/* ---- All sites ---- */
+
+static void learn(struct site_variation *by_good_path, struct spread *spread,
+                  const comparison *control)
 {
     for (guint i = 0; i < control->sites->all->len; i++) {
         const struct paired_site *site = paired_sites_at(control->sites, i);
         struct site_variation seen = compare_site(control, site);
+        note_spread(spread, control, site, seen);
         for (guint p = 0; p < site->paths[GOOD]->len; p++) {
             struct site_variation *known = &by_good_path[path_at(site, GOOD, p)];
             known->calls = MAX(known->calls, seen.calls);
@@ -78,9 +135,12 @@ void variation_pass_over(GPtrArray *changes, const comparison *compared)
     g_autofree struct site_variation *by_good_path =
         g_new0(struct site_variation, profile_path_count(jobs[GOOD]));
     g_autofree bool *is_known = g_new0(bool, profile_path_count(jobs[BAD]));
+    g_autoptr(GHashTable) functions = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) reach = g_hash_table_new(g_str_hash, g_str_equal);
+    struct spread spread = {functions, reach, false};
     for (guint i = 0; i < compared->controls->len; i++) {
         if (comparison_is_like_for_like(compared->controls->pdata[i]))
-            learn(by_good_path, compared->controls->pdata[i]);
+            learn(by_good_path, &spread, compared->controls->pdata[i]);
         learn_paths(is_known, compared->alternatives->pdata[i]);
     }
     for (guint i = 0; i < changes->len; i++) {
@@ -94,7 +154,8 @@ void variation_pass_over(GPtrArray *changes, const comparison *compared)
             variation = change->kind == CHANGE_SIZE ? known->size : known->calls;
         }
         if (change_is_finding(change) &&
-            variation >= (change->scope == SCOPE_ODD ? VARIES_APART : VARIES_TOGETHER)) {
+            (variation >= (change->scope == SCOPE_ODD ? VARIES_APART : VARIES_TOGETHER) ||
+             is_within_spread(&spread, compared, change))) {
             change->scope = SCOPE_VARIES;
             change->good = change->good < 0 ? change->expected : change->good;
         }

@@ -48,7 +48,7 @@ function drawPartitions(byBudget) {
     numberColumn('Needs', row => row.bytes,
                  bytes => meter(bytes / found.budget, formatMemory(bytes))),
     ...mixColumns(row => row),
-    textColumn('Also uses', describeNeeds),
+    proseColumn('Also uses', describeNeeds),
   ];
   const rows = found.partitions.filter(
       row => !state.function || row.stack.some(entry => entry.function === state.function));

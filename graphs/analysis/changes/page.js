@@ -21,10 +21,12 @@ function drawChangedPaths(key) {
   const columns = [
     ranksColumn(),
     callPathColumn('Site', DIFF[key]),
-    textColumn('Change',
-               row => [CHANGE_WORDS[row.change],
-                       html('span.faint', `, ${SCOPE_WORDS[row.scope]}`,
-                            !row.alike && '; the first rank\'s values')]),
+    textColumn(
+        'Change',
+        row => [CHANGE_WORDS[row.change],
+                html('span.faint',
+                     `, ${row.slight ? 'a small change at start-up' : SCOPE_WORDS[row.scope]}`,
+                     !row.alike && '; the first rank\'s values')]),
     ...beforeAndAfter(unit),
   ];
   const rows = DIFF[key].filter(isChosenEntry);

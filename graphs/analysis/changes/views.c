@@ -257,8 +257,9 @@ static json_t *change_json(const comparison *compared, const struct change *chan
         [SCOPE_ODD] = "odd",     [SCOPE_COMMON] = "common", [SCOPE_LENGTH] = "length",
         [SCOPE_MOVED] = "moved", [SCOPE_VARIES] = "varies", [SCOPE_TIMING] = "timing"};
     const struct paired_site *site = change->site;
-    return json_pack("{ss ss so so* so so* sb so}", "change", kinds[change->kind], "scope",
-                     scopes[change->scope], "ranks", render_json_ranks(change->ranks), "good",
+    return json_pack("{ss ss so* so so* so so* sb so}", "change", kinds[change->kind], "scope",
+                     scopes[change->scope], "slight", change->is_slight ? json_true() : NULL,
+                     "ranks", render_json_ranks(change->ranks), "good",
                      change->good < 0 ? NULL : number(change->good), "bad", number(change->bad),
                      "expected", change->scope == SCOPE_ODD ? number(change->expected) : NULL,
                      "alike", change->alike, "stack",

@@ -304,7 +304,8 @@ static const struct example examples[] = {
      .also_good = USUAL "4 1000 96" SEND},
     {.name = "variation in many functions spreads to like sizes and to their other messages",
      USUAL DEALT("80", "20") "0 1 800 main;collect;MPI_Recv\n",
-     USUAL DEALT("72", "22") "0 1 880 main;collect;MPI_Recv\n2 3 8 main;forces;MPI_Isend\n",
+     USUAL DEALT("72", "22") "0 1 880 main;collect;MPI_Recv\n2 3 8 main;forces;MPI_Isend\n0-7 1 8 "
+                             "main;balance;gather;MPI_Gather\n",
      NULL,
      NOTHING,
      .also_good = USUAL DEALT("96", "21") "0 1 800 main;collect;MPI_Recv\n"},

@@ -57,6 +57,7 @@ static profile_path_id path_at(const struct paired_site *site, enum side side, g
 /* Where messages vary in this many functions, the program deals out its data anew in each run, as
  * load balancing does. Two good runs then agree at some sites only by chance. */
 enum { MANY_FUNCTIONS = 3 };
+enum { FEW_CALLS = 4 }; /* that all ranks make or leave out, when they decide to deal anew */
 #define LIKE_SIZE_RATIO 2.0
 
 struct spread {
@@ -97,10 +98,12 @@ static bool is_within_spread(const struct spread *spread, const comparison *comp
         return false;
     if (change->kind == CHANGE_SIZE)
         return MAX(change->good, change->bad) <= LIKE_SIZE_RATIO * MIN(change->good, change->bad);
-    return spread->has_counts && site_class(change->site) != RECORD_CALL_COLLECTIVE &&
-           change->site->call->kind == PROFILE_FRAME_CALL &&
-           g_hash_table_contains(spread->reach,
-                                 name_at(job, named_caller(job, change->site->shown_path)));
+    if (change->scope == SCOPE_COMMON && fabs(change->bad - change->good) <= FEW_CALLS)
+        return true;
+    profile_path_id caller = named_caller(job, change->site->shown_path);
+    return spread->has_counts && caller && change->site->call->kind == PROFILE_FRAME_CALL &&
+           (g_hash_table_contains(spread->reach, name_at(job, caller)) ||
+            g_hash_table_contains(spread->functions, name_at(job, named_caller(job, caller))));
 }
 
 /* ---- All sites ---- */

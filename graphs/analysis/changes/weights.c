@@ -15,7 +15,7 @@ enum { START_UP_CALLS = 3, FEW_BYTES = 4096 };
 struct traffic {
     double calls, bytes;
     double busiest;
-    int64_t busiest_since;
+    const struct paired_site *busiest_site; /* NULL if none has calls that count */
 };
 
 static double larger_mean(const struct paired_sites *paired, const struct paired_site *site,
@@ -35,7 +35,7 @@ static struct traffic sum_traffic(const struct paired_sites *paired)
         all.bytes += larger_mean(paired, site, "bytes");
         if (calls > all.busiest) {
             all.busiest = calls;
-            all.busiest_since = site_first_seen(paired, site, site->shown_side, RECORD_ANY);
+            all.busiest_site = site;
         }
     }
     return all;
@@ -51,6 +51,15 @@ static double weight_of(const struct change *change, const struct paired_sites *
                        all->bytes);
 }
 
+/* By one rank's clock, since ranks start at different times. */
+static bool comes_before(const struct paired_sites *paired, const struct change *change,
+                         const struct paired_site *site)
+{
+    int32_t rank = rankset_first(change->ranks);
+    return site && site_first_seen(paired, change->site, change->site->shown_side, rank) <
+                       site_first_seen(paired, site, site->shown_side, rank);
+}
+
 /* The first rank reads the input and hands it out. */
 static bool may_be_input(const struct change *change, const struct paired_sites *paired,
                          const struct traffic *all)
@@ -60,7 +69,7 @@ static bool may_be_input(const struct change *change, const struct paired_sites 
     bool is_of_first = rankset_count(change->ranks) == 1 && rankset_first(change->ranks) == 0;
     return change->kind == CHANGE_SIZE && change->weight < SLIGHT &&
            fabs(change->bad - change->good) <= FEW_BYTES &&
-           change->first_seen < all->busiest_since &&
+           comes_before(paired, change, all->busiest_site) &&
            calls <= MAX(START_UP_CALLS, START_UP_SHARE * all->busiest) &&
            (is_of_first || change->scope == SCOPE_COMMON || site_is_passive(change->site));
 }

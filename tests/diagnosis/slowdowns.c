@@ -280,6 +280,7 @@ int main(void)
         cmocka_unit_test(ranks_that_straggle_in_turn_need_no_onset),
         cmocka_unit_test(a_rank_that_polls_only_waits),
         cmocka_unit_test(a_long_spell_is_told_with_its_end),
+        cmocka_unit_test(the_turns_of_a_steady_solver_are_not_the_steps),
         cmocka_unit_test(neither_output_nor_a_chance_message_is_the_step),
         cmocka_unit_test(messages_to_six_neighbours_are_one_step),
         cmocka_unit_test(what_healthy_jobs_do_is_no_finding),

@@ -1,6 +1,6 @@
 include $(top_srcdir)/tests/bats.am
 
-TESTS = contents.bats noise.bats origins.bats
+TESTS = contents.bats integers.bats noise.bats origins.bats
 EXTRA_DIST = $(TESTS) helpers.bash programs
 
 AM_CPPFLAGS = $(PROJECT_CPPFLAGS)

@@ -50,32 +50,36 @@ struct call_range checkpoints_compare(const struct pairs *pairs, const GPtrArray
         pairs->ranks[GOOD]->header.flags & pairs->ranks[BAD]->header.flags & RECORD_FINALIZED;
     struct call_range first = {.first = 0}, latest = first;
     bool has_noise = false; /* late in the log, so that it is likely to go on */
+    bool is_amid_noise = false;
     for (size_t i = 0; i < MIN(good->stretch_count, bad->stretch_count); i++) {
         const struct record_stretch *before = &good->stretches[i], *now = &bad->stretches[i];
         uint64_t last = now->first_call + now->length - 1;
         if (before->first_call != now->first_call || is_cut_short(pairs, last))
             break;
         bool is_earlier = now->first_call < bad->state.first_call;
+        bool is_varying = varies(pairs->ranks[GOOD], variations, i);
+        double progress = (double)now->first_call / (double)MAX(bad->state.calls, 1);
+        is_amid_noise |= is_varying && last > logged / 2 && progress < CLOSING_PROGRESS;
         if (are_same(before, now)) {
-
             latest.first = 0;
+            first.lasts = false;
             continue;
         }
         has_noise |= last > logged / 2 && last <= logged && !is_earlier;
         bool is_pending = !are_whole && before->fingerprints != now->fingerprints;
         if ((is_earlier ? skips_earlier : last <= logged) || is_pending || latest.first ||
-            varies(pairs->ranks[GOOD], variations, i))
+            is_varying)
             continue;
         /* A receive that was posted here may have ended after a send of the next stretch. */
         latest = (struct call_range){.first = now->first_call,
                                      .last = last + now->length,
                                      .began_here = before->received == now->received,
-                                     .progress =
-                                         (double)now->first_call / (double)MAX(bad->state.calls, 1),
+                                     .progress = progress,
                                      .reaches_end = last + now->length >= bad->state.calls};
         latest.lasts = !has_noise && latest.progress < CLOSING_PROGRESS;
         first = first.first ? first : latest;
     }
+    first.is_amid_noise = is_amid_noise;
     return skips_earlier && latest.first && latest.lasts ? latest : first;
 }
 
@@ -89,10 +93,12 @@ struct call_range checkpoints_choose(const GArray *ranges, uint32_t capacity)
         all.last = MAX(all.last, range->last);
         all.reaches_end &= range->reaches_end;
         all.lasts |= range->lasts;
+        all.is_amid_noise |= range->is_amid_noise;
         if (range->began_here != best.began_here ? range->began_here
                                                  : range->progress < best.progress)
             best = *range;
     }
     best.lasts = all.lasts;
+    best.is_amid_noise = all.is_amid_noise;
     return all.last - all.first < capacity / ROOM_OF_A_CALL ? all : best;
 }

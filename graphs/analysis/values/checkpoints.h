@@ -12,6 +12,7 @@ struct call_range {
     double progress;  /* the share of its calls that came before */
     bool reaches_end; /* of the run */
     bool lasts; /* the end of the log agrees, and from here on all differ, not just the last few */
+    bool is_amid_noise; /* the good runs differ here and there too, long after their start */
 };
 
 /* Looks before the logs too, unless `skips_earlier`. Passes over those that differ in any of the

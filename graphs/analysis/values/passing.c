@@ -29,6 +29,7 @@ struct site {
     uint32_t givers;     /* in that turn */
     uint32_t dissenters; /* those of them that differ */
     uint32_t witnesses;  /* what the ranks gave and was the same, up to that turn */
+    uint32_t agreements; /* likewise, in all turns */
     uint32_t takers, misled_takers;
     bool has_results; /* floating-point numbers differ, and are no counters */
     bool is_coarse, is_rounded, is_last_bits, is_bulky, is_flipped, is_reduced;
@@ -122,6 +123,7 @@ static void describe_beginnings(const struct judging *judging, struct pairs *pai
             continue;
         site->givers += site->turn == site->first_turn;
         site->witnesses += site->turn <= site->first_turn && agrees(pairs, i);
+        site->agreements += agrees(pairs, i);
         site->last_differs = pairs_gives_other(pairs, i);
         site->differences += site->last_differs;
         if (site->turn != site->first_turn || !pairs_gives_other(pairs, i))
@@ -152,9 +154,11 @@ static bool is_on_all(const struct site *site)
     return site->dissenters > 1 && site->dissenters == site->givers;
 }
 
+/* Where no floating-point numbers were seen to agree, the integers are the result. */
 static bool sums_up(const struct site *site)
 {
-    return !site->is_early && is_on_all(site) && !site->has_results;
+    return !site->is_early && is_on_all(site) && !site->has_results &&
+           site->before.of_numbers >= WITNESSES;
 }
 
 /* Programs move numbers that they never set, but do not reduce them. */
@@ -174,15 +178,19 @@ static bool are_results_telling(const struct site *site, const struct record_fin
 static bool are_bytes_telling(const struct site *site, const struct record_fingerprint *print,
                               bool is_flipped, bool is_steady)
 {
-    bool is_all_set = is_flipped || print->bytes <= SCALAR || print->flags & RECORD_OF_REDUCTION;
+    bool is_all_set = is_flipped || print->bytes <= SCALAR || site->is_reduced;
+    bool is_partial = site->dissenters < site->givers;
+    if (is_steady)
+        return true;
     if (is_on_all(site))
         return false;
-    if (is_flipped && site->witnesses && (print->bytes > SCALAR || fingerprint_is_message(print)))
+    if (is_flipped && site->witnesses &&
+        (print->bytes > SCALAR || fingerprint_is_message(print) ||
+         (site->is_reduced && site->dissenters == 1)))
         return true;
-    return (is_steady && is_all_set) ||
-           ((is_all_set || fingerprint_is_message(print)) &&
-            (site->witnesses >= WITNESSES ||
-             (site->is_persistent && site->dissenters < site->givers)));
+    return (is_all_set || fingerprint_is_message(print)) &&
+           (site->witnesses >= WITNESSES || (is_partial && site->is_persistent) ||
+            (is_partial && is_all_set && site->agreements >= WITNESSES));
 }
 
 static bool is_telling(const struct judging *judging, const struct pairs *pairs, size_t index)
@@ -240,8 +248,8 @@ static bool outweighs(const struct site *site, struct agreement now, enum ending
 {
     if (!may_have_caused(site, ending))
         return true;
-    bool may_be_result = (site->has_results && (ending > ENDING_CUT || site->is_reduced)) ||
-                         (site->is_persistent && (site->has_results || site->is_bulky));
+    bool may_be_result =
+        (site->has_results && (ending > ENDING_CUT || site->is_reduced)) || site->is_persistent;
     uint64_t since =
         may_be_result ? now.of_numbers - site->before.of_numbers : now.any - site->before.any;
     /* Other parts of a result agree until they are put together. */

@@ -287,7 +287,7 @@ static void sort_ranks(struct tracing *tracing)
  * what always differs, but not what only sometimes does. */
 static bool range_is_telling(const value_trace *trace)
 {
-    bool has_noise = trace->passed_over[LIKE_PASSING] ||
+    bool has_noise = trace->passed_over[LIKE_PASSING] || trace->range.is_amid_noise ||
                      (trace->good_runs == 1 && trace->passed_over[LIKE_CLOCK]);
     return !trace->passed_over[LIKE_ROUNDING] && (!has_noise || trace->range.lasts);
 }

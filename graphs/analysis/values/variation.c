@@ -53,6 +53,7 @@ void variation_free(struct variation *variation)
 /* ---- All good runs together ---- */
 
 struct learning {
+    const profile *good;
     const GPtrArray *variations;
     bool lasts, is_all_varying;
     bool has_other_texts, has_other_second; /* the bad run, where the good ones agree */
@@ -144,13 +145,17 @@ static bool may_be_circumstance(const struct learning *learning,
 }
 
 /* Counters come in a row, and a slow one may have stood still between the good runs. */
-static bool is_amid_noise(const struct pairs *pairs, const float *distances, size_t partner)
+static bool is_amid_noise(const struct learning *learning, const struct pairs *pairs,
+                          const float *distances, size_t partner)
 {
     enum { NEARBY = 8 };
     const struct profile_fingerprints *good = &pairs->ranks[GOOD]->fingerprints;
+    const char *call = words_callee(learning->good, good->log[partner].path);
     for (size_t i = partner - MIN(partner, NEARBY); i < MIN(partner + NEARBY, good->log_count); i++)
-        if (distances[i] > 0 && good->log[i].bytes == good->log[partner].bytes &&
-            good->log[i].number_count == good->log[partner].number_count)
+        if (distances[i] > 0 && good->log[i].role == good->log[partner].role &&
+            good->log[i].bytes == good->log[partner].bytes &&
+            good->log[i].number_count == good->log[partner].number_count &&
+            g_str_equal(words_callee(learning->good, good->log[i].path), call))
             return true;
     return false;
 }
@@ -194,11 +199,12 @@ static void excuse(const struct learning *learning, struct pairs *pairs)
         if (learning->noise[good->path] == 0 && partner < divergence) {
             bool may_be_chance =
                 !good->number_count && (may_be_circumstance(learning, good, pairs_bad(pairs, i)) ||
-                                        is_amid_noise(pairs, distances, partner));
+                                        is_amid_noise(learning, pairs, distances, partner));
             if (distances[partner] == 0 && !may_be_chance)
                 pairs->habits[i] = HABIT_STEADY;
-        } else if (clocks_are_broken(pairs, i) || (is_lone_flip(learning, pairs, i) &&
-                                                   !is_amid_noise(pairs, distances, partner))) {
+        } else if (clocks_are_broken(pairs, i) ||
+                   (is_lone_flip(learning, pairs, i) &&
+                    !is_amid_noise(learning, pairs, distances, partner))) {
             pairs->habits[i] = HABIT_UNLIKE;
         } else if (is_unlike(learning, pairs, i)) {
             pairs->habits[i] = learning->lasts ? HABIT_STEADY : HABIT_UNLIKE;
@@ -216,7 +222,8 @@ void variations_excuse(const GPtrArray *variations, struct job_pairs *all, bool 
         return;
     g_autofree float *noise = g_new0(float, profile_path_count(all->jobs[GOOD]));
     g_autofree uint32_t *differences = g_new0(uint32_t, profile_path_count(all->jobs[BAD]));
-    struct learning learning = {.variations = variations,
+    struct learning learning = {.good = all->jobs[GOOD],
+                                .variations = variations,
                                 .lasts = is_all_varying,
                                 .is_all_varying = is_all_varying,
                                 .noise = noise,

@@ -39,6 +39,12 @@ setup_file() {
     tool_says 'not repeatable from there' diff good bad
 }
 
+@test "a flipped bit stands out from what another order of messages changed" {
+    both 3 "$SCENES" flip
+    tool_holds 1 '(.suspects | map(.rank)) == [2] and .values.origins[0].bad == "-5.7"' diff good bad
+    tool_says 'that another order of messages may explain' diff good bad
+}
+
 @test "beyond the cap, the printed range leads a second run to the call" {
     export ODDRANK_MAX_KB=128 ODDRANK_SAMPLE=off
     both 3 "$SCENES" long

@@ -36,10 +36,12 @@ value_trace *trace_choose(const comparison *compared)
     value_trace *trace = has_other_order && !has_other_cause ? trace_exactly(compared) : NULL;
     if (!trace)
         trace = value_trace_new(compared->sites, compared->value_options, controls, false);
-    /* The good runs may have had the same order by chance. */
-    if (trace->good_runs > 1 && is_led_by(trace, CAUSE_WILDCARD)) {
-        value_trace_free(trace);
-        trace = value_trace_new(compared->sites, compared->value_options, controls, true);
-    }
-    return trace;
+    if (!is_led_by(trace, CAUSE_WILDCARD))
+        return trace;
+    /* Look past the other order. Further good runs may have had the same one by chance; without
+     * them it stays the finding, unless something stands out. */
+    value_trace *beyond = value_trace_new(compared->sites, compared->value_options, controls, true);
+    bool is_better = trace->good_runs > 1 || is_led_by(beyond, CAUSE_COMPUTED);
+    value_trace_free(is_better ? trace : beyond);
+    return is_better ? beyond : trace;
 }

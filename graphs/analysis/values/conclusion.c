@@ -272,7 +272,9 @@ static void tell_of_passed_over(GString *text, const value_trace *trace)
         if (!trace->passed_over[likeness])
             continue;
         append_count(text, " Passed over ", trace->passed_over[likeness], "difference",
-                     reasons[likeness]);
+                     likeness == LIKE_VARYING && trace->good_runs == 1
+                         ? " that another order of messages may explain"
+                         : reasons[likeness]);
         if (likeness == LIKE_ROUNDING && trace->passed_by_sums)
             append_count(text, ", going only by the sums in ", trace->passed_by_sums,
                          "large payload", "");

@@ -9,7 +9,6 @@
 #include "graphs/analysis/values/fingerprints.h"
 
 enum {
-    WITNESSES = 8,    /* so many turns that agree show that a call is repeatable */
     PERSISTENT = 3,   /* so many differences of a rank, up to its last turn, have lasted */
     LARGEST_ID = 256, /* bytes, as of a host's name */
     SCALAR = 8,       /* bytes that leave no room for any that are unset */
@@ -249,7 +248,8 @@ static bool outweighs(const struct site *site, struct agreement now, enum ending
     if (!may_have_caused(site, ending))
         return true;
     bool may_be_result =
-        (site->has_results && (ending > ENDING_CUT || site->is_reduced)) || site->is_persistent;
+        (site->has_results && (ending > ENDING_CUT || site->is_reduced)) ||
+        (site->is_persistent && (site->has_results || site->is_bulky || site->is_reduced));
     uint64_t since =
         may_be_result ? now.of_numbers - site->before.of_numbers : now.any - site->before.any;
     /* Other parts of a result agree until they are put together. */

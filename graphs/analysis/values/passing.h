@@ -8,6 +8,9 @@
 /* After this share of its calls, a rank may be summing up how the run went. */
 #define CLOSING_PROGRESS 0.9
 
+/* So many turns that agree show that a call is repeatable. */
+enum { WITNESSES = 8 };
+
 /* Changes LIKE_DIFFERENT to LIKE_PASSING in what the ranks gave. */
 void passing_excuse(struct job_pairs *all, const struct value_options *options);
 

@@ -5,6 +5,7 @@
 
 #include "graphs/analysis/values/clocks.h"
 #include "graphs/analysis/values/fingerprints.h"
+#include "graphs/analysis/values/passing.h"
 #include "graphs/render/words.h"
 
 /* Two runs are a small sample of rounding, so a real difference must be far beyond theirs. */
@@ -52,12 +53,17 @@ void variation_free(struct variation *variation)
 
 /* ---- All good runs together ---- */
 
+/* Of what the bad run gave at a call path. */
+struct tally {
+    uint32_t agreements, differences;
+};
+
 struct learning {
     const profile *good;
     const GPtrArray *variations;
     bool lasts, is_all_varying;
     bool has_other_texts, has_other_second; /* the bad run, where the good ones agree */
-    uint32_t *differences;                  /* in what the bad run gave, by its paths */
+    struct tally *tallies;                  /* by the bad run's paths */
     float *noise;    /* the largest distance, by the first good run's paths */
     double rounding; /* of the coarsest kind of number that varies */
 };
@@ -81,13 +87,18 @@ static float *join(const struct learning *learning, const struct profile_rank *g
 static void learn(struct learning *learning, const struct pairs *pairs)
 {
     const struct profile_rank *good = pairs->ranks[GOOD];
-    for (size_t i = 0; i < pairs->count; i++)
-        learning->differences[pairs_bad(pairs, i)->path] += pairs_gives_other(pairs, i);
+    for (size_t i = 0; i < pairs->count; i++) {
+        const struct record_fingerprint *print = pairs_bad(pairs, i);
+        struct tally *tally = &learning->tallies[print->path];
+        tally->differences += pairs_gives_other(pairs, i);
+        tally->agreements += pairs->likeness[i] == LIKE_SAME && !fingerprint_is_received(print);
+    }
     g_autofree float *distances = join(learning, good);
     for (size_t i = 0; i < good->fingerprints.log_count; i++) {
         const struct record_fingerprint *print = &good->fingerprints.log[i];
         learning->noise[print->path] = fmaxf(learning->noise[print->path], distances[i]);
-        if (distances[i] > 0 && isfinite(distances[i]) && print->flags & RECORD_OF_FLOATS)
+        bool may_vary = !learning->variations->len || (distances[i] > 0 && isfinite(distances[i]));
+        if (may_vary && print->flags & RECORD_OF_FLOATS)
             learning->rounding = FLT_EPSILON;
     }
 }
@@ -166,6 +177,8 @@ static bool is_unlike(const struct learning *learning, const struct pairs *pairs
 {
     const struct record_fingerprint *good = pairs_good(pairs, index),
                                     *bad = pairs_bad(pairs, index);
+    if (!learning->variations->len)
+        return false;
     if (!learning->lasts)
         return good->number_count > RECORD_OWN_NUMBERS && fingerprint_is_flipped(bad, good);
     double noise = MAX(learning->noise[good->path], learning->rounding);
@@ -180,8 +193,11 @@ static bool is_lone_flip(const struct learning *learning, const struct pairs *pa
 {
     const struct record_fingerprint *good = pairs_good(pairs, index),
                                     *bad = pairs_bad(pairs, index);
-    return learning->noise[good->path] == 0 && learning->differences[bad->path] == 1 &&
-           fingerprint_is_flipped(bad, good) && pairs_distance(pairs, index) > learning->rounding;
+    const struct tally *tally = &learning->tallies[bad->path];
+    bool is_steady = learning->variations->len ? learning->noise[good->path] == 0
+                                               : tally->agreements >= WITNESSES;
+    return is_steady && tally->differences == 1 && fingerprint_is_flipped(bad, good) &&
+           pairs_distance(pairs, index) > learning->rounding;
 }
 
 static void excuse(const struct learning *learning, struct pairs *pairs)
@@ -218,16 +234,16 @@ static void excuse(const struct learning *learning, struct pairs *pairs)
 
 void variations_excuse(const GPtrArray *variations, struct job_pairs *all, bool is_all_varying)
 {
-    if (!variations->len || !all->count)
+    if ((!variations->len && !is_all_varying) || !all->count)
         return;
     g_autofree float *noise = g_new0(float, profile_path_count(all->jobs[GOOD]));
-    g_autofree uint32_t *differences = g_new0(uint32_t, profile_path_count(all->jobs[BAD]));
+    g_autofree struct tally *tallies = g_new0(struct tally, profile_path_count(all->jobs[BAD]));
     struct learning learning = {.good = all->jobs[GOOD],
                                 .variations = variations,
                                 .lasts = is_all_varying,
                                 .is_all_varying = is_all_varying,
                                 .noise = noise,
-                                .differences = differences,
+                                .tallies = tallies,
                                 .rounding = least_rounding};
     learning.has_other_texts = have_other_texts(&learning, all);
     learning.has_other_second = share_a_period(&learning, &all->ranks[0], SECOND_NS);

@@ -17,7 +17,7 @@ struct variation *variation_new(const struct job_pairs *all);
 void variation_free(struct variation *variation);
 
 /* Changes LIKE_DIFFERENT to LIKE_VARYING, or else sets the pair's habit. With `is_all_varying`, the
- * good runs count as having gone different ways from the start. */
+ * good runs count as having gone different ways from the start, even if there is just one. */
 void variations_excuse(const GPtrArray *variations, struct job_pairs *all, bool is_all_varying);
 
 #endif

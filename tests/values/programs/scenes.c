@@ -65,6 +65,13 @@ static void wildcard(void)
     total(digits);
 }
 
+static void flip_after_wildcard(void)
+{
+    wildcard();
+    for (int step = 0; step < 8; step++)
+        total((step + 0.7) * (is_bad && rank == 2 && step == 5 ? -1 : 1));
+}
+
 static void long_run(void)
 {
     double number = rank;
@@ -144,9 +151,10 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {{"rounding", rounding}, {"reduction", reduction}, {"wildcard", wildcard},
-                  {"long", long_run},     {"harmless", harmless},   {"killed", killed},
-                  {"infinity", infinity}, {"summary", summary},     {"lookalike", lookalike}};
+    } scenes[] = {{"rounding", rounding},       {"reduction", reduction}, {"wildcard", wildcard},
+                  {"long", long_run},           {"harmless", harmless},   {"killed", killed},
+                  {"infinity", infinity},       {"summary", summary},     {"lookalike", lookalike},
+                  {"flip", flip_after_wildcard}};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);
     is_bad = argc > 2;

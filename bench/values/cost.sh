@@ -8,7 +8,7 @@ loop_seconds() {
     "$1" "$RANKS" lmp -in "$MELT" -log none | awk '/^Loop time of/ { print $4 }'
 }
 
-"$MPICC" -O2 -I"$SOURCE_DIR/plugin" -o speed "$SOURCE_DIR/bench/values/speed.c" -ldl
+"$MPICC" -O2 -o speed "$SOURCE_DIR/bench/values/speed.c"
 recorded 1 ./speed >speeds
 awk 'BEGIN { printf "%-8s %10s %12s %14s %6s\n", "type", "bytes", "memcpy ns", "fingerprint ns", "speed" }
     { printf "%-8s %10d %12.0f %14.0f %6.2f\n", $1, $2, $3, $4, $3 / $4 }' speeds

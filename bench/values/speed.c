@@ -4,6 +4,7 @@
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { LARGEST = 1 << 27, ROUNDS = 15, ROUND_BYTES = 1 << 21, MOST_REPEATS = 100 };
 

@@ -212,6 +212,7 @@ libwatch_la_SOURCES += \
 	watch/sharing/sharing.c \
 	watch/sharing/touch.h \
 	watch/waste/reservoir.c watch/waste/reservoir.h \
+	watch/waste/team.c watch/waste/team.h \
 	watch/waste/verdicts.c watch/waste/verdicts.h \
 	watch/waste/waste.c \
 	watch/watchpoints.c watch/watchpoints.h \

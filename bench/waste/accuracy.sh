@@ -11,7 +11,7 @@ errors() {
 }
 
 need_watchpoints
-"$MPICC" -g -O2 -D_GNU_SOURCE -o kernels "$SOURCE_DIR/bench/waste/kernels.c"
+"$MPICC" -g -O2 -fopenmp -D_GNU_SOURCE -o kernels "$SOURCE_DIR/bench/waste/kernels.c"
 echo '      kernel           function (~: tolerance) true  found error samples'
 ./kernels | grep -E "${KERNELS:-.}" | while read -r name kind ranks; do
     watched "$kind" "$ranks" ./kernels "$name" "${SECONDS_EACH:-12}" >truth

@@ -21,7 +21,7 @@
 #define HIDE(value) __asm__ volatile("" : "+r"(value))
 #define EACH(i, count) for (size_t i = 0; (i) < (count); (i)++)
 
-enum { N = 40000, WORDS = 8 * N, LARGE = 200 * N };
+enum { N = 40000, WORDS = 8 * N, LARGE = 200 * N, THREADS = 4 };
 
 typedef volatile uint64_t word;
 typedef float floats __attribute__((vector_size(32)));
@@ -220,6 +220,29 @@ LOOP void written(void)
     KEEP(write(file, a, sizeof b * 3 / 5));
 }
 
+/* Each thread keeps to its own part of a heap block. */
+LOOP void own_parts(void)
+{
+    static uint64_t *block;
+    if (!block)
+        block = malloc(THREADS * sizeof b);
+#pragma omp parallel for num_threads(THREADS)
+    EACH(part, THREADS)
+    {
+        fill(block + part * WORDS, WORDS);
+        consume(block + part * WORDS, WORDS, 3, 5);
+    }
+}
+
+/* One thread stores, and all read. */
+LOOP void read_by_team(void)
+{
+    fill(a, THREADS * WORDS);
+#pragma omp parallel for num_threads(THREADS)
+    EACH(part, THREADS)
+    consume(a + part * WORDS, WORDS, 4, 5);
+}
+
 /* ---- Silent stores ---- */
 
 LOOP void same_behind_slow(void)
@@ -320,6 +343,8 @@ static const struct kernel {
     KERNEL(cache_and_memory, "dead-stores", "store_first store_first", {"store_first", 40, 0, 1 << 18}, {"fill", 0, 0, 1 << 20})
     KERNEL(messages, "dead-stores", "fill_slowly fill_slowly", {"fill_slowly", 25, 0, WORDS})
     KERNEL(written, "dead-stores", "fill fill", {"fill", 40, 0, WORDS})
+    KERNEL(own_parts, "dead-stores", "fill fill", {"fill", 40, 0, THREADS * WORDS})
+    KERNEL(read_by_team, "dead-stores", "fill fill", {"fill", 20, 0, THREADS * WORDS})
     KERNEL(same_behind_slow, "silent-stores", "store_first store_first", {"store_first", 25, 0, WORDS})
     KERNEL(converging, "silent-stores", "relax relax", {"relax", 30, 30, WORDS})
     KERNEL(same_memcpy, "silent-stores", "copy copy", {"copy", 80, 0, WORDS}, {"fill", 0, 0, WORDS / 5.0})

@@ -21,6 +21,7 @@ THREAD_LOCAL char *side_stack;
 static LASTING pthread_once_t key_once = PTHREAD_ONCE_INIT;
 static LASTING pthread_key_t exit_key;
 static LASTING bool has_key;
+static LASTING uint64_t changes;
 
 /* The thread runs on for a while, and may still get a signal. */
 static void leave(void *owned)
@@ -28,6 +29,7 @@ static void leave(void *owned)
     struct slot *slot = owned;
     slot->tid = current_tid();
     STORE(slot->state, STATE_LEAVING);
+    FETCH_ADD(changes, 1);
 }
 
 static void make_key(void)
@@ -95,6 +97,7 @@ void side_stack_own(int number)
     slot->tid = current_tid();
     slot->owner = pthread_self();
     STORE(slot->state, STATE_OWNED);
+    FETCH_ADD(changes, 1);
     pthread_setspecific(exit_key, slot);
 }
 
@@ -112,6 +115,16 @@ int side_stack_tid(uintptr_t owner)
         if (LOAD(slots[i].state) == STATE_OWNED && slots[i].owner == owner)
             return slots[i].tid;
     return 0;
+}
+
+int side_stack_user(int number)
+{
+    return LOAD(slots[number].state) == STATE_OWNED ? slots[number].tid : 0;
+}
+
+uint64_t side_stack_changes(void)
+{
+    return LOAD(changes);
 }
 
 bool side_stack_has_other_users(void)

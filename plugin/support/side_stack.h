@@ -23,6 +23,10 @@ void side_stack_own(int number);
 uintptr_t side_stack_owner(int tid);
 int side_stack_tid(uintptr_t owner); /* the reverse */
 
+/* The thread that owns it, or 0; and how often any has been owned or left. */
+int side_stack_user(int number);
+uint64_t side_stack_changes(void);
+
 /* Whether a thread other than this one has a side stack, or is about to. */
 bool side_stack_has_other_users(void);
 

@@ -29,29 +29,32 @@ static int move_aside(int descriptor)
     return moved;
 }
 
-static bool open_point(struct watchpoint *point, const struct perf_event_attr *attributes)
+static bool open_point(struct watchpoint *point, const struct perf_event_attr *attributes, int tid)
 {
-    int descriptor = (int)syscall(SYS_perf_event_open, attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    int descriptor =
+        (int)syscall(SYS_perf_event_open, attributes, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
     if (descriptor < 0 || (descriptor = move_aside(descriptor)) < 0)
         return false;
     *point = (struct watchpoint){.descriptor = descriptor};
-    if (fcntl(descriptor, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, current_tid()}) == 0 &&
+    if (fcntl(descriptor, F_SETOWN_EX,
+              &(struct f_owner_ex){F_OWNER_TID, tid ? tid : current_tid()}) == 0 &&
         fcntl(descriptor, F_SETSIG, RECORDER_SIGNAL) == 0 &&
-        fcntl(descriptor, F_SETFL, O_ASYNC) == 0 &&
         ioctl(descriptor, PERF_EVENT_IOC_ID, &point->id) == 0)
         return true;
     file_close(descriptor);
     return false;
 }
 
-bool watchpoint_arm(struct watchpoint *point, uintptr_t address, unsigned size, bool sees_loads)
+static bool arm(struct watchpoint *point, struct perf_event_attr attributes, int tid, bool signals)
 {
     watchpoint_disarm(point);
-    struct perf_event_attr attributes = watchpoint_attributes(address, size, sees_loads);
     if (is_open(point)
             ? ioctl(point->descriptor, PERF_EVENT_IOC_MODIFY_ATTRIBUTES, &attributes) != 0
-            : !open_point(point, &attributes))
+            : !open_point(point, &attributes, tid))
         return false;
+    if (point->signals != signals && fcntl(point->descriptor, F_SETFL, signals ? O_ASYNC : 0) != 0)
+        return false;
+    point->signals = signals;
     /* Refreshes add up, so one that has not been used must serve again. */
     if (ioctl(point->descriptor, point->is_loaded ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_REFRESH,
               !point->is_loaded) != 0)
@@ -61,6 +64,20 @@ bool watchpoint_arm(struct watchpoint *point, uintptr_t address, unsigned size, 
         ioctl(point->descriptor, PERF_EVENT_IOC_PERIOD, &(uint64_t){1});
     point->is_armed = point->is_loaded = true;
     return true;
+}
+
+bool watchpoint_arm(struct watchpoint *point, uintptr_t address, unsigned size, bool sees_loads)
+{
+    return arm(point, watchpoint_attributes(address, size, sees_loads), 0, true);
+}
+
+bool watchpoint_arm_other(struct watchpoint *point, int tid, bool signals, uintptr_t address)
+{
+    /* One that has run out can be started again only while its thread runs. */
+    watchpoint_disarm(point);
+    if (!point->is_loaded)
+        watchpoint_close(point);
+    return arm(point, watchpoint_attributes(address, 1, true), tid, signals);
 }
 
 static bool has_triggered(struct watchpoint *point)
@@ -74,13 +91,15 @@ static bool has_triggered(struct watchpoint *point)
     return true;
 }
 
-void watchpoint_disarm(struct watchpoint *point)
+bool watchpoint_disarm(struct watchpoint *point)
 {
-    if (!point->is_armed || !is_open(point))
-        return;
+    if (!point->is_armed)
+        return true;
+    if (!is_open(point))
+        return false;
     ioctl(point->descriptor, PERF_EVENT_IOC_DISABLE, 0);
     point->is_armed = false;
-    has_triggered(point);
+    return !has_triggered(point);
 }
 
 enum watchpoint_state watchpoint_check(struct watchpoint *point)

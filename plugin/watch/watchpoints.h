@@ -1,4 +1,4 @@
-/* One thread's debug registers. For that thread's signal handler; may change errno.
+/* A thread's debug registers. For one signal handler at a time; may change errno.
  *
  * A watchpoint triggers once, after the access, and sends RECORDER_SIGNAL. The kernel then turns it
  * off, so a thread that has the signal blocked pays for one trap and no more. */
@@ -18,6 +18,7 @@ struct watchpoint {
     uint64_t hits;
     bool is_armed;
     bool is_loaded; /* the kernel still owes it a trigger */
+    bool signals;
 };
 
 enum watchpoint_state { WATCHPOINT_WAITING, WATCHPOINT_TRIGGERED, WATCHPOINT_LOST };
@@ -26,7 +27,12 @@ enum watchpoint_state { WATCHPOINT_WAITING, WATCHPOINT_TRIGGERED, WATCHPOINT_LOS
  * False if there is no register or no descriptor to be had. */
 bool watchpoint_arm(struct watchpoint *point, uintptr_t address, unsigned size, bool sees_loads);
 
-void watchpoint_disarm(struct watchpoint *point);
+/* The same for loads and stores of one byte by another thread, which gets a signal only if asked
+ * for. The point stays that thread's until it is closed. False sets errno. */
+bool watchpoint_arm_other(struct watchpoint *point, int tid, bool signals, uintptr_t address);
+
+/* False if it was armed, and has triggered or been lost since. */
+bool watchpoint_disarm(struct watchpoint *point);
 
 /* For an armed one, which is no longer armed unless it is waiting. */
 enum watchpoint_state watchpoint_check(struct watchpoint *point);

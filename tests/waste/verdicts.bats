@@ -6,6 +6,7 @@ load helpers
 setup_file() {
     compile fates.c -fno-ipa-cp
     compile buffers.c
+    compile team.c -pthread
     need_watchpoints fates
 }
 
@@ -19,6 +20,17 @@ setup_file() {
     done
     wastes loaded 0 0
     wastes incremented 0 0
+}
+
+@test "what other threads do with a store counts, and a thread that cannot tell leaves no verdict" {
+    watch dead-stores team run
+    show dead_stores
+    wastes read_by_others 0 0
+    wastes overwritten_by_others 100 100
+    grep -q '^pair overwritten_by_others overwrite ' waste
+    wastes half_dead 15 85
+    unjudged read_by_deaf
+    run -1 grep '^pair read_by_newcomer ' waste
 }
 
 @test "what is written to a file is used" {

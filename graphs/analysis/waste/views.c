@@ -1,4 +1,3 @@
-#include "graphs/analysis/accounts/accounts.h"
 #include "graphs/analysis/comparison.h"
 #include "graphs/analysis/waste/waste.h"
 #include "graphs/render/sections.h"
@@ -95,14 +94,6 @@ static void write_pairs(page *out, const report *found, enum waste_kind kind, co
     section_rest(out, wasted->pairs->len, shown, "pair");
 }
 
-static bool has_threads(const report *found)
-{
-    struct account main = {0}, others = {0};
-    for (size_t i = 0; i < profile_rank_count(found->job); i++)
-        account_add_rank(profile_rank_at(found->job, i), &main, &others);
-    return others.parts[ACCOUNT_COMPUTING] > LEAST_FRACTION_TO_FIX * main.parts[ACCOUNT_COMPUTING];
-}
-
 static void write_waste(page *out, const report *found, enum waste_kind kind, const waste *wasted)
 {
     const struct waste_estimate *whole = &wasted->whole;
@@ -130,10 +121,6 @@ static void write_waste(page *out, const report *found, enum waste_kind kind, co
         !rankset_count(wasted->odd_ranks) && !page_is_endless(out))
         return;
     write_pairs(out, found, kind, wasted);
-    if (wasted->is_sampled && kind == WASTE_DEAD_STORES && has_threads(found))
-        page_paragraph(
-            out, 2, STYLE_FAINT,
-            "Each thread is watched alone, so a store that only another thread reads looks dead.");
 }
 
 static void write_text(page *out, const report *found, const void *result)

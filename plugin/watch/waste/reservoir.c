@@ -1,18 +1,22 @@
 #include "plugin/watch/waste/reservoir.h"
 
+#include "plugin/support/arch.h"
 #include "plugin/watch/handover.h"
 
 /* Weight that stays on its call path adds no error to that path's total. */
 enum { OTHER_PATH_PENALTY = 4 };
 
-double reservoir_random(struct reservoir *reservoir)
+void reservoir_start(struct reservoir *reservoir, size_t first_claim)
 {
-    return (double)(hash_add(hash_add(0, reservoir->random++), 0) >> 11) * 0x1p-53;
+    *reservoir = (struct reservoir){.random = hash_add(1, arch_ticks())};
+    for (size_t i = 0; i < WATCHPOINT_LIMIT; i++)
+        reservoir->watches[i] = (struct watch){.point.number = i, .claim = first_claim + i};
 }
 
 static void release_one(struct watch *watch)
 {
-    watchpoint_disarm(&watch->point);
+    team_disarm(&watch->point);
+    watch->point.owner = NULL;
     handover_claim(watch->claim, 0);
     watch->state = WATCH_FREE;
     watch->partner = NULL;
@@ -41,7 +45,7 @@ static bool merge_cheapest_pair(struct reservoir *reservoir)
     if (!one)
         return false;
     double weight = one->weight.own + other->weight.own;
-    bool keeps_one = reservoir_random(reservoir) * weight < one->weight.own;
+    bool keeps_one = random_next(&reservoir->random) * weight < one->weight.own;
     (keeps_one ? one : other)->weight.own = weight;
     reservoir_release(keeps_one ? other : one);
     return true;
@@ -55,7 +59,7 @@ static bool displace(struct reservoir *reservoir, double *weight)
         if (watch->state != WATCH_WAITING)
             continue;
         watch->weight.own += *weight;
-        if (reservoir_random(reservoir) * watch->weight.own >= *weight)
+        if (random_next(&reservoir->random) * watch->weight.own >= *weight)
             return false;
         *weight = watch->weight.own;
         reservoir_release(watch);
@@ -72,7 +76,8 @@ static struct watch *find_free(struct reservoir *reservoir, struct watch *from)
     return NULL;
 }
 
-struct watch *reservoir_take(struct reservoir *reservoir, struct weight weight, bool needs_guard)
+struct watch *reservoir_take(struct reservoir *reservoir, struct weight weight, bool needs_guard,
+                             struct member *owner)
 {
     struct watch *watch, *guard = NULL;
     while (!(watch = find_free(reservoir, reservoir->watches)) ||
@@ -81,9 +86,11 @@ struct watch *reservoir_take(struct reservoir *reservoir, struct weight weight, 
             return NULL;
     watch->state = WATCH_EXPECTING;
     watch->weight = weight;
+    watch->point.owner = owner;
     watch->partner = guard;
     if (guard) {
         guard->state = WATCH_GUARDING;
+        guard->point.owner = owner;
         guard->partner = watch;
     }
     return watch;

@@ -1,13 +1,13 @@
-/* Shares one thread's debug registers among the accesses that wait for a verdict.
+/* Shares the debug registers among the accesses that wait for a verdict.
  *
  * When they run out, two watches become one: each stays with a chance in proportion to its weight,
  * and takes on the other's. So a pair of accesses far apart in time counts as much as a close one.
- * For the thread's signal handler. */
+ * For one signal handler at a time. */
 #ifndef ODDRANK_WATCH_WASTE_RESERVOIR_H
 #define ODDRANK_WATCH_WASTE_RESERVOIR_H
 
+#include "plugin/watch/waste/team.h"
 #include "plugin/watch/waste/verdicts.h"
-#include "plugin/watch/watchpoints.h"
 
 enum watch_state {
     WATCH_FREE,
@@ -18,7 +18,7 @@ enum watch_state {
 
 struct watch {
     enum watch_state state;
-    struct watchpoint point;
+    struct team_point point;
     size_t claim;
     struct watch *partner; /* its guard, or the one that it guards */
     uintptr_t address;     /* of one byte */
@@ -34,15 +34,23 @@ struct watch {
 struct reservoir {
     struct watch watches[WATCHPOINT_LIMIT];
     size_t usable; /* the first so many have a register */
+    uint64_t sample_count;
     uint64_t random;
 };
 
 /* From 0 up to 1. */
-double reservoir_random(struct reservoir *reservoir);
+static inline double random_next(uint64_t *state)
+{
+    return (double)(hash_add(hash_add(0, (*state)++), 0) >> 11) * 0x1p-53;
+}
+
+/* Its watches take the claims from `first_claim` on. */
+void reservoir_start(struct reservoir *reservoir, size_t first_claim);
 
 /* A watch that is expecting, with its weight, and a guard if asked for. NULL only where others hold
  * some of the registers. */
-struct watch *reservoir_take(struct reservoir *reservoir, struct weight weight, bool needs_guard);
+struct watch *reservoir_take(struct reservoir *reservoir, struct weight weight, bool needs_guard,
+                             struct member *owner);
 
 /* Frees its partner too. */
 void reservoir_release(struct watch *watch);

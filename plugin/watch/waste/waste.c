@@ -24,7 +24,10 @@ struct watcher {
     int tid;
     uint64_t sample_count;
     double cost_ns; /* of the latest samples */
-    struct reservoir reservoir;
+    uint64_t random;
+    struct member *member;
+    struct reservoir *reservoir; /* its own, or the team's */
+    struct reservoir own;
     struct lookahead look;
 };
 
@@ -43,6 +46,8 @@ struct trap {
 };
 
 static struct watcher *watchers[SAMPLED_LIMIT];
+/* Another thread's load makes a store useful, so dead stores are watched for in all at once. */
+static struct reservoir of_team;
 static enum watch_kind kind;
 static bool is_by_clock;
 static unsigned sampled_direction; /* ACCESS_LOADS or ACCESS_STORES */
@@ -57,11 +62,16 @@ static unsigned deciding_directions;
 
 /* ---- Watches, and their traps ---- */
 
+static struct watchpoint *owners_point(const struct watch *watch)
+{
+    return &watch->point.owner->points[watch->point.number];
+}
+
 /* The processor cannot watch for loads alone. */
 static bool arm(struct watch *watch)
 {
     unsigned awaited = watch->state == WATCH_EXPECTING ? sampled_direction : deciding_directions;
-    return watchpoint_arm(&watch->point, watch->address, 1, awaited & ACCESS_LOADS);
+    return watchpoint_arm(owners_point(watch), watch->address, 1, awaited & ACCESS_LOADS);
 }
 
 /* The first access has happened. The next call at its frame's depth writes the guarded slot. */
@@ -82,7 +92,7 @@ static bool begin_waiting(struct watch *watch)
     }
     return arm(watch) &&
            (!watch->partner ||
-            watchpoint_arm(&watch->partner->point, watch->return_slot, ACCESS_WORD, false));
+            watchpoint_arm(owners_point(watch->partner), watch->return_slot, ACCESS_WORD, false));
 }
 
 static bool on_expected_trap(const struct trap *trap, struct watch *watch)
@@ -113,16 +123,20 @@ static bool has_frame(const struct walk *walk, uintptr_t return_slot)
     return false;
 }
 
-static void conclude(const struct trap *trap, const struct watch *watch, enum verdict verdict,
+static void conclude(const struct trap *trap, struct watch *watch, enum verdict verdict,
                      uintptr_t instruction)
 {
+    /* Another thread came first, and what it did is not known. */
+    if (!team_disarm(&watch->point) && verdict != VERDICT_USEFUL)
+        return;
+    bool is_in_own_frame = watch->return_slot && watch->point.owner == trap->watcher->member;
     bool is_mpi = culprit_is_mpi(trap->context);
     record_ref second = 0;
-    if ((verdict != VERDICT_USEFUL || watch->return_slot) &&
+    if ((verdict != VERDICT_USEFUL || is_in_own_frame) &&
         !(second = culprit_path(trap->thread, trap->context, instruction)))
         return;
-    if (!watch->return_slot || (is_mpi ? arch_registers(trap->context).sp < watch->address
-                                       : has_frame(&trap->thread->walk, watch->return_slot)))
+    if (!is_in_own_frame || (is_mpi ? arch_registers(trap->context).sp < watch->address
+                                    : has_frame(&trap->thread->walk, watch->return_slot)))
         verdict_add(verdict, watch->path, second, watch->weight);
 }
 
@@ -164,24 +178,47 @@ static bool attend(const struct trap *trap, struct watch *watch)
         verdict_add(VERDICT_USEFUL, watch->path, 0, watch->weight);
     if (handover != HANDOVER_NONE)
         return false;
-    enum watchpoint_state state = watchpoint_check(&watch->point);
+    struct watchpoint *point = &trap->watcher->member->points[watch->point.number];
+    bool is_own = watch->point.owner == trap->watcher->member;
+    if (!point->is_armed || (!is_own && !trap->info))
+        return true;
+    enum watchpoint_state state = watchpoint_check(point);
     if (state != WATCHPOINT_TRIGGERED)
         return state == WATCHPOINT_WAITING;
     if (watch->state == WATCH_GUARDING)
         return false;
-    return watch->state == WATCH_EXPECTING ? on_expected_trap(trap, watch)
+    return watch->state == WATCH_EXPECTING ? is_own && on_expected_trap(trap, watch)
                                            : on_second_trap(trap, watch);
 }
 
 /* One access may trigger several watchpoints. */
 static void attend_all(const struct trap *trap)
 {
-    struct watch *watches = trap->watcher->reservoir.watches;
+    struct watch *watches = trap->watcher->reservoir->watches;
     for (int guards = 1; guards >= 0; guards--)
         for (struct watch *watch = watches; watch < watches + WATCHPOINT_LIMIT; watch++)
-            if ((watch->state == WATCH_GUARDING) == guards && watch->point.is_armed &&
+            if ((watch->state == WATCH_GUARDING) == guards && watch->state != WATCH_FREE &&
                 !attend(trap, watch))
                 reservoir_release(watch);
+}
+
+/* False if another thread is at the reservoir. Whoever comes next finds this one's trap unattended,
+ * and gives no verdict. */
+static bool enter(struct watcher *watcher)
+{
+    if (watcher->reservoir != &of_team)
+        return true;
+    if (!team_enter())
+        return false;
+    for (size_t i = team_refresh() ? 0 : WATCHPOINT_LIMIT; i < WATCHPOINT_LIMIT; i++)
+        reservoir_release(&of_team.watches[i]);
+    return true;
+}
+
+static void leave(const struct watcher *watcher)
+{
+    if (watcher->reservoir == &of_team)
+        team_leave();
 }
 
 static bool on_signal(const siginfo_t *info, ucontext_t *context)
@@ -190,8 +227,11 @@ static bool on_signal(const siginfo_t *info, ucontext_t *context)
     struct trap trap = {thread, thread ? watchers[thread->index] : NULL, context, info};
     for (size_t i = 0; trap.watcher && trap.watcher->tid == thread->tid && i < WATCHPOINT_LIMIT;
          i++) {
-        if (watchpoint_has_sent(&trap.watcher->reservoir.watches[i].point, info)) {
-            attend_all(&trap);
+        if (watchpoint_has_sent(&trap.watcher->member->points[i], info)) {
+            if (enter(trap.watcher)) {
+                attend_all(&trap);
+                leave(trap.watcher);
+            }
             return true;
         }
     }
@@ -218,17 +258,19 @@ static unsigned traps_before(const struct lookahead *look, const struct pick *pi
 static void start_watching(struct watcher *watcher, struct pick pick)
 {
     struct lookahead *look = &watcher->look;
-    struct reservoir *reservoir = &watcher->reservoir;
+    struct reservoir *reservoir = watcher->reservoir;
     /* Each earlier access costs a trap. A watch that is dear for its weight is set less often, and
      * counts for more. */
     unsigned earlier = traps_before(look, &pick);
     double chance = is_by_clock ? 2 * pick.weight.own / pick.weight.sample / (earlier + 1) : 1;
-    if (reservoir_random(reservoir) >= chance)
+    chance = MINIMUM(chance, 1) * (reservoir == &of_team ? team_chance() : 1);
+    if (random_next(&watcher->random) >= chance)
         return;
-    pick.weight.own /= MINIMUM(chance, 1);
+    pick.weight.own /= chance;
     uintptr_t return_slot = lookahead_return_slot(look, pick.access, pick.address);
     record_ref path = lookahead_path(look, pick.access);
-    struct watch *watch = path ? reservoir_take(reservoir, pick.weight, return_slot) : NULL;
+    struct watch *watch =
+        path ? reservoir_take(reservoir, pick.weight, return_slot, watcher->member) : NULL;
     if (!watch)
         return;
     watch->address = pick.address;
@@ -238,10 +280,12 @@ static void start_watching(struct watcher *watcher, struct pick pick)
     watch->element = element_of(pick.access, pick.address);
     watch->traps_to_ignore = earlier;
     handover_claim(watch->claim, pick.address);
-    if (look->has_happened ? begin_waiting(watch) : arm(watch))
+    bool is_everywhere = reservoir != &of_team || team_spread(&watch->point, pick.address);
+    if (is_everywhere && (look->has_happened ? begin_waiting(watch) : arm(watch)))
         return;
+    bool lacks_register = !is_everywhere || !owners_point(watch)->id;
     reservoir_release(watch);
-    if (!watch->point.id && !(reservoir->usable = (size_t)(watch - reservoir->watches)))
+    if (lacks_register && !(reservoir->usable = (size_t)(watch - reservoir->watches)))
         SAY_ONCE("a thread has no watchpoint, so some of its waste is missed; raise `ulimit -n`, "
                  "or end the debugger or profiler that holds the debug registers");
 }
@@ -304,7 +348,7 @@ static void judge_sample(struct watcher *watcher, double periods)
     const struct access *access = look->accesses;
     struct pick watched = {.weight.sample = weight};
     for (int part = 0; total && part < PICKS; part++) {
-        double place = (part + reservoir_random(&watcher->reservoir)) / PICKS;
+        double place = (part + random_next(&watcher->random)) / PICKS;
         size_t byte = MINIMUM((size_t)(place * (double)total), total - 1);
         while (byte >= passed + sampled_size(look, access))
             passed += sampled_size(look, access++);
@@ -312,69 +356,80 @@ static void judge_sample(struct watcher *watcher, double periods)
         if (judge_ahead(look, &pick))
             continue;
         watched.weight.own += pick.weight.own;
-        if (reservoir_random(&watcher->reservoir) * watched.weight.own < pick.weight.own)
+        if (random_next(&watcher->random) * watched.weight.own < pick.weight.own)
             watched = (struct pick){pick.access, pick.address, watched.weight};
     }
     if (watched.access)
         start_watching(watcher, watched);
 }
 
-static void close_watchpoints(struct watcher *watcher)
-{
-    for (size_t i = 0; i < WATCHPOINT_LIMIT; i++)
-        watchpoint_close(&watcher->reservoir.watches[i].point);
-}
-
 static struct watcher *watcher_for(const struct sampled_thread *thread)
 {
     struct watcher **watcher = &watchers[thread->index];
-    if (!*watcher && !(*watcher = pages_new(sizeof **watcher)))
+    struct member *member = team_self();
+    if (!member || (!*watcher && !(*watcher = pages_new(sizeof **watcher))))
         return NULL;
     if ((*watcher)->tid != thread->tid) {
-        close_watchpoints(*watcher);
         (*watcher)->tid = thread->tid;
         (*watcher)->sample_count = 0;
-        (*watcher)->reservoir = (struct reservoir){.random = hash_add(0, arch_ticks())};
-        for (size_t i = 0; i < WATCHPOINT_LIMIT; i++)
-            (*watcher)->reservoir.watches[i].claim = (size_t)thread->index * WATCHPOINT_LIMIT + i;
+        (*watcher)->random = hash_add(0, arch_ticks());
+        (*watcher)->member = member;
+        (*watcher)->reservoir = kind == WATCH_DEAD_STORES ? &of_team : &(*watcher)->own;
+        if (kind != WATCH_DEAD_STORES) {
+            team_join(member);
+            reservoir_start(&(*watcher)->own, (size_t)thread->index * WATCHPOINT_LIMIT);
+        }
     }
     return *watcher;
 }
 
-static void check_event(const struct sample *sample, const struct watcher *watcher)
+static void check_event(const struct sample *sample, struct watcher *watcher)
 {
     static bool has_had_address;
     has_had_address |= sample->access.address != 0;
-    if (!has_had_address && watcher->sample_count == PATIENCE_SAMPLES)
+    if (!has_had_address && ++watcher->sample_count == PATIENCE_SAMPLES)
         SAY_ONCE("the event of ODDRANK_SAMPLE tells no addresses, so no waste is found; name one "
                  "that counts loads or stores, or unset it");
+}
+
+/* Whether any register is to be had. */
+static bool tidy_up(const struct sample *sample, struct watcher *watcher)
+{
+    struct reservoir *reservoir = watcher->reservoir;
+    if (reservoir->sample_count++ % RETRY_SAMPLES == 0)
+        reservoir->usable = WATCHPOINT_LIMIT;
+    attend_all(&(struct trap){sample->thread, watcher, sample->context, NULL});
+    /* What was foreseen has not come to pass. */
+    for (struct watch *watch = reservoir->watches; watch < reservoir->watches + WATCHPOINT_LIMIT;
+         watch++)
+        if (watch->state == WATCH_EXPECTING && watch->point.owner == watcher->member)
+            reservoir_release(watch);
+    return reservoir->usable;
 }
 
 static void on_sample(const struct sample *sample)
 {
     struct watcher *watcher = watcher_for(sample->thread);
-    if (!watcher)
+    if (!watcher || !enter(watcher))
         return;
-    if (watcher->sample_count++ % RETRY_SAMPLES == 0)
-        watcher->reservoir.usable = WATCHPOINT_LIMIT;
     bool is_users = sample->path && !sample->is_in_mpi &&
                     accounts_activity(&sample->thread->walk) == RECORD_IN_PROGRAM;
-    attend_all(&(struct trap){sample->thread, watcher, sample->context, NULL});
-    /* What was foreseen has not come to pass. */
-    for (size_t i = 0; i < WATCHPOINT_LIMIT; i++)
-        if (watcher->reservoir.watches[i].state == WATCH_EXPECTING)
-            reservoir_release(&watcher->reservoir.watches[i]);
+    bool has_registers = tidy_up(sample, watcher);
+    leave(watcher);
     if (!is_by_clock)
         check_event(sample, watcher);
     /* Without a register only close pairs would be judged. */
-    if (!is_users || !watcher->reservoir.usable)
+    if (!is_users || !has_registers)
         return;
     double chance = SAMPLE_BUDGET_NS / (watcher->cost_ns + 1);
-    if (reservoir_random(&watcher->reservoir) >= chance)
+    if (random_next(&watcher->random) >= chance)
         return;
     uint64_t start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     (is_by_clock ? lookahead_run : lookahead_take_reported)(&watcher->look, sample);
-    judge_sample(watcher, sample->periods / MINIMUM(chance, 1));
+    if (enter(watcher)) {
+        judge_sample(watcher, sample->periods / MINIMUM(chance, 1));
+        leave(watcher);
+    }
     uint64_t cost_ns = MINIMUM(clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns, NS_PER_MS);
     watcher->cost_ns += ((double)cost_ns - watcher->cost_ns) / COST_MEMORY;
 }
@@ -383,9 +438,7 @@ static void on_sample(const struct sample *sample)
 static void stop_in_child(void)
 {
     handover_interest = 0;
-    for (size_t i = 0; i < SAMPLED_LIMIT; i++)
-        if (watchers[i])
-            close_watchpoints(watchers[i]);
+    team_close();
 }
 
 /* Whether the event's samples tell an instruction and its address. */
@@ -419,6 +472,7 @@ static void start(const struct options *options)
     is_by_clock = event->is_clock;
     sampled_direction = kind == WATCH_SILENT_LOADS ? ACCESS_LOADS : ACCESS_STORES;
     deciding_directions = kind == WATCH_DEAD_STORES ? both : sampled_direction;
+    reservoir_start(&of_team, 0);
     verdicts_start(&watch_settings, event);
     handover_start(HANDOVER_GONE | (kind == WATCH_DEAD_STORES ? HANDOVER_READ : HANDOVER_FILLED));
     pthread_atfork(NULL, NULL, stop_in_child);

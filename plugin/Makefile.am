@@ -217,11 +217,14 @@ libwatch_la_SOURCES += \
 	watch/waste/waste.c \
 	watch/watchpoints.c watch/watchpoints.h \
 	watch/x86/access.h \
+	watch/x86/context.c \
 	watch/x86/culprit.c watch/x86/culprit.h \
 	watch/x86/instruction.c watch/x86/instruction.h \
 	watch/x86/integers.c \
+	watch/x86/lanes.c watch/x86/lanes.h \
 	watch/x86/lookahead.c watch/x86/lookahead.h \
 	watch/x86/machine.c watch/x86/machine.h \
+	watch/x86/masks.c \
 	watch/x86/shadow.c watch/x86/shadow.h \
 	watch/x86/vectors.c
 endif

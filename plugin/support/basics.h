@@ -19,6 +19,7 @@
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MINIMUM(a, b) ((a) < (b) ? (a) : (b))
+#define MAXIMUM(a, b) ((a) > (b) ? (a) : (b))
 /* Takes the parentheses off a macro's argument. */
 #define LIST(...) __VA_ARGS__
 

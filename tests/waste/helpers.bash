@@ -16,6 +16,11 @@ need_watchpoints() {
     NO_WATCHPOINTS=$(grep -m 1 'ODDRANK_WATCH is ignored' <<<"$said") || true
 }
 
+# need_instructions FLAG: as /proc/cpuinfo names them.
+need_instructions() {
+    grep -qw "$1" /proc/cpuinfo || skip "the processor has no $1"
+}
+
 # bats 1.8 takes a skip in setup_file for a failure.
 setup() {
     [[ ! ${NO_WATCHPOINTS-} ]] || skip "$NO_WATCHPOINTS"

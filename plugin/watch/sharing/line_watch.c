@@ -75,7 +75,8 @@ void line_watch_attend(struct line_watch *watch, struct sharer self, struct samp
 {
     for (size_t i = 0; i < WATCHPOINT_LIMIT; i++) {
         struct watchpoint *point = &watch->points[i];
-        if (!point->is_armed || watchpoint_check(point) != WATCHPOINT_TRIGGERED)
+        if (!point->is_armed || watchpoint_check(point) != WATCHPOINT_TRIGGERED ||
+            culprit_was_masked_off(look, context, watch->addresses[i]))
             continue;
         watch->quiet_count = 0;
         if (i == 0) {

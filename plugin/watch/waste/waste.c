@@ -97,6 +97,9 @@ static bool begin_waiting(struct watch *watch)
 
 static bool on_expected_trap(const struct trap *trap, struct watch *watch)
 {
+    struct lookahead *look = &trap->watcher->look;
+    if (look->has_masks && culprit_was_masked_off(look, trap->context, watch->address))
+        return arm(watch);
     if (watch->traps_to_ignore) {
         watch->traps_to_ignore--;
         return arm(watch);
@@ -145,19 +148,18 @@ static bool on_second_trap(const struct trap *trap, struct watch *watch)
 {
     struct lookahead *look = &trap->watcher->look;
     struct access second = {0};
-    bool is_found = culprit_find(look, trap->context, watch->address, &second);
+    if (!culprit_find(look, trap->context, watch->address, &second))
+        return false;
+    if (!second.flags) /* its lane was masked off */
+        return watch->traps_to_ignore-- && arm(watch);
     if (kind == WATCH_DEAD_STORES) {
-        /* Of what cannot be told, nearly all are loads. */
-        bool is_dead =
-            is_found && !(second.flags & ACCESS_LOADS) && !handover_is_in_stream(watch->address);
-        if (is_found || trap->info)
-            conclude(trap, watch, is_dead ? VERDICT_WASTED : VERDICT_USEFUL,
-                     is_found ? second.instruction : look->machine.ip);
+        bool is_dead = !(second.flags & ACCESS_LOADS) && !handover_is_in_stream(watch->address);
+        conclude(trap, watch, is_dead ? VERDICT_WASTED : VERDICT_USEFUL, second.instruction);
         return false;
     }
     uint8_t now[ACCESS_WORD];
     const struct element *element = &watch->element;
-    if (!is_found || culprit_is_mpi(trap->context) ||
+    if (culprit_is_mpi(trap->context) ||
         shadow_read(&look->memory, element->address, now, element->size) != SHADOW_KNOWN)
         return false;
     if (second.flags & deciding_directions) {

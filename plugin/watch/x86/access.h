@@ -1,11 +1,12 @@
-/* A load or a store of the program's. */
+/* A load or a store of the program's. One that is masked, gathered or scattered counts as several:
+ * one for each stretch of bytes that it touches. */
 #ifndef ODDRANK_WATCH_X86_ACCESS_H
 #define ODDRANK_WATCH_X86_ACCESS_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { ACCESS_VALUE_LIMIT = 32, ACCESS_WORD = 8 };
+enum { ACCESS_VALUE_LIMIT = 64, ACCESS_WORD = 8 };
 
 enum access_flag {
     ACCESS_LOADS = 1U << 0,

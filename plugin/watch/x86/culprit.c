@@ -2,6 +2,7 @@
 
 #include "plugin/runtime/threads.h"
 #include "plugin/stack/rule_cache.h"
+#include "plugin/watch/x86/lanes.h"
 
 /* Decoding from a wrong byte falls into step within a few instructions, so RUN_UP serves where no
  * function starts nearby. A processor may finish a stretch of a `rep` before it traps. */
@@ -46,6 +47,58 @@ static bool explain_string(struct machine *machine, const struct instruction *in
     return nearest < STRING_REACH;
 }
 
+static bool overwrites_own_mask(const struct instruction *instruction)
+{
+    const struct operand *target = instruction->operands;
+    return target->base == instruction->lanes.mask &&
+           target->type ==
+               (instruction->lanes.masking == MASKED_BY_BITS ? OPERAND_MASK : OPERAND_VECTOR);
+}
+
+static bool is_zero(const uint8_t *bytes, size_t size)
+{
+    while (size && !bytes[size - 1])
+        size--;
+    return !size;
+}
+
+/* A load that has replaced its mask left zeros in the lanes that were off. So a lane that holds
+ * anything was on, and an empty one was off unless the memory is empty too. */
+static bool recover_mask(struct machine *machine, const struct lanes *lanes,
+                         const struct access *whole, uintptr_t address, uint64_t *mask)
+{
+    const size_t lane = (address - whole->address) / lanes->size, offset = lane * lanes->size;
+    uint8_t element[ACCESS_WORD];
+    *mask = (uint64_t)!is_zero(machine->vectors[lanes->mask] + offset, lanes->size) << lane;
+    return *mask || (shadow_read(machine->memory, whole->address + offset, element, lanes->size) ==
+                         SHADOW_KNOWN &&
+                     !is_zero(element, lanes->size));
+}
+
+/* A gather or scatter has cleared its mask, but touches no element that was masked off. For a
+ * masked move, the processor may trap on any lane. */
+static bool explain_lanes(struct machine *machine, const struct instruction *instruction,
+                          const struct operand *memory, uintptr_t address, struct access *access)
+{
+    const struct lanes *lanes = &instruction->lanes;
+    bool is_off_unless_on = !lanes->index_size;
+    uint64_t mask = lanes->index_size ? UINT64_MAX : lanes_mask(machine, lanes);
+    if (!lanes->index_size && !access_covers(access, address))
+        return false;
+    if (!lanes->index_size && overwrites_own_mask(instruction))
+        is_off_unless_on = lanes->masking == MASKED_BY_SIGNS &&
+                           recover_mask(machine, lanes, access, address, &mask);
+    struct piece pieces[PIECE_LIMIT];
+    for (size_t i = lanes_split(machine, lanes, memory, mask, pieces); i--;) {
+        access->address = pieces[i].address;
+        access->size = pieces[i].size;
+        if (access_covers(access, address))
+            return true;
+    }
+    access->flags = 0;
+    return is_off_unless_on;
+}
+
 static bool explain(struct machine *machine, const struct instruction *instruction,
                     uintptr_t address, struct access *access)
 {
@@ -63,6 +116,8 @@ static bool explain(struct machine *machine, const struct instruction *instructi
         access->address = changes_own_address(instruction, operand)
                               ? address - address % operand->size
                               : machine_address(machine, operand);
+        if (instruction->lanes.count)
+            return explain_lanes(machine, instruction, operand, address, access);
         if (access_covers(access, address))
             return true;
     }
@@ -90,6 +145,12 @@ bool culprit_find(struct lookahead *look, const ucontext_t *context, uintptr_t a
     machine_step(machine, next);
     machine->next_access = NULL;
     return true;
+}
+
+bool culprit_was_masked_off(struct lookahead *look, const ucontext_t *context, uintptr_t address)
+{
+    struct access access;
+    return culprit_find(look, context, address, &access) && !access.flags;
 }
 
 bool culprit_is_mpi(const ucontext_t *context)

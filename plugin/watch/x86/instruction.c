@@ -34,8 +34,8 @@ static struct operand from_register(ZydisRegister name)
         {ZYDIS_REGISTER_RAX, 16, OPERAND_GENERAL, 0}, {ZYDIS_REGISTER_EAX, 16, OPERAND_GENERAL, 0},
         {ZYDIS_REGISTER_AX, 16, OPERAND_GENERAL, 0},  {ZYDIS_REGISTER_AL, 4, OPERAND_GENERAL, 0},
         {ZYDIS_REGISTER_AH, 4, OPERAND_HIGH_BYTE, 0}, {ZYDIS_REGISTER_SPL, 12, OPERAND_GENERAL, 4},
-        {ZYDIS_REGISTER_XMM0, 16, OPERAND_VECTOR, 0}, {ZYDIS_REGISTER_YMM0, 16, OPERAND_VECTOR, 0},
-        {ZYDIS_REGISTER_ZMM0, 16, OPERAND_VECTOR, 0}};
+        {ZYDIS_REGISTER_XMM0, 32, OPERAND_VECTOR, 0}, {ZYDIS_REGISTER_YMM0, 32, OPERAND_VECTOR, 0},
+        {ZYDIS_REGISTER_ZMM0, 32, OPERAND_VECTOR, 0}, {ZYDIS_REGISTER_K0, 8, OPERAND_MASK, 0}};
     for (size_t i = 0; i < COUNT_OF(files); i++)
         if (name >= files[i].first && name < files[i].first + files[i].count)
             return (struct operand){.type = files[i].type,
@@ -46,17 +46,17 @@ static struct operand from_register(ZydisRegister name)
 
 static struct operand from_memory(struct instruction *instruction, const ZydisDecodedOperandMem *at)
 {
-    if (at->type == ZYDIS_MEMOP_TYPE_VSIB || at->segment == ZYDIS_REGISTER_GS)
+    if (at->segment == ZYDIS_REGISTER_GS)
         instruction->traits |= INSTRUCTION_IS_IRREGULAR;
     uintptr_t origin =
         at->base == ZYDIS_REGISTER_RIP ? instruction->address + instruction->length : 0;
-    return (struct operand){.type = at->type == ZYDIS_MEMOP_TYPE_AGEN ? OPERAND_ADDRESS
-                                                                      : OPERAND_MEMORY,
-                            .base = from_register(at->base).base,
-                            .index = from_register(at->index).base,
-                            .scale = at->scale,
-                            .is_thread_local = at->segment == ZYDIS_REGISTER_FS,
-                            .value = (int64_t)(origin + (uint64_t)at->disp.value)};
+    return (struct operand){
+        .type = at->type == ZYDIS_MEMOP_TYPE_AGEN ? OPERAND_ADDRESS : OPERAND_MEMORY,
+        .base = from_register(at->base).base,
+        .index = at->type == ZYDIS_MEMOP_TYPE_VSIB ? NO_REGISTER : from_register(at->index).base,
+        .scale = at->scale,
+        .is_thread_local = at->segment == ZYDIS_REGISTER_FS,
+        .value = (int64_t)(origin + (uint64_t)at->disp.value)};
 }
 
 static void add_operand(struct instruction *instruction, const ZydisDecodedOperand *given)
@@ -94,8 +94,6 @@ static unsigned traits_of_category(ZydisInstructionCategory category)
         return INSTRUCTION_USES_STACK;
     case ZYDIS_CATEGORY_STRINGOP:
         return INSTRUCTION_IS_STRING;
-    case ZYDIS_CATEGORY_COMPRESS:
-    case ZYDIS_CATEGORY_EXPAND:
     case ZYDIS_CATEGORY_XSAVE:
     case ZYDIS_CATEGORY_XSAVEOPT:
     case ZYDIS_CATEGORY_AMX_TILE:
@@ -130,10 +128,6 @@ static unsigned traits_of(const ZydisDecodedInstruction *given)
     case ZYDIS_MNEMONIC_XLAT:
     case ZYDIS_MNEMONIC_MASKMOVDQU:
     case ZYDIS_MNEMONIC_VMASKMOVDQU:
-    case ZYDIS_MNEMONIC_VMASKMOVPD:
-    case ZYDIS_MNEMONIC_VMASKMOVPS:
-    case ZYDIS_MNEMONIC_VPMASKMOVD:
-    case ZYDIS_MNEMONIC_VPMASKMOVQ:
         return INSTRUCTION_IS_IRREGULAR;
     default:
         break;
@@ -162,10 +156,76 @@ static bool is_hint(const ZydisDecodedInstruction *given)
            given->mnemonic == ZYDIS_MNEMONIC_ENDBR64;
 }
 
+static bool is_masked_move(ZydisMnemonic mnemonic)
+{
+    return mnemonic == ZYDIS_MNEMONIC_VMASKMOVPD || mnemonic == ZYDIS_MNEMONIC_VMASKMOVPS ||
+           mnemonic == ZYDIS_MNEMONIC_VPMASKMOVD || mnemonic == ZYDIS_MNEMONIC_VPMASKMOVQ;
+}
+
+/* Shuffles and their like read all of their source, so that no mask keeps them from faulting. */
+static bool reads_whole_source(const ZydisDecodedInstruction *given)
+{
+    // clang-format off
+    switch (given->meta.exception_class) {
+    case ZYDIS_EXCEPTION_CLASS_E1NF: case ZYDIS_EXCEPTION_CLASS_E2NF: case ZYDIS_EXCEPTION_CLASS_E3NF:
+    case ZYDIS_EXCEPTION_CLASS_E4NF: case ZYDIS_EXCEPTION_CLASS_E5NF: case ZYDIS_EXCEPTION_CLASS_E6NF:
+    case ZYDIS_EXCEPTION_CLASS_E9NF: case ZYDIS_EXCEPTION_CLASS_E10NF: case ZYDIS_EXCEPTION_CLASS_E11NF:
+        return true;
+    default:
+        return false;
+    }
+    // clang-format on
+}
+
+static struct lanes lanes_of(const ZydisDecodedInstruction *given,
+                             const ZydisDecodedOperand *operands)
+{
+    struct lanes lanes = {.clears = given->avx.mask.mode == ZYDIS_MASK_MODE_ZEROING,
+                          .broadcasts =
+                              given->avx.broadcast.mode && !given->avx.broadcast.is_static,
+                          .rounds = given->avx.rounding.mode != ZYDIS_ROUNDING_MODE_INVALID,
+                          .is_packed = given->meta.category == ZYDIS_CATEGORY_COMPRESS ||
+                                       given->meta.category == ZYDIS_CATEGORY_EXPAND};
+    const bool gathers = given->meta.category == ZYDIS_CATEGORY_AVX2GATHER;
+    if (given->avx.mask.reg > ZYDIS_REGISTER_K0) {
+        lanes.masking = MASKED_BY_BITS;
+        lanes.mask = from_register(given->avx.mask.reg).base;
+    } else if (gathers || is_masked_move(given->mnemonic)) {
+        lanes.masking = MASKED_BY_SIGNS;
+        lanes.mask = from_register(operands[1 + gathers].reg.value).base;
+        lanes.clears = !gathers;
+    }
+    return lanes;
+}
+
+static void describe_lanes(struct lanes *lanes, const ZydisDecodedInstruction *given,
+                           const ZydisDecodedOperand *target, const ZydisDecodedOperand *memory)
+{
+    if (lanes->masking == UNMASKED || !memory->element_count || memory->element_size < 8 ||
+        (memory != target && reads_whole_source(given)))
+        return;
+    const unsigned vector_size = given->avx.vector_length / 8U, size = memory->size / 8U;
+    const bool is_to_vector = target->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+                              from_register(target->reg.value).type == OPERAND_VECTOR;
+    lanes->size = (uint8_t)(memory->element_size / 8);
+    if (memory->mem.type == ZYDIS_MEMOP_TYPE_VSIB) {
+        lanes->index_size = given->opcode & 1 ? 8 : 4;
+        lanes->indices = from_register(memory->mem.index).base;
+        lanes->count = (uint8_t)(vector_size / MAXIMUM(lanes->size, lanes->index_size));
+    } else if (given->avx.broadcast.mode) {
+        lanes->count = (uint8_t)(is_to_vector ? target->element_count : vector_size / lanes->size);
+    } else {
+        /* A dot product takes several elements for each lane. */
+        lanes->count =
+            (uint8_t)(is_to_vector ? MINIMUM(memory->element_count, target->element_count)
+                                   : memory->element_count);
+        lanes->size = (uint8_t)(size / lanes->count);
+    }
+}
+
 static void add_operands(struct instruction *instruction, const ZydisDecodedInstruction *given,
                          const ZydisDecodedOperand *operands)
 {
-    bool is_masked = given->avx.mask.reg > ZYDIS_REGISTER_K0;
     size_t count = instruction->traits & INSTRUCTION_USES_STACK ? given->operand_count_visible
                                                                 : given->operand_count;
     for (const ZydisDecodedOperand *operand = operands; operand < operands + count; operand++) {
@@ -177,8 +237,8 @@ static void add_operands(struct instruction *instruction, const ZydisDecodedInst
         } else if (name != ZYDIS_REGISTER_RIP && operand->encoding != ZYDIS_OPERAND_ENCODING_MASK) {
             add_operand(instruction, operand);
         }
-        if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && is_masked)
-            instruction->traits |= INSTRUCTION_IS_IRREGULAR;
+        if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
+            describe_lanes(&instruction->lanes, given, operands, operand);
         /* An exchange with memory is locked without a prefix. */
         if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && given->mnemonic == ZYDIS_MNEMONIC_XCHG)
             instruction->traits |= INSTRUCTION_IS_OPAQUE;
@@ -223,6 +283,7 @@ const struct instruction *instruction_at(struct instructions *cache, struct shad
     if (!is_hint(&given)) {
         instruction->mnemonic = given.mnemonic;
         instruction->traits = (uint8_t)traits_of(&given);
+        instruction->lanes = lanes_of(&given, operands);
         add_operands(instruction, &given, operands);
     }
     return instruction;

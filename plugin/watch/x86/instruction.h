@@ -17,6 +17,7 @@ enum operand_type {
     OPERAND_GENERAL,
     OPERAND_HIGH_BYTE,
     OPERAND_VECTOR,
+    OPERAND_MASK,
     OPERAND_IMMEDIATE,
     OPERAND_MEMORY,
     OPERAND_ADDRESS, /* computed, and not accessed */
@@ -36,13 +37,29 @@ struct operand {
 
 enum instruction_trait {
     INSTRUCTION_IS_OPAQUE = 1U << 0,    /* its effects cannot be foreseen */
-    INSTRUCTION_IS_IRREGULAR = 1U << 1, /* masked or scattered: its addresses are unknown */
+    INSTRUCTION_IS_IRREGULAR = 1U << 1, /* the bytes that it touches are unknown */
     INSTRUCTION_REPEATS = 1U << 2,
     INSTRUCTION_IS_VEX = 1U << 3,
     INSTRUCTION_IS_EVEX = 1U << 4,
     INSTRUCTION_SETS_FLAGS = 1U << 5,
     INSTRUCTION_USES_STACK = 1U << 6, /* its access at the stack pointer is not an operand */
     INSTRUCTION_IS_STRING = 1U << 7,
+};
+
+enum masking { UNMASKED, MASKED_BY_BITS, MASKED_BY_SIGNS };
+
+/* How a vector instruction picks among its elements. */
+struct lanes {
+    uint8_t masking;
+    uint8_t mask;       /* the number of a mask register, or of the vector with the signs */
+    uint8_t count;      /* of those that decide what memory is touched; 0 if all of it is */
+    uint8_t size;       /* of an element in memory */
+    uint8_t index_size; /* not 0 for a gather or scatter */
+    uint8_t indices;    /* the number of its vector */
+    bool is_packed;     /* the chosen elements lie side by side in memory */
+    bool clears;        /* lanes of the result that are masked off become 0, and are not kept */
+    bool broadcasts;    /* its one element in memory stands for a whole vector */
+    bool rounds;        /* in a way of its own */
 };
 
 struct instruction {
@@ -55,8 +72,9 @@ struct instruction {
     uint8_t traits;
     uint8_t condition;  /* of a conditional jump, move or set */
     uint8_t float_size; /* of its elements, if they are floats */
+    struct lanes lanes;
     uint8_t operand_count;
-    struct operand operands[OPERAND_LIMIT]; /* without the flags and the instruction pointer */
+    struct operand operands[OPERAND_LIMIT]; /* without flags, instruction pointer and write mask */
 };
 
 /* One thread's cache. Large: keep it off the stack. Zero it once. */

@@ -37,7 +37,7 @@ static void begin(struct lookahead *look, const struct sample *sample)
     look->stack_start = walk->stack.start;
     look->stack_end = walk->stack.end;
     look->count = look->sampled_count = look->sampled_steps = 0;
-    look->has_happened = false;
+    look->has_happened = look->has_masks = false;
     shadow_clear(&look->memory);
     machine_start(&look->machine, sample->context, &look->memory);
     look->machine.next_access = look->accesses;
@@ -71,6 +71,7 @@ static void run(struct lookahead *look, unsigned steps)
             instruction_at(&look->instructions, &look->memory, machine->ip);
         if (!instruction || !(look->step ? look->step : machine_step)(machine, instruction))
             return;
+        look->has_masks |= instruction->lanes.count != 0;
         for (; &look->accesses[look->count] < machine->next_access; look->count++) {
             look->accesses[look->count].step = (uint16_t)step;
             look->accesses[look->count].activation = current;
@@ -103,6 +104,7 @@ static void take_past(struct lookahead *look, const struct sample *sample)
     const struct instruction *instruction =
         instruction_at(&look->instructions, &look->memory, sample->access.instruction);
     if (!instruction || !look->activation_count || is_own(instruction->address) ||
+        instruction->lanes.count ||
         instruction->traits & ~(INSTRUCTION_IS_VEX | INSTRUCTION_IS_EVEX | INSTRUCTION_SETS_FLAGS |
                                 INSTRUCTION_IS_STRING | INSTRUCTION_REPEATS) ||
         !are_in_one_function(instruction->address, look->machine.ip))

@@ -16,6 +16,7 @@ struct lookahead {
     size_t sampled_count; /* the first so many accesses are the sample */
     size_t sampled_steps; /* the instructions that made those */
     bool has_happened;    /* the one access lies in the past */
+    bool has_masks;       /* so a watchpoint may trap on more than the accesses */
     struct access accesses[LOOKAHEAD_STEPS * 2 + ACCESSES_PER_STEP];
 
     size_t activation_count;

@@ -4,41 +4,7 @@
 #include <string.h>
 
 #include "plugin/support/basics.h"
-
-/* Where the kernel's signal frame keeps the upper halves of the ymm registers. */
-enum { XSAVE_MAGIC_AT = 464, XSAVE_PARTS_AT = 512, XSAVE_YMM_AT = 576, XSAVE_YMM_PART = 1 << 2 };
-enum { XSAVE_MAGIC = 0x46505853, UNUSUAL_ROUNDING = 0xe040 };
-
-static void copy_vectors(struct machine *machine, const struct _libc_fpstate *saved)
-{
-    const uint8_t *area = (const uint8_t *)saved;
-    uint32_t magic;
-    memcpy(&magic, area + XSAVE_MAGIC_AT, sizeof magic);
-    bool has_upper = magic == XSAVE_MAGIC && area[XSAVE_PARTS_AT] & XSAVE_YMM_PART;
-    for (size_t i = 0; i < REGISTER_COUNT; i++) {
-        memcpy(machine->vectors[i], &saved->_xmm[i], LANE_SIZE);
-        if (has_upper)
-            memcpy(machine->vectors[i] + LANE_SIZE, area + XSAVE_YMM_AT + i * LANE_SIZE, LANE_SIZE);
-    }
-    machine->has_usual_rounding = !(saved->mxcsr & UNUSUAL_ROUNDING);
-}
-
-void machine_start(struct machine *machine, const ucontext_t *context, struct shadow *memory)
-{
-    static const uint8_t places[] = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP,
-                                     REG_RSI, REG_RDI, REG_R8,  REG_R9,  REG_R10, REG_R11,
-                                     REG_R12, REG_R13, REG_R14, REG_R15};
-    const greg_t *saved = context->uc_mcontext.gregs;
-    *machine = (struct machine){
-        .ip = (uintptr_t)saved[REG_RIP], .flags = (uint32_t)saved[REG_EFL], .memory = memory};
-    __asm__("mov %%fs:0, %0" : "=r"(machine->thread_pointer));
-    for (size_t i = 0; i < REGISTER_COUNT; i++)
-        machine->general[i] = (uint64_t)saved[places[i]];
-    if (context->uc_mcontext.fpregs)
-        copy_vectors(machine, context->uc_mcontext.fpregs);
-    else
-        memset(machine->unknown_vectors, 0xff, sizeof machine->unknown_vectors);
-}
+#include "plugin/watch/x86/lanes.h"
 
 uintptr_t machine_address(struct machine *machine, const struct operand *operand)
 {
@@ -49,7 +15,7 @@ uintptr_t machine_address(struct machine *machine, const struct operand *operand
 }
 
 static void note_access(struct machine *machine, uintptr_t address, unsigned size, unsigned flags,
-                        const union vector *value)
+                        const uint8_t *value)
 {
     const struct instruction *instruction = machine->instruction;
     struct access *access = machine->next_access++;
@@ -59,11 +25,11 @@ static void note_access(struct machine *machine, uintptr_t address, unsigned siz
     access->size = (uint8_t)size;
     access->length = instruction->length;
     access->float_size = instruction->float_size ? machine->float_size : 0;
-    access->flags = (uint8_t)(size > ACCESS_VALUE_LIMIT ? flags & ~ACCESS_HAS_VALUE : flags);
-    memcpy(access->value, value, sizeof access->value);
+    access->flags = (uint8_t)flags;
+    copy_briefly(access->value, value, size);
 }
 
-static void load(struct machine *machine, uintptr_t address, unsigned size, union vector *value)
+static void load(struct machine *machine, uintptr_t address, unsigned size, uint8_t *value)
 {
     enum shadow_answer answer =
         machine->is_stuck ? SHADOW_FAILED : shadow_read(machine->memory, address, value, size);
@@ -73,8 +39,7 @@ static void load(struct machine *machine, uintptr_t address, unsigned size, unio
                 ACCESS_LOADS | (answer == SHADOW_KNOWN ? ACCESS_HAS_VALUE : 0), value);
 }
 
-static void store(struct machine *machine, uintptr_t address, unsigned size,
-                  const union vector *value)
+static void store(struct machine *machine, uintptr_t address, unsigned size, const uint8_t *value)
 {
     if (machine->is_stuck ||
         !shadow_write(machine->memory, address, value, size, !machine->is_tainted))
@@ -83,19 +48,40 @@ static void store(struct machine *machine, uintptr_t address, unsigned size,
                 ACCESS_STORES | (machine->is_tainted ? 0 : ACCESS_HAS_VALUE), value);
 }
 
-static uint32_t byte_mask(unsigned size)
+static uint64_t byte_mask(unsigned size)
 {
-    return size >= VECTOR_SIZE ? UINT32_MAX : (1U << size) - 1;
+    return low_bits(UINT64_MAX, size);
+}
+
+/* The machine is stuck unless it knows the mask. */
+static size_t find_pieces(struct machine *machine, const struct operand *operand,
+                          struct piece pieces[PIECE_LIMIT])
+{
+    const struct lanes *lanes = &machine->instruction->lanes;
+    if (!lanes->count) {
+        pieces[0] = (struct piece){machine_address(machine, operand), 0, operand->size};
+        return 1;
+    }
+    const bool was_tainted = machine->is_tainted;
+    machine->is_tainted = false;
+    uint64_t mask = lanes_mask(machine, lanes);
+    machine->is_stuck |= machine->is_tainted;
+    machine->is_tainted = was_tainted;
+    return lanes_split(machine, lanes, operand, mask, pieces);
 }
 
 void machine_read(struct machine *machine, const struct operand *operand, union vector *value)
 {
     if (operand->type == OPERAND_MEMORY) {
-        load(machine, machine_address(machine, operand), operand->size, value);
+        struct piece pieces[PIECE_LIMIT];
+        if (machine->instruction->lanes.count)
+            memset(value, 0, VECTOR_SIZE);
+        for (size_t i = 0, count = find_pieces(machine, operand, pieces); i < count; i++)
+            load(machine, pieces[i].address, pieces[i].size, value->u8 + pieces[i].offset);
     } else if (operand->type == OPERAND_VECTOR) {
         memcpy(value, machine->vectors[operand->base], VECTOR_SIZE);
-        machine->is_tainted |= operand->size > VECTOR_SIZE ||
-                               machine->unknown_vectors[operand->base] & byte_mask(operand->size);
+        machine->is_tainted |=
+            (machine->unknown_vectors[operand->base] & byte_mask(operand->size)) != 0;
     } else {
         value->u64[0] = machine_get(machine, operand);
     }
@@ -105,10 +91,12 @@ void machine_write(struct machine *machine, const struct operand *operand,
                    const union vector *value)
 {
     if (operand->type == OPERAND_MEMORY) {
-        store(machine, machine_address(machine, operand), operand->size, value);
+        struct piece pieces[PIECE_LIMIT];
+        for (size_t i = 0, count = find_pieces(machine, operand, pieces); i < count; i++)
+            store(machine, pieces[i].address, pieces[i].size, value->u8 + pieces[i].offset);
     } else if (operand->type == OPERAND_VECTOR) {
-        uint32_t *unknown = &machine->unknown_vectors[operand->base];
-        copy_briefly(machine->vectors[operand->base], value, MINIMUM(operand->size, VECTOR_SIZE));
+        uint64_t *unknown = &machine->unknown_vectors[operand->base];
+        copy_briefly(machine->vectors[operand->base], value, operand->size);
         *unknown = machine->is_tainted ? *unknown | byte_mask(operand->size)
                                        : *unknown & ~byte_mask(operand->size);
     } else {
@@ -126,6 +114,9 @@ uint64_t machine_get(struct machine *machine, const struct operand *operand)
         return low_bytes(machine->general[operand->base] >>
                              (operand->type == OPERAND_GENERAL ? 0 : 8),
                          operand->size);
+    case OPERAND_MASK:
+        machine->is_tainted |= machine->unknown_masks >> operand->base & 1;
+        return machine->masks[operand->base];
     case OPERAND_IMMEDIATE:
         return (uint64_t)operand->value;
     case OPERAND_ADDRESS:
@@ -144,6 +135,10 @@ void machine_set(struct machine *machine, const struct operand *operand, uint64_
 {
     if (operand->type == OPERAND_MEMORY || operand->type == OPERAND_VECTOR) {
         machine_write(machine, operand, &(union vector){.u64 = {value}});
+    } else if (operand->type == OPERAND_MASK) {
+        machine->masks[operand->base] = value;
+        machine->unknown_masks &= (uint8_t) ~(1U << operand->base);
+        machine->unknown_masks |= (uint8_t)(machine->is_tainted << operand->base);
     } else if (operand->type == OPERAND_GENERAL || operand->type == OPERAND_HIGH_BYTE) {
         uint64_t *place = &machine->general[operand->base];
         unsigned shift = operand->type == OPERAND_HIGH_BYTE ? 8 : 0;
@@ -224,7 +219,7 @@ static void run_on_stack(struct machine *machine, const struct instruction *inst
     }
 }
 
-/* A step moves as much as a vector instruction would, so that a long `rep` gets its due. */
+/* A step moves as much as an AVX instruction would, so that a long `rep` gets its due. */
 static void run_string(struct machine *machine, const struct instruction *instruction)
 {
     const struct operand *target = &instruction->operands[0], *source = &instruction->operands[1];
@@ -235,7 +230,7 @@ static void run_string(struct machine *machine, const struct instruction *instru
         machine->is_stuck = true;
         return;
     }
-    unsigned items = repeats ? (unsigned)MINIMUM(*count, VECTOR_SIZE / target->size) : 1;
+    unsigned items = repeats ? (unsigned)MINIMUM(*count, VECTOR_SIZE / 2 / target->size) : 1;
     unsigned size = items * target->size;
     if (!size)
         return;
@@ -244,14 +239,14 @@ static void run_string(struct machine *machine, const struct instruction *instru
     if (source->type == OPERAND_MEMORY) {
         /* Such a copy reads what it has just written. */
         machine->is_stuck |= address - machine->general[RSI] < size;
-        load(machine, machine_address(machine, source), size, &value);
+        load(machine, machine_address(machine, source), size, value.u8);
         machine->general[RSI] += size;
     } else {
         uint64_t item = machine_get(machine, source);
         for (unsigned i = 0; i < size; i++)
             value.u8[i] = (uint8_t)(item >> 8 * (i % target->size));
     }
-    store(machine, address, size, &value);
+    store(machine, address, size, value.u8);
     machine->general[RDI] += size;
     if (repeats && (*count -= items))
         machine->ip = instruction->address;
@@ -280,7 +275,7 @@ static void run_unknown(struct machine *machine, const struct instruction *instr
             machine_read(machine, operand, &value);
     for (const struct operand *operand = instruction->operands; operand < end; operand++) {
         if (operand->is_written && operand->type == OPERAND_VECTOR)
-            machine->unknown_vectors[operand->base] = UINT32_MAX;
+            machine->unknown_vectors[operand->base] = UINT64_MAX;
         else if (operand->is_written)
             machine_write(machine, operand, &value);
     }
@@ -292,7 +287,7 @@ static void run_unknown(struct machine *machine, const struct instruction *instr
 static void clear_upper_halves(struct machine *machine)
 {
     for (size_t i = 0; i < REGISTER_COUNT; i++) {
-        memset(machine->vectors[i] + LANE_SIZE, 0, LANE_SIZE);
+        memset(machine->vectors[i] + LANE_SIZE, 0, VECTOR_SIZE - LANE_SIZE);
         machine->unknown_vectors[i] &= byte_mask(LANE_SIZE);
     }
 }
@@ -319,7 +314,8 @@ bool machine_step(struct machine *machine, const struct instruction *instruction
         run_string(machine, instruction);
     } else if (instruction->mnemonic == ZYDIS_MNEMONIC_VZEROUPPER) {
         clear_upper_halves(machine);
-    } else if (!integers_run(machine, instruction) && !vectors_run(machine, instruction)) {
+    } else if (!integers_run(machine, instruction) && !vectors_run(machine, instruction) &&
+               !masks_run(machine, instruction)) {
         run_unknown(machine, instruction);
     }
     if (machine->is_stuck)

@@ -9,12 +9,16 @@
 #include "plugin/watch/x86/access.h"
 #include "plugin/watch/x86/instruction.h"
 
-enum { RED_ZONE = 128, VECTOR_SIZE = 32, LANE_SIZE = 16, ACCESSES_PER_STEP = 4 };
+enum { RED_ZONE = 128, VECTOR_COUNT = 32, VECTOR_SIZE = 64, LANE_SIZE = 16, MASK_COUNT = 8 };
+
+/* A mask may pick every other byte of a vector. */
+enum { PIECE_LIMIT = VECTOR_SIZE / 2, ACCESSES_PER_STEP = PIECE_LIMIT };
+
 enum { CARRY = 1, PARITY = 1 << 2, ZERO = 1 << 6, SIGN = 1 << 7, DOWNWARDS = 1 << 10 };
 enum { OVERFLOW = 1 << 11, ALL_FLAGS = CARRY | PARITY | ZERO | SIGN | OVERFLOW };
 
 union vector {
-    uint8_t u8[OPERAND_SIZE_LIMIT];
+    uint8_t u8[OPERAND_SIZE_LIMIT + sizeof(uint64_t)]; /* elements are moved as words */
     uint32_t u32[OPERAND_SIZE_LIMIT / 4];
     int32_t i32[OPERAND_SIZE_LIMIT / 4];
     uint64_t u64[OPERAND_SIZE_LIMIT / 8];
@@ -29,8 +33,9 @@ struct machine {
     uint32_t unknown_general;             /* a bit for each register */
     uint32_t flags;
     uint32_t unknown_flags;
-    uint8_t vectors[REGISTER_COUNT][VECTOR_SIZE];
-    uint32_t unknown_vectors[REGISTER_COUNT]; /* a bit for each byte */
+    uint64_t masks[MASK_COUNT];
+    uint8_t unknown_masks;
+    uint64_t unknown_vectors[VECTOR_COUNT]; /* a bit for each byte */
     bool has_usual_rounding;
     uint8_t float_size; /* of the latest instruction that told */
     struct shadow *memory;
@@ -40,6 +45,8 @@ struct machine {
     bool is_tainted; /* it has read something unknown, so all that it writes is unknown */
     bool is_stuck;
     struct access *next_access;
+
+    uint8_t vectors[VECTOR_COUNT][VECTOR_SIZE]; /* last, since it need not be cleared */
 };
 
 /* For the calling thread, as a signal found it. */
@@ -58,7 +65,8 @@ static inline unsigned operand_directions(const struct operand *operand)
 
 /* ---- For the instructions' models ---- */
 
-/* These move the operand's size in bytes. A write to a vector register keeps the rest of it. */
+/* These move the operand's size in bytes. A write to a vector register keeps the rest of it.
+ * Of memory they move only the lanes that the instruction picks, and the others read as 0. */
 void machine_read(struct machine *machine, const struct operand *operand, union vector *value);
 void machine_write(struct machine *machine, const struct operand *operand,
                    const union vector *value);
@@ -72,11 +80,17 @@ bool machine_condition(struct machine *machine, unsigned condition);
 
 /* False, with nothing done, if the instruction is not theirs. */
 bool integers_run(struct machine *machine, const struct instruction *instruction);
+bool masks_run(struct machine *machine, const struct instruction *instruction);
 bool vectors_run(struct machine *machine, const struct instruction *instruction);
+
+static inline uint64_t low_bits(uint64_t value, unsigned count)
+{
+    return count >= 64 ? value : value & ((UINT64_C(1) << count) - 1);
+}
 
 static inline uint64_t low_bytes(uint64_t value, unsigned size)
 {
-    return size >= 8 ? value : value & ((UINT64_C(1) << 8 * size) - 1);
+    return low_bits(value, 8 * size);
 }
 
 static inline int64_t sign_extended(uint64_t value, unsigned size)

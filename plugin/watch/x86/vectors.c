@@ -1,25 +1,26 @@
-/* The SSE and AVX instructions on which jumps and addresses commonly depend. */
+/* The SSE, AVX and AVX-512 instructions on which jumps, masks and addresses commonly depend. */
 #include <emmintrin.h>
 #include <string.h>
 
 #include "plugin/support/basics.h"
-#include "plugin/watch/x86/machine.h"
+#include "plugin/watch/x86/lanes.h"
 
 // clang-format off
 enum operation {
     NONE,
     /* These have one source. */
     MOVE, MOVE_CLEARING, MOVE_SCALAR, MOVE_LOW, MOVE_HIGH, DUPLICATE, BROADCAST, SIGNS, TO_INTEGER,
-    SHUFFLE_WORDS, EXTRACT_LANE,
+    SHUFFLE_WORDS, EXTRACT_LANE, WIDEN, SHIFT_LEFT,
     /* These have two. */
-    COMPARE, FROM_INTEGER, CONVERT, UNPACK_LOW, UNPACK_HIGH, HIGH_TO_LOW, SHUFFLE, INSERT_LANE,
-    AND, AND_NOT, OR, XOR, PLUS, MINUS, EQUAL, GREATER, LEAST,
+    COMPARE, TEST, FROM_INTEGER, CONVERT, UNPACK_LOW, UNPACK_HIGH, HIGH_TO_LOW, SHUFFLE, INSERT_LANE,
+    PERMUTE_LANES, SHUFFLE_LANES,
+    AND, AND_NOT, OR, XOR, PLUS, MINUS, TIMES, EQUAL, GREATER, ORDER, MEETS, MISSES, LEAST,
     ADD, SUBTRACT, MULTIPLY, DIVIDE, SMALLER, LARGER, ROOT, PREDICATE,
     /* These have three. */
     FUSE_132, FUSE_213, FUSE_231,
 };
 
-enum { SCALAR = 1, NEGATES_PRODUCT = 2, NEGATES_ADDEND = 4 };
+enum { SCALAR = 1, NEGATES_PRODUCT = 2, NEGATES_ADDEND = 4, UNSIGNED = 8, BY_SIGNS = 16 };
 
 static const struct model {
     uint8_t operation;
@@ -32,6 +33,9 @@ static const struct model {
 #define PACKED(name, operation) BOTH(name##PS, operation, 4) BOTH(name##PD, operation, 8)
 #define FLOATS(name, operation) PACKED(name, operation) LOW(name##SS, operation, 4) LOW(name##SD, operation, 8)
 #define INTEGERS(name, operation) BOTH(name##B, operation, 1) BOTH(name##W, operation, 2) BOTH(name##D, operation, 4) BOTH(name##Q, operation, 8)
+#define SIZES(name, operation, form) ONE(name##B, operation, 1, form) ONE(name##W, operation, 2, form) WORDS(name, operation, form)
+#define WORDS(name, operation, form) ONE(name##D, operation, 4, form) ONE(name##Q, operation, 8, form)
+#define PARTS_OF(name, operation) ONE(name##128, operation, 8, 0) ONE(name##32X4, operation, 4, 0) ONE(name##32X8, operation, 4, 0) ONE(name##64X2, operation, 8, 0) ONE(name##64X4, operation, 8, 0)
 #define FUSED_IN(name, operation, form) ONE(name##PS, operation, 4, form) ONE(name##PD, operation, 8, form) ONE(name##SS, operation, 4, (form) | SCALAR) ONE(name##SD, operation, 8, (form) | SCALAR)
 #define FUSED(name, form) FUSED_IN(name##132, FUSE_132, form) FUSED_IN(name##213, FUSE_213, form) FUSED_IN(name##231, FUSE_231, form)
     PACKED(MOVA, MOVE) PACKED(MOVU, MOVE) PACKED(MOVNT, MOVE) BOTH(MOVDQA, MOVE, 8)
@@ -46,8 +50,20 @@ static const struct model {
     BOTH(PMOVMSKB, SIGNS, 1) PACKED(MOVMSK, SIGNS)
     BOTH(CVTTSS2SI, TO_INTEGER, 4) BOTH(CVTTSD2SI, TO_INTEGER, 8)
     BOTH(PSHUFD, SHUFFLE_WORDS, 4) PACKED(SHUF, SHUFFLE)
-    ONE(VEXTRACTF128, EXTRACT_LANE, 8, 0) ONE(VEXTRACTI128, EXTRACT_LANE, 8, 0)
-    ONE(VINSERTF128, INSERT_LANE, 8, 0) ONE(VINSERTI128, INSERT_LANE, 8, 0)
+    PARTS_OF(VEXTRACTF, EXTRACT_LANE) PARTS_OF(VEXTRACTI, EXTRACT_LANE)
+    PARTS_OF(VINSERTF, INSERT_LANE) PARTS_OF(VINSERTI, INSERT_LANE)
+    ONE(VPERM2F128, PERMUTE_LANES, 8, 0) ONE(VPERM2I128, PERMUTE_LANES, 8, 0)
+    ONE(VSHUFF32X4, SHUFFLE_LANES, 4, 0) ONE(VSHUFI32X4, SHUFFLE_LANES, 4, 0)
+    ONE(VSHUFF64X2, SHUFFLE_LANES, 8, 0) ONE(VSHUFI64X2, SHUFFLE_LANES, 8, 0)
+    ONE(VMOVDQA32, MOVE, 4, 0) ONE(VMOVDQA64, MOVE, 8, 0) ONE(VMOVDQU8, MOVE, 1, 0)
+    ONE(VMOVDQU16, MOVE, 2, 0) ONE(VMOVDQU32, MOVE, 4, 0) ONE(VMOVDQU64, MOVE, 8, 0)
+    ONE(VMASKMOVPS, MOVE, 4, 0) ONE(VMASKMOVPD, MOVE, 8, 0) WORDS(VPMASKMOV, MOVE, 0)
+    BOTH(PMOVSXDQ, WIDEN, 8) ONE(VPMOVZXDQ, WIDEN, 8, UNSIGNED)
+    BOTH(PSLLD, SHIFT_LEFT, 4) BOTH(PSLLQ, SHIFT_LEFT, 8) BOTH(PMULLD, TIMES, 4) ONE(VPMULLQ, TIMES, 8, 0)
+    BOTH(PTEST, TEST, 8) ONE(VTESTPS, TEST, 4, BY_SIGNS) ONE(VTESTPD, TEST, 8, BY_SIGNS)
+    SIZES(VPCMP, ORDER, 0) SIZES(VPCMPU, ORDER, UNSIGNED) SIZES(VPTESTM, MEETS, 0) SIZES(VPTESTNM, MISSES, 0)
+    ONE(VPMOVB2M, SIGNS, 1, 0) ONE(VPMOVW2M, SIGNS, 2, 0) ONE(VPMOVD2M, SIGNS, 4, 0) ONE(VPMOVQ2M, SIGNS, 8, 0)
+    WORDS(VPAND, AND, 0) WORDS(VPANDN, AND_NOT, 0) WORDS(VPOR, OR, 0) WORDS(VPXOR, XOR, 0)
     LOW(COMISS, COMPARE, 4) LOW(UCOMISS, COMPARE, 4) LOW(COMISD, COMPARE, 8) LOW(UCOMISD, COMPARE, 8)
     LOW(CVTSI2SS, FROM_INTEGER, 4) LOW(CVTSI2SD, FROM_INTEGER, 8)
     LOW(CVTSD2SS, CONVERT, 4) LOW(CVTSS2SD, CONVERT, 8)
@@ -113,6 +129,35 @@ static void read_part(struct work *work, const struct operand *operand, unsigned
     if (part.type == OPERAND_VECTOR)
         part.size = (uint8_t)size;
     machine_read(work->machine, &part, value);
+    if (part.type == OPERAND_MEMORY && work->machine->instruction->lanes.broadcasts)
+        for (size_t i = part.size; i < VECTOR_SIZE; i++)
+            value->u8[i] = value->u8[i - part.size];
+}
+
+static uint64_t signs_of(const union vector *vector, size_t size, size_t width)
+{
+    uint64_t signs = 0;
+    for (size_t i = 0; i < size / width; i++)
+        signs |= (uint64_t)(vector->u8[(i + 1) * width - 1] >> 7) << i;
+    return signs;
+}
+
+/* Gives the lanes that are masked off what they keep. Returns those of their bytes that are
+ * unknown. */
+static uint64_t apply_mask(struct work *work)
+{
+    struct machine *machine = work->machine;
+    const struct lanes *lanes = &machine->instruction->lanes;
+    if (lanes->masking == UNMASKED)
+        return 0;
+    uint64_t mask = lanes_mask(machine, lanes), kept = 0;
+    for (size_t i = 0; i < work->size; i++) {
+        if (mask >> i / work->model.width & 1)
+            continue;
+        work->result.u8[i] = lanes->clears ? 0 : machine->vectors[work->target->base][i];
+        kept |= (uint64_t)!lanes->clears << i;
+    }
+    return kept & machine->unknown_vectors[work->target->base];
 }
 
 /* A scalar result leaves the rest of its lane as in `rest`. */
@@ -120,16 +165,29 @@ static void write_result(struct work *work, const struct operand *rest)
 {
     struct machine *machine = work->machine;
     struct operand target = *work->target;
-    if (target.type == OPERAND_VECTOR) {
-        target.size = (uint8_t)work->size;
-        if (machine->instruction->traits & INSTRUCTION_IS_VEX) {
-            unsigned from = rest ? rest->base : target.base;
-            memmove(machine->vectors[target.base], machine->vectors[from], LANE_SIZE);
-            memset(machine->vectors[target.base] + LANE_SIZE, 0, LANE_SIZE);
-            machine->unknown_vectors[target.base] = (uint16_t)machine->unknown_vectors[from];
-        }
+    if (target.type == OPERAND_MASK) {
+        uint64_t signs = signs_of(&work->result, work->size, work->model.width);
+        machine_set(machine, &target, signs & lanes_mask(machine, &machine->instruction->lanes));
+        return;
+    }
+    if (target.type != OPERAND_VECTOR) {
+        machine_write(machine, &target, &work->result);
+        return;
+    }
+    const uint64_t unknown = apply_mask(work);
+    target.size = (uint8_t)work->size;
+    if (machine->instruction->traits & (INSTRUCTION_IS_VEX | INSTRUCTION_IS_EVEX)) {
+        uint8_t *bytes = machine->vectors[target.base];
+        memset(bytes + LANE_SIZE, 0, VECTOR_SIZE - LANE_SIZE);
+        if (rest)
+            memmove(bytes, machine->vectors[rest->base], LANE_SIZE);
+        else
+            memset(bytes, 0, LANE_SIZE);
+        machine->unknown_vectors[target.base] =
+            rest ? (uint16_t)machine->unknown_vectors[rest->base] : 0;
     }
     machine_write(machine, &target, &work->result);
+    machine->unknown_vectors[target.base] |= unknown;
 }
 
 static void move_part(struct work *work)
@@ -158,29 +216,66 @@ static void to_integer(struct work *work)
     machine_set(work->machine, work->target, fits ? (uint64_t)(int64_t)value : 0);
 }
 
+static unsigned source_size(const struct work *work)
+{
+    // clang-format off
+    switch (work->model.operation) {
+    case BROADCAST: return work->model.width;
+    case SIGNS: return work->right->size;
+    case WIDEN: return work->size / 2;
+    /* Zydis gives some of these sources the size of the result. */
+    case EXTRACT_LANE: return MAXIMUM(work->right->size, 2 * work->size);
+    default: return work->size;
+    }
+    // clang-format on
+}
+
+static uint64_t one_source_result(const struct work *work, size_t index)
+{
+    const size_t width = work->model.width;
+    const unsigned choice = work->immediate;
+    const union vector *b = &work->b;
+    // clang-format off
+    switch (work->model.operation) {
+    case DUPLICATE: return element(b, index / 2 * 2, width);
+    case BROADCAST: return element(b, 0, width);
+    case EXTRACT_LANE: return element(b, index + choice * work->size % source_size(work) / width, width);
+    case WIDEN: return work->model.form & UNSIGNED ? b->u32[index] : (uint64_t)b->i32[index];
+    case SHIFT_LEFT: return choice < 8 * width ? element(b, index, width) << choice : 0;
+    default: return element(b, index / 4 * 4 + (choice >> index % 4 * 2) % 4, width);
+    }
+    // clang-format on
+}
+
 static void run_with_one_source(struct work *work)
 {
-    const size_t width = work->model.width, lane = work->immediate % 2;
+    const size_t width = work->model.width;
     const enum operation operation = work->model.operation;
-    unsigned size = operation == BROADCAST                            ? work->model.width
-                    : operation == SIGNS || operation == EXTRACT_LANE ? work->right->size
-                                                                      : work->size;
+    const unsigned size = source_size(work);
     read_part(work, work->right, size, &work->b);
+    if (operation == SIGNS) {
+        machine_set(work->machine, work->target, signs_of(&work->b, size, width));
+        return;
+    }
     if (operation == MOVE)
         work->result = work->b;
-    else if (operation == SIGNS)
-        for (size_t i = 0; i < size / width; i++)
-            work->result.u64[0] |= (uint64_t)(work->b.u8[(i + 1) * width - 1] >> 7) << i;
     else
-        for (size_t i = 0; i < work->size / width; i++) {
-            size_t from = operation == DUPLICATE   ? i / 2 * 2
-                          : operation == BROADCAST ? 0
-                          : operation == EXTRACT_LANE
-                              ? i + 2 * lane
-                              : i / 4 * 4 + (work->immediate >> i % 4 * 2) % 4;
-            set_element(&work->result, i, width, element(&work->b, from, width));
-        }
+        for (size_t i = 0; i < work->size / width; i++)
+            set_element(&work->result, i, width, one_source_result(work, i));
     write_result(work, NULL);
+}
+
+/* A gather or a scatter, which uses up its mask. */
+static void move_elements(struct work *work)
+{
+    struct machine *machine = work->machine;
+    const struct lanes *lanes = &machine->instruction->lanes;
+    work->right = work->target + 1;
+    work->size = (unsigned)lanes->count * lanes->size;
+    run_with_one_source(work);
+    machine->is_tainted = false;
+    const uint8_t type = lanes->masking == MASKED_BY_BITS ? OPERAND_MASK : OPERAND_VECTOR;
+    machine_set(machine, &(struct operand){type, VECTOR_SIZE, .base = lanes->mask}, 0);
 }
 
 static bool holds(unsigned predicate, double a, double b)
@@ -236,6 +331,32 @@ static double real_result(const struct work *work, size_t index)
     // clang-format on
 }
 
+static bool are_in_order(const struct work *work, uint64_t a, uint64_t b)
+{
+    const uint64_t sign =
+        work->model.form & UNSIGNED ? 0 : UINT64_C(1) << (8 * work->model.width - 1);
+    /* The first eight predicates are those of floats, none of which is unordered here. */
+    return holds(work->immediate % 8, (a ^ sign) > (b ^ sign), (a ^ sign) < (b ^ sign));
+}
+
+/* An element of a result that is put together from whole lanes of the sources. */
+static uint64_t lanes_result(const struct work *work, size_t index)
+{
+    const size_t width = work->model.width, per_lane = LANE_SIZE / width;
+    const size_t lanes = work->size / LANE_SIZE, lane = index / per_lane, place = index % per_lane;
+    const unsigned choice = work->immediate;
+    if (work->model.operation == INSERT_LANE) {
+        size_t inner = index - choice * work->right->size % work->size / width;
+        return inner < work->right->size / width ? element(&work->b, inner, width)
+                                                 : element(&work->a, index, width);
+    }
+    if (work->model.operation == SHUFFLE_LANES)
+        return element(2 * lane < lanes ? &work->a : &work->b,
+                       (choice >> lane * lanes / 2) % lanes * per_lane + place, width);
+    const unsigned own = choice >> 4 * lane;
+    return own & 8 ? 0 : element(own & 2 ? &work->b : &work->a, own % 2 * per_lane + place, width);
+}
+
 static uint64_t bits_result(const struct work *work, size_t index)
 {
     const size_t width = work->model.width, per_lane = LANE_SIZE / width;
@@ -251,6 +372,10 @@ static uint64_t bits_result(const struct work *work, size_t index)
     case XOR: return a ^ b;
     case PLUS: return a + b;
     case MINUS: return a - b;
+    case TIMES: return a * b;
+    case ORDER: return -(uint64_t)are_in_order(work, a, b);
+    case MEETS: return -(uint64_t)((a & b) != 0);
+    case MISSES: return -(uint64_t)((a & b) == 0);
     case EQUAL: return -(uint64_t)(a == b);
     case GREATER: return -(uint64_t)(sign_extended(a, work->model.width) > sign_extended(b, work->model.width));
     case LEAST: return MINIMUM(a, b);
@@ -258,12 +383,26 @@ static uint64_t bits_result(const struct work *work, size_t index)
     case UNPACK_LOW: return element(in_turn, lane + place / 2, width);
     case UNPACK_HIGH: return element(in_turn, lane + (per_lane + place) / 2, width);
     case HIGH_TO_LOW: return place ? a : work->b.u64[1];
-    case INSERT_LANE: return index / 2 == choice % 2 ? work->b.u64[place] : a;
+    case INSERT_LANE: case PERMUTE_LANES: case SHUFFLE_LANES: return lanes_result(work, index);
     default:
         return element(2 * place < per_lane ? &work->a : &work->b,
                        lane + (width == 8 ? (choice >> index) % 2 : (choice >> 2 * place) % 4), width);
     }
     // clang-format on
+}
+
+static void test_bits(struct work *work)
+{
+    const size_t width = work->model.width;
+    uint64_t both = 0, only_right = 0;
+    for (size_t i = 0; i < work->size / width; i++) {
+        uint64_t a = element(&work->a, i, width), b = element(&work->b, i, width);
+        both |= a & b;
+        only_right |= ~a & b;
+    }
+    const size_t ignored = work->model.form & BY_SIGNS ? 8 * width - 1 : 0;
+    machine_set_flags(work->machine, ALL_FLAGS,
+                      (both >> ignored ? 0 : ZERO) | (only_right >> ignored ? 0 : CARRY));
 }
 
 static void run_with_more_sources(struct work *work)
@@ -279,10 +418,15 @@ static void run_with_more_sources(struct work *work)
         read_part(work, work->target, work->size, &old);
     if (!converts && operation != ROOT)
         read_part(work, work->left, work->size, &work->a);
-    read_part(work, work->right, converts ? work->right->size : work->size, &work->b);
-    if (operation == XOR && work->right->type == OPERAND_VECTOR &&
+    read_part(work, work->right,
+              converts || operation == INSERT_LANE ? work->right->size : work->size, &work->b);
+    if ((operation == XOR || operation == EQUAL) && work->right->type == OPERAND_VECTOR &&
         work->left->base == work->right->base)
         machine->is_tainted = false;
+    if (operation == TEST) {
+        test_bits(work);
+        return;
+    }
     if (operation == COMPARE) {
         double a = real(&work->a, 0, width), b = real(&work->b, 0, width);
         machine->is_tainted |= !machine->has_usual_rounding;
@@ -301,28 +445,48 @@ static void run_with_more_sources(struct work *work)
         else
             set_element(&work->result, i, width, bits_result(work, i));
     }
-    write_result(work, work->model.form & SCALAR && operation < FUSE_132 ? work->left : NULL);
+    write_result(work, !(work->model.form & SCALAR) ? NULL
+                       : operation < FUSE_132       ? work->left
+                                                    : work->target);
 }
 
-static bool is_wide(const struct instruction *instruction)
+static unsigned widest_operand(const struct instruction *instruction)
 {
+    unsigned size = LANE_SIZE;
     for (size_t i = 0; i < instruction->operand_count; i++)
-        if (instruction->operands[i].size == VECTOR_SIZE)
-            return true;
-    return false;
+        size = MAXIMUM(size, instruction->operands[i].size);
+    return size;
 }
 
-bool vectors_run(struct machine *machine, const struct instruction *instruction)
+static bool moves_part(struct model model)
 {
-    const struct model model = models[instruction->mnemonic];
+    return model.operation >= MOVE_CLEARING && model.operation <= MOVE_HIGH;
+}
+
+static bool is_modelled(const struct instruction *instruction, struct model model)
+{
     const struct operand *operands = instruction->operands;
-    size_t count = instruction->operand_count;
-    if (model.operation == NONE || instruction->traits & INSTRUCTION_IS_EVEX ||
-        (model.operation >= FUSE_132 && !__builtin_cpu_supports("fma")))
+    const size_t count = instruction->operand_count;
+    if (model.operation == NONE || instruction->lanes.rounds ||
+        (model.operation >= FUSE_132 && !__builtin_cpu_supports("fma")) ||
+        (model.operation == SHIFT_LEFT && operands[count - 1].type != OPERAND_IMMEDIATE) ||
+        (moves_part(model) && instruction->lanes.masking && operands->type != OPERAND_MEMORY))
         return false;
     for (size_t i = 0; i < count; i++)
         if (operands[i].type == OPERAND_OTHER) /* MMX shares the names */
             return false;
+    return true;
+}
+
+bool vectors_run(struct machine *machine, const struct instruction *instruction)
+{
+    const struct lanes *lanes = &instruction->lanes;
+    const struct model model =
+        lanes->index_size ? (struct model){MOVE, lanes->size, 0} : models[instruction->mnemonic];
+    const struct operand *operands = instruction->operands;
+    size_t count = instruction->operand_count;
+    if (!is_modelled(instruction, model))
+        return false;
     /* An initializer would clear the vectors with `rep`, which is slow under a watchpoint. */
     struct work work;
     work.machine = machine;
@@ -334,10 +498,12 @@ bool vectors_run(struct machine *machine, const struct instruction *instruction)
     memset(&work.result, 0, VECTOR_SIZE);
     if (operands[count - 1].type == OPERAND_IMMEDIATE)
         work.immediate = (uint8_t)operands[--count].value;
-    work.left = &operands[count - 2];
+    work.left = &operands[count > 1 ? count - 2 : 0];
     work.right = &operands[count - 1];
-    work.size = is_wide(instruction) && model.operation != EXTRACT_LANE ? VECTOR_SIZE : LANE_SIZE;
-    if (model.operation >= MOVE_CLEARING && model.operation <= MOVE_HIGH)
+    work.size = model.operation == EXTRACT_LANE ? operands->size : widest_operand(instruction);
+    if (lanes->index_size)
+        move_elements(&work);
+    else if (moves_part(model))
         move_part(&work);
     else if (model.operation == TO_INTEGER)
         to_integer(&work);

@@ -1,6 +1,7 @@
 /* Holds the model of the processor against the processor. Some work is single-stepped; before each
  * step the model runs the instruction, and afterwards all that it claims to know must be so.
  * The model keeps its state for many steps, so that unknown values spread as in a look ahead. */
+#include <immintrin.h>
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
@@ -38,6 +39,11 @@ static void compare(void)
     for (size_t i = 0; i < REGISTER_COUNT; i++) {
         if (!(model.unknown_general >> i & 1) && model.general[i] != actual.general[i])
             complain("register", i);
+    }
+    for (size_t i = 0; i < MASK_COUNT; i++)
+        if (!(model.unknown_masks >> i & 1) && model.masks[i] != actual.masks[i])
+            complain("mask", i);
+    for (size_t i = 0; i < VECTOR_COUNT; i++) {
         for (size_t byte = 0; byte < VECTOR_SIZE; byte++)
             if (!(model.unknown_vectors[i] >> byte & 1) &&
                 model.vectors[i][byte] != actual.vectors[i][byte])
@@ -113,6 +119,49 @@ static uint64_t draw(void)
             sum += (uint64_t)(long)(a[i] > c[i] ? a[i] : c[i] >= 0 ? (float)c[i] : -b[i]);         \
     }
 
+/* Loops that compilers turn into masked moves, gathers and scatters. */
+#define CONDITIONS(type, index)                                                                    \
+    {                                                                                              \
+        static type a[COUNT], b[COUNT], c[COUNT];                                                  \
+        static index places[COUNT];                                                                \
+        type *volatile hidden[] = {a, b, c};                                                       \
+        type *restrict x = hidden[0], *restrict y = hidden[1], *restrict z = hidden[2];            \
+        for (int i = 0; i < COUNT; i++)                                                            \
+            x[i] = (type)(draw() % 9), y[i] = (type)(draw() % 9), places[i] = i * 7 % COUNT;       \
+        for (int i = 0; i < COUNT; i++)                                                            \
+            if (x[i] > 4)                                                                          \
+                z[i] = y[i] + x[i];                                                                \
+        for (int i = 0; i < COUNT; i++)                                                            \
+            if (y[i] <= x[i])                                                                      \
+                x[i] = z[places[i]];                                                               \
+        for (int i = 0; i < COUNT; i++)                                                            \
+            y[places[i]] = x[i] + z[places[i]];                                                    \
+        sum += (uint64_t)y[seed % COUNT];                                                          \
+    }
+
+static uint64_t pick_lanes(void)
+{
+    uint64_t sum = 0;
+    // clang-format off
+    CONDITIONS(double, int) CONDITIONS(double, long) CONDITIONS(float, int) CONDITIONS(int, long)
+    CONDITIONS(uint64_t, int) CONDITIONS(int8_t, int) CONDITIONS(uint16_t, int)
+#ifdef __AVX512VL__
+    static double in[16] = {1, 2, 3, 4, 5, 6, 7, 8, 9}, out[16];
+    for (int round = 0; round < 20; round++) {
+        __mmask8 k = (__mmask8)(draw(), seed >> 40), other = (__mmask8)(seed >> 50);
+        __m512d v = _mm512_maskz_expandloadu_pd(k, in), w = _mm512_set1_pd(round);
+        _mm512_mask_compressstoreu_pd(out, other, w);
+        __asm__ volatile("vaddpd %2%{1to8%}, %0, %0%{%1%}; vbroadcastsd %2, %0%{%1%}; vmulsd %2, %x0, %x0%{%1%}%{z%}"
+                         : "+v"(w) : "Yk"(k), "m"(in[round % 9]));
+        __asm__ volatile("vunpcklpd %2, %1, %1%{%3%}; vextractf64x4 $1, %1, %0%{%3%}; vmovsd %x1, %0%{%3%}"
+                         : "+m"(out), "+v"(w) : "m"(in), "Yk"(_kxor_mask8(k, _kshiftli_mask8(other, 2))));
+        _mm512_mask_storeu_pd(out + 3, _mm512_mask_cmp_pd_mask(k, v, w, _CMP_LT_OQ), w);
+    }
+#endif
+    // clang-format on
+    return sum;
+}
+
 static int by_text(const void *a, const void *b)
 {
     return strcmp(a, b);
@@ -144,8 +193,11 @@ static uint64_t work(void)
     return sum;
 }
 
-int main(void)
+/* With an argument, only the work on lanes is done. */
+int main(int argc, char **argv)
 {
+    (void)argv;
+    uint64_t (*const task)(void) = argc > 1 ? pick_lanes : work;
     static char stack[1 << 17];
     const char *problem = instructions_start();
     if (problem)
@@ -155,9 +207,9 @@ int main(void)
     sigaction(SIGTRAP,
               &(struct sigaction){.sa_sigaction = on_step, .sa_flags = SA_SIGINFO | SA_ONSTACK},
               NULL);
-    volatile uint64_t sum = work(); /* binds the symbols */
+    volatile uint64_t sum = task(); /* binds the symbols */
     __asm__ volatile("pushf; orl %0, (%%rsp); popf" : : "i"(TRAP_FLAG) : "memory", "cc");
-    sum += work();
+    sum += task();
     is_done = true;
     __asm__ volatile("nop" : : : "memory");
     printf("steps %lu checked %lu exact %lu errors %lu\n", steps, checked, exact, errors);

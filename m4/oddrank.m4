@@ -36,8 +36,12 @@ AC_DEFUN([ODDRANK_LIBRARY_FILE], [
 
 dnl The recorder opens libunwind with dlopen, so it needs the library's name and folder.
 AC_DEFUN([ODDRANK_LIBUNWIND], [
-  PKG_CHECK_MODULES([UNWIND], [libunwind-generic], [],
-    [AC_MSG_ERROR([libunwind not found: install libunwind-dev])])
+  PKG_CHECK_EXISTS([libunwind-generic], [], [AS_IF([test -z "$UNWIND_LIBS"],
+    [AC_MSG_ERROR([libunwind not found: install libunwind-dev])])])
+  unwind_module=libunwind-generic
+  AS_IF([test "$host_cpu" = aarch64], [unwind_module="$unwind_module >= 1.7"])
+  PKG_CHECK_MODULES([UNWIND], [$unwind_module], [], [AC_MSG_ERROR([$UNWIND_PKG_ERRORS
+On aarch64, libunwind before 1.7 misreads code with pointer authentication: install a later one.])])
   PKG_CHECK_VAR([UNWIND_LIBDIR], [libunwind-generic], [libdir])
   AC_MSG_CHECKING([for libunwind's run-time name])
   unwind_soname=$($OBJDUMP -p "$UNWIND_LIBDIR/libunwind-generic.so" | $AWK '$[]1 == "SONAME" { print $[]2 }')

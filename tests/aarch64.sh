@@ -37,8 +37,16 @@ unpack_libraries() {
 mkdir -p "$work/build"
 cd "$work/build"
 export PKG_CONFIG_SYSROOT_DIR=$root PKG_CONFIG_LIBDIR=$root/usr/lib/$host/pkgconfig:$root/usr/share/pkgconfig
-"$top/configure" --quiet --host=$host --with-sysroot="$root" --enable-werror CC="$host-gcc --sysroot=$root" \
-    MPICC=false MPI_CPPFLAGS="-isystem $root/usr/include/$host/mpich"
+configure=("$top/configure" --quiet --host="$host" --with-sysroot="$root" --enable-werror CC="$host-gcc --sysroot=$root"
+    MPICC=false MPI_CPPFLAGS="-isystem $root/usr/include/$host/mpich")
+# An older libunwind must be refused. Nothing below signs its return addresses, so there it serves all the same.
+if ! pkg-config --atleast-version=1.7 libunwind-generic; then
+    refusal=$("${configure[@]}" 2>&1) && exit 1
+    grep 'libunwind before 1.7' <<<"$refusal"
+    echo "SKIP: libunwind 1.7 on aarch64, since this system has $(pkg-config --modversion libunwind-generic)"
+    configure+=(UNWIND_CFLAGS="-I$root/usr/include" UNWIND_LIBS=-lunwind-generic)
+fi
+"${configure[@]}"
 make -j"$(nproc)"
 
 export QEMU_LD_PREFIX=$root

@@ -51,6 +51,19 @@ static uint64_t parse_count(const char *text)
     return end[unit != NULL] ? 0 : count;
 }
 
+/* Intel renamed its precise events for loads and stores with Skylake. False for any other event. */
+static bool find_other_name(const char *name, char other[TEXT_LIMIT])
+{
+    static const char *const twins[] = {"MEM_UOPS_RETIRED", "MEM_INST_RETIRED"};
+    for (size_t i = 0; i < COUNT_OF(twins); i++) {
+        const char *at = strcasestr(name, twins[i]);
+        if (at)
+            return snprintf(other, TEXT_LIMIT, "%.*s%s%s", (int)(at - name), name, twins[!i],
+                            at + strlen(twins[i])) < TEXT_LIMIT;
+    }
+    return false;
+}
+
 /* libpfm4 is large, and is loaded only when an event is named. */
 static bool encode(struct sample_event *event, const char *name)
 {
@@ -63,6 +76,9 @@ static bool encode(struct sample_event *event, const char *name)
     int result = PFM(pfm_initialize)();
     if (result == PFM_SUCCESS)
         result = PFM(pfm_get_os_event_encoding)(name, PFM_PLM3, PFM_OS_PERF_EVENT_EXT, &encoding);
+    char other[TEXT_LIMIT];
+    if (result == PFM_ERR_NOTFOUND && find_other_name(name, other))
+        result = PFM(pfm_get_os_event_encoding)(other, PFM_PLM3, PFM_OS_PERF_EVENT_EXT, &encoding);
     if (result != PFM_SUCCESS)
         return refuse(event,
                       "libpfm4 has no event \"%s\" for this processor (%s); its showevtinfo "

@@ -29,8 +29,9 @@ static const char *try_out(int descriptor)
 {
     static volatile char target;
     struct perf_event_attr attributes = watchpoint_attributes((uintptr_t)&target, 1, true);
-    attributes.disabled = 0;
-    if (ioctl(descriptor, PERF_EVENT_IOC_MODIFY_ATTRIBUTES, &attributes) != 0)
+    /* Before Linux 4.19, this request refuses a change to `disabled`. */
+    if (ioctl(descriptor, PERF_EVENT_IOC_MODIFY_ATTRIBUTES, &attributes) != 0 ||
+        ioctl(descriptor, PERF_EVENT_IOC_ENABLE, 0) != 0)
         return explain(errno);
     target = 1;
     uint64_t hits = 0;

@@ -45,6 +45,19 @@ is_refused() {
     is_refused 'percentage' --tolerance 101
 }
 
+@test "the precise events have both of their names on each of Intel's server processors" {
+    [[ $(uname -m) == x86_64 ]] || skip 'they are events of x86 processors'
+    cc -D_GNU_SOURCE -I"$SOURCE_DIR" -I"$BUILD_DIR" -o encode "$BATS_TEST_DIRNAME/programs/encode.c" \
+        "$SOURCE_DIR/plugin/sample/event.c" -ldl
+    for pmu in snb_ep ivb_ep hsw_ep bdw_ep skx clx icx spr; do
+        export LIBPFM_FORCE_PMU=$pmu
+        [[ $(./encode INST_RETIRED:ANY_P@5M) == c0 ]] || skip "this libpfm4 does not know $pmu"
+        run -0 ./encode MEM_{UOPS,INST}_RETIRED:ALL_{STORES,LOADS}@5M "$pmu::mem_uops_retired.all_stores@5M"
+        equal "$pmu ${lines[*]}" "$pmu 82d0 81d0 82d0 81d0 82d0"
+    done
+    [[ $(./encode MEM_UOPS_RETIRED:NONE@5M) == *'no event "MEM_UOPS_RETIRED:NONE"'* ]]
+}
+
 @test "its settings reach the ranks" {
     # shellcheck disable=SC2016 # The rank expands them.
     GLIBC_TUNABLES=glibc.malloc.check=0 run -0 --separate-stderr timeout 60 \

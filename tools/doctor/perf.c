@@ -40,15 +40,11 @@ const char *perf_counter_obstacle(void)
 
 const char *perf_precise_obstacle(const char **event)
 {
-    static const char *const stores[] = {"MEM_INST_RETIRED:ALL_STORES@5M",
-                                         "MEM_UOPS_RETIRED:ALL_STORES@5M"};
+    struct sample_event store;
+    *event = "MEM_INST_RETIRED:ALL_STORES@5M";
     if (perf_counter_obstacle())
         return "they need hardware events; --watch does without, and weighs waste by time";
-    for (size_t i = 0; i < COUNT_OF(stores); i++) {
-        struct sample_event store;
-        *event = stores[i];
-        if (!sample_event_parse(&store, *event))
-            continue;
+    if (sample_event_parse(&store, *event)) {
         store.attributes.precise_ip = 2;
         store.attributes.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_ADDR;
         if (can_open(store.attributes))

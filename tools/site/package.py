@@ -27,6 +27,7 @@ class Oddrank(AutotoolsPackage):
         depends_on(tool, type="build")
     depends_on("mpi")
     depends_on("libunwind")
+    depends_on("libunwind@1.7:", when="target=aarch64:")
     depends_on("libpfm4")
 
     with when("+tools"):

@@ -26,6 +26,7 @@ oddrank_exact_SOURCES = \
 	routines.c routines.h \
 	threads.c threads.h \
 	waste/operands.c waste/operands.h \
+	waste/repeats.c waste/repeats.h \
 	waste/shadow.c waste/shadow.h \
 	waste/sites.c waste/sites.h \
 	waste/waste.c

@@ -67,7 +67,10 @@ static struct routine *find(Addr address, bool is_called)
     routine->role = symbol ? role_of(symbol) : is_stub ? ROUTINE_STUB : ROUTINE_ORDINARY;
     if (routine->role == ROUTINE_MPI)
         routine->mpi_name = VG_(strdup)("oddrank", mpi_name_of(symbol));
+    routine->is_of_c_library =
+        symbol && (has_prefix(symbol, "__mem") || has_prefix(symbol, "__str"));
     routine->entry = code_at(address);
+    routine->is_of_c_library |= code_library(routine->entry) == LIBRARY_C;
     VG_(HT_add_node)(by_address, routine);
     return routine;
 }

@@ -63,6 +63,29 @@ setup_file() {
     done
 }
 
+# in_overlaps CASE: two rounds, in each of which a function's calls cover 3168 bytes.
+in_overlaps() {
+    VALUES=values
+    exact -o out -a $ALL overlaps 2 "$1"
+    show_values out >values
+}
+
+@test "a call of memset or memmove is one access to each byte, also without the library's symbols" {
+    cc -O1 -Wl,-z,now -o "$BATS_FILE_TMPDIR/overlaps" "$SOURCE_DIR/tests/waste/programs/overlaps.c"
+    objcopy --strip-all -R .gnu_debuglink -R .note.gnu.build-id "$(cc -print-file-name=libc.so.6)" libc.so.6
+    in_overlaps copied
+    for path in '/main/.*clear/.+' '/main/.*copy/.+'; do
+        is 6336 dead_stores_judged "$path"
+        is 0 dead_stores "$path"
+        is 0 silent_stores "$path"
+    done
+    # Its loads of the library's own thresholds are silent.
+    is $((3168 + $(sum silent_loads '/main/.*copy/.+'))) silent_loads_judged '/main/.*copy/.+'
+    LD_LIBRARY_PATH=$PWD in_overlaps cleared_twice
+    is 12672 dead_stores_judged '/main/.*clear/.+'
+    is 6336 dead_stores '/main/.*clear/.+'
+}
+
 @test "call paths stay right through recursion, tail calls, exceptions, longjmp and signals" {
     compile_plain paths.cpp -O2 -pthread -fno-reorder-blocks-and-partition
     exact -o out -a dead-stores paths

@@ -6,6 +6,7 @@ load helpers
 setup_file() {
     compile fates.c -fno-ipa-cp
     compile buffers.c
+    compile overlaps.c
     compile team.c -pthread
     need_watchpoints fates
 }
@@ -84,6 +85,25 @@ setup_file() {
     show silent_loads
     wastes load 98 100
     wastes increment 98 100
+}
+
+@test "a call of memset or memmove is one access to each byte, and one that is dead is found" {
+    for kind in dead-stores silent-stores; do
+        rm -rf out
+        watch "$kind" overlaps 0 copied
+        show "${kind/-/_}"
+        wastes '*' 0 2
+    done
+    rm -rf out
+    watch dead-stores overlaps 0 cleared_twice
+    show dead_stores
+    wastes '*' 30 70
+}
+
+@test "watchpoints are found on a kernel that cannot switch one on as it moves it" {
+    compile old_kernel.c -D_GNU_SOURCE -I"$SOURCE_DIR" -I"$BUILD_DIR" \
+        "$SOURCE_DIR/plugin/watch/availability.c"
+    equal "$("$BATS_FILE_TMPDIR/old_kernel")" available
 }
 
 @test "buffers that are handed to MPI are used" {

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds dead stores, silent stores and silent loads: each access passes a verdict on the one before
  * it, for each of its bytes, and then awaits its own. */
+#include "plugin/exact/waste/repeats.h"
 #include "plugin/exact/waste/shadow.h"
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
@@ -14,11 +15,12 @@ struct piece {
     uint64_t earlier_value;
 };
 
-/* The part of a thread's stack that may hold claims. */
+/* The part of a thread's stack that may hold claims, and the call at its top. */
 struct stack {
     Addr limit;
     Addr lowest_claim;
     Addr top;
+    struct spans touched[2]; /* by the loads and the stores of a call of the C library */
 };
 
 static bool finds[WASTE_KINDS];
@@ -281,10 +283,25 @@ static void on_unavoidable(const struct access *access, Addr address)
     }
 }
 
+/* Where a call comes back to a byte, its later access takes the place of the earlier one. */
+static __attribute__((noinline)) void drop_repeats(const struct access *access, Addr address)
+{
+    struct span repeats[SPAN_LIMIT];
+    const struct span span = {address, address + access->size};
+    for (size_t i = spans_add(&stack->touched[access->is_store], span, repeats); i--;) {
+        const size_t size = repeats[i].end - repeats[i].start;
+        if (access->is_store)
+            settle_range(DEAD_STORES, UNJUDGED, repeats[i].start, size, 0);
+        settle_range(access->is_store ? SILENT_STORES : SILENT_LOADS, UNJUDGED, repeats[i].start,
+                     size, 0);
+    }
+}
+
 static void consume_own(struct stretch *stretch, const uint64_t *all_slots, site_id site)
 {
     const bool follows_stores = finds[DEAD_STORES] || finds[SILENT_STORES];
     const bool follows_loads = finds[DEAD_STORES] || finds[SILENT_LOADS];
+    const bool may_repeat = running->top->path->routine->is_of_c_library;
     const struct access *access = stretch->accesses, *end = access + stretch->access_count;
     for (; access < end; access++, site++) {
         const uint64_t *slots = all_slots + access->slot;
@@ -294,6 +311,8 @@ static void consume_own(struct stretch *stretch, const uint64_t *all_slots, site
             on_unavoidable(access, slots[0]);
             continue;
         }
+        if (UNLIKELY(may_repeat))
+            drop_repeats(access, slots[0]);
         if (UNLIKELY(slots[0] - stack->limit < stack->lowest_claim - stack->limit))
             stack->lowest_claim = slots[0];
         if (!access->is_store && (access->has_values || !finds[SILENT_LOADS]) &&
@@ -360,10 +379,17 @@ static void forget_below_frame(struct thread *thread)
     }
 }
 
+static void on_call_or_return(struct thread *thread)
+{
+    stack->touched[0].count = stack->touched[1].count = 0;
+    forget_below_frame(thread);
+}
+
 static void on_thread_start(struct thread *thread)
 {
     Addr top = VG_(thread_get_stack_max)(thread->id) + 1;
-    stacks[thread->id] = (struct stack){top - VG_(thread_get_stack_size)(thread->id), top, top};
+    stacks[thread->id] = (struct stack){
+        .limit = top - VG_(thread_get_stack_size)(thread->id), .lowest_claim = top, .top = top};
 }
 
 static void on_thread_switch(struct thread *thread)
@@ -406,8 +432,8 @@ static void finish(void)
 
 const struct analysis waste_analysis = {.start = start,
                                         .consume = consume,
-                                        .enter = forget_below_frame,
-                                        .leave = forget_below_frame,
+                                        .enter = on_call_or_return,
+                                        .leave = on_call_or_return,
                                         .thread_start = on_thread_start,
                                         .thread_switch = on_thread_switch,
                                         .allocate = on_block,

@@ -148,7 +148,8 @@ static bool on_second_trap(const struct trap *trap, struct watch *watch)
 {
     struct lookahead *look = &trap->watcher->look;
     struct access second = {0};
-    if (!culprit_find(look, trap->context, watch->address, &second))
+    if (!culprit_find(look, trap->context, watch->address, &second) ||
+        access_repeats(&watch->first, &second))
         return false;
     if (!second.flags) /* its lane was masked off */
         return watch->traps_to_ignore-- && arm(watch);
@@ -311,6 +312,8 @@ static bool judge_ahead(struct lookahead *look, const struct pick *pick)
     }
     if (second == end)
         return false;
+    if (access_repeats(first, second))
+        return true;
     enum verdict verdict = second->flags & ACCESS_LOADS ? VERDICT_USEFUL : VERDICT_WASTED;
     if (kind != WATCH_DEAD_STORES) {
         if (!(first->flags & second->flags & ACCESS_HAS_VALUE))

@@ -21,8 +21,9 @@ struct access {
     uintptr_t address;
     uintptr_t instruction;
     uintptr_t sp;
-    uint16_t step;       /* of the look ahead; the accesses of one instruction share it */
-    uint16_t activation; /* the look ahead's number for the function call that it is part of */
+    uint64_t library_call; /* tells apart the calls of the C library; 0 outside it */
+    uint16_t step;         /* of the look ahead; the accesses of one instruction share it */
+    uint16_t activation;   /* the look ahead's number for the function call that it is part of */
     uint8_t size;
     uint8_t length;     /* of the instruction */
     uint8_t float_size; /* 4 or 8 if it is taken to hold floats, else 0 */
@@ -33,6 +34,15 @@ struct access {
 static inline bool access_covers(const struct access *access, uintptr_t address)
 {
     return address - access->address < access->size;
+}
+
+/* The C library covers a length with vectors that overlap, and to its caller that is one access to
+ * each byte. One instruction does not come back to a byte, except in another call. */
+static inline bool access_repeats(const struct access *first, const struct access *second)
+{
+    return first->library_call && first->library_call == second->library_call &&
+           first->instruction != second->instruction &&
+           first->flags & second->flags & (ACCESS_LOADS | ACCESS_STORES);
 }
 
 #endif

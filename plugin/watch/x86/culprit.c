@@ -124,8 +124,8 @@ static bool explain(struct machine *machine, const struct instruction *instructi
     return false;
 }
 
-bool culprit_find(struct lookahead *look, const ucontext_t *context, uintptr_t address,
-                  struct access *access)
+static bool find(struct lookahead *look, const ucontext_t *context, uintptr_t address,
+                 struct access *access)
 {
     struct machine *machine = &look->machine;
     shadow_clear(&look->memory);
@@ -147,10 +147,19 @@ bool culprit_find(struct lookahead *look, const ucontext_t *context, uintptr_t a
     return true;
 }
 
+bool culprit_find(struct lookahead *look, const ucontext_t *context, uintptr_t address,
+                  struct access *access)
+{
+    if (!find(look, context, address, access))
+        return false;
+    access->library_call = lookahead_open_call(look, access->instruction);
+    return true;
+}
+
 bool culprit_was_masked_off(struct lookahead *look, const ucontext_t *context, uintptr_t address)
 {
     struct access access;
-    return culprit_find(look, context, address, &access) && !access.flags;
+    return find(look, context, address, &access) && !access.flags;
 }
 
 bool culprit_is_mpi(const ucontext_t *context)

@@ -5,7 +5,7 @@
 
 #include "plugin/watch/x86/lookahead.h"
 
-/* Sets the address, size, instruction and flags of the access to `address`. Afterwards
+/* Sets the address, size, instruction, call and flags of the access to `address`. Afterwards
  * look->memory holds what the access left. There are no flags if the processor trapped on a lane
  * that was masked off. False if they cannot be told: after a jump through memory, an instruction
  * that has lost its mask, or a signal that came late. */

@@ -1,6 +1,7 @@
 #include "plugin/watch/x86/lookahead.h"
 
 #include <errno.h>
+#include <gnu/libc-version.h>
 
 #include "plugin/record/paths.h"
 #include "plugin/stack/modules.h"
@@ -9,15 +10,40 @@
 /* The thread control block holds the stack canary. */
 enum { CONTROL_BLOCK_SIZE = 64, NO_CALLER = UINT16_MAX };
 
+/* NULL if it cannot be told. */
+static const struct module *module_with(uintptr_t function, const struct module **known)
+{
+    const struct module *found = LOAD(*known);
+    if (!found && modules_find(function, &found) != CODE_IN_MODULE)
+        return NULL;
+    if (!*known)
+        STORE(*known, found);
+    return found;
+}
+
 static bool is_own(uintptr_t address)
 {
-    static const struct module *own;
-    const struct module *found = LOAD(own);
-    if (!found && modules_find((uintptr_t)is_own, &found) != CODE_IN_MODULE)
-        return true;
-    if (!own)
-        STORE(own, found);
-    return address >= found->start && address < found->end;
+    static const struct module *known;
+    const struct module *own = module_with((uintptr_t)is_own, &known);
+    return !own || (address >= own->start && address < own->end);
+}
+
+static bool is_in_c_library(uintptr_t address)
+{
+    static const struct module *known;
+    const struct module *library = module_with((uintptr_t)gnu_get_libc_version, &known);
+    return library && address >= library->start && address < library->end;
+}
+
+/* Functions that fill or copy have no frame, and hold on to the target that they will return. */
+uint64_t lookahead_open_call(struct lookahead *look, uintptr_t instruction)
+{
+    const uint64_t *general = look->machine.general;
+    uint64_t return_address = 0;
+    if (!is_in_c_library(instruction))
+        return 0;
+    shadow_read(&look->memory, general[RSP], &return_address, sizeof return_address);
+    return hash_add(hash_add(hash_add(0, general[RSP]), return_address), general[RAX]);
 }
 
 static void begin(struct lookahead *look, const struct sample *sample)
@@ -60,6 +86,16 @@ static uint16_t follow(struct lookahead *look, const struct instruction *done, u
     return (uint16_t)look->activation_count++;
 }
 
+/* The last call may go on past the look ahead, so it gets a number that a trap can work out too. */
+static void number_library_calls(struct lookahead *look, uint16_t last)
+{
+    const uint64_t open = lookahead_open_call(look, look->machine.ip);
+    for (struct access *access = look->accesses; access < look->accesses + look->count; access++)
+        access->library_call = !is_in_c_library(access->instruction) ? 0
+                               : open && access->activation == last  ? open
+                                                                     : access->activation + 1U;
+}
+
 static void run(struct lookahead *look, unsigned steps)
 {
     struct machine *machine = &look->machine;
@@ -70,7 +106,7 @@ static void run(struct lookahead *look, unsigned steps)
         const struct instruction *instruction =
             instruction_at(&look->instructions, &look->memory, machine->ip);
         if (!instruction || !(look->step ? look->step : machine_step)(machine, instruction))
-            return;
+            break;
         look->has_masks |= instruction->lanes.count != 0;
         for (; &look->accesses[look->count] < machine->next_access; look->count++) {
             look->accesses[look->count].step = (uint16_t)step;
@@ -82,6 +118,7 @@ static void run(struct lookahead *look, unsigned steps)
         }
         current = follow(look, instruction, current);
     }
+    number_library_calls(look, current);
 }
 
 void lookahead_run(struct lookahead *look, const struct sample *sample)
@@ -113,6 +150,7 @@ static void take_past(struct lookahead *look, const struct sample *sample)
         .address = sample->access.address,
         .instruction = instruction->address,
         .sp = look->machine.general[RSP],
+        .library_call = lookahead_open_call(look, instruction->address),
         .length = instruction->length,
         .float_size = instruction_moves_anything(instruction) ? 0 : instruction->float_size,
         .flags = instruction->mnemonic == ZYDIS_MNEMONIC_JMP ? ACCESS_IS_PLUMBING : 0};

@@ -44,6 +44,9 @@ void lookahead_take_reported(struct lookahead *look, const struct sample *sample
 /* Whether it is the user's, and no signal handler of ours touches it. */
 bool lookahead_may_watch(const struct lookahead *look, const struct access *access);
 
+/* The library_call of an access at `instruction`, in the call that the machine is in. */
+uint64_t lookahead_open_call(struct lookahead *look, uintptr_t instruction);
+
 /* The path that ends in the access's instruction; 0 if there is no room. */
 record_ref lookahead_path(struct lookahead *look, const struct access *access);
 

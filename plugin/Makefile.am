@@ -77,6 +77,7 @@ librecord_la_SOURCES = \
 	record/format_output.h \
 	record/format_python.h \
 	record/format_sharing.h \
+	record/format_waste.h \
 	record/format_values.h \
 	record/paths.c record/paths.h \
 	record/libraries.h \

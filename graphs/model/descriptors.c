@@ -307,6 +307,10 @@ const struct section_descriptor section_descriptors[] = {
      FIELDS(PATH(record_reduction, path), MOMENT(record_reduction, bad_when),
             MOMENT(record_reduction, inputs_since)),
      .validate = validate_reduction, .is_bulky = true},
+    {SECTION(RECORD_WASTE_PARTS, record_waste_part),
+     FIELDS(PATH(record_waste_part, first), PATH(record_waste_part, second),
+            PATH(record_waste_part, place)),
+     .is_bulky = true},
     {0},
 };
 

@@ -69,6 +69,12 @@ char *words_memory(uint64_t bytes)
     return g_strdup_printf("%.*f %s", decimals, size, units[unit]);
 }
 
+const char *words_memory_kind(enum record_memory memory)
+{
+    static const char *const words[] = {"other", "stack", "heap", "static", "mapped"};
+    return words[(unsigned)memory < G_N_ELEMENTS(words) ? memory : 0];
+}
+
 char *words_share(uint64_t part, uint64_t whole)
 {
     return whole ? g_strdup_printf("%.1f%%", 100 * (double)part / (double)whole) : g_strdup("-");

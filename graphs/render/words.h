@@ -41,6 +41,9 @@ char *words_count(uint64_t count, const char *thing);
 /* "256 KiB", as memories are measured. */
 char *words_memory(uint64_t bytes);
 
+/* "heap", "static" or "other". Not to be freed. */
+const char *words_memory_kind(enum record_memory memory);
+
 /* "12.5%", or "-" for a part of nothing. */
 char *words_share(uint64_t part, uint64_t whole);
 

@@ -1,5 +1,6 @@
 #include "graphs/symbols/namer.h"
 
+#include <fcntl.h>
 #include <stdbool.h>
 #include <unistd.h>
 
@@ -13,6 +14,8 @@ struct module {
     bool was_sought;
     bool was_noted;
     binary *file; /* NULL if it was not found */
+    bool was_code_sought;
+    loop_finder *loops; /* likewise */
 };
 
 struct namer {
@@ -28,6 +31,7 @@ static void free_module(void *data)
 {
     struct module *module = data;
     binary_free(module->file);
+    loop_finder_free(module->loops);
     g_free((char *)module->public.path);
     g_free((char *)module->public.name);
     g_free(module->build);
@@ -142,6 +146,19 @@ uint64_t namer_function_start(namer *names, struct namer_module *public, uint64_
     if (start)
         name_table_add_start(names->described, module->build, address, start);
     return start ? start : address;
+}
+
+loop_finder *namer_loops(namer *names, struct namer_module *public)
+{
+    struct module *module = (struct module *)public;
+    if (!module->was_code_sought && is_file(module) && machine_code_has_decoder()) {
+        g_autofree char *path = locate_code(&module->identity, public->path, names->folder);
+        int descriptor = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+        if (descriptor >= 0)
+            module->loops = loop_finder_new(machine_code_new(descriptor, NULL));
+    }
+    module->was_code_sought = true;
+    return module->loops;
 }
 
 name_table *namer_take_table(namer *names)

@@ -3,6 +3,7 @@
 #define ODDRANK_GRAPHS_SYMBOLS_NAMER_H
 
 #include "graphs/base/notes.h"
+#include "graphs/symbols/loops.h"
 #include "graphs/symbols/name_table.h"
 #include "plugin/record/libraries.h"
 
@@ -29,6 +30,9 @@ const GArray *namer_describe(namer *names, struct namer_module *module, uint64_t
 
 /* Where the function starts that holds an address with no name; the address itself if unknown. */
 uint64_t namer_function_start(namer *names, struct namer_module *module, uint64_t address);
+
+/* NULL if the module's code cannot be read. It lives as long as the namer. */
+loop_finder *namer_loops(namer *names, struct namer_module *module);
 
 /* Hands over all that was described. Only namer_free() may follow. */
 name_table *namer_take_table(namer *names);

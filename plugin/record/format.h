@@ -166,6 +166,7 @@ enum record_section_type {
     RECORD_WINDOWS,
     RECORD_PACES,
     RECORD_REDUCTIONS,
+    RECORD_WASTE_PARTS,
     RECORD_SECTION_TYPES /* one more than the last */
 };
 
@@ -465,5 +466,6 @@ struct record_setting {
 #include "plugin/record/format_exact.h"
 #include "plugin/record/format_sharing.h"
 #include "plugin/record/format_values.h"
+#include "plugin/record/format_waste.h"
 
 #endif

@@ -125,6 +125,14 @@ static const struct field fields[] = {
     FIELD(reduction, bad_when, 104, 8),
     FIELD(reduction, bad_number, 112, 8),
     FIELD(reduction, inputs_since, 120, 8),
+    WHOLE(waste_part, 32),
+    FIELD(waste_part, kind, 0, 4),
+    FIELD(waste_part, memory, 4, 4),
+    FIELD(waste_part, first, 8, 4),
+    FIELD(waste_part, second, 12, 4),
+    FIELD(waste_part, place, 16, 4),
+    FIELD(waste_part, loop_branch, 20, 4),
+    FIELD(waste_part, amount, 24, 8),
     WHOLE(losses, 32),
     FIELD(losses, calls, 0, 8),
     FIELD(losses, requests, 8, 8),
@@ -555,6 +563,9 @@ TEST(constants_keep_their_values)
                     RECORD_EXCEPTION_IN_HANDLER, RECORD_EXCEPTION_UNCAUGHT,
                     RECORD_EXCEPTION_ENDED_THREAD, RECORD_EXCEPTION_QUIT);
     ASSERT_COUNTING(1, RECORD_LIMITS_HEARTBEAT, RECORD_LIMITS_REFUSAL, RECORD_LIMITS_ENDING);
+    ASSERT_COUNTING(37, RECORD_WASTE_PARTS);
+    ASSERT_COUNTING(1, RECORD_DEAD_STORES, RECORD_SILENT_STORES, RECORD_SILENT_LOADS);
+    assert_int_equal(RECORD_IN_LOOP, 256);
     ASSERT_COUNTING(28, RECORD_EPOCHS, RECORD_JOINS);
     ASSERT_COUNTING(1, RECORD_EPOCH_WINDOW, RECORD_EPOCH_LOCK, RECORD_EPOCH_ACCESS,
                     RECORD_EPOCH_EXPOSURE, RECORD_EPOCH_LATEST, RECORD_EPOCH_FURTHEST,

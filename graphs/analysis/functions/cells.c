@@ -51,12 +51,6 @@ const char *cell_scope(page *out, const function_table *table)
                        table->is_own_code ? ", own code only" : "");
 }
 
-const char *cell_memory(enum record_memory memory)
-{
-    static const char *const words[] = {"other", "stack", "heap", "static", "mapped"};
-    return words[(unsigned)memory < G_N_ELEMENTS(words) ? memory : 0];
-}
-
 uint64_t cell_stride_start(size_t bucket)
 {
     return bucket ? RECORD_STRIDE_END(bucket - 1) : 0;

@@ -17,8 +17,6 @@ const char *cell_needs(page *out, function_counts *counts, size_t limit);
 /* " on 4 ranks, own code only", or nothing. */
 const char *cell_scope(page *out, const function_table *table);
 
-const char *cell_memory(enum record_memory memory);
-
 /* Where a bucket starts, in bytes. */
 uint64_t cell_stride_start(size_t bucket);
 uint64_t cell_reuse_start(const function_table *table, size_t bucket);

@@ -2,7 +2,7 @@
 #ifndef ODDRANK_FUNCTIONS_FLOW_H
 #define ODDRANK_FUNCTIONS_FLOW_H
 
-#include "graphs/analysis/functions/machine_code.h"
+#include "graphs/analysis/functions/code.h"
 
 /* For flow_count() alone. */
 GArray *flow_counts(const struct function_row *row);

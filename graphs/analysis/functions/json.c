@@ -6,6 +6,7 @@
 #include "graphs/analysis/functions/source.h"
 #include "graphs/analysis/functions/views.h"
 #include "graphs/render/json.h"
+#include "graphs/render/words.h"
 
 static void set_number(json_t *object, const char *key, uint64_t number)
 {
@@ -83,7 +84,7 @@ static void add_bucket(json_t *histogram, uint64_t start, uint64_t count)
 static json_t *range_json(const struct function_range *range)
 {
     g_autofree char *start = g_strdup_printf("0x%" PRIx64, range->start);
-    json_t *object = json_pack("{ss ss* ss}", "memory", cell_memory(range->memory), "module",
+    json_t *object = json_pack("{ss ss* ss}", "memory", words_memory_kind(range->memory), "module",
                                range->module, "start", start);
     set_number(object, "bytes", range->end - range->start);
     set_number(object, "touched_bytes", range->touched_bytes);

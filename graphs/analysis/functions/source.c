@@ -66,7 +66,7 @@ GArray *function_source_read(const profile *job, const struct function_row *row,
                     "it has no debug information; compile it with -g");
         return NULL;
     }
-    g_autoptr(machine_code) code = machine_code_open(job, row, error);
+    g_autoptr(machine_code) code = function_code_open(job, row, error);
     if (!code)
         return NULL;
     GArray *joined = g_array_new(FALSE, FALSE, sizeof(struct source_line));

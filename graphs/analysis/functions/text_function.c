@@ -121,7 +121,7 @@ static void write_map(page *out, const struct function_row *row, const struct fu
             &g_array_index(usage->ranges, struct function_range, i);
         page_row(out, STYLE_PLAIN, "0x%" PRIx64 "\t%s\t%s\t%s %s", range->start,
                  cell_size(out, range->end - range->start), cell_size(out, range->touched_bytes),
-                 cell_memory(range->memory), range->module ? range->module : "");
+                 words_memory_kind(range->memory), range->module ? range->module : "");
     }
     page_table(out, 2, "rrrl");
     section_rest(out, usage->ranges->len, limit, "range");

@@ -9,11 +9,6 @@ const SHARING_MATRICES = {
 };
 viewOptions.matrix = 'matrix';
 
-// The report puts the names of variables between backquotes.
-function withCode(sentence) {
-  return sentence.split('`').map((part, i) => i % 2 ? html('code', part) : part);
-}
-
 function drawThreadMatrix(own) {
   const thread = place => `thread ${place} (${own.threads[place].name}, ${
       own.threads[place].tid || 'and all later ones'})`;

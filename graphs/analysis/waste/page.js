@@ -7,22 +7,59 @@ const WASTE_WORDS = {
   'silent-loads': ['of loads read the value that was last read there', 'Loaded', 'Loaded again'],
 };
 
+const WASTE_GROUPINGS = {
+  lines: 'Line',
+  loops: 'Loop',
+  functions: 'Function',
+  arrays: 'Array',
+  pairs: 'Pair of call paths',
+};
+
+function estimateColumn(title) {
+  return {
+    title,
+    show: row => formatEstimate(row.site),
+    value: row => row.site.fraction,
+    style: 'number'
+  };
+}
+
+// A table of lines, loops, functions or arrays, and the pairs of one of them.
+function drawWasteGroups(kind, all, title, titles) {
+  const groups = all.filter(group => group.pairs.some(isChosenPair)), id = `${kind}-groups`;
+  const open = groups.includes(viewOptions[id]) ? viewOptions[id] : groups[0];
+  const opener = group =>
+      button(`${id}:${all.indexOf(group)}`, withCode(group.label), () => setOption(id, group),
+             {class: 'link', 'aria-pressed': String(group === open)});
+  const share = shareColumn('Of the waste', row => row.share);
+  const columns = [textColumn(title, opener), share, all[0].site && estimateColumn('Wasted there')];
+  return [
+    drawTable({id, columns, rows: groups, firstRows: 6}),
+    open &&
+        [
+          html('h3', open.pair_count > open.pairs.length ? 'The heaviest pairs in ' : 'Pairs in ',
+               withCode(open.label)),
+          drawPairs(kind, open.pairs, [share], titles),
+        ],
+  ];
+}
+
 function drawWaste([kind, waste]) {
   const [meaning, ...titles] = WASTE_WORDS[kind], odd = waste.odd_ranks;
+  const groupings = Object.entries(WASTE_GROUPINGS).filter(([key]) => waste[key].length > 0);
+  const option = `${kind}-by`;
+  if (!waste[viewOptions[option]]?.length)
+    viewOptions[option] = 'lines';
+  const by = viewOptions[option];
   const columns = [
     shareColumn('Of the waste', pair => pair.share),
     waste.approximate_fraction > 0 &&
         shareColumn('Of the nearly equal', pair => pair.approximate_share),
-    {
-      title: 'Wasted at the first',
-      show: pair => formatEstimate(pair.site),
-      value: pair => pair.site.fraction,
-      style: 'number'
-    },
+    estimateColumn('Wasted at the first'),
   ];
   const before = showsDifference() && DIFF.waste[kind]?.good;
   return card(
-      titled(kind), null,
+      titled(kind), groupings.length > 0 ? optionToggles('Sum by', option, groupings) : null,
       waste.too_few_samples
           ? remark('Too few samples for a figure. Run longer, or sample more often.')
           : html('p', html('b', formatEstimate(waste)), ` ${meaning}, weighted by ${waste.weight}.`,
@@ -35,10 +72,10 @@ function drawWaste([kind, waste]) {
                `: ${formatEstimate(odd)}, usually ${formatShare(odd.usual_fraction)}.`),
       state.ranks
           ? remark(
-                'These pairs are of all ranks. The table and the graphs show the chosen ranks\' waste as a metric.')
+                'These sums are of all ranks. The table and the graphs show the chosen ranks\' waste as a metric.')
           : null,
-      waste.pairs.length > 0 && drawPairs(kind, waste.pairs, columns, titles),
-      leftOut(waste, 'pairs', 'pair'));
+      waste[by].length > 0 && (by === 'pairs' ? drawPairs(kind, waste.pairs, columns, titles) : drawWasteGroups(kind, waste[by], WASTE_GROUPINGS[by], titles)),
+      leftOut(waste, by, by.slice(0, -1)));
 }
 
 function formatEstimate(estimate) {

@@ -1,13 +1,20 @@
 #include "graphs/analysis/comparison.h"
-#include "graphs/analysis/waste/waste.h"
+#include "graphs/analysis/waste/groups.h"
 #include "graphs/render/sections.h"
 
-/* Pairs are shown from LEAST_PAIR_WEIGHT of the waste, if the waste is at least
+/* Groups and pairs are shown from LEAST_WEIGHT of the waste, if the waste is at least
  * LEAST_FRACTION_TO_FIX of the accesses. */
-#define LEAST_PAIR_WEIGHT 0.02
+#define LEAST_WEIGHT 0.02
 #define LEAST_FRACTION_TO_FIX 0.01
 
-enum { PAIRS_SHOWN = 4, FEWEST_PAIRS = 2, MOST_PAIRS_ON_A_PAGE = 200 };
+enum { LINES_SHOWN = 3, FEWEST_LINES = 2, PAIRS_SHOWN = 2, GROUPS_SHOWN = 3 };
+enum { MOST_PAIRS_OF_A_GROUP = 5, MOST_PAIRS_ON_A_PAGE = 200, MOST_GROUPS_ON_A_PAGE = 30 };
+
+static const struct {
+    const char *key;
+    const char *thing;
+} groupings[WASTE_GROUPINGS] = {
+    {"lines", "line"}, {"loops", "loop"}, {"functions", "function"}, {"arrays", "array"}};
 
 static const struct wording {
     const char *key;
@@ -45,7 +52,7 @@ static const char *describe_estimate(page *out, const struct waste_estimate *est
                        MAX(100 * estimate->margin, 0.1));
 }
 
-static const char *advise(const report *found, enum waste_kind kind, const struct waste_pair *pair)
+static const char *advise(const report *found, enum waste_kind kind, const struct line_pair *pair)
 {
     const struct profile_frame *second = profile_path_at(found->job, pair->second)->frame;
     if (!second)
@@ -57,41 +64,113 @@ static const char *advise(const report *found, enum waste_kind kind, const struc
     if (kind == WASTE_DEAD_STORES && first && frame_is_system(first) &&
         (words_block_function(first) || first->kind == PROFILE_FRAME_UNNAMED))
         return "Clear or copy only the part that will be read.";
-    return pair->first == pair->second ? wordings[kind].advice_for_one_line : wordings[kind].advice;
+    return pair->is_one_place ? wordings[kind].advice_for_one_line : wordings[kind].advice;
 }
 
-static void write_weight(page *out, const struct wording *wording, const struct waste_pair *pair)
+/* How many of a list by falling weight to show. */
+static size_t count_groups(page *out, const GPtrArray *groups, size_t limit)
+{
+    size_t count = MIN(groups->len, 1);
+    while (count < MIN(groups->len, limit) &&
+           (page_is_endless(out) ||
+            ((const struct waste_group *)groups->pdata[count])->weight >= LEAST_WEIGHT))
+        count++;
+    return count;
+}
+
+static const char *describe_end(page *out, const profile *job, profile_path_id path,
+                                bool has_other_callers)
+{
+    return page_format(out, "%s%s", section_access(out, job, path),
+                       has_other_callers ? " and other callers" : "");
+}
+
+static void write_pair(page *out, const profile *job, const struct wording *wording,
+                       const struct line_pair *pair, bool is_alone)
+{
+    const char *share = is_alone ? "" : page_format(out, "%.0f%%: ", 100 * pair->weight);
+    page_paragraph(out, 4, STYLE_PLAIN, "%s%s %s", share, wording->first,
+                   describe_end(out, job, pair->first, pair->has_other_firsts));
+    page_paragraph(out, 4 + (int)strlen(share), STYLE_PLAIN, "%s %s", wording->second,
+                   pair->is_one_place
+                       ? "the same place"
+                       : describe_end(out, job, pair->second, pair->has_other_seconds));
+}
+
+static void write_weight(page *out, const struct wording *wording, const struct waste_group *group)
 {
     const char *detail = "";
-    if (pair->share == 0)
+    if (group->site.is_known && group->site.fraction == 0)
         detail = ", all of it within the tolerance";
-    else if (pair->site.is_known)
-        detail = page_format(out, "; %s of these %s", describe_estimate(out, &pair->site),
+    else if (group->site.is_known)
+        detail = page_format(out, "; %s of these %s", describe_estimate(out, &group->site),
                              wording->verdict);
-    page_paragraph(out, 2, STYLE_PLAIN, "%.0f%% of the waste%s:", 100 * pair->weight, detail);
+    page_paragraph(out, 2, STYLE_PLAIN, "%.0f%% of the waste is in %s%s:", 100 * group->weight,
+                   group->label, detail);
 }
 
-static void write_pairs(page *out, const report *found, enum waste_kind kind, const waste *wasted)
+static void write_lines(page *out, const report *found, enum waste_kind kind,
+                        const GPtrArray *lines)
 {
-    const struct wording *wording = &wordings[kind];
-    size_t shown = 0, limit = MAX(page_limit(out, PAIRS_SHOWN), FEWEST_PAIRS);
+    size_t count = count_groups(out, lines, MAX(page_limit(out, LINES_SHOWN), FEWEST_LINES));
     const char *last_advice = NULL;
-    for (; shown < MIN(wasted->pairs->len, limit); shown++) {
-        const struct waste_pair *pair = &g_array_index(wasted->pairs, struct waste_pair, shown);
-        if (shown > 0 && pair->weight < LEAST_PAIR_WEIGHT && !page_is_endless(out))
-            break;
-        write_weight(out, wording, pair);
-        page_paragraph(out, 4, STYLE_PLAIN, "%s %s", wording->first,
-                       section_access(out, found->job, pair->first));
-        page_paragraph(out, 4, STYLE_PLAIN, "%s %s", wording->second,
-                       pair->first == pair->second ? "the same place"
-                                                   : section_access(out, found->job, pair->second));
-        const char *advice = advise(found, kind, pair);
-        if (advice && advice != last_advice)
-            page_paragraph(out, 4, STYLE_GOOD, "%s", advice);
-        last_advice = advice;
+    for (size_t i = 0; i < count; i++) {
+        const struct waste_group *line = lines->pdata[i];
+        write_weight(out, &wordings[kind], line);
+        for (size_t p = 0; p < MIN(line->pairs->len, page_limit(out, PAIRS_SHOWN)); p++) {
+            const struct line_pair *pair = &g_array_index(line->pairs, struct line_pair, p);
+            if (p > 0 && pair->weight < LEAST_WEIGHT && !page_is_endless(out))
+                break;
+            write_pair(out, found->job, &wordings[kind], pair, line->pairs->len == 1);
+            const char *advice = advise(found, kind, pair);
+            if (advice && advice != last_advice)
+                page_paragraph(out, 4, STYLE_GOOD, "%s", advice);
+            last_advice = advice;
+        }
     }
-    section_rest(out, wasted->pairs->len, shown, "pair");
+    section_rest(out, lines->len, count, "line");
+}
+
+/* The heaviest, in a sentence. */
+static void write_briefly(page *out, enum waste_grouping by, const GPtrArray *groups)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < count_groups(out, groups, page_limit(out, GROUPS_SHOWN)); i++) {
+        const struct waste_group *group = groups->pdata[i];
+        g_string_append_printf(text, "%s%.0f%% in %s", i ? "; " : "", 100 * group->weight,
+                               group->label);
+    }
+    page_paragraph(out, 2, STYLE_PLAIN, "By %s: %s.", groupings[by].thing, text->str);
+}
+
+static void write_in_full(page *out, const profile *job, enum waste_kind kind,
+                          enum waste_grouping by, const GPtrArray *groups)
+{
+    page_gap(out);
+    page_paragraph(out, 2, STYLE_HEADING, "By %s, with the heaviest pairs", groupings[by].thing);
+    for (size_t i = 0; i < groups->len; i++) {
+        const struct waste_group *group = groups->pdata[i];
+        write_weight(out, &wordings[kind], group);
+        for (size_t p = 0; p < MIN(group->pairs->len, MOST_PAIRS_OF_A_GROUP); p++)
+            write_pair(out, job, &wordings[kind], &g_array_index(group->pairs, struct line_pair, p),
+                       group->pairs->len == 1);
+    }
+}
+
+static void write_groups(page *out, const report *found, enum waste_kind kind, const waste *wasted)
+{
+    const GPtrArray *lines = waste_groups_by(wasted->groups, WASTE_BY_LINE);
+    write_lines(out, found, kind, lines);
+    for (enum waste_grouping by = WASTE_BY_LOOP; by < WASTE_GROUPINGS; by++) {
+        const GPtrArray *groups = waste_groups_by(wasted->groups, by);
+        /* With a line in each, they would say the same again. */
+        if (groups->len == 0 || (by == WASTE_BY_FUNCTION && groups->len == lines->len))
+            continue;
+        if (page_is_endless(out))
+            write_in_full(out, found->job, kind, by, groups);
+        else
+            write_briefly(out, by, groups);
+    }
 }
 
 static void write_waste(page *out, const report *found, enum waste_kind kind, const waste *wasted)
@@ -120,7 +199,7 @@ static void write_waste(page *out, const report *found, enum waste_kind kind, co
     if (whole->fraction + whole->approximate < LEAST_FRACTION_TO_FIX &&
         !rankset_count(wasted->odd_ranks) && !page_is_endless(out))
         return;
-    write_pairs(out, found, kind, wasted);
+    write_groups(out, found, kind, wasted);
 }
 
 static void write_text(page *out, const report *found, const void *result)
@@ -136,6 +215,39 @@ static json_t *waste_estimate_json(const struct waste_estimate *estimate)
     return estimate->is_known
                ? json_pack("{sf sf}", "fraction", estimate->fraction, "margin", estimate->margin)
                : json_pack("{sb}", "too_few_samples", true);
+}
+
+static json_t *group_json(const profile *job, enum waste_grouping by,
+                          const struct waste_group *group)
+{
+    json_t *object =
+        json_pack("{so sf}", "label", render_json_text(group->label), "share", group->weight);
+    const struct profile_frame *frame = profile_path_at(job, group->place)->frame;
+    if (by == WASTE_BY_ARRAY) {
+        json_object_set_new(object, "memory", json_string(words_memory_kind(group->memory)));
+        if (frame && group->memory == RECORD_MEMORY_HEAP)
+            json_object_set_new(object, "allocated", render_json_stack(job, group->place));
+        else if (frame)
+            json_object_set_new(object, "variable", json_string(frame->routine));
+    } else if (frame) {
+        json_object_set_new(object, "function", json_string(frame->routine));
+        if (frame->file)
+            json_object_set_new(object, "file", json_string(frame->file));
+        if (frame->line && by != WASTE_BY_FUNCTION)
+            json_object_set_new(object, "line", json_integer(frame->line));
+    }
+    if (by == WASTE_BY_LINE || by == WASTE_BY_FUNCTION)
+        json_object_set_new(object, "site", waste_estimate_json(&group->site));
+    json_t *pairs = json_array();
+    for (size_t i = 0; i < MIN(group->pairs->len, MOST_PAIRS_OF_A_GROUP); i++) {
+        const struct line_pair *pair = &g_array_index(group->pairs, struct line_pair, i);
+        json_array_append_new(pairs, json_pack("{sf so so}", "share", pair->weight, "first",
+                                               render_json_stack(job, pair->first), "second",
+                                               render_json_stack(job, pair->second)));
+    }
+    json_object_set_new(object, "pairs", pairs);
+    json_object_set_new(object, "pair_count", json_integer(group->pairs->len));
+    return object;
 }
 
 static json_t *waste_json(const profile *job, const waste *wasted)
@@ -162,6 +274,13 @@ static json_t *waste_json(const profile *job, const waste *wasted)
                              render_json_stack(job, pair->second)));
     }
     json_object_set_new(object, "pairs", pairs);
+    for (enum waste_grouping by = 0; by < WASTE_GROUPINGS; by++) {
+        const GPtrArray *groups = waste_groups_by(wasted->groups, by);
+        json_t *list = json_array();
+        for (guint i = 0; i < groups->len; i++)
+            json_array_append_new(list, group_json(job, by, groups->pdata[i]));
+        json_object_set_new(object, groupings[by].key, list);
+    }
     return object;
 }
 
@@ -178,10 +297,12 @@ static void add_json(json_t *whole, const report *found, const void *result)
 static void add_page_data(const struct page_data *data, const report *found, const void *result)
 {
     add_json(data->report, found, result);
-    for (size_t kind = 0; kind < WASTE_KINDS; kind++)
-        render_json_limit(
-            json_object_get(json_object_get(data->report, "waste"), wordings[kind].key), "pairs",
-            MOST_PAIRS_ON_A_PAGE);
+    for (size_t kind = 0; kind < WASTE_KINDS; kind++) {
+        json_t *told = json_object_get(json_object_get(data->report, "waste"), wordings[kind].key);
+        render_json_limit(told, "pairs", MOST_PAIRS_ON_A_PAGE);
+        for (enum waste_grouping by = 0; by < WASTE_GROUPINGS; by++)
+            render_json_limit(told, groupings[by].key, MOST_GROUPS_ON_A_PAGE);
+    }
 }
 
 /* A waste for each kind, which is NULL if that was not watched. */

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "graphs/analysis/waste/groups.h"
 #include "graphs/base/statistics.h"
 #include "graphs/model/pair.h"
 
@@ -132,6 +133,25 @@ static void finish_pairs(const struct accumulator *accumulator)
     g_array_sort(pairs, compare_pairs);
 }
 
+static void estimate_groups(const struct accumulator *accumulator, enum waste_grouping by)
+{
+    g_autoptr(GHashTable) by_group = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, accumulator->by_site);
+    for (void *first, *site; g_hash_table_iter_next(&each, &first, &site);) {
+        struct waste_group *group =
+            waste_group_of(accumulator->found->groups, by, GPOINTER_TO_UINT(first));
+        if (!group)
+            continue;
+        struct sums *sums = g_hash_table_lookup(by_group, group);
+        if (!sums)
+            g_hash_table_insert(by_group, group, sums = g_new0(struct sums, 1));
+        for (size_t column = 0; column < COLUMNS; column++)
+            sums->of[column] += ((const struct sums *)site)->of[column];
+        group->site = estimate(sums, accumulator->found->is_sampled);
+    }
+}
+
 static int compare_fractions(const void *first, const void *second)
 {
     const struct waste_estimate *a = first, *b = second;
@@ -191,6 +211,9 @@ waste *waste_new(const profile *job, enum waste_kind kind, const rankset *shown)
             add_series(&accumulator, column, profile_series_at(metrics[column], i));
     found->whole = estimate(&accumulator.whole, found->is_sampled);
     finish_pairs(&accumulator);
+    found->groups = waste_groups_new(job, kind, shown, found->pairs);
+    estimate_groups(&accumulator, WASTE_BY_LINE);
+    estimate_groups(&accumulator, WASTE_BY_FUNCTION);
     find_odd_ranks(&accumulator);
     return found;
 }
@@ -200,6 +223,7 @@ void waste_free(waste *found)
     if (!found)
         return;
     g_array_unref(found->pairs);
+    waste_groups_free(found->groups);
     rankset_free(found->odd_ranks);
     g_free(found);
 }

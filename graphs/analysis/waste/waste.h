@@ -34,7 +34,8 @@ typedef struct waste {
     GArray *pairs;      /* of struct waste_pair, by falling weight; empty unless `whole` is known */
     rankset *odd_ranks; /* those that waste more than their peers; often none */
     struct waste_estimate odd;
-    double usual_fraction; /* the median rank's */
+    double usual_fraction;       /* the median rank's */
+    struct waste_groups *groups; /* see groups.h */
 } waste;
 
 /* Of the `shown` ranks, or of all if that is NULL. NULL if the analysis did not run. */

@@ -1,5 +1,10 @@
 // Pairs of accesses, with the source of both.
 
+// The report puts the names of variables between backquotes.
+function withCode(sentence) {
+  return sentence.split('`').map((part, i) => i % 2 ? html('code', part) : part);
+}
+
 function isChosenPair(pair) {
   return isChosenPath(pair.first) || isChosenPath(pair.second);
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "graphs/io/record/installed.h"
+#include "graphs/io/record/loop_waste.h"
 #include "graphs/model/pair.h"
 #include "plugin/record/format_python.h"
 
@@ -366,6 +367,7 @@ static void place_global(stacks *all, struct record_datum *datum)
 
 void stacks_name_record(stacks *all, record *stored)
 {
+    loop_waste_add(stored, all->names);
     begin_record(all, stored);
     struct profile_entries entries = profile_rank_entries(&stored->rank, RECORD_CONFLICTS);
     struct record_conflict *conflicts = entries.start;

@@ -1,16 +1,11 @@
-#include "graphs/analysis/functions/machine_code.h"
+#include "graphs/symbols/machine_code.h"
 
 #include "config.h"
 
-#include <fcntl.h>
 #include <gelf.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "graphs/base/error.h"
-#include "graphs/symbols/binaries.h"
-#include "graphs/symbols/binary.h"
-#include "graphs/symbols/locate.h"
 #include "graphs/symbols/unwind_table.h"
 
 #ifdef HAVE_WATCH
@@ -112,53 +107,14 @@ static void read_sections(machine_code *code)
     }
 }
 
-/* These two return a descriptor of the row's code, or -1. */
-static int open_kept(const profile *job, const struct function_row *row, binary **names)
+bool machine_code_has_decoder(void)
 {
-    const binaries *kept = profile_binaries(job);
-    int code = binaries_open(kept, BINARY_CODE, row->module, row->module_path);
-    if (code < 0)
-        return -1;
+    return HAS_DECODER;
+}
+
+machine_code *machine_code_new(int descriptor, binary *names)
+{
     elf_version(EV_CURRENT);
-    int apart = binaries_open(kept, BINARY_NAMES, row->module, row->module_path);
-    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", apart < 0 ? code : apart);
-    *names = binary_open(path);
-    if (apart >= 0)
-        close(apart);
-    return code;
-}
-
-static int open_on_disk(const profile *job, const struct function_row *row, binary **names,
-                        GError **error)
-{
-    g_autofree char *folder = profile_binary_folder(job);
-    g_autofree char *path = locate_code(row->module, row->module_path, folder);
-    g_autofree char *names_path = locate_names(row->module, row->module_path, folder);
-    int code = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    if (!path)
-        g_set_error(error, GRAPHS_ERROR, GRAPHS_ERROR_SYSTEM,
-                    "%s: not found, or changed since the run; copy the build that ran into %s",
-                    row->module_path, folder);
-    else if (code < 0)
-        graphs_set_errno(error, path, "read it");
-    else if (names_path)
-        *names = binary_open(names_path);
-    return code;
-}
-
-machine_code *machine_code_open(const profile *job, const struct function_row *row, GError **error)
-{
-    if (!HAS_DECODER || !row->module) {
-        g_set_error_literal(error, GRAPHS_ERROR, GRAPHS_ERROR_USAGE,
-                            HAS_DECODER ? "generated code is not kept"
-                                        : "this build cannot read machine code; build it on "
-                                          "x86_64 with libzydis-dev");
-        return NULL;
-    }
-    binary *names = NULL;
-    int descriptor = open_kept(job, row, &names);
-    if (descriptor < 0 && (descriptor = open_on_disk(job, row, &names, error)) < 0)
-        return NULL;
     machine_code *code = g_new(machine_code, 1);
     *code = (machine_code){.descriptor = descriptor,
                            .elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL),
@@ -247,6 +203,12 @@ static void decode(const uint8_t *bytes, size_t size, struct step *step, GString
     if (step->kind >= STEP_CALL && step->kind <= STEP_BRANCH && instruction.operand_count &&
         ZYAN_SUCCESS(ZydisCalcAbsoluteAddress(&instruction, operands, step->address, &place)))
         *(operands->type == ZYDIS_OPERAND_TYPE_MEMORY ? &step->slot : &step->target) = place;
+    if (instruction.mnemonic == ZYDIS_MNEMONIC_LEA &&
+        ZYAN_SUCCESS(ZydisCalcAbsoluteAddress(&instruction, operands + 1, step->address, &place)))
+        step->constant = place;
+    if (instruction.mnemonic == ZYDIS_MNEMONIC_MOV &&
+        operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
+        step->constant = operands[1].imm.value.u;
     if (text)
         append_text(text, &instruction, operands, step->address);
 }

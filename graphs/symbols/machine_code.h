@@ -1,16 +1,20 @@
-/* Reads the x86-64 code of the binary that a function lies in. Addresses are the ELF file's. */
-#ifndef ODDRANK_FUNCTIONS_MACHINE_CODE_H
-#define ODDRANK_FUNCTIONS_MACHINE_CODE_H
+/* Reads the x86-64 code of a binary. Addresses are the ELF file's. */
+#ifndef ODDRANK_GRAPHS_SYMBOLS_MACHINE_CODE_H
+#define ODDRANK_GRAPHS_SYMBOLS_MACHINE_CODE_H
 
-#include "graphs/analysis/functions/table.h"
-#include "graphs/symbols/place.h"
+#include <stdbool.h>
+
+#include "graphs/symbols/binary.h"
 
 #define KEY(address) GSIZE_TO_POINTER(address)
 
 typedef struct machine_code machine_code;
 
-/* Fails unless the very build that ran is found. */
-machine_code *machine_code_open(const profile *job, const struct function_row *row, GError **error);
+/* Without one, every byte is a step that stops. */
+bool machine_code_has_decoder(void);
+
+/* Takes the descriptor of an ELF file, and its `names`, which may be NULL. */
+machine_code *machine_code_new(int descriptor, binary *names);
 void machine_code_free(machine_code *code);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(machine_code, machine_code_free)
 
@@ -19,8 +23,9 @@ enum step_kind { STEP_PLAIN, STEP_PADDING, STEP_CALL, STEP_JUMP, STEP_BRANCH, ST
 struct step {
     uint64_t address, next;
     enum step_kind kind;
-    uint64_t target; /* 0 unless it is direct */
-    uint64_t slot;   /* from which an indirect one takes its target, if that place is fixed */
+    uint64_t target;   /* 0 unless it is direct */
+    uint64_t slot;     /* from which an indirect one takes its target, if that place is fixed */
+    uint64_t constant; /* that it loads, which may be an address; else 0 */
 };
 
 static inline bool step_falls_through(const struct step *step)

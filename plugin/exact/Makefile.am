@@ -23,6 +23,7 @@ oddrank_exact_SOURCES = \
 	options.c options.h \
 	paths.c paths.h \
 	record.c record.h \
+	regions.c regions.h \
 	routines.c routines.h \
 	threads.c threads.h \
 	waste/operands.c waste/operands.h \

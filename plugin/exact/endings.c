@@ -155,9 +155,11 @@ static void explain_illegal_instruction(Addr address)
         return;
     bool is_deliberate_trap = bytes[0] == 0x0f && bytes[1] == 0x0b;
     if (!is_deliberate_trap)
-        say("Valgrind cannot run the %sinstruction %02x %02x %02x %02x... at %s; build that code "
-            "for an older processor, such as with -march=x86-64-v3. The results up to there are "
-            "kept",
+        say("Valgrind cannot run the %sinstruction %02x %02x %02x %02x... at %s. The results "
+            "up to there are kept. Build that code with -march=x86-64-v3 in place of "
+            "-march=native, "
+            "or sample it as it is, with `oddrank run --watch` and dead-stores, silent-stores or "
+            "silent-loads",
             bytes[0] == EVEX_PREFIX ? "AVX-512 " : "", bytes[0], bytes[1], bytes[2], bytes[3],
             VG_(describe_IP)(VG_(current_DiEpoch)(), address, NULL));
 }

@@ -50,6 +50,16 @@ static enum routine_role role_of(const char *symbol)
     return mpi_name_of(symbol) ? ROUTINE_MPI : ROUTINE_ORDINARY;
 }
 
+static uint8_t body_argument_of(const char *symbol)
+{
+    if (has_prefix(symbol, "__kmpc_fork_"))
+        return 3;
+    if (has_prefix(symbol, "GOMP_parallel"))
+        return !has_prefix(symbol, "GOMP_parallel_end");
+    return has_prefix(symbol, "GOMP_taskloop") || has_prefix(symbol, "GOMP_teams_reg") ||
+           (has_prefix(symbol, "GOMP_task") && VG_(strcspn)(symbol, "@") == sizeof "GOMP_task" - 1);
+}
+
 static struct routine *find(Addr address, bool is_called)
 {
     if (!by_address)
@@ -69,6 +79,7 @@ static struct routine *find(Addr address, bool is_called)
         routine->mpi_name = VG_(strdup)("oddrank", mpi_name_of(symbol));
     routine->is_of_c_library =
         symbol && (has_prefix(symbol, "__mem") || has_prefix(symbol, "__str"));
+    routine->body_argument = symbol ? body_argument_of(symbol) : 0;
     routine->entry = code_at(address);
     routine->is_of_c_library |= code_library(routine->entry) == LIBRARY_C;
     VG_(HT_add_node)(by_address, routine);

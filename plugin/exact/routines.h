@@ -21,9 +21,10 @@ struct routine {
     VgHashNode node; /* its key is the entry's address, and 0 once that is unloaded */
     struct code entry;
     enum routine_role role;
-    bool is_of_c_library; /* or, in a static program, one of its string functions */
-    const char *mpi_name; /* "MPI_Send", for ROUTINE_MPI */
-    void *note;           /* the functions analysis' own */
+    bool is_of_c_library;  /* or, in a static program, one of its string functions */
+    const char *mpi_name;  /* "MPI_Send", for ROUTINE_MPI */
+    uint8_t body_argument; /* from 1, if it starts an OpenMP region or task; else 0 */
+    void *note;            /* the functions analysis' own */
 };
 
 /* The function that a call to `address` enters. */

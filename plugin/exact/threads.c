@@ -4,6 +4,7 @@
 #include "plugin/exact/analysis.h"
 #include "plugin/exact/decode.h"
 #include "plugin/exact/heap.h"
+#include "plugin/exact/regions.h"
 
 struct thread *running;
 static struct thread *threads; /* by id */
@@ -23,7 +24,10 @@ static struct frame *push(struct thread *thread, struct code site, Addr sp)
             VG_(realloc)("oddrank", thread->frames, thread->capacity * sizeof(struct frame));
     }
     struct frame *frame = thread->top = thread->frames + depth;
-    *frame = depth ? frame[-1] : (struct frame){.is_foreign = thread->is_foreign};
+    *frame = depth ? frame[-1]
+                   : (struct frame){.is_foreign = thread->is_foreign,
+                                    .is_in_openmp = thread->is_in_openmp};
+    frame->starter = NULL;
     frame->site = site;
     frame->sp = sp;
     frame->is_on_signal_stack = is_on_signal_stack(thread, sp);
@@ -40,6 +44,10 @@ static void enter(struct thread *thread, struct path *path)
     if (routine->role == ROUTINE_MPI && !frame->mpi_call)
         frame->mpi_call = path;
     frame->is_foreign |= frame->mpi_call || code_library(routine->entry) == LIBRARY_LOADER;
+    if (code_library(routine->entry) == LIBRARY_OPENMP)
+        frame->is_in_openmp = true;
+    else if (code_library(routine->entry) == LIBRARY_OTHER && routine->role == ROUTINE_ORDINARY)
+        frame->is_in_openmp = false;
     TELL_ANALYSES(enter, thread);
     if (routine->role >= ROUTINE_MALLOC)
         heap_enter(thread);
@@ -69,7 +77,15 @@ static void arrive(struct thread *thread, struct transfer *transfer, struct rout
 {
     if (routine->role == ROUTINE_STUB)
         return;
-    const struct frame *frame = thread->top;
+    struct frame *frame = thread->top;
+    if (routine->body_argument && !frame->is_in_openmp)
+        regions_add(register_argument(thread->id, routine->body_argument - 1),
+                    (struct region_start){frame->path, frame->site});
+    const struct region_start *start = frame->is_in_openmp ? regions_find(routine) : NULL;
+    if (start) {
+        frame->path = frame->starter = start->path;
+        frame->site = start->site;
+    }
     if (transfer->from != frame->path || transfer->to->routine != routine ||
         transfer->to->site.address != frame->site.address) {
         transfer->from = frame->path;
@@ -219,6 +235,7 @@ void threads_switch(ThreadId id)
 static void on_create(ThreadId parent, ThreadId child)
 {
     threads[child].is_foreign = threads[parent].top && threads[parent].top->is_foreign;
+    threads[child].is_in_openmp = threads[parent].top && threads[parent].top->is_in_openmp;
 }
 
 static void leave_frames(struct thread *thread)

@@ -11,7 +11,9 @@ struct frame {
     struct code site;
     Addr sp;               /* on entry, where the return address lies */
     struct path *mpi_call; /* the outermost MPI function that it is, or lies within */
+    struct path *starter;  /* of the function that started it, if it is an OpenMP body; else NULL */
     bool is_foreign;       /* within MPI, a thread that MPI started, or the dynamic loader */
+    bool is_in_openmp;     /* within its runtime, and not in what that runs for the program */
     bool is_on_signal_stack;
     bool is_stub; /* on the way to a function. No hook is told, and `path` is the caller's */
 };
@@ -27,7 +29,7 @@ struct thread {
 
     /* The rest is private. */
     size_t capacity;
-    bool is_foreign;
+    bool is_foreign, is_in_openmp;
     bool enters_handler;
     struct code interrupted;
     struct allocator_call {

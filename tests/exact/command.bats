@@ -28,6 +28,7 @@ refuses() {
 @test "an instruction that Valgrind cannot run is named, and a deliberate trap is not" {
     run -132 exact -o out endings avx512
     [[ $output == *'oddrank: Valgrind cannot run the AVX-512 instruction 62 f1'*'endings.c:'* ]]
+    [[ $output == *-march=x86-64-v3*'oddrank run --watch'*silent-loads* ]]
     report_holds out '.outcome == "crashed" and has("footprint")'
     run -132 exact -o out endings trap
     [[ $output != *'cannot run'* ]]

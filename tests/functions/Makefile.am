@@ -1,4 +1,4 @@
 include $(top_srcdir)/tests/bats.am
 
-TESTS = figures.bats paths.bats views.bats
+TESTS = figures.bats paths.bats regions.bats views.bats
 EXTRA_DIST = $(TESTS) helpers.bash programs

@@ -25,3 +25,14 @@ figure() {
 detail() {
     oddrank report --json --function "$1" "$OUT" >function
 }
+
+need_decoder() {
+    grep -q 'define HAVE_WATCH' "$BUILD_DIR/config.h" || skip 'built without Zydis'
+}
+
+# edges FILE: "FROM TO COUNT STYLE", by the first line of each label.
+edges() {
+    # shellcheck disable=SC2016 # It is gvpr's.
+    gvpr 'E { printf("%s %s %s %s\n", $.tail.label, $.head.label, $.label, $.style) }' "$1" |
+        sed -E 's/\\n(calls: [0-9]+|never called)//g'
+}

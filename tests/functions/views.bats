@@ -7,17 +7,6 @@ setup_file() {
     profile kernels
 }
 
-need_decoder() {
-    grep -q 'define HAVE_WATCH' "$BUILD_DIR/config.h" || skip 'built without Zydis'
-}
-
-# edges FILE: "FROM TO COUNT STYLE", by the first line of each label.
-edges() {
-    # shellcheck disable=SC2016 # It is gvpr's.
-    gvpr 'E { printf("%s %s %s %s\n", $.tail.label, $.head.label, $.label, $.style) }' "$1" |
-        sed -E 's/\\n(calls: [0-9]+|never called)//g'
-}
-
 @test "the report has the table, alone and with callees" {
     run -0 oddrank report "$OUT"
     grep -E '% +1,002 +11 B +0 B +0 B +519 KiB +24.9% +0.0% +sweep$' <<<"$output"

@@ -78,6 +78,17 @@ static void find_callee(struct graph *graph, struct node *caller, const struct s
                            caller->row ? flow_count(caller->counts, step->address) : 0);
 }
 
+/* A function starts an OpenMP region by handing the address of its body to the runtime. */
+static void find_body(struct graph *graph, struct node *caller, uint64_t address)
+{
+    if (machine_code_function(graph->code, address) != address)
+        return;
+    g_autoptr(GArray) places = machine_code_describe(graph->code, address);
+    if (places->len &&
+        g_str_has_suffix(g_array_index(places, struct source_place, 0).function, OPENMP_SUFFIX))
+        function_count_add(&caller->callees, node_of(graph, address, NULL), 0);
+}
+
 /* Makes a node for each function, with the calls in its code. */
 static void sweep(struct graph *graph)
 {
@@ -93,6 +104,8 @@ static void sweep(struct graph *graph)
         struct node *node = whole_of(node_of(graph, start, NULL));
         if (step.target || step.slot)
             find_callee(graph, node, &step);
+        if (step.constant)
+            find_body(graph, node, step.constant);
         at = step.next;
     }
 }

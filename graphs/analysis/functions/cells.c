@@ -7,11 +7,7 @@
 const char *cell_name(page *out, const struct function_row *row)
 {
     const char *name = section_routine(out, row->frame);
-    if (!row->has_namesake)
-        return name;
-    return page_format(
-        out, "%s (%s)", name,
-        page_keep(out, row->frame->line ? words_location(row->frame) : function_address(row)));
+    return row->distinction ? page_format(out, "%s (%s)", name, row->distinction) : name;
 }
 
 const char *cell_count(page *out, uint64_t count)

@@ -225,6 +225,7 @@ static void free_row(void *data)
     g_clear_pointer(&row->callers, g_hash_table_unref);
     g_clear_pointer(&row->callees, g_hash_table_unref);
     g_ptr_array_unref(row->code);
+    g_free(row->distinction);
     g_free(row);
 }
 
@@ -265,15 +266,30 @@ GPtrArray *function_table_with_callees(const function_table *table)
     return rows;
 }
 
-static void find_namesakes(const GPtrArray *rows)
+static char *with_distinction(const char *name, const struct function_row *row)
 {
-    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    return row->distinction ? g_strdup_printf("%s (%s)", name, row->distinction) : g_strdup(name);
+}
+
+static char *line_or_address(const struct function_row *row)
+{
+    return row->frame->line ? words_location(row->frame) : function_address(row);
+}
+
+/* Gives those that still read alike a new distinction. */
+static void tell_apart(const GPtrArray *rows, char *(*distinguish)(const struct function_row *))
+{
+    g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < rows->len; i++) {
         struct function_row *row = rows->pdata[i];
-        struct function_row *other = g_hash_table_lookup(by_name, row->frame->routine);
-        if (other)
-            row->has_namesake = other->has_namesake = true;
-        g_hash_table_insert(by_name, (char *)row->frame->routine, row);
+        g_autofree char *brief = words_routine(row->frame);
+        char *name = with_distinction(brief, row);
+        struct function_row *alike[] = {g_hash_table_lookup(by_name, name), row};
+        for (size_t a = 0; alike[0] && a < G_N_ELEMENTS(alike); a++) {
+            g_free(alike[a]->distinction);
+            alike[a]->distinction = distinguish(alike[a]);
+        }
+        g_hash_table_insert(by_name, name, row);
     }
 }
 
@@ -291,7 +307,8 @@ function_table *function_table_new(const profile *job, const rankset *only)
         if (rank->functions.count && (!only || rankset_contains(only, rank->header.rank)))
             add_rank(&merger, rank);
     }
-    find_namesakes(table->rows);
+    tell_apart(table->rows, line_or_address);
+    tell_apart(table->rows, function_address);
     g_ptr_array_sort(table->rows, by_instructions);
     return table->rank_count ? g_steal_pointer(&table) : NULL;
 }
@@ -326,8 +343,11 @@ char *function_address(const struct function_row *row)
 static bool is_called(const struct function_row *row, const char *name)
 {
     const char *whole = row->frame->routine;
-    g_autofree char *brief = short_name(whole), *address = function_address(row);
+    g_autofree char *brief = words_routine(row->frame), *address = function_address(row);
+    g_autofree char *in_table = with_distinction(brief, row);
+    g_autofree char *in_full_table = with_distinction(whole, row);
     return g_str_equal(whole, name) || g_str_equal(brief, name) || g_str_equal(address, name) ||
+           g_str_equal(in_table, name) || g_str_equal(in_full_table, name) ||
            (g_str_has_prefix(whole, name) && whole[strlen(name)] == '(' &&
             !g_str_has_suffix(whole, OPENMP_SUFFIX));
 }

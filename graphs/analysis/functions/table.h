@@ -37,7 +37,7 @@ struct function_row {
     const struct record_module *module; /* NULL for generated code, as is its path */
     const char *module_path;
     uint64_t entry;
-    bool has_namesake;  /* such as a parallel region, which bears its function's name */
+    char *distinction;  /* its line or its address, if another has its short name; else NULL */
     int32_t first_rank; /* that called it; the ranges are that rank's */
     struct function_usage alone, with_callees;
     function_counts *callers, *callees; /* by struct function_row */
@@ -74,7 +74,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(function_table, function_table_free)
 /* A new list of the rows, by falling instructions with callees. */
 GPtrArray *function_table_with_callees(const function_table *table);
 
-/* By its name, whole or short, or by its address. Fails unless exactly one function has it. */
+/* By its name, whole, short or as a table prints it, or by its address. Fails unless exactly one
+ * function has it. */
 const struct function_row *function_table_find(const function_table *table, const char *name,
                                                GError **error);
 

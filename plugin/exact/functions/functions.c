@@ -78,11 +78,22 @@ static struct extent stack_around(const struct thread *thread, Addr sp)
     return sp >= calls->stack.start && sp < calls->stack.end ? calls->stack : (struct extent){0};
 }
 
-/* The program's calls of MPI are counted, though nothing within them is. */
-static bool is_skipped(const struct frame *frame)
+/* The program's calls of MPI and of OpenMP's runtime are counted, though nothing within them is. */
+static bool is_skipped(const struct thread *thread)
 {
-    bool is_call_of_mpi = frame->mpi_call == frame->path && !frame[-1].is_foreign;
-    return options.own_code && frame->is_foreign && !is_call_of_mpi;
+    const struct frame *frame = thread->top;
+    if (!options.own_code)
+        return false;
+    if (frame->is_foreign)
+        return frame->mpi_call != frame->path || frame[-1].is_foreign;
+    return frame->is_in_openmp && (frame == thread->frames || frame[-1].is_in_openmp);
+}
+
+/* On whichever thread it runs, an OpenMP body counts as called by the function that started it. */
+static struct context *calling_context(const struct frame *frame, const struct activation *caller)
+{
+    const struct path_counts *starter = frame->starter ? frame->starter->note : NULL;
+    return starter ? starter->latest->to : caller->context;
 }
 
 static void enter(struct thread *thread)
@@ -91,7 +102,7 @@ static void enter(struct thread *thread)
     struct activation *callee = push(thread->note), *caller = callee - 1;
     Addr sp = frame == thread->frames ? VG_(get_SP)(thread->id) : frame->sp;
     *callee = (struct activation){.context = caller->context,
-                                  .is_skipped = is_skipped(frame),
+                                  .is_skipped = is_skipped(thread),
                                   .sp = sp,
                                   .stack = stack_around(thread, sp),
                                   .lowest = sp,
@@ -101,10 +112,11 @@ static void enter(struct thread *thread)
     if (UNLIKELY(!frame->path->note))
         frame->path->note = new_permanent(sizeof *callee->counts);
     struct path_counts *counts = callee->counts = frame->path->note;
-    if (UNLIKELY(!counts->latest || counts->latest->from != caller->context))
-        counts->latest = context_call(caller->context, frame->path->routine);
+    struct context *from = calling_context(frame, caller);
+    if (UNLIKELY(!counts->latest || counts->latest->from != from))
+        counts->latest = context_call(from, frame->path->routine);
     callee->context = counts->latest->to;
-    callee->opens_subtree = callee->context->subtree != caller->context->subtree;
+    callee->opens_subtree = callee->context->subtree != from->subtree;
     callee->latest = runs_entrance(callee->context->function);
     counts->latest->count++;
     counts->values[CALLS]++;
@@ -234,7 +246,7 @@ static void consume(const uint64_t *first, const uint64_t *end)
 
 static bool is_counted(const struct thread *thread)
 {
-    return !options.own_code || !thread->top->is_foreign;
+    return !options.own_code || !(thread->top->is_foreign || thread->top->is_in_openmp);
 }
 
 /* A block belongs to the function that called the allocator. */

@@ -8,5 +8,5 @@ check_PROGRAMS = count_trace show_values
 show_values_LDADD = $(top_builddir)/graphs/libgraphs.la
 count_trace_LDADD = $(OFFLINE_LIBS)
 
-TESTS = command.bats diff.bats footprint.bats ranks.bats waste.bats
+TESTS = sums.bats command.bats diff.bats footprint.bats ranks.bats waste.bats
 EXTRA_DIST = $(TESTS) helpers.bash programs

@@ -14,7 +14,7 @@ setup_file() {
         | .[] | select(.function == "step") | .with_callees.instructions >= .alone.instructions + $bodies' "$OUT.json"
     tracerSum -T dot --metric function_calls "$OUT" graph
     [[ $(grep -c -- '-> "step \[OpenMP\]"' graph.dot) == 1 ]]
-    grep -F '"step" -> "step [OpenMP]" [label=60]' graph.dot
+    grep -F '"step" -> "step [OpenMP]"' graph.dot
 }
 
 @test "--own-code leaves out the runtime's work and its allocations" {

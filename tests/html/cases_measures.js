@@ -13,6 +13,9 @@ async function showsWastePair(browser) {
                    ['clear <i>.c:9', 'fill <i>.c:15']);
   assert.deepEqual((await marked(browser)).map(line => line.trim()),
                    ['cells[i] = 0; /* </script><img src=x> */', 'cells[i] = i;']);
+  assert.equal((await browser.rows('dead-stores-groups'))[0][0], 'clear (<i>.c:9)');
+  await browser.click('button', 'Function');
+  assert.equal((await browser.rows('dead-stores-groups'))[0][0], 'clear (<i>.c)');
 }
 
 async function showsFootprint(browser, json) {

@@ -7,6 +7,8 @@ load ../common
 
 setup_file() {
     tar -xJf "$BATS_TEST_DIRNAME/jobs.tar.xz" -C "$BATS_FILE_TMPDIR"
+    # Its code would show loops, which the kept profile lacks.
+    objcopy -I elf64-little --only-keep-debug "$BATS_FILE_TMPDIR/waste/app"
 }
 
 # matches NAME VIEW...: transcript.sh has the views. The first reading is the one that UPDATE keeps.

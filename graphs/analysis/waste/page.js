@@ -74,7 +74,9 @@ function drawWaste([kind, waste]) {
           ? remark(
                 'These sums are of all ranks. The table and the graphs show the chosen ranks\' waste as a metric.')
           : null,
-      waste[by].length > 0 && (by === 'pairs' ? drawPairs(kind, waste.pairs, columns, titles) : drawWasteGroups(kind, waste[by], WASTE_GROUPINGS[by], titles)),
+      waste[by].length > 0 &&
+          (by === 'pairs' ? drawPairs(kind, waste.pairs, columns, titles)
+                          : drawWasteGroups(kind, waste[by], WASTE_GROUPINGS[by], titles)),
       leftOut(waste, by, by.slice(0, -1)));
 }
 

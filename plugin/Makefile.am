@@ -227,5 +227,6 @@ libwatch_la_SOURCES += \
 	watch/x86/machine.c watch/x86/machine.h \
 	watch/x86/masks.c \
 	watch/x86/shadow.c watch/x86/shadow.h \
+	watch/x86/vector_models.c watch/x86/vector_models.h \
 	watch/x86/vectors.c
 endif

@@ -126,6 +126,12 @@ END
     holds '.objects[0].name == "stream" and .false_fraction > 0.9 and .write_fraction > 0.8'
 }
 
+@test "masked stores to different lanes of one vector are false sharing" {
+    grep -qw avx2 /proc/cpuinfo || skip 'the processor has no avx2'
+    scene 2 lanes
+    holds '.objects[0].name == "counts" and .false_fraction > 0.9 and .volume_ns > .judged_ns / 5'
+}
+
 @test "two hundred threads, with too few descriptors for their watchpoints" {
     ulimit -n 512
     scene 64 crowd

@@ -1,86 +1,10 @@
-/* The SSE, AVX and AVX-512 instructions on which jumps, masks and addresses commonly depend. */
+/* Runs SSE, AVX and AVX-512 instructions by their models. */
 #include <emmintrin.h>
 #include <string.h>
 
 #include "plugin/support/basics.h"
 #include "plugin/watch/x86/lanes.h"
-
-// clang-format off
-enum operation {
-    NONE,
-    /* These have one source. */
-    MOVE, MOVE_CLEARING, MOVE_SCALAR, MOVE_LOW, MOVE_HIGH, DUPLICATE, BROADCAST, SIGNS, TO_INTEGER,
-    SHUFFLE_WORDS, EXTRACT_LANE, WIDEN, SHIFT_LEFT,
-    /* These have two. */
-    COMPARE, TEST, FROM_INTEGER, CONVERT, UNPACK_LOW, UNPACK_HIGH, HIGH_TO_LOW, SHUFFLE, INSERT_LANE,
-    PERMUTE_LANES, SHUFFLE_LANES,
-    AND, AND_NOT, OR, XOR, PLUS, MINUS, TIMES, EQUAL, GREATER, ORDER, MEETS, MISSES, LEAST,
-    ADD, SUBTRACT, MULTIPLY, DIVIDE, SMALLER, LARGER, ROOT, PREDICATE,
-    /* These have three. */
-    FUSE_132, FUSE_213, FUSE_231,
-};
-
-enum { SCALAR = 1, NEGATES_PRODUCT = 2, NEGATES_ADDEND = 4, UNSIGNED = 8, BY_SIGNS = 16 };
-
-static const struct model {
-    uint8_t operation;
-    uint8_t width; /* of an element */
-    uint8_t form;
-} models[ZYDIS_MNEMONIC_MAX_VALUE + 1] = {
-#define ONE(name, ...) [ZYDIS_MNEMONIC_##name] = {__VA_ARGS__},
-#define BOTH(name, operation, width) ONE(name, operation, width, 0) ONE(V##name, operation, width, 0)
-#define LOW(name, operation, width) ONE(name, operation, width, SCALAR) ONE(V##name, operation, width, SCALAR)
-#define PACKED(name, operation) BOTH(name##PS, operation, 4) BOTH(name##PD, operation, 8)
-#define FLOATS(name, operation) PACKED(name, operation) LOW(name##SS, operation, 4) LOW(name##SD, operation, 8)
-#define INTEGERS(name, operation) BOTH(name##B, operation, 1) BOTH(name##W, operation, 2) BOTH(name##D, operation, 4) BOTH(name##Q, operation, 8)
-#define SIZES(name, operation, form) ONE(name##B, operation, 1, form) ONE(name##W, operation, 2, form) WORDS(name, operation, form)
-#define WORDS(name, operation, form) ONE(name##D, operation, 4, form) ONE(name##Q, operation, 8, form)
-#define PARTS_OF(name, operation) ONE(name##128, operation, 8, 0) ONE(name##32X4, operation, 4, 0) ONE(name##32X8, operation, 4, 0) ONE(name##64X2, operation, 8, 0) ONE(name##64X4, operation, 8, 0)
-#define FUSED_IN(name, operation, form) ONE(name##PS, operation, 4, form) ONE(name##PD, operation, 8, form) ONE(name##SS, operation, 4, (form) | SCALAR) ONE(name##SD, operation, 8, (form) | SCALAR)
-#define FUSED(name, form) FUSED_IN(name##132, FUSE_132, form) FUSED_IN(name##213, FUSE_213, form) FUSED_IN(name##231, FUSE_231, form)
-    PACKED(MOVA, MOVE) PACKED(MOVU, MOVE) PACKED(MOVNT, MOVE) BOTH(MOVDQA, MOVE, 8)
-    BOTH(MOVDQU, MOVE, 8) BOTH(MOVNTDQ, MOVE, 8) BOTH(LDDQU, MOVE, 8)
-    BOTH(MOVD, MOVE_CLEARING, 4) BOTH(MOVQ, MOVE_CLEARING, 8)
-    BOTH(MOVSS, MOVE_SCALAR, 4) BOTH(MOVSD, MOVE_SCALAR, 8)
-    BOTH(MOVLPS, MOVE_LOW, 8) BOTH(MOVLPD, MOVE_LOW, 8)
-    BOTH(MOVHPS, MOVE_HIGH, 8) BOTH(MOVHPD, MOVE_HIGH, 8)
-    BOTH(MOVDDUP, DUPLICATE, 8) ONE(VBROADCASTSS, BROADCAST, 4, 0) ONE(VBROADCASTSD, BROADCAST, 8, 0)
-    ONE(VPBROADCASTB, BROADCAST, 1, 0) ONE(VPBROADCASTD, BROADCAST, 4, 0)
-    ONE(VPBROADCASTQ, BROADCAST, 8, 0)
-    BOTH(PMOVMSKB, SIGNS, 1) PACKED(MOVMSK, SIGNS)
-    BOTH(CVTTSS2SI, TO_INTEGER, 4) BOTH(CVTTSD2SI, TO_INTEGER, 8)
-    BOTH(PSHUFD, SHUFFLE_WORDS, 4) PACKED(SHUF, SHUFFLE)
-    PARTS_OF(VEXTRACTF, EXTRACT_LANE) PARTS_OF(VEXTRACTI, EXTRACT_LANE)
-    PARTS_OF(VINSERTF, INSERT_LANE) PARTS_OF(VINSERTI, INSERT_LANE)
-    ONE(VPERM2F128, PERMUTE_LANES, 8, 0) ONE(VPERM2I128, PERMUTE_LANES, 8, 0)
-    ONE(VSHUFF32X4, SHUFFLE_LANES, 4, 0) ONE(VSHUFI32X4, SHUFFLE_LANES, 4, 0)
-    ONE(VSHUFF64X2, SHUFFLE_LANES, 8, 0) ONE(VSHUFI64X2, SHUFFLE_LANES, 8, 0)
-    ONE(VMOVDQA32, MOVE, 4, 0) ONE(VMOVDQA64, MOVE, 8, 0) ONE(VMOVDQU8, MOVE, 1, 0)
-    ONE(VMOVDQU16, MOVE, 2, 0) ONE(VMOVDQU32, MOVE, 4, 0) ONE(VMOVDQU64, MOVE, 8, 0)
-    ONE(VMASKMOVPS, MOVE, 4, 0) ONE(VMASKMOVPD, MOVE, 8, 0) WORDS(VPMASKMOV, MOVE, 0)
-    BOTH(PMOVSXDQ, WIDEN, 8) ONE(VPMOVZXDQ, WIDEN, 8, UNSIGNED)
-    BOTH(PSLLD, SHIFT_LEFT, 4) BOTH(PSLLQ, SHIFT_LEFT, 8) BOTH(PMULLD, TIMES, 4) ONE(VPMULLQ, TIMES, 8, 0)
-    BOTH(PTEST, TEST, 8) ONE(VTESTPS, TEST, 4, BY_SIGNS) ONE(VTESTPD, TEST, 8, BY_SIGNS)
-    SIZES(VPCMP, ORDER, 0) SIZES(VPCMPU, ORDER, UNSIGNED) SIZES(VPTESTM, MEETS, 0) SIZES(VPTESTNM, MISSES, 0)
-    ONE(VPMOVB2M, SIGNS, 1, 0) ONE(VPMOVW2M, SIGNS, 2, 0) ONE(VPMOVD2M, SIGNS, 4, 0) ONE(VPMOVQ2M, SIGNS, 8, 0)
-    WORDS(VPAND, AND, 0) WORDS(VPANDN, AND_NOT, 0) WORDS(VPOR, OR, 0) WORDS(VPXOR, XOR, 0)
-    LOW(COMISS, COMPARE, 4) LOW(UCOMISS, COMPARE, 4) LOW(COMISD, COMPARE, 8) LOW(UCOMISD, COMPARE, 8)
-    LOW(CVTSI2SS, FROM_INTEGER, 4) LOW(CVTSI2SD, FROM_INTEGER, 8)
-    LOW(CVTSD2SS, CONVERT, 4) LOW(CVTSS2SD, CONVERT, 8)
-    PACKED(UNPCKL, UNPACK_LOW) PACKED(UNPCKH, UNPACK_HIGH) BOTH(MOVLHPS, UNPACK_LOW, 8)
-    BOTH(PUNPCKLBW, UNPACK_LOW, 1) BOTH(PUNPCKLWD, UNPACK_LOW, 2) BOTH(PUNPCKLDQ, UNPACK_LOW, 4)
-    BOTH(PUNPCKLQDQ, UNPACK_LOW, 8) BOTH(PUNPCKHDQ, UNPACK_HIGH, 4) BOTH(PUNPCKHQDQ, UNPACK_HIGH, 8)
-    BOTH(MOVHLPS, HIGH_TO_LOW, 8)
-    PACKED(AND, AND) PACKED(ANDN, AND_NOT) PACKED(OR, OR) PACKED(XOR, XOR)
-    BOTH(PAND, AND, 8) BOTH(PANDN, AND_NOT, 8) BOTH(POR, OR, 8) BOTH(PXOR, XOR, 8)
-    INTEGERS(PADD, PLUS) INTEGERS(PSUB, MINUS) INTEGERS(PCMPEQ, EQUAL) INTEGERS(PCMPGT, GREATER)
-    BOTH(PMINUB, LEAST, 1)
-    FLOATS(ADD, ADD) FLOATS(SUB, SUBTRACT) FLOATS(MUL, MULTIPLY) FLOATS(DIV, DIVIDE)
-    FLOATS(MIN, SMALLER) FLOATS(MAX, LARGER) FLOATS(SQRT, ROOT) FLOATS(CMP, PREDICATE)
-    FUSED(VFMADD, 0) FUSED(VFMSUB, NEGATES_ADDEND) FUSED(VFNMADD, NEGATES_PRODUCT)
-    FUSED(VFNMSUB, NEGATES_PRODUCT | NEGATES_ADDEND)
-};
-// clang-format on
+#include "plugin/watch/x86/vector_models.h"
 
 struct work {
     struct machine *machine;
@@ -352,7 +276,7 @@ static uint64_t lanes_result(const struct work *work, size_t index)
     }
     if (work->model.operation == SHUFFLE_LANES)
         return element(2 * lane < lanes ? &work->a : &work->b,
-                       (choice >> lane * lanes / 2) % lanes * per_lane + place, width);
+                       (choice >> lane * lanes / 2 & (lanes - 1)) * per_lane + place, width);
     const unsigned own = choice >> 4 * lane;
     return own & 8 ? 0 : element(own & 2 ? &work->b : &work->a, own % 2 * per_lane + place, width);
 }
@@ -481,8 +405,8 @@ static bool is_modelled(const struct instruction *instruction, struct model mode
 bool vectors_run(struct machine *machine, const struct instruction *instruction)
 {
     const struct lanes *lanes = &instruction->lanes;
-    const struct model model =
-        lanes->index_size ? (struct model){MOVE, lanes->size, 0} : models[instruction->mnemonic];
+    const struct model model = lanes->index_size ? (struct model){MOVE, lanes->size, 0}
+                                                 : vector_models[instruction->mnemonic];
     const struct operand *operands = instruction->operands;
     size_t count = instruction->operand_count;
     if (!is_modelled(instruction, model))

@@ -101,6 +101,19 @@ static void interleave(long thread)
         stream[i] = i;
 }
 
+#ifdef __x86_64__
+/* Both threads name the same vector, and each stores to every other lane of it. */
+static void in_lanes(long thread)
+{
+    const long signs[] = {-thread, thread - 1, -thread, thread - 1};
+    REPEAT __asm__ volatile("vmovdqu %1, %%ymm0; vpmaskmovq %%ymm0, %%ymm0, (%0)"
+                            :
+                            : "r"(counts), "m"(signs)
+                            : "xmm0", "memory");
+    __asm__ volatile("vzeroupper");
+}
+#endif
+
 static void *volatile kept;
 
 __attribute__((noinline)) static void grow_block(void)
@@ -154,6 +167,9 @@ static const struct scene {
         {"blocks", in_two_blocks, 2, 60, 1, prepare_blocks},
         {"hand-over", hand_over, 2, 150, 1, NULL},
         {"interleave", interleave, 2, 150, 1, NULL},
+#ifdef __x86_64__
+        {"lanes", in_lanes, 2, 60, 1, NULL},
+#endif
 },
   *scene;
 

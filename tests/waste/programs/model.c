@@ -124,8 +124,9 @@ static uint64_t draw(void)
     {                                                                                              \
         static type a[COUNT], b[COUNT], c[COUNT];                                                  \
         static index places[COUNT];                                                                \
-        type *volatile hidden[] = {a, b, c};                                                       \
-        type *restrict x = hidden[0], *restrict y = hidden[1], *restrict z = hidden[2];            \
+        __typeof__(type) *volatile hidden[] = {a, b, c};                                           \
+        __typeof__(type) *restrict x = hidden[0], *restrict y = hidden[1],                         \
+                                   *restrict z = hidden[2];                                        \
         for (int i = 0; i < COUNT; i++)                                                            \
             x[i] = (type)(draw() % 9), y[i] = (type)(draw() % 9), places[i] = i * 7 % COUNT;       \
         for (int i = 0; i < COUNT; i++)                                                            \

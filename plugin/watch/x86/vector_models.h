@@ -1,0 +1,35 @@
+/* What each vector instruction does, of those on which jumps, masks and addresses commonly depend.
+ */
+#ifndef ODDRANK_WATCH_X86_VECTOR_MODELS_H
+#define ODDRANK_WATCH_X86_VECTOR_MODELS_H
+
+#include <Zydis/Mnemonic.h>
+#include <stdint.h>
+
+// clang-format off
+enum operation {
+    NONE,
+    /* These have one source. */
+    MOVE, MOVE_CLEARING, MOVE_SCALAR, MOVE_LOW, MOVE_HIGH, DUPLICATE, BROADCAST, SIGNS, TO_INTEGER,
+    SHUFFLE_WORDS, EXTRACT_LANE, WIDEN, SHIFT_LEFT,
+    /* These have two. */
+    COMPARE, TEST, FROM_INTEGER, CONVERT, UNPACK_LOW, UNPACK_HIGH, HIGH_TO_LOW, SHUFFLE, INSERT_LANE,
+    PERMUTE_LANES, SHUFFLE_LANES,
+    AND, AND_NOT, OR, XOR, PLUS, MINUS, TIMES, EQUAL, GREATER, ORDER, MEETS, MISSES, LEAST,
+    ADD, SUBTRACT, MULTIPLY, DIVIDE, SMALLER, LARGER, ROOT, PREDICATE,
+    /* These have three. */
+    FUSE_132, FUSE_213, FUSE_231,
+};
+
+enum { SCALAR = 1, NEGATES_PRODUCT = 2, NEGATES_ADDEND = 4, UNSIGNED = 8, BY_SIGNS = 16 };
+// clang-format on
+
+struct model {
+    uint8_t operation;
+    uint8_t width; /* of an element */
+    uint8_t form;
+};
+
+extern const struct model vector_models[ZYDIS_MNEMONIC_MAX_VALUE + 1];
+
+#endif

@@ -212,6 +212,7 @@ libwatch_la_SOURCES += \
 	watch/sharing/line_watch.c watch/sharing/line_watch.h \
 	watch/sharing/sharing.c \
 	watch/sharing/touch.h \
+	watch/waste/arrays.c watch/waste/arrays.h \
 	watch/waste/reservoir.c watch/waste/reservoir.h \
 	watch/waste/team.c watch/waste/team.h \
 	watch/waste/verdicts.c watch/waste/verdicts.h \

@@ -26,6 +26,7 @@ oddrank_exact_SOURCES = \
 	regions.c regions.h \
 	routines.c routines.h \
 	threads.c threads.h \
+	waste/arrays.c waste/arrays.h \
 	waste/operands.c waste/operands.h \
 	waste/repeats.c waste/repeats.h \
 	waste/shadow.c waste/shadow.h \

@@ -52,6 +52,7 @@ struct analysis {
 extern const struct analysis footprint_analysis;
 extern const struct analysis functions_analysis;
 extern const struct analysis waste_analysis;
+extern const struct analysis arrays_analysis; /* serves that of waste, and starts after it */
 
 /* Those that run, then NULL; and what they need. */
 extern const struct analysis *analyses[];

@@ -18,6 +18,7 @@ static const struct analysis *const known[] = {
     &footprint_analysis,
     &functions_analysis,
     &waste_analysis,
+    &arrays_analysis,
 };
 
 const struct analysis *analyses[COUNT_OF(known) + 1];

@@ -124,7 +124,7 @@ record_ref record_mark(const char *tag)
     return add_frame((struct record_frame){.kind = RECORD_FRAME_MARK, .object = record_text(tag)});
 }
 
-static record_ref record_callers(struct path *path)
+record_ref record_callers(struct path *path)
 {
     if (path->origin == PATH_START || path->written)
         return path->written;

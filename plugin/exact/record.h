@@ -24,6 +24,9 @@ record_ref record_code(record_ref callers, enum record_frame_kind kind, struct c
 record_ref record_call_frame(record_ref callers, const char *mpi_name);
 record_ref record_mark(const char *tag);
 
+/* The path that ends in the call of its function. */
+record_ref record_callers(struct path *path);
+
 /* The path of an instruction in the function that `path` ends in. */
 record_ref record_instruction(struct path *path, struct code instruction);
 

@@ -43,3 +43,9 @@ heaviest() {
     oddrank merge -o merged.profile "$OUT"
     diff <(jq .waste "$OUT.json") <(oddrank report --json merged.profile | jq .waste)
 }
+
+@test "a global goes by its name, and a heap block by its allocation" {
+    holds "[.waste[\"dead-stores\"].arrays[] | [(.share * 100 | round), .variable // .allocated[-1].line]
+        | select(.[0] > 0)] | sort ==
+        [[20, $(line_of first)], [20, \"other\"], [20, \"table\"], [40, $(line_of second)]]" "$OUT.json"
+}

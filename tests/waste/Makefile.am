@@ -8,5 +8,5 @@ AM_LDFLAGS = -no-install
 noinst_PROGRAMS = show_waste
 show_waste_LDADD = $(top_builddir)/graphs/libgraphs.la
 
-TESTS = model.bats lanes.bats verdicts.bats harmless.bats
+TESTS = model.bats sums.bats lanes.bats verdicts.bats harmless.bats
 EXTRA_DIST = $(TESTS) helpers.bash programs

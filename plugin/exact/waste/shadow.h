@@ -10,12 +10,15 @@
 
 enum { WORD = 8, CHUNK_BITS = 16, CHUNK_WORDS = (1 << CHUNK_BITS) / WORD, ADDRESS_BITS = 40 };
 
+enum { ARRAY_GRAIN = 4, CHUNK_GRAINS = (1 << CHUNK_BITS) / ARRAY_GRAIN };
+
 #define CELL_IS_LIST 0x80000000U
 
 /* Pages of kinds that are not analysed stay untouched. */
 struct chunk {
     uint32_t cells[WASTE_KINDS][CHUNK_WORDS];
     uint64_t loaded_values[CHUNK_WORDS];
+    array_id arrays[CHUNK_GRAINS]; /* 0 until it is looked up */
 };
 
 extern struct chunk **chunks;

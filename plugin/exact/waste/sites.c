@@ -2,8 +2,9 @@
 #include "plugin/exact/waste/sites.h"
 
 #include "plugin/exact/record.h"
+#include "plugin/exact/waste/arrays.h"
 
-enum { SITE_LIMIT = 1 << 23, FIRST_PAIR_BITS = 12 };
+enum { SITE_LIMIT = 1 << SITE_BITS, FIRST_PAIR_BITS = 12 };
 
 /* Consecutive sites. */
 struct group {
@@ -171,9 +172,14 @@ void sites_record(enum waste_kind kind)
     }
     for (const struct pair *pair = pairs; pair < pairs + pair_room(); pair++) {
         const int64_t bytes[] = {(int64_t)pair->wasted, (int64_t)pair->approximate};
-        if (pair->key && (pair->key & 3) == kind)
-            record_values(wasted, record_site(pair->key >> 32),
-                          record_site((uint32_t)pair->key >> 2), bytes,
-                          kind == DEAD_STORES ? 1 : 2);
+        if (!pair->key || (pair->key & 3) != kind)
+            continue;
+        struct record_waste_part part = {.kind = RECORD_DEAD_STORES + kind,
+                                         .amount = pair->wasted + pair->approximate};
+        part.first = record_site((pair->key >> KEY_FIRST) % SITE_LIMIT);
+        part.second = record_site((pair->key >> KEY_SECOND) % SITE_LIMIT);
+        arrays_describe(pair->key >> KEY_ARRAY, &part);
+        record_values(wasted, part.first, part.second, bytes, kind == DEAD_STORES ? 1 : 2);
+        record_add(RECORD_WASTE_PARTS, &part, sizeof part);
     }
 }

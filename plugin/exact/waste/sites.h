@@ -11,6 +11,12 @@ enum waste_kind { DEAD_STORES, SILENT_STORES, SILENT_LOADS, WASTE_KINDS };
 /* An index of `sites`, from 1. */
 typedef uint32_t site_id;
 
+/* See arrays.h. From 1. */
+typedef uint16_t array_id;
+
+/* Where the parts of a pair's key start, after its kind. */
+enum { SITE_BITS = 23, KEY_SECOND = 2, KEY_FIRST = KEY_SECOND + SITE_BITS, KEY_ARRAY = KEY_FIRST + SITE_BITS };
+
 struct site {
     uint64_t judged[2]; /* bytes, by judged_column() */
     struct path *path;
@@ -65,9 +71,9 @@ static inline size_t pair_place(uint64_t key)
 }
 
 /* Valid until the next call. */
-static inline struct pair *pair_of(enum waste_kind kind, site_id first, site_id second)
+static inline struct pair *pair_of(enum waste_kind kind, site_id first, site_id second, array_id array)
 {
-    uint64_t key = (uint64_t)first << 32 | second << 2 | kind;
+    uint64_t key = (uint64_t)array << KEY_ARRAY | (uint64_t)first << KEY_FIRST | second << KEY_SECOND | kind;
     struct pair *pair = &pairs[pair_place(key)];
     return LIKELY(pair->key == key) ? pair : pair_find(key);
 }

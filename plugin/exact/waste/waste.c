@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds dead stores, silent stores and silent loads: each access passes a verdict on the one before
  * it, for each of its bytes, and then awaits its own. */
+#include "plugin/exact/waste/arrays.h"
 #include "plugin/exact/waste/repeats.h"
 #include "plugin/exact/waste/shadow.h"
 
@@ -30,6 +31,11 @@ static uint64_t byte_masks[256];
 
 /* ---- Verdicts ---- */
 
+ALWAYS_INLINE struct pair *blame(enum waste_kind kind, site_id first, const struct piece *piece)
+{
+    return pair_of(kind, first, piece->site, array_at(piece->address));
+}
+
 /* Integers and pointers look like subnormal numbers, so only normal ones count. */
 ALWAYS_INLINE bool is_within_tolerance(uint64_t earlier, uint64_t later, unsigned size)
 {
@@ -54,7 +60,7 @@ ALWAYS_INLINE void compare_elements(enum waste_kind kind, site_id first, const s
     if (LIKELY(size == piece->size && mask == (1U << size) - 1)) { /* one element, which differs */
         if (sites[first].is_float &&
             is_within_tolerance(piece->earlier_value, piece->value, piece->size))
-            pair_of(kind, first, piece->site)->approximate += size;
+            blame(kind, first, piece)->approximate += size;
         return;
     }
     for (unsigned start = 0; start < piece->size; start += size) {
@@ -62,11 +68,11 @@ ALWAYS_INLINE void compare_elements(enum waste_kind kind, site_id first, const s
         if (!common)
             continue;
         if (!(difference & byte_masks[common]))
-            pair_of(kind, first, piece->site)->wasted += byte_counts[common];
+            blame(kind, first, piece)->wasted += byte_counts[common];
         else if (sites[first].is_float && byte_counts[common] == size &&
                  is_within_tolerance(piece->earlier_value >> 8 * start, piece->value >> 8 * start,
                                      size))
-            pair_of(kind, first, piece->site)->approximate += byte_counts[common];
+            blame(kind, first, piece)->approximate += byte_counts[common];
     }
 }
 
@@ -79,7 +85,7 @@ ALWAYS_INLINE void judge(enum waste_kind kind, enum ruling ruling, site_id first
         return;
     sites[first].judged[judged_column(kind)] += byte_counts[mask];
     if (ruling == OVERWRITTEN || (ruling == COMPARED && piece->value == piece->earlier_value))
-        pair_of(kind, first, piece->site)->wasted += byte_counts[mask];
+        blame(kind, first, piece)->wasted += byte_counts[mask];
     else if (ruling == COMPARED)
         compare_elements(kind, first, piece, mask);
 }

@@ -23,6 +23,7 @@ static struct tracer {
     struct memo memo;
 } * tracers[TRACER_LIMIT];
 
+static size_t smallest_block;
 static LASTING bool is_stopped;
 
 static record_ref walk_to_caller(struct tracer *tracer, const struct registers *caller)
@@ -85,7 +86,7 @@ static record_ref path_of(const struct registers *caller)
 static void *note(void *start, size_t size, struct registers caller)
 {
     static THREAD_LOCAL volatile bool is_noting;
-    if (!start || is_noting || is_stopped)
+    if (!start || size < smallest_block || is_noting || is_stopped)
         return start;
     is_noting = true;
     int saved_errno = errno;
@@ -147,7 +148,7 @@ static void stop_in_child(void)
     is_stopped = true;
 }
 
-void allocations_start(void)
+void allocations_start(size_t smallest)
 {
 #define NOTING(name)                                                                               \
     {                                                                                              \
@@ -157,6 +158,7 @@ void allocations_start(void)
         NOTING(free),          NOTING(realloc),  NOTING(malloc),        NOTING(calloc),
         NOTING(aligned_alloc), NOTING(memalign), NOTING(posix_memalign)};
     is_stopped = false;
+    smallest_block = smallest;
     pthread_atfork(NULL, NULL, stop_in_child);
     imports_redirect(redirections, COUNT_OF(redirections));
 }

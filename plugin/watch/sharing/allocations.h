@@ -2,6 +2,9 @@
 #ifndef ODDRANK_WATCH_SHARING_ALLOCATIONS_H
 #define ODDRANK_WATCH_SHARING_ALLOCATIONS_H
 
-void allocations_start(void);
+#include <stddef.h>
+
+/* Smaller ones are left out. */
+void allocations_start(size_t smallest);
 
 #endif

@@ -7,6 +7,7 @@
 #include "plugin/support/files.h"
 #include "plugin/support/peek.h"
 #include "plugin/watch/handover.h"
+#include "plugin/watch/waste/arrays.h"
 #include "plugin/watch/waste/reservoir.h"
 #include "plugin/watch/x86/culprit.h"
 
@@ -139,8 +140,10 @@ static void conclude(const struct trap *trap, struct watch *watch, enum verdict 
         !(second = culprit_path(trap->thread, trap->context, instruction)))
         return;
     if (!is_in_own_frame || (is_mpi ? arch_registers(trap->context).sp < watch->address
-                                    : has_frame(&trap->thread->walk, watch->return_slot)))
+                                    : has_frame(&trap->thread->walk, watch->return_slot))) {
         verdict_add(verdict, watch->path, second, watch->weight);
+        arrays_add(verdict, watch->path, second, watch->weight, watch->address);
+    }
 }
 
 /* Whether the watch goes on. */
@@ -325,8 +328,10 @@ static bool judge_ahead(struct lookahead *look, const struct pick *pick)
                 later[i] = second->value[element.address + i - second->address];
         verdict = verdict_on_values(&element, second, later);
     }
-    verdict_add(verdict, lookahead_path(look, first),
-                verdict == VERDICT_USEFUL ? 0 : lookahead_path(look, second), pick->weight);
+    record_ref first_path = lookahead_path(look, first);
+    record_ref second_path = verdict == VERDICT_USEFUL ? 0 : lookahead_path(look, second);
+    verdict_add(verdict, first_path, second_path, pick->weight);
+    arrays_add(verdict, first_path, second_path, pick->weight, pick->address);
     return true;
 }
 
@@ -480,6 +485,7 @@ static void start(const struct options *options)
     reservoir_start(&of_team, 0);
     verdicts_start(&watch_settings, event);
     handover_start(HANDOVER_GONE | (kind == WATCH_DEAD_STORES ? HANDOVER_READ : HANDOVER_FILLED));
+    arrays_start(kind);
     pthread_atfork(NULL, NULL, stop_in_child);
     signals_listen(on_signal);
     sampler_set_client(on_sample);

@@ -108,18 +108,17 @@ static void forget(Addr address, size_t size)
 
 static void release(struct thread *thread, const struct heap_block *block)
 {
-    struct heap_block *kept = block->size ? VG_(OSetGen_Remove)(blocks, &block->address) : NULL;
-    if (!kept)
-        return;
-    forget(kept->address, kept->size);
-    VG_(OSetGen_FreeNode)(blocks, kept);
+    for (struct heap_block *kept; (kept = VG_(OSetGen_Remove)(blocks, &block->address));) {
+        forget(kept->address, kept->size);
+        VG_(OSetGen_FreeNode)(blocks, kept);
+    }
 }
 
 static void allocate(struct thread *thread, const struct heap_block *block)
 {
     if (!block->size)
         return;
-    release(thread, block); /* one that was freed unseen */
+    release(thread, block); /* any that were freed unseen */
     forget(block->address, block->size);
     struct heap_block *kept = VG_(OSetGen_AllocNode)(blocks, sizeof *kept);
     *kept = *block;

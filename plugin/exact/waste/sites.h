@@ -15,7 +15,12 @@ typedef uint32_t site_id;
 typedef uint16_t array_id;
 
 /* Where the parts of a pair's key start, after its kind. */
-enum { SITE_BITS = 23, KEY_SECOND = 2, KEY_FIRST = KEY_SECOND + SITE_BITS, KEY_ARRAY = KEY_FIRST + SITE_BITS };
+enum {
+    SITE_BITS = 23,
+    KEY_SECOND = 2,
+    KEY_FIRST = KEY_SECOND + SITE_BITS,
+    KEY_ARRAY = KEY_FIRST + SITE_BITS
+};
 
 struct site {
     uint64_t judged[2]; /* bytes, by judged_column() */
@@ -71,9 +76,11 @@ static inline size_t pair_place(uint64_t key)
 }
 
 /* Valid until the next call. */
-static inline struct pair *pair_of(enum waste_kind kind, site_id first, site_id second, array_id array)
+static inline struct pair *pair_of(enum waste_kind kind, site_id first, site_id second,
+                                   array_id array)
 {
-    uint64_t key = (uint64_t)array << KEY_ARRAY | (uint64_t)first << KEY_FIRST | second << KEY_SECOND | kind;
+    uint64_t key =
+        (uint64_t)array << KEY_ARRAY | (uint64_t)first << KEY_FIRST | second << KEY_SECOND | kind;
     struct pair *pair = &pairs[pair_place(key)];
     return LIKELY(pair->key == key) ? pair : pair_find(key);
 }

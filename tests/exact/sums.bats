@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Waste by line, loop, function and array.
+# shellcheck disable=SC2016 # The variables are jq's.
 load helpers
 
 OUT=$BATS_FILE_TMPDIR/out

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # OpenMP regions.
+# shellcheck disable=SC2016 # The variables are jq's.
 load helpers
 
 setup_file() {

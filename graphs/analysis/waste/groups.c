@@ -34,7 +34,7 @@ static char *label_array(const profile *job, profile_path_id place, enum record_
     if (memory == RECORD_MEMORY_STACK)
         return g_strdup("variables on the stack");
     if (place == PROFILE_ROOT)
-        return g_strdup("other memory");
+        return g_strdup("memory of unknown origin");
     const struct profile_frame *frame = profile_path_at(job, place)->frame;
     if (memory == RECORD_MEMORY_HEAP) {
         g_autofree char *code =

@@ -88,13 +88,13 @@ static const char *describe_end(page *out, const profile *job, profile_path_id p
 static void write_pair(page *out, const profile *job, const struct wording *wording,
                        const struct line_pair *pair, bool is_alone)
 {
-    const char *share = is_alone ? "" : page_format(out, "%.0f%%: ", 100 * pair->weight);
-    page_paragraph(out, 4, STYLE_PLAIN, "%s%s %s", share, wording->first,
+    page_paragraph(out, 4, STYLE_PLAIN, "%s %s", wording->first,
                    describe_end(out, job, pair->first, pair->has_other_firsts));
-    page_paragraph(out, 4 + (int)strlen(share), STYLE_PLAIN, "%s %s", wording->second,
+    page_paragraph(out, 4, STYLE_PLAIN, "%s %s%s", wording->second,
                    pair->is_one_place
                        ? "the same place"
-                       : describe_end(out, job, pair->second, pair->has_other_seconds));
+                       : describe_end(out, job, pair->second, pair->has_other_seconds),
+                   is_alone ? "" : page_format(out, ": %.0f%% of the waste", 100 * pair->weight));
 }
 
 static void write_weight(page *out, const struct wording *wording, const struct waste_group *group)

@@ -213,8 +213,10 @@ libwatch_la_SOURCES += \
 	watch/sharing/sharing.c \
 	watch/sharing/touch.h \
 	watch/waste/arrays.c watch/waste/arrays.h \
+	watch/waste/comparison.c watch/waste/comparison.h \
 	watch/waste/reservoir.c watch/waste/reservoir.h \
 	watch/waste/team.c watch/waste/team.h \
+	watch/waste/timing.c watch/waste/timing.h \
 	watch/waste/verdicts.c watch/waste/verdicts.h \
 	watch/waste/waste.c \
 	watch/watchpoints.c watch/watchpoints.h \

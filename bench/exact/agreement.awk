@@ -1,5 +1,6 @@
 # Usage: awk -f agreement.awk EXACT SAMPLED, both from show_waste.
 # Prints "whole EXACT SAMPLED", and "site ERROR FUNCTION" for each function with enough samples.
+$1 == "whole" && NR != FNR { whole = $2 }
 $1 != "site" { next }
 {
     name = $2
@@ -8,7 +9,7 @@ $1 != "site" { next }
     wasted = $(NF - 3)
 }
 NR == FNR { exact[name] = wasted; next }
-name == "*" { print "whole", exact[name], wasted; next }
+name == "*" { print "whole", exact[name], (whole == "" ? wasted : whole); next }
 name in exact && $(NF - 1) >= 100 {
     error = wasted - exact[name]
     print "site", (error < 0 ? -error : error), name

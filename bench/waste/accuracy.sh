@@ -25,5 +25,7 @@ target "each site's fraction is off by $median at the median and $worst at worst
 wrong=$(grep -c '^pair.* wrong' scores || true)
 target "the wrong pair comes first in $wrong of $(grep -c ^pair scores) kernels (0)" "$wrong == 0"
 read -r median worst < <(errors '/^whole.*several-sites/')
-target "with several sites, the whole by time is off the whole by bytes by $median and $worst (2 and 8)" \
+target "with several sites, the whole is off by $median and $worst (2 and 8)" \
     "$median <= 2 && $worst <= 8"
+held=$(grep -c '^margin.* holds' scores || true) count=$(grep -c ^margin scores)
+target "the margin holds the true whole in $held of $count kernels (95%)" "$held >= int(0.95 * $count)"

@@ -1,6 +1,6 @@
 # Usage: awk -v kernel=NAME -f score.awk TRUTH MEASURED
 # Prints a line for each fraction: site|whole KERNEL FUNCTION TRUE MEASURED ERROR SAMPLES,
-# and then: pair KERNEL right|wrong.
+# and then: pair KERNEL right|wrong, and: margin KERNEL holds|misses MARGIN.
 
 function show(what, name, truth, measured, samples) {
     printf "%-5s %-16s %-22s %5.1f %5.1f %5.1f %5d\n", what, kernel, name, truth, measured,
@@ -11,6 +11,7 @@ NR == FNR && $1 == "site" { sites[++count] = $0; bytes += $5; wasted += $3 * $5 
 NR == FNR && $1 == "pair" { true_pair = $2 " " $3 }
 NR == FNR { next }
 
+$1 == "whole" { whole = $2; margin = $3 }
 $1 == "site" { sub(/\..*/, "", $2); exact[$2] = $3; approximate[$2] = $4; samples[$2] = $5 }
 $1 == "pair" && !first_pair { sub(/\..*/, "", $2); sub(/\..*/, "", $3); first_pair = $2 " " $3 }
 
@@ -23,6 +24,7 @@ END {
         if (truth[4])
             show("site", name "~", truth[4], approximate[name], samples[name])
     }
-    show("whole", (count > 1 ? "several-sites" : "one-site"), wasted / bytes, exact["*"], samples["*"])
+    show("whole", (count > 1 ? "several-sites" : "one-site"), wasted / bytes, whole, samples["*"])
     printf "%-5s %-16s %s\n", "pair", kernel, (first_pair == true_pair ? "right" : "wrong: " first_pair)
+    printf "%-5s %-15s %s %.1f\n", "margin", kernel, ((whole - wasted / bytes) ^ 2 <= margin ^ 2 ? "holds" : "misses"), margin
 }

@@ -10,14 +10,40 @@
  * marks the claim that a signal handler has just put in its place. */
 enum { HOW_SHIFT = 60, STREAM_LIMIT = 32 };
 
-unsigned handover_interest;
+/* Reuse is remembered by the zone, and zones that lie far apart share their bit. */
+enum { ZONE_SIZE = 1 << 16, ZONES = 1 << 19, ZONES_IN_WORD = 64 };
 
+unsigned handover_interest;
+bool handover_remembers;
+
+static uint64_t reused_zones[ZONES / ZONES_IN_WORD];
 static uint64_t claims[CLAIM_LIMIT];
 static size_t claim_count;
 
 extern FILE *open_streams __asm__("_IO_list_all") __attribute__((weak));
 
+bool handover_is_reused(uintptr_t address)
+{
+    size_t zone = address / ZONE_SIZE % ZONES;
+    return LOAD(reused_zones[zone / ZONES_IN_WORD]) >> zone % ZONES_IN_WORD & 1;
+}
+
+void handover_remember(uintptr_t start, size_t size)
+{
+    size_t count = (start % ZONE_SIZE + MINIMUM(size, (size_t)ZONES * ZONE_SIZE)) / ZONE_SIZE + 1;
+    for (size_t zone = start / ZONE_SIZE; handover_remembers && size && count--; zone++)
+        if (!handover_is_reused(zone * ZONE_SIZE))
+            SET_BITS(reused_zones[zone % ZONES / ZONES_IN_WORD], UINT64_C(1)
+                                                                     << zone % ZONES_IN_WORD);
+}
+
 void handover_search(uintptr_t start, size_t size, enum handover how)
+{
+    handover_mark_claims(start, size, how);
+    handover_remember(start, size);
+}
+
+void handover_mark_claims(uintptr_t start, size_t size, enum handover how)
 {
     for (size_t i = 0, count = LOAD(claim_count); i < count; i++) {
         uint64_t claim = LOAD(claims[i]);

@@ -19,9 +19,15 @@ enum { CLAIM_LIMIT = 4096 };
 /* The kinds that matter to what is watched for; 0 when nothing is. */
 extern unsigned handover_interest;
 
+/* Whether handover_is_reused will be asked. */
+extern bool handover_remembers;
+
 void handover_start(unsigned interest);
 
+/* The first is the other two together. */
 void handover_search(uintptr_t start, size_t size, enum handover how);
+void handover_mark_claims(uintptr_t start, size_t size, enum handover how);
+void handover_remember(uintptr_t start, size_t size);
 
 static inline void handover_tell(const void *start, size_t size, enum handover how)
 {
@@ -38,6 +44,9 @@ void handover_claim(size_t claim, uintptr_t address);
 
 /* The first thing of interest that has become of the address since. */
 enum handover handover_of(size_t claim);
+
+/* Whether memory at or near the address has ever been filled, or given back and left mapped. */
+bool handover_is_reused(uintptr_t address);
 
 /* Whether it lies in a buffer of stdio, which writes it out unseen. May change errno. */
 bool handover_is_in_stream(uintptr_t address);

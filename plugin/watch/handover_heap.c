@@ -1,10 +1,14 @@
 /* Stands in front of the allocator's functions that give memory back. */
+#include <errno.h>
 #include <gnu/libc-version.h>
 #include <malloc.h>
 #include <stdlib.h>
 
 #include "plugin/support/next.h"
 #include "plugin/watch/handover.h"
+
+/* Allocators may unmap blocks from about this size on. */
+enum { LARGE_BLOCK = 128 * 1024 };
 
 static LASTING void (*next_free)(void *);
 static LASTING void *(*next_realloc)(void *, size_t);
@@ -49,16 +53,29 @@ void handover_start(unsigned interest)
     STORE(handover_interest, interest);
 }
 
-static void tell_of_block(void *block)
+/* A block that has been unmapped leaves no values behind. */
+static __attribute__((noinline)) void free_large(void *block, size_t size)
 {
-    if (block && block_size)
-        handover_tell(block, block_size(block), HANDOVER_GONE);
+    const uintptr_t start = (uintptr_t)block, last = start + size - 1;
+    handover_mark_claims(start, size, HANDOVER_GONE);
+    next_free(block);
+    int saved_errno = errno;
+    unsigned char state;
+    bool is_mapped = mincore((void *)(last - last % (uintptr_t)getpagesize()), 1, &state) == 0;
+    handover_remember(start, is_mapped ? size : LARGE_BLOCK);
+    errno = saved_errno;
 }
 
 EXPORTED void free(void *block)
 {
-    if (UNLIKELY(handover_interest))
-        tell_of_block(block);
+    if (UNLIKELY(handover_interest) && block && block_size) {
+        size_t size = block_size(block);
+        if (handover_remembers && size >= LARGE_BLOCK && LOAD(next_free)) {
+            free_large(block, size);
+            return;
+        }
+        handover_tell(block, size, HANDOVER_GONE);
+    }
     if (UNLIKELY(!LOAD(next_free)))
         find_allocator();
     if (LIKELY(next_free))
@@ -67,8 +84,8 @@ EXPORTED void free(void *block)
 
 EXPORTED void *realloc(void *block, size_t size)
 {
-    if (UNLIKELY(handover_interest))
-        tell_of_block(block);
+    if (UNLIKELY(handover_interest) && block && block_size)
+        handover_tell(block, block_size(block), HANDOVER_GONE);
     if (UNLIKELY(!LOAD(next_realloc)))
         find_allocator();
     return next_realloc(block, size);

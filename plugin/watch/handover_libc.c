@@ -68,7 +68,7 @@ static void tell_of_message(const struct msghdr *message, enum handover how)
      talk_note_parts(direction, fd, moved > 0 ? message->msg_iov : NULL, TAKEN))
 
 // clang-format off
-STAND_BEFORE(int, munmap, (void *bytes, size_t size), (bytes, size), GONE)
+STAND_BEFORE(int, munmap, (void *bytes, size_t size), (bytes, size), handover_mark_claims((uintptr_t)bytes, size, HANDOVER_GONE))
 
 STAND_AROUND(pwrite, (int fd, const void *bytes, size_t size, off_t at), (fd, bytes, size, at), READ, AT)
 STAND_AROUND(pwrite64, (int fd, const void *bytes, size_t size, off64_t at), (fd, bytes, size, at), READ, AT)

@@ -121,6 +121,53 @@ static void add_waste(synthetic_rank *rank, int number)
     }
 }
 
+/* Both functions take the same time, but the one whose stores are all dead is nine times as fast.
+ */
+static void add_timed_waste(synthetic_rank *rank)
+{
+    static const struct {
+        const char *name;
+        enum record_unit unit;
+        int64_t of_fast, of_slow;
+    } metrics[] = {{"dead_stores", RECORD_UNIT_DURATION, 100, 0},
+                   {"dead_stores_judged", RECORD_UNIT_DURATION, 100, 100},
+                   {"dead_stores_shares", RECORD_UNIT_COUNT, 400000, 400000},
+                   {"dead_stores_squares", RECORD_UNIT_COUNT, 400000, 400000},
+                   {"loop_timings", RECORD_UNIT_COUNT, 5000, 5000},
+                   {"loop_steps", RECORD_UNIT_COUNT, 90000, 90000},
+                   {"loop_ns", RECORD_UNIT_COUNT, 10000, 90000}};
+    for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++) {
+        uint32_t metric = declare(rank, metrics[i].name, metrics[i].unit);
+        put(rank, metric, STEP "clear@grid.c:9", NULL, metrics[i].of_fast);
+        put(rank, metric, STEP "fill@grid.c:20", NULL, metrics[i].of_slow);
+    }
+}
+
+/* So many samples, all of them wasted. */
+static void add_distant_waste(synthetic_rank *rank, const char *kind, const char *site,
+                              int64_t count)
+{
+    static const char *const suffixes[] = {"", "_judged", "_shares", "_squares"};
+    for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++) {
+        g_autofree char *name = g_strconcat(kind, suffixes[i], NULL);
+        put(rank, declare(rank, name, i < 2 ? RECORD_UNIT_DURATION : RECORD_UNIT_COUNT), site, NULL,
+            1000 * count);
+    }
+}
+
+static void add_other_waste(synthetic_rank *rank)
+{
+    if (has("timed"))
+        add_timed_waste(rank);
+    if (has("distant")) {
+        add_distant_waste(rank, "silent_stores", STEP "fill@grid.c:20", 4);
+        put(rank, declare(rank, "silent_stores_tries", RECORD_UNIT_COUNT), STEP "fill@grid.c:20",
+            NULL, 500);
+    }
+    if (has("compared"))
+        add_distant_waste(rank, "same_stores", STEP "update@grid.c:30", 400);
+}
+
 int main(int argc, char **argv)
 {
     if (argc < 3)
@@ -132,6 +179,7 @@ int main(int argc, char **argv)
     for (int number = 0; number < size; number++) {
         synthetic_rank *rank = synthetic_rank_new(job, number);
         add_samples(rank, number);
+        add_other_waste(rank);
         if (!has("old"))
             add_tasks(rank, number);
         if (has("watched"))

@@ -107,24 +107,44 @@ END
 @test "waste has a margin, a weight and pairs with advice" {
     job 1 dead watched
     report 0 --json dead
-    holds '.waste["dead-stores"] | .fraction == 0.25 and (.margin * 1e4 | round) == 423 and
+    holds '.waste["dead-stores"] | .fraction == 0.25 and (.margin * 1e4 | round) == 2218 and
         .weight == "time" and [.pairs[] | [.share, .first[-1].function, .second[-1].function]] ==
         [[0.75, "memset", "fill"], [0.25, "swap", "MPI_Recv"]]'
     report 0 dead
-    says_in out '25% (+/- 4) of stores are overwritten before anything reads them, weighted by time.'
+    says_in out '25% (+/- 22) of stores are overwritten before anything reads them, weighted by time.'
     says_in out 'stored in memset, from clear (grid.c:9), step (heat.c:70)'
     says_in out 'Clear or copy only'
     says_in out 'MPI fills this buffer'
-    says_in out 'only another thread reads'
     job 1 exact watched exact
     report 0 --json exact
     holds '.waste["dead-stores"] | [.fraction, .margin, .weight] == [0.25, 0, "bytes"]'
+}
+
+@test "fractions go by the speed of loops" {
+    job 1 timed timed
+    report 0 --json timed
+    holds '.waste["dead-stores"] | .has_speeds and (.fraction * 100 | round) == 90 and .margin < 0.15'
+    report 0 timed
+    says_in out 'weighted by time and the speed of loops'
+}
+
+@test "silent stores that lie far apart are compared with memory, and no higher rate is advised" {
+    job 1 distant distant
+    report 0 distant
+    says_in out 'a higher rate would not help'
+    job 1 compared distant compared
+    report 0 compared
+    says_in out '100% of the waste is in update (grid.c:30)'
+    lacks 'stored again' out
+    report 0 --json compared
+    holds '.waste["silent-stores"] | .compared_with_memory and .fraction == 1'
 }
 
 @test "too few samples give no number, and a watch that did not run gives a note" {
     job 2 brief watched brief ODDRANK_WATCH=dead-stores
     report 0 brief
     says_in out 'too few samples'
+    says_in out 'or with --sample 1000'
     lacks 'did not run|of the waste' out
     report 0 --json brief
     holds '.waste["dead-stores"] | .too_few_samples and (has("fraction") | not)'
@@ -143,7 +163,7 @@ END
     says_in out 'The waste is higher on rank 1: 75% (+/- 4), usually 25%.'
     lacks 'dead_stores' out
     oddrank diff before after >out
-    says_in out 'Dead stores: 0.0% (+/- 0.1), was 38% (+/- 2).'
+    says_in out 'Dead stores: 0.0% (+/- 0.1), was 38% (+/- 15).'
     tracerSum --metric dead_stores -T dot before before
     tracerSum --metric dead-stores -T dot after after
     grep '"clear" -> "memset" \[label=300\]' before.dot

@@ -3,6 +3,7 @@
  *     show_waste METRIC SOURCE [innermost]
  *
  *     weight time|bytes
+ *     whole WASTED MARGIN                                 as in the report, if it has a figure
  *     site FUNCTION WASTED APPROXIMATE SAMPLES JUDGED     the fractions in percent; * for all
  *     pair FIRST SECOND SHARE                             the largest first
  *
@@ -11,6 +12,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "graphs/analysis/waste/waste.h"
 #include "graphs/io/load.h"
 #include "graphs/model/profile.h"
 
@@ -72,6 +74,17 @@ static void gather(const profile *job, const char *kind, GArray *sites, GArray *
     }
 }
 
+static void show_whole(const profile *job, const char *name)
+{
+    static const char *const kinds[] = {"dead_stores", "silent_stores", "silent_loads"};
+    for (enum waste_kind kind = 0; kind < WASTE_KINDS; kind++) {
+        waste *found = strcmp(name, kinds[kind]) == 0 ? waste_new(job, kind, NULL) : NULL;
+        if (found && found->whole.is_known)
+            printf("whole %.1f %.1f\n", 100 * found->whole.fraction, 100 * found->whole.margin);
+        waste_free(found);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_autoptr(GError) error = NULL;
@@ -88,6 +101,7 @@ int main(int argc, char **argv)
     gather(job, argv[1], sites, pairs);
     g_array_sort(pairs, by_waste);
     printf("weight %s\n", metric->unit == RECORD_UNIT_BYTES ? "bytes" : "time");
+    show_whole(job, argv[1]);
     for (guint i = 0; i < sites->len; i++) {
         const struct row *site = &g_array_index(sites, struct row, i);
         const double *sum = site->values;

@@ -61,6 +61,22 @@ setup_file() {
     wastes incremented 0 1
 }
 
+@test "a store is compared with memory, unless it may be the first there" {
+    watch silent-stores fates fill_fresh_pages freed popped read_over
+    show same_stores
+    wastes refilled 60 100
+    wastes changed 0 0
+    for name in zeroed unmapped freed popped read_over; do
+        run -1 grep "^site $name " waste
+    done
+}
+
+@test "loops are timed, so that a slow one does not count for more than its bytes" {
+    watch dead-stores fates store_at_two_speeds store_at_two_speeds store_at_two_speeds
+    show dead_stores
+    awk '$1 == "whole" { is_met = $2 >= 62 && $2 <= 99 } END { exit !is_met }' waste
+}
+
 @test "floats within the tolerance are counted apart, and NaN and integers never are" {
     watch silent-stores fates near_doubles near_floats far_doubles not_numbers near_integers
     show silent_stores

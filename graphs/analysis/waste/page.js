@@ -57,12 +57,15 @@ function drawWaste([kind, waste]) {
         shareColumn('Of the nearly equal', pair => pair.approximate_share),
     estimateColumn('Wasted at the first'),
   ];
+  const advice = waste.better_rate ? `, or with --sample ${waste.better_rate}` : '';
+  const weight = waste.has_speeds ? 'time and the speed of loops' : waste.weight;
   const before = showsDifference() && DIFF.waste[kind]?.good;
   return card(
       titled(kind), groupings.length > 0 ? optionToggles('Sum by', option, groupings) : null,
       waste.too_few_samples
-          ? remark('Too few samples for a figure. Run longer, or sample more often.')
-          : html('p', html('b', formatEstimate(waste)), ` ${meaning}, weighted by ${waste.weight}.`,
+          ? remark(`Too few samples for a figure. Run longer${advice}.`)
+          : html('p', html('b', formatEstimate(waste)), ` ${meaning}, weighted by ${weight}.`,
+ waste.compared_with_memory && ' Too few pairs were seen, so stores were compared with memory. That leaves out zeros, the stack and reused memory.',
                  before && ` In the good run: ${formatEstimate(before)}.`,
                  waste.approximate_fraction > 0 &&
                      ` Another ${

@@ -56,7 +56,9 @@ static const char *advise(const report *found, enum waste_kind kind, const struc
 {
     const struct profile_frame *second = profile_path_at(found->job, pair->second)->frame;
     if (!second)
-        return NULL;
+        return kind == WASTE_SILENT_STORES
+                   ? "Skip this store, and the work behind it, when nothing has changed."
+                   : NULL;
     if (kind == WASTE_DEAD_STORES && second->kind == PROFILE_FRAME_CALL)
         return "MPI fills this buffer, so it needs no values beforehand.";
     const struct profile_frame *first = profile_path_at(found->job, pair->first)->frame;
@@ -90,6 +92,8 @@ static void write_pair(page *out, const profile *job, const struct wording *word
 {
     page_paragraph(out, 4, STYLE_PLAIN, "%s %s", wording->first,
                    describe_end(out, job, pair->first, pair->has_other_firsts));
+    if (pair->second == PROFILE_ROOT)
+        return;
     page_paragraph(out, 4, STYLE_PLAIN, "%s %s%s", wording->second,
                    pair->is_one_place
                        ? "the same place"
@@ -173,20 +177,37 @@ static void write_groups(page *out, const report *found, enum waste_kind kind, c
     }
 }
 
+static const char *explain_lack(page *out, const waste *wasted)
+{
+    if (!wasted->is_sampled)
+        return "No memory was accessed twice, so there is no figure.";
+    if (wasted->better_rate)
+        return page_format(
+            out, "There are too few samples for a figure. Run longer, or with --sample %d.",
+            wasted->better_rate);
+    return "There are too few samples for a figure, and a higher rate would not help. Run longer, "
+           "or use `oddrank exact`.";
+}
+
+static const char *describe_weight(const waste *wasted)
+{
+    return wasted->has_speeds ? "time and the speed of loops" : wasted->weight;
+}
+
 static void write_waste(page *out, const report *found, enum waste_kind kind, const waste *wasted)
 {
     const struct waste_estimate *whole = &wasted->whole;
     page_heading(out, "%s", wordings[kind].title);
     if (!whole->is_known) {
-        page_paragraph(
-            out, 2, STYLE_PLAIN, "%s",
-            wasted->is_sampled
-                ? "There are too few samples for a figure. Run longer, or with --sample 1000."
-                : "No memory was accessed twice, so there is no figure.");
+        page_paragraph(out, 2, STYLE_PLAIN, "%s", explain_lack(out, wasted));
         return;
     }
     page_paragraph(out, 2, STYLE_PLAIN, "%s %s, weighted by %s.", describe_estimate(out, whole),
-                   wordings[kind].meaning, wasted->weight);
+                   wordings[kind].meaning, describe_weight(wasted));
+    if (wasted->is_compared)
+        page_paragraph(out, 2, STYLE_FAINT,
+                       "Too few pairs were seen, so stores were compared with memory. That leaves "
+                       "out zeros, the stack and reused memory.");
     if (whole->approximate >= LEAST_FRACTION_TO_FIX / 2)
         page_paragraph(
             out, 2, STYLE_PLAIN,
@@ -256,6 +277,12 @@ static json_t *waste_json(const profile *job, const waste *wasted)
     json_object_set_new(object, "weight", json_string(wasted->weight));
     if (wasted->is_sampled)
         json_object_set_new(object, "samples", render_json_rounded(wasted->whole.samples));
+    if (wasted->has_speeds)
+        json_object_set_new(object, "has_speeds", json_true());
+    if (wasted->is_compared)
+        json_object_set_new(object, "compared_with_memory", json_true());
+    if (wasted->better_rate)
+        json_object_set_new(object, "better_rate", json_integer(wasted->better_rate));
     if (wasted->has_approximate && wasted->whole.is_known)
         json_object_set_new(object, "approximate_fraction", json_real(wasted->whole.approximate));
     if (rankset_count(wasted->odd_ranks)) {

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "graphs/analysis/waste/groups.h"
+#include "graphs/analysis/waste/weighting.h"
 #include "graphs/base/statistics.h"
 #include "graphs/model/pair.h"
 
@@ -13,18 +14,27 @@
 
 enum { FEWEST_SAMPLES = 30 /* for a figure */, PARTS_OF_A_SAMPLE = 1000 };
 
-enum column { WASTED, APPROXIMATE, JUDGED, SHARES, SQUARES, COLUMNS };
+/* Where it takes more tries than this for a sample, watchpoints or second accesses are lacking. */
+enum { MOST_TRIES_PER_SAMPLE = 8, USUAL_RATE = 100, RATE_FACTOR = 10, HIGHEST_RATE = 10000 };
+
+/* Silent stores that were compared with memory. Their metrics follow those of the kinds. */
+enum { SAME_STORES = WASTE_KINDS };
+
+enum column { WASTED, APPROXIMATE, JUDGED, SHARES, SQUARES, TRIES, COLUMNS };
 
 #define METRICS_OF(kind)                                                                           \
     {kind, METRIC_OWNED}, {kind "_approximate", METRIC_OWNED}, {kind "_judged", METRIC_AUXILIARY}, \
-        {kind "_shares", METRIC_AUXILIARY},                                                        \
+        {kind "_shares", METRIC_AUXILIARY}, {kind "_squares", METRIC_AUXILIARY},                   \
     {                                                                                              \
-        kind "_squares", METRIC_AUXILIARY                                                          \
+        kind "_tries", METRIC_AUXILIARY                                                            \
     }
 
 /* For each kind, one for each column. */
 const struct owned_metric waste_metrics[] = {
-    METRICS_OF("dead_stores"), METRICS_OF("silent_stores"), METRICS_OF("silent_loads"), {0}};
+    METRICS_OF("dead_stores"),          METRICS_OF("silent_stores"),
+    METRICS_OF("silent_loads"),         METRICS_OF("same_stores"),
+    {"loop_timings", METRIC_AUXILIARY}, {"loop_steps", METRIC_AUXILIARY},
+    {"loop_ns", METRIC_AUXILIARY},      {0}};
 
 struct sums {
     double of[COLUMNS];
@@ -34,7 +44,9 @@ struct accumulator {
     const profile *job;
     const rankset *shown;
     waste *found;
+    weighting *weights;
     struct sums whole;
+    struct sums as_recorded;
     struct sums *by_rank;  /* for profile_rank_at(), shown or not */
     GHashTable *by_site;   /* a first path -> struct sums */
     GHashTable *by_pair;   /* a pair of paths -> its index in found->pairs */
@@ -87,22 +99,28 @@ static struct waste_pair *pair_at(const struct accumulator *accumulator, profile
                           GPOINTER_TO_UINT(g_hash_table_lookup(accumulator->by_pair, key)));
 }
 
-/* A pair's shares are amounts until finish_pairs(). */
+/* A pair's shares are amounts until finish_pairs(). They stay in time, which a fix wins back. */
 static void add_series(struct accumulator *accumulator, enum column column,
                        const struct profile_series *series)
 {
+    double factor = column == TRIES ? 1 : weighting_factor(accumulator->weights, series->path);
+    if (column == SQUARES)
+        factor *= factor;
     for (const struct profile_run *run = series->runs; run < series->runs + series->run_count;
          run++) {
         struct sums *of_rank = accumulator->by_rank + run_first_index(accumulator->job, run);
         for (int64_t rank = run->first; rank <= run->last; rank++)
-            of_rank++->of[column] += (double)run->value;
+            of_rank++->of[column] += factor * (double)run->value;
     }
     double value = (double)series_sum(series, accumulator->shown);
     if (value <= 0)
         return;
     profile_path_id first = stand_in(accumulator, series->path);
-    accumulator->whole.of[column] += value;
-    site_at(accumulator, first)->of[column] += value;
+    accumulator->as_recorded.of[column] += value;
+    accumulator->whole.of[column] += factor * value;
+    site_at(accumulator, first)->of[column] += factor * value;
+    weighting_add(accumulator->weights, series->path, column == WASTED ? factor * value : 0,
+                  column == JUDGED ? factor * value : 0);
     if (column == WASTED)
         pair_at(accumulator, first, stand_in(accumulator, series->second_path))->share += value;
     else if (column == APPROXIMATE)
@@ -119,7 +137,7 @@ static int compare_pairs(const void *first, const void *second)
 static void finish_pairs(const struct accumulator *accumulator)
 {
     GArray *pairs = accumulator->found->pairs;
-    const double *whole = accumulator->whole.of;
+    const double *whole = accumulator->as_recorded.of;
     if (!accumulator->found->whole.is_known)
         g_array_set_size(pairs, 0);
     for (guint i = 0; i < pairs->len; i++) {
@@ -187,15 +205,31 @@ static void find_odd_ranks(const struct accumulator *accumulator)
     found->usual_fraction = usual.fraction;
 }
 
-waste *waste_new(const profile *job, enum waste_kind kind, const rankset *shown)
+static int find_better_rate(const struct accumulator *accumulator)
+{
+    const struct record_sampling *sampling = &profile_rank_at(accumulator->job, 0)->header.sampling;
+    bool has_rate = sampling->kind != RECORD_SAMPLES_EVENT && sampling->period;
+    double rate = has_rate ? round(1e9 / (double)sampling->period) : USUAL_RATE;
+    double tries = accumulator->whole.of[TRIES], samples = accumulator->found->whole.samples;
+    if (rate >= HIGHEST_RATE || tries > MAX(FEWEST_SAMPLES, MOST_TRIES_PER_SAMPLE * samples))
+        return 0;
+    return (int)MIN(RATE_FACTOR * MAX(rate, 1), HIGHEST_RATE);
+}
+
+/* `family` is a kind, or SAME_STORES. */
+static waste *find_waste(const profile *job, size_t family, const rankset *shown)
 {
     const struct profile_metric *metrics[COLUMNS];
     for (size_t column = 0; column < COLUMNS; column++)
-        metrics[column] = profile_find_metric(job, waste_metrics[kind * COLUMNS + column].name);
+        metrics[column] = profile_find_metric(job, waste_metrics[family * COLUMNS + column].name);
     if (!metrics[WASTED])
         return NULL;
     waste *found = g_new(waste, 1);
-    *found = (waste){.weight = metrics[WASTED]->unit == RECORD_UNIT_DURATION ? "time" : "bytes",
+    g_autoptr(weighting) weights = weighting_new(job);
+    const bool is_by_time = metrics[WASTED]->unit == RECORD_UNIT_DURATION;
+    *found = (waste){.weight = is_by_time ? "time" : "bytes",
+                     .has_speeds = weighting_has_speeds(weights),
+                     .is_compared = family == SAME_STORES,
                      .is_sampled = metrics[SHARES] != NULL,
                      .has_approximate = metrics[APPROXIMATE] != NULL,
                      .pairs = g_array_new(false, false, sizeof(struct waste_pair)),
@@ -204,18 +238,38 @@ waste *waste_new(const profile *job, enum waste_kind kind, const rankset *shown)
     g_autoptr(GHashTable) by_site = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) by_pair = g_hash_table_new(pair_hash, NULL);
     g_autoptr(GHashTable) stand_ins = g_hash_table_new(pair_hash, NULL);
-    struct accumulator accumulator = {job,     shown,   found,   {{0}},
-                                      by_rank, by_site, by_pair, stand_ins};
+    struct accumulator accumulator = {job,   shown,   found,   weights, {{0}},
+                                      {{0}}, by_rank, by_site, by_pair, stand_ins};
     for (size_t column = 0; column < COLUMNS; column++)
         for (size_t i = 0; metrics[column] && i < profile_series_count(metrics[column]); i++)
             add_series(&accumulator, column, profile_series_at(metrics[column], i));
     found->whole = estimate(&accumulator.whole, found->is_sampled);
+    if (found->whole.is_known && is_by_time)
+        found->whole.margin = hypot(found->whole.margin, weighting_margin(weights));
+    if (!found->whole.is_known && found->is_sampled)
+        found->better_rate = find_better_rate(&accumulator);
     finish_pairs(&accumulator);
-    found->groups = waste_groups_new(job, kind, shown, found->pairs);
+    /* Loops and arrays are known only for pairs. */
+    g_autoptr(rankset) nobody = rankset_new();
+    found->groups = found->is_compared
+                        ? waste_groups_new(job, WASTE_SILENT_STORES, nobody, found->pairs)
+                        : waste_groups_new(job, (enum waste_kind)family, shown, found->pairs);
     estimate_groups(&accumulator, WASTE_BY_LINE);
     estimate_groups(&accumulator, WASTE_BY_FUNCTION);
     find_odd_ranks(&accumulator);
     return found;
+}
+
+/* Pairs tell more, but those that lie far apart may be too few. */
+waste *waste_new(const profile *job, enum waste_kind kind, const rankset *shown)
+{
+    waste *paired = find_waste(job, kind, shown);
+    if (!paired || paired->whole.is_known || kind != WASTE_SILENT_STORES)
+        return paired;
+    waste *compared = find_waste(job, SAME_STORES, shown);
+    bool is_better = compared && compared->whole.samples > paired->whole.samples;
+    waste_free(is_better ? paired : compared);
+    return is_better ? compared : paired;
 }
 
 void waste_free(waste *found)

@@ -86,6 +86,7 @@ struct watch *reservoir_take(struct reservoir *reservoir, struct weight weight, 
             return NULL;
     watch->state = WATCH_EXPECTING;
     watch->weight = weight;
+    watch->taken_ns = clock_ns(CLOCK_MONOTONIC);
     watch->point.owner = owner;
     watch->partner = guard;
     if (guard) {

@@ -14,6 +14,7 @@ enum watch_state {
     WATCH_EXPECTING, /* the first access, which the look ahead has foreseen */
     WATCH_WAITING,   /* for the second */
     WATCH_GUARDING,  /* the return address of the frame that holds another watch's variable */
+    WATCH_TIMING,    /* a loop's way to the address */
 };
 
 struct watch {
@@ -29,6 +30,7 @@ struct watch {
     uint8_t latest[ACCESS_WORD]; /* the element, as the last trap left it */
     unsigned traps_to_ignore;
     struct weight weight;
+    uint64_t taken_ns;
 };
 
 struct reservoir {

@@ -5,7 +5,7 @@
 #include "plugin/support/side_stack.h"
 
 /* What all threads together may spend on each other's registers in one period of samples. */
-enum { BUDGET_NS = 100000, COST_MEMORY = 16 };
+enum { BUDGET_NS = 100000, MEMORY = 16, LONGEST_GAP = 8 /* periods */ };
 
 /* By the number of the side stack, which a thread has before it runs any of the program. */
 static struct member members[SIDE_STACK_LIMIT];
@@ -67,9 +67,9 @@ static bool listens(const struct member *member)
     return member->tid && LOAD(member->listener) == member->tid;
 }
 
-static void note_cost(double *usual_ns, uint64_t start_ns)
+static void note(double *usual_ns, uint64_t ns)
 {
-    *usual_ns += ((double)(clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns) - *usual_ns) / COST_MEMORY;
+    *usual_ns += ((double)ns - *usual_ns) / MEMORY;
 }
 
 bool team_spread(struct team_point *point, uintptr_t address)
@@ -84,16 +84,17 @@ bool team_spread(struct team_point *point, uintptr_t address)
                                   address) &&
             errno != ESRCH)
             return false;
-    note_cost(&spread_ns, start_ns);
+    note(&spread_ns, clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns);
     return true;
 }
 
-double team_chance(void)
+double team_chance(uint64_t period_ns)
 {
-    size_t listeners = 0;
-    for (size_t i = 0; i < member_count; i++)
-        listeners += listens(&members[i]);
-    return MINIMUM(BUDGET_NS / ((double)listeners * (spread_ns + disarm_ns) + 1), 1);
+    static uint64_t asked_ns;
+    static double gap_ns;
+    const uint64_t now_ns = clock_ns(CLOCK_MONOTONIC), gap = now_ns - EXCHANGE(asked_ns, now_ns);
+    note(&gap_ns, MINIMUM(gap, LONGEST_GAP * period_ns));
+    return MINIMUM(BUDGET_NS * gap_ns / (double)period_ns / (spread_ns + disarm_ns + 1), 1);
 }
 
 bool team_disarm(struct team_point *point)
@@ -111,7 +112,7 @@ bool team_disarm(struct team_point *point)
             is_quiet = false;
         }
     }
-    note_cost(&disarm_ns, start_ns);
+    note(&disarm_ns, clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns);
     return is_quiet;
 }
 

@@ -40,8 +40,8 @@ bool team_refresh(void);
  * no register or no descriptor. */
 bool team_spread(struct team_point *point, uintptr_t address);
 
-/* How often spreading is affordable, from 0 to 1: all threads do it, and each pays for all. */
-double team_chance(void);
+/* To be asked each time that a point might be spread: how often that is affordable, up to 1. */
+double team_chance(uint64_t period_ns);
 
 /* Disarms it everywhere. False if it had triggered in a thread that has not attended to it. */
 bool team_disarm(struct team_point *point);

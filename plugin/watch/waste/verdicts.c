@@ -11,7 +11,10 @@ enum { JUDGED, SHARES, SQUARES, SHARES_PER_SAMPLE = 1000 };
 /* A clock sample weighs about this much less than 1, and its square must survive rounding. */
 enum { CLOCK_MAGNIFICATION = 32 };
 
-static struct tallies on_pairs, on_sites;
+static struct ledger {
+    struct tallies on_pairs, on_sites;
+} paired, compared;
+static struct tallies tries;
 static double tolerance;
 static uint64_t period;
 static bool is_by_time;
@@ -24,6 +27,19 @@ static struct record_metric metric(const char *kind, const char *suffix, enum re
     return made;
 }
 
+static void declare(struct ledger *ledger, const char *kind, bool has_approximate)
+{
+    enum record_unit unit = is_by_time ? RECORD_UNIT_DURATION : RECORD_UNIT_BYTES;
+    const struct record_metric of_pairs[] = {metric(kind, "", unit),
+                                             metric(kind, "_approximate", unit)};
+    const struct record_metric of_sites[] = {[JUDGED] = metric(kind, "_judged", unit),
+                                             [SHARES] = metric(kind, "_shares", RECORD_UNIT_COUNT),
+                                             [SQUARES] =
+                                                 metric(kind, "_squares", RECORD_UNIT_COUNT)};
+    tallies_declare(&ledger->on_pairs, of_pairs, has_approximate ? 2 : 1);
+    tallies_declare(&ledger->on_sites, of_sites, COUNT_OF(of_sites));
+}
+
 void verdicts_start(const struct watch_settings *settings, const struct sample_event *event)
 {
     const char *kind = settings->kind == WATCH_DEAD_STORES     ? "dead_stores"
@@ -32,15 +48,11 @@ void verdicts_start(const struct watch_settings *settings, const struct sample_e
     tolerance = settings->tolerance;
     period = event->attributes.sample_period;
     is_by_time = event->is_clock;
-    enum record_unit unit = is_by_time ? RECORD_UNIT_DURATION : RECORD_UNIT_BYTES;
-    const struct record_metric of_pairs[] = {metric(kind, "", unit),
-                                             metric(kind, "_approximate", unit)};
-    const struct record_metric of_sites[] = {[JUDGED] = metric(kind, "_judged", unit),
-                                             [SHARES] = metric(kind, "_shares", RECORD_UNIT_COUNT),
-                                             [SQUARES] =
-                                                 metric(kind, "_squares", RECORD_UNIT_COUNT)};
-    tallies_declare(&on_pairs, of_pairs, settings->kind == WATCH_DEAD_STORES ? 1 : 2);
-    tallies_declare(&on_sites, of_sites, COUNT_OF(of_sites));
+    declare(&paired, kind, settings->kind != WATCH_DEAD_STORES);
+    if (settings->kind == WATCH_SILENT_STORES)
+        declare(&compared, "same_stores", true);
+    const struct record_metric of_tries = metric(kind, "_tries", RECORD_UNIT_COUNT);
+    tallies_declare(&tries, &of_tries, 1);
 }
 
 struct element element_of(const struct access *access, uintptr_t address)
@@ -90,12 +102,13 @@ static void add(int64_t *value, double amount)
     FETCH_ADD(*value, (int64_t)MINIMUM(amount, largest));
 }
 
-void verdict_add(enum verdict verdict, record_ref first, record_ref second, struct weight weight)
+static void enter(struct ledger *ledger, enum verdict verdict, record_ref first, record_ref second,
+                  struct weight weight)
 {
     double scale =
         is_by_time ? (double)LOAD(record_header->ticks_per_second) / NS_PER_SECOND : ACCESS_WORD;
     double amount = weight.own * (double)period * scale;
-    int64_t *site = tallies_on(&on_sites, first, 0);
+    int64_t *site = tallies_on(&ledger->on_sites, first, 0);
     add(&site[JUDGED], amount);
     double magnification = is_by_time ? CLOCK_MAGNIFICATION : 1;
     double own = weight.own * magnification, sample = weight.sample * magnification;
@@ -103,5 +116,20 @@ void verdict_add(enum verdict verdict, record_ref first, record_ref second, stru
     /* The verdicts from one sample may well agree, so together they count as one at most. */
     add(&site[SQUARES], own * (own > sample ? own : sample) * SHARES_PER_SAMPLE);
     if (verdict != VERDICT_USEFUL)
-        add(&tallies_on(&on_pairs, first, second)[verdict], amount);
+        add(&tallies_on(&ledger->on_pairs, first, second)[verdict], amount);
+}
+
+void verdict_add(enum verdict verdict, record_ref first, record_ref second, struct weight weight)
+{
+    enter(&paired, verdict, first, second, weight);
+}
+
+void verdict_add_compared(enum verdict verdict, record_ref store, struct weight weight)
+{
+    enter(&compared, verdict, store, 0, weight);
+}
+
+void verdicts_count_try(void)
+{
+    add(tallies_on(&tries, 0, 0), 1);
 }

@@ -38,4 +38,10 @@ enum verdict verdict_on_values(const struct element *element, const struct acces
 /* `second` is needed only for waste. */
 void verdict_add(enum verdict verdict, record_ref first, record_ref second, struct weight weight);
 
+/* On a store that was compared with memory. These are kept apart: they judge the same pairs. */
+void verdict_add_compared(enum verdict verdict, record_ref store, struct weight weight);
+
+/* For each sample that has accesses to judge, whatever comes of it. */
+void verdicts_count_try(void);
+
 #endif

@@ -8,7 +8,9 @@
 #include "plugin/support/peek.h"
 #include "plugin/watch/handover.h"
 #include "plugin/watch/waste/arrays.h"
+#include "plugin/watch/waste/comparison.h"
 #include "plugin/watch/waste/reservoir.h"
+#include "plugin/watch/waste/timing.h"
 #include "plugin/watch/x86/culprit.h"
 
 /* PICKS bytes are judged for each sample. Other work may hold a register for a while, so all are
@@ -17,6 +19,12 @@ enum { PICKS = 8, RETRY_SAMPLES = 256, STORES_BETWEEN_LOADS = 16, PATIENCE_SAMPL
 
 /* Where samples take longer than this, some are left out at random, and the rest count for more. */
 enum { SAMPLE_BUDGET_NS = 90000, COST_MEMORY = 32 };
+
+/* This share of the samples in loops with a stride times the loop, and judges nothing. */
+#define TIMING_SHARE 0.25
+
+/* A thread that has gone to sleep must not keep a register for what it has foreseen. */
+#define FORESIGHT_NS (20 * NS_PER_MS)
 
 _Static_assert(SAMPLED_LIMIT *WATCHPOINT_LIMIT <= CLAIM_LIMIT, "each watch needs a claim");
 
@@ -29,6 +37,7 @@ struct watcher {
     struct member *member;
     struct reservoir *reservoir; /* its own, or the team's */
     struct reservoir own;
+    struct timing timing;
     struct lookahead look;
 };
 
@@ -44,6 +53,7 @@ struct trap {
     struct watcher *watcher;
     ucontext_t *context;
     const siginfo_t *info; /* NULL in a sample, which may have overtaken a trap's signal */
+    uint64_t arrival_ns;
 };
 
 static struct watcher *watchers[SAMPLED_LIMIT];
@@ -51,7 +61,8 @@ static struct watcher *watchers[SAMPLED_LIMIT];
 static struct reservoir of_team;
 static enum watch_kind kind;
 static bool is_by_clock;
-static unsigned sampled_direction; /* ACCESS_LOADS or ACCESS_STORES */
+static uint64_t period_ns = 10 * NS_PER_MS; /* a guess, unless the event is a clock */
+static unsigned sampled_direction;          /* ACCESS_LOADS or ACCESS_STORES */
 static unsigned deciding_directions;
 
 #define SAY_ONCE(text)                                                                             \
@@ -189,6 +200,12 @@ static bool attend(const struct trap *trap, struct watch *watch)
     if (!point->is_armed || (!is_own && !trap->info))
         return true;
     enum watchpoint_state state = watchpoint_check(point);
+    /* Any other signal spoils a timing. */
+    if (watch->state == WATCH_TIMING) {
+        if (state == WATCHPOINT_TRIGGERED && trap->info && watchpoint_has_sent(point, trap->info))
+            timing_end(&trap->watcher->timing, arch_registers(trap->context).ip, trap->arrival_ns);
+        return false;
+    }
     if (state != WATCHPOINT_TRIGGERED)
         return state == WATCHPOINT_WAITING;
     if (watch->state == WATCH_GUARDING)
@@ -230,7 +247,8 @@ static void leave(const struct watcher *watcher)
 static bool on_signal(const siginfo_t *info, ucontext_t *context)
 {
     struct sampled_thread *thread = info->si_code == POLL_HUP ? sampled_self() : NULL;
-    struct trap trap = {thread, thread ? watchers[thread->index] : NULL, context, info};
+    struct trap trap = {thread, thread ? watchers[thread->index] : NULL, context, info,
+                        clock_ns(CLOCK_MONOTONIC)};
     for (size_t i = 0; trap.watcher && trap.watcher->tid == thread->tid && i < WATCHPOINT_LIMIT;
          i++) {
         if (watchpoint_has_sent(&trap.watcher->member->points[i], info)) {
@@ -269,7 +287,7 @@ static void start_watching(struct watcher *watcher, struct pick pick)
      * counts for more. */
     unsigned earlier = traps_before(look, &pick);
     double chance = is_by_clock ? 2 * pick.weight.own / pick.weight.sample / (earlier + 1) : 1;
-    chance = MINIMUM(chance, 1) * (reservoir == &of_team ? team_chance() : 1);
+    chance = MINIMUM(chance, 1) * (reservoir == &of_team ? team_chance(period_ns) : 1);
     if (random_next(&watcher->random) >= chance)
         return;
     pick.weight.own /= chance;
@@ -349,10 +367,7 @@ static void judge_sample(struct watcher *watcher, double periods)
     size_t total = 0, passed = 0;
     for (size_t i = 0; i < look->sampled_count; i++)
         total += sampled_size(look, &look->accesses[i]);
-    /* A clock sample's time is that of all its instructions, however few of them access memory.
-     * Weighing by bytes would need each loop's instructions per second: estimated cycles, and the
-     * advance of an address between samples, were each off by 18 points or more on some kernel of
-     * bench/waste. */
+    /* A clock sample's time is that of all its instructions, however few of them access memory. */
     size_t steps = is_by_clock && total ? look->sampled_steps : 1;
     double weight = periods * (double)total / (double)(ACCESS_WORD * steps);
     const struct access *access = look->accesses;
@@ -363,14 +378,52 @@ static void judge_sample(struct watcher *watcher, double periods)
         while (byte >= passed + sampled_size(look, access))
             passed += sampled_size(look, access++);
         struct pick pick = {access, access->address + byte - passed, {weight / PICKS, weight}};
+        if (handover_remembers)
+            compare_with_memory(look, access, pick.address, pick.weight);
         if (judge_ahead(look, &pick))
             continue;
         watched.weight.own += pick.weight.own;
         if (random_next(&watcher->random) * watched.weight.own < pick.weight.own)
             watched = (struct pick){pick.access, pick.address, watched.weight};
     }
+    if (total)
+        verdicts_count_try();
     if (watched.access)
         start_watching(watcher, watched);
+}
+
+static bool is_timing(const struct reservoir *reservoir)
+{
+    for (size_t i = 0; i < WATCHPOINT_LIMIT; i++)
+        if (reservoir->watches[i].state == WATCH_TIMING)
+            return true;
+    return false;
+}
+
+static void start_timing(struct watcher *watcher, const struct stride *stride)
+{
+    struct watch *watch =
+        reservoir_take(watcher->reservoir, (struct weight){0}, false, watcher->member);
+    if (!watch)
+        return;
+    watch->state = WATCH_TIMING;
+    uintptr_t address = timing_plan(&watcher->timing, &watcher->look, stride, sampled_direction);
+    if (watchpoint_arm(owners_point(watch), address, 1, true))
+        timing_begin(&watcher->timing);
+    else
+        reservoir_release(watch);
+}
+
+static void use_sample(struct watcher *watcher, double periods)
+{
+    struct stride stride;
+    if (!is_by_clock || is_timing(watcher->reservoir) ||
+        !timing_find_stride(&watcher->look, sampled_direction, &stride))
+        judge_sample(watcher, periods);
+    else if (random_next(&watcher->random) >= TIMING_SHARE)
+        judge_sample(watcher, periods / (1 - TIMING_SHARE));
+    else
+        start_timing(watcher, &stride);
 }
 
 static struct watcher *watcher_for(const struct sampled_thread *thread)
@@ -408,11 +461,13 @@ static bool tidy_up(const struct sample *sample, struct watcher *watcher)
     struct reservoir *reservoir = watcher->reservoir;
     if (reservoir->sample_count++ % RETRY_SAMPLES == 0)
         reservoir->usable = WATCHPOINT_LIMIT;
-    attend_all(&(struct trap){sample->thread, watcher, sample->context, NULL});
+    const uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+    attend_all(&(struct trap){sample->thread, watcher, sample->context, NULL, now_ns});
     /* What was foreseen has not come to pass. */
     for (struct watch *watch = reservoir->watches; watch < reservoir->watches + WATCHPOINT_LIMIT;
          watch++)
-        if (watch->state == WATCH_EXPECTING && watch->point.owner == watcher->member)
+        if ((watch->state == WATCH_EXPECTING || watch->state == WATCH_TIMING) &&
+            (watch->point.owner == watcher->member || now_ns - watch->taken_ns > FORESIGHT_NS))
             reservoir_release(watch);
     return reservoir->usable;
 }
@@ -437,7 +492,7 @@ static void on_sample(const struct sample *sample)
     uint64_t start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     (is_by_clock ? lookahead_run : lookahead_take_reported)(&watcher->look, sample);
     if (enter(watcher)) {
-        judge_sample(watcher, sample->periods / MINIMUM(chance, 1));
+        use_sample(watcher, sample->periods / MINIMUM(chance, 1));
         leave(watcher);
     }
     uint64_t cost_ns = MINIMUM(clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns, NS_PER_MS);
@@ -484,6 +539,11 @@ static void start(const struct options *options)
     deciding_directions = kind == WATCH_DEAD_STORES ? both : sampled_direction;
     reservoir_start(&of_team, 0);
     verdicts_start(&watch_settings, event);
+    if (is_by_clock) {
+        period_ns = event->attributes.sample_period;
+        timings_start();
+    }
+    handover_remembers = kind == WATCH_SILENT_STORES && is_by_clock;
     handover_start(HANDOVER_GONE | (kind == WATCH_DEAD_STORES ? HANDOVER_READ : HANDOVER_FILLED));
     arrays_start(kind);
     pthread_atfork(NULL, NULL, stop_in_child);

@@ -15,7 +15,7 @@ static FILE *stream;
 // clang-format off
 FILLER(overwritten) FILLER(loaded) FILLER(incremented) FILLER(freed) FILLER(unmapped) FILLER(popped)
 FILLER(on_live_stack) FILLER(to_write) FILLER(to_writev) FILLER(to_fwrite) FILLER(read_over)
-FILLER(faulting)
+FILLER(faulting) FILLER(refilled) FILLER(changed)
 
 APART void increment(volatile uint64_t *places)
 // clang-format on
@@ -76,6 +76,43 @@ REALS(far_doubles, double, 1, 1.03)
 REALS(not_numbers, double, 1, NAN)
 REALS(near_integers, long, 0x2000000000000000, 0x2000000000000001)
 
+APART void zeroed(volatile uint64_t *places, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        places[i] = 0;
+}
+
+static void fill_fresh_pages(void)
+{
+    const size_t count = 16 * N, size = count * sizeof *words;
+    uint64_t *block =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    zeroed(block, count);
+    unmapped(block, count);
+    for (int i = 0; i < 4; i++) {
+        changed(block, count);
+        faulting(block, count);
+    }
+    for (int i = 0; i < 10; i++)
+        refilled(block, count);
+    munmap(block, size);
+}
+
+/* Nine in ten stores are dead, and take a small part of the time. */
+static void store_at_two_speeds(void)
+{
+    enum { COUNT = 16 * N };
+    static volatile uint64_t fast[COUNT], slow[COUNT];
+    for (int i = 0; i < 9; i++)
+        overwritten(fast, COUNT);
+    for (size_t i = 0; i < COUNT; i++) {
+        double real = (double)i;
+        __asm__ volatile("sqrtsd %0, %0; sqrtsd %0, %0; sqrtsd %0, %0; sqrtsd %0, %0" : "+x"(real));
+        slow[i] = i;
+        (void)slow[i];
+    }
+}
+
 static void run_with_memory(const char *name)
 {
     uint64_t *block;
@@ -111,6 +148,7 @@ static void run(const char *name)
     CASE(to_fwrite, to_fwrite(words, N), CHECK(fwrite(words, sizeof words, 1, stream)))
     CASE(read_over, read_over(words, N), CHECK(read(zeros, words, sizeof words) > 0))
     PLAIN(at_once) PLAIN(repeated) PLAIN(printed) PLAIN(near_doubles) PLAIN(near_floats)
+    PLAIN(fill_fresh_pages) PLAIN(store_at_two_speeds)
     PLAIN(far_doubles) PLAIN(not_numbers) PLAIN(near_integers)
     run_with_memory(name);
     // clang-format on

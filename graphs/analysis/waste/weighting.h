@@ -1,0 +1,26 @@
+/* Clock samples weigh an access by its time, and the exact engine by its bytes. What lies between
+ * them is the speed of each function's instructions, which is known where loops have been timed. */
+#ifndef ODDRANK_WASTE_WEIGHTING_H
+#define ODDRANK_WASTE_WEIGHTING_H
+
+#include "graphs/model/profile.h"
+
+typedef struct weighting weighting;
+
+weighting *weighting_new(const profile *job);
+void weighting_free(weighting *weights);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(weighting, weighting_free)
+
+/* Whether any function has a speed of its own. */
+bool weighting_has_speeds(const weighting *weights);
+
+/* What an amount at this access is multiplied by; 1 at the usual speed. */
+double weighting_factor(const weighting *weights, profile_path_id access);
+
+/* Notes amounts that have been multiplied. */
+void weighting_add(weighting *weights, profile_path_id access, double wasted, double judged);
+
+/* How far the doubt about speeds may move the fraction of all that was added, at 95%. */
+double weighting_margin(const weighting *weights);
+
+#endif

@@ -1,0 +1,43 @@
+/* Times a loop, to tell how many accesses a clock sample in it stands for. The look ahead shows an
+ * address that advances by a stride; a watchpoint far along the way shows when the loop gets there.
+ * For the thread's signal handler, but for timings_start. */
+#ifndef ODDRANK_WATCH_WASTE_TIMING_H
+#define ODDRANK_WATCH_WASTE_TIMING_H
+
+#include "plugin/watch/x86/lookahead.h"
+
+enum { TIMING_PATHS = 8 };
+
+/* An access that recurs throughout a look ahead. */
+struct stride {
+    const struct access *first;
+    intptr_t bytes;
+    double steps;
+};
+
+/* One for each thread. */
+struct timing {
+    uintptr_t trap_ip;
+    uint64_t steps; /* 0 if only the way into the loop and back is timed */
+    uint64_t start_ns;
+    long disturbances;
+    record_ref paths[TIMING_PATHS];
+    size_t path_count;
+    unsigned count;
+    double overhead_ns;
+};
+
+void timings_start(void);
+
+/* False too if the sample has no access in that `direction`. */
+bool timing_find_stride(const struct lookahead *look, unsigned direction, struct stride *stride);
+
+/* Returns the address to watch. The result is for the loop's accesses in that `direction`. */
+uintptr_t timing_plan(struct timing *timing, struct lookahead *look, const struct stride *stride,
+                      unsigned direction);
+
+/* Once the watchpoint is armed, and at its trap. */
+void timing_begin(struct timing *timing);
+void timing_end(struct timing *timing, uintptr_t ip, uint64_t trap_ns);
+
+#endif

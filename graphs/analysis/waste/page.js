@@ -64,12 +64,14 @@ function drawWaste([kind, waste]) {
       titled(kind), groupings.length > 0 ? optionToggles('Sum by', option, groupings) : null,
       waste.too_few_samples
           ? remark(`Too few samples for a figure. Run longer${advice}.`)
-          : html('p', html('b', formatEstimate(waste)), ` ${meaning}, weighted by ${weight}.`,
- waste.compared_with_memory && ' Too few pairs were seen, so stores were compared with memory. That leaves out zeros, the stack and reused memory.',
-                 before && ` In the good run: ${formatEstimate(before)}.`,
-                 waste.approximate_fraction > 0 &&
-                     ` Another ${
-                         formatShare(waste.approximate_fraction)} are equal within the tolerance.`),
+          : html(
+                'p', html('b', formatEstimate(waste)), ` ${meaning}, weighted by ${weight}.`,
+                waste.compared_with_memory &&
+                    ' Too few pairs were seen, so stores were compared with memory. That leaves out zeros, the stack and reused memory.',
+                before && ` In the good run: ${formatEstimate(before)}.`,
+                waste.approximate_fraction > 0 &&
+                    ` Another ${
+                        formatShare(waste.approximate_fraction)} are equal within the tolerance.`),
       odd &&
           html('p', 'More on ', ranksLink(odd.ranks),
                `: ${formatEstimate(odd)}, usually ${formatShare(odd.usual_fraction)}.`),

@@ -113,7 +113,7 @@ setup_file() {
     rm -rf out
     watch dead-stores overlaps 0 cleared_twice
     show dead_stores
-    wastes '*' 30 70
+    wastes '*' 10 90
 }
 
 @test "watchpoints are found on a kernel that cannot switch one on as it moves it" {

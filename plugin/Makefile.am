@@ -210,6 +210,7 @@ libwatch_la_SOURCES += \
 	watch/sharing/findings.c watch/sharing/findings.h \
 	watch/sharing/imports.c watch/sharing/imports.h \
 	watch/sharing/line_watch.c watch/sharing/line_watch.h \
+	watch/sharing/parts.c watch/sharing/parts.h \
 	watch/sharing/sharing.c \
 	watch/sharing/touch.h \
 	watch/waste/arrays.c watch/waste/arrays.h \

@@ -4,7 +4,8 @@
  * Write volume: each step stores to a common word with p, else to a private line. The volume is
  *   proportional to p.
  * False sharing: it adds to the thread's own word of one line with p, else to a common word; plain,
- *   atomic, or with both in one line. The false share is p.
+ *   atomic, or with both in one line. The false share is p. Scattered, it does so in any of
+ *   thousands of lines, so that only watchpoints find it.
  * Read-write: thread 0 stores to a word; the others load it with p, else store. The volume of loads
  *   is proportional to p, and at 1 only thread 0's row and column remain.
  * Point to point: threads 0 and 1 store to one word with p, and 2 and 3 to another with 1 - p. Only
@@ -27,6 +28,8 @@ static struct {
     _Alignas(64) volatile uint32_t own[MOST_THREADS];
     volatile uint32_t common;
 } mixed;
+
+static struct line scattered[2][1 << 12];
 
 static uint64_t threshold;
 static double seconds_each;
@@ -52,6 +55,8 @@ EXPERIMENT(write_volume, (is_chosen ? &common : &privates[thread])->words[0] = r
 EXPERIMENT(false_plain, *(is_chosen ? &adjacent.words[thread] : common.words) += 1)
 EXPERIMENT(false_atomic, ADD(is_chosen ? &adjacent.words[thread] : common.words))
 EXPERIMENT(false_one_line, ADD(is_chosen ? &mixed.own[thread] : &mixed.common))
+EXPERIMENT(false_scattered,
+           scattered[is_chosen][random >> 20 & 0xfff].words[is_chosen ? thread : 0] += 1)
 EXPERIMENT(read_write, if (thread && is_chosen)(void) common.words[0];
            else common.words[0] = random)
 EXPERIMENT(point_to_point, (is_chosen != thread / 2 % 2 ? &pairs[thread / 2] : &privates[thread])
@@ -79,7 +84,8 @@ int main(int argc, char **argv)
         const char *name;
         void (*run_batch)(long thread, uint64_t *state);
     } experiments[] = {NAMED(write_volume),   NAMED(false_plain), NAMED(false_atomic),
-                       NAMED(false_one_line), NAMED(read_write),  NAMED(point_to_point)};
+                       NAMED(false_one_line), NAMED(read_write),  NAMED(point_to_point),
+                       NAMED(false_scattered)};
     for (size_t i = 0; argc == 5 && i < sizeof experiments / sizeof *experiments; i++)
         if (strcmp(argv[1], experiments[i].name) == 0)
             run_batch = experiments[i].run_batch;

@@ -311,6 +311,7 @@ const struct section_descriptor section_descriptors[] = {
      FIELDS(PATH(record_waste_part, first), PATH(record_waste_part, second),
             PATH(record_waste_part, place)),
      .is_bulky = true},
+    {SECTION(RECORD_SHARING_EFFORT, record_sharing_effort)},
     {0},
 };
 

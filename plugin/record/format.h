@@ -167,6 +167,7 @@ enum record_section_type {
     RECORD_PACES,
     RECORD_REDUCTIONS,
     RECORD_WASTE_PARTS,
+    RECORD_SHARING_EFFORT,
     RECORD_SECTION_TYPES /* one more than the last */
 };
 

@@ -34,6 +34,29 @@ struct record_datum {
     uint64_t size;   /* of a heap block */
 };
 
+/* How the data around a line is divided. A thread's part is what it stores in and near the line. */
+struct record_layout {
+    _Alignas(8) uint8_t is_known;
+    uint8_t in_line;  /* where in the line the store went */
+    uint16_t in_part; /* and where in its thread's part, if there is a stride */
+    uint16_t width;   /* of the narrower of the two parts; 0 if unknown */
+    uint16_t stride;  /* between the parts, if the same code stores both alike; else 0 */
+};
+
+/* Samples are dealt at random into batches, whose scatter gives the margins. */
+#define RECORD_SHARING_BATCHES 16
+#define RECORD_SHARING_GRAINS 256 /* to a sample */
+
+/* How closely a rank was looked at. It has one. */
+struct record_sharing_effort {
+    uint32_t is_known;
+    uint32_t reserved;
+    uint64_t period_ns;
+    uint64_t samples[RECORD_SHARING_BATCHES];
+    uint64_t watched;         /* the grains that the watches of lines stood for, */
+    uint64_t watched_squares; /* and the sum of their squares */
+};
+
 /* A store, and another thread's access to its cache line. */
 struct record_conflict {
     record_ref store;
@@ -45,6 +68,9 @@ struct record_conflict {
     uint64_t volume_ns;
     uint64_t sightings;
     uint64_t sharers[RECORD_SHARER_LIMIT / 64]; /* bit n - 1 for number n */
+    struct record_layout layout;                /* at the most telling of the latest sightings */
+    uint64_t loop_ns;                           /* the CPU time of the loops that touch the line */
+    uint32_t grains[RECORD_SHARING_BATCHES];    /* the volume in each batch */
 };
 
 #endif

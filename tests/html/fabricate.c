@@ -153,7 +153,7 @@ static void threaded(synthetic_rank *rank, int number)
     ADD(RECORD_SHARERS, ((struct record_sharer){2, pid + 1, "worker"}));
     ADD(RECORD_EXCHANGES, ((struct record_exchange){1, 2, {0, 0, 0, volume}}));
     ADD(RECORD_CONFLICTS,
-        ((struct record_conflict){store, access, 3, 0, block, block, volume, 30, {3}}));
+        ((struct record_conflict){store, access, 3, 0, block, block, volume, 30, .sharers = {3}}));
     synthetic_finalize(rank);
 }
 

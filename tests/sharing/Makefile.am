@@ -5,10 +5,10 @@ AM_CFLAGS = $(PROJECT_CFLAGS) $(OFFLINE_CFLAGS)
 AM_LDFLAGS = -no-install
 LDADD = $(top_builddir)/tests/io/libsynthetic.la
 
-check_PROGRAMS = fabricate
+check_PROGRAMS = fabricate one_block
 
-TESTS = matrices.bats
+TESTS = advice.bats matrices.bats
 if WATCH
 TESTS += threads.bats
 endif
-EXTRA_DIST = matrices.bats threads.bats programs
+EXTRA_DIST = advice.bats matrices.bats threads.bats programs

@@ -23,7 +23,7 @@ static void add_sharing(synthetic_rank *rank, bool is_damaged)
     ADD(RECORD_EXCHANGES, ((struct record_exchange){1, 2, {100 * MS, 0, 0, 200 * MS}}));
     ADD(RECORD_EXCHANGES, ((struct record_exchange){2, 1, {0, 0, 0, 100 * MS}}));
     ADD(RECORD_CONFLICTS,
-        ((struct record_conflict){fill, fill, 3, 0, block, block, 300 * MS, 30, {3}}));
+        ((struct record_conflict){fill, fill, 3, 0, block, block, 300 * MS, 30, .sharers = {3}}));
     ADD(RECORD_CONFLICTS, ((struct record_conflict){fill,
                                                     use,
                                                     0,
@@ -32,16 +32,17 @@ static void add_sharing(synthetic_rank *rank, bool is_damaged)
                                                     {RECORD_MEMORY_STACK, 0, 0, 0},
                                                     100 * MS,
                                                     3,
-                                                    {3}}));
+                                                    .sharers = {3}}));
     if (!is_damaged)
         return;
     const struct record_datum wild = {RECORD_MEMORY_STATIC, 12, UINT64_MAX, UINT64_MAX};
     ADD(RECORD_SHARERS, ((struct record_sharer){UINT32_MAX, -1, ""}));
     ADD(RECORD_SHARERS, ((struct record_sharer){2, -1, ""}));
     ADD(RECORD_EXCHANGES, ((struct record_exchange){UINT32_MAX, 7, {UINT64_MAX, UINT64_MAX}}));
-    ADD(RECORD_CONFLICTS, ((struct record_conflict){fill, use, 99, 0, block, block, 1, 1, {0}}));
     ADD(RECORD_CONFLICTS,
-        ((struct record_conflict){12, 0, 2, 1, wild, block, UINT64_MAX, UINT64_MAX, {UINT64_MAX}}));
+        ((struct record_conflict){fill, use, 99, 0, block, block, 1, 1, .sharers = {0}}));
+    ADD(RECORD_CONFLICTS, ((struct record_conflict){12, 0, 2, 1, wild, block, UINT64_MAX,
+                                                    UINT64_MAX, .sharers = {UINT64_MAX}}));
     synthetic_peer(rank, INT32_MAX)->sent.messages = 1;
 }
 
@@ -66,7 +67,7 @@ static void add_pair(synthetic_rank *rank, const char *variant)
         return;
     ADD(RECORD_EXCHANGES, ((struct record_exchange){1, 2, {300 * MS, 0, 0, 0}}));
     ADD(RECORD_CONFLICTS,
-        ((struct record_conflict){store, load, 0, 0, block, block, 300 * MS, 30, {3}}));
+        ((struct record_conflict){store, load, 0, 0, block, block, 300 * MS, 30, .sharers = {3}}));
 }
 
 int main(int argc, char **argv)

@@ -17,8 +17,8 @@ Sharing between threads
   75% of the sharing, 100% false, at offset 8, on rank 2:
     Threads 0-1 write different elements of a heap block allocated in main (a.c:7) in one cache line
       at a.c:3.
-    Padding each thread's part to 64 bytes would part them; so would working in local variables, or
-      on larger chunks.
+    Pad and align each thread's part: make it a struct with _Alignas(64) on its first member, and
+      allocate with aligned_alloc(64, ...). Or work in local variables.
     100% of it: stored in fill (a.c:3), from main (a.c:9); then touched in the same place
   25% of the sharing, 0% false, on rank 2 (from few samples):
     Threads 0-1 write and read the same bytes of data on a thread's stack at a.c:3 and at a.c:5.

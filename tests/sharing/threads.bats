@@ -49,7 +49,7 @@ line_of() {
     holds '.sharing[0].objects[0] | [.kind, .name, .first_offset, .last_offset, .threads] == ["global", "counts", 0, 24, "0-3"]'
     holds ".sharing[0].objects[0].pairs[0] | [.first[-1].line, .second[-1].line] == [$line, $line]"
     report 0 job
-    says_in out "Threads 0-3 write different elements of \`counts\` in one cache line at scenes.c:$line. Padding"
+    says_in out "Threads 0-3 write different elements of \`counts\` in one cache line at scenes.c:$line. Pad and align"
     tracerSum -T dot --metric false-sharing job graph
     grep -w adjacent graph.dot
 }
@@ -100,6 +100,13 @@ line_of() {
         holds '.objects[0] | [.kind, .size, .first_offset, .false_fraction] == ["heap", 100, 40, 0]'
         holds ".objects[0].allocated[-1] | [.function, .line] == [\"grow_block\", $(line_of 'the allocation')]"
     done
+}
+
+@test "misaligned parts are told from short ones, named past a wrapper, and cost their whole loop" {
+    scene 2 misaligned
+    holds '.objects[0] | .layout == "misaligned" and (.advice | test("already 64 bytes, but starts 48"))'
+    holds ".objects[0].requested[-1].line == $(line_of 'the request')"
+    holds '.loops_ns > 0.6 * .judged_ns and .volume_ns < 0.4 * .judged_ns and .false_margin < 0.1'
 }
 
 @test "the address of free stays the same" {

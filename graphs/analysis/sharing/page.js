@@ -9,6 +9,18 @@ const SHARING_MATRICES = {
 };
 viewOptions.matrix = 'matrix';
 
+function formatShareAndMargin(share, margin) {
+  return formatShare(share) + (margin ? ` ± ${Math.ceil(100 * margin)}` : '');
+}
+
+function nothingShared(own) {
+  const missed = own.volume_margin && own.threads.length > 1
+      ? ` Sharing in up to ${
+            formatShare(own.volume_margin)} of the accesses could have been missed.`
+      : '';
+  return remark(`No sharing was seen.${missed}`);
+}
+
 function drawThreadMatrix(own) {
   const thread = place => `thread ${place} (${own.threads[place].name}, ${
       own.threads[place].tid || 'and all later ones'})`;
@@ -69,15 +81,16 @@ function drawSharingView({report}) {
   return [
     card(`Sharing between the threads of rank ${own.rank}`,
          optionToggles('Matrix', 'matrix', Object.entries(SHARING_MATRICES)), figures([
+           ...own.loops_ns ? [['in loops that share', formatDuration(own.loops_ns)]] : [],
            ['of CPU time in sharing', formatDuration(own.volume_ns)],
            ['looked at', formatDuration(own.judged_ns)],
-           ['false sharing', formatShare(own.false_fraction)],
+           ['false sharing', formatShareAndMargin(own.false_fraction, own.false_margin)],
            ['write after write', formatShare(own.write_fraction)],
          ]),
          own.volume_ns ? html('div.halves', html('div.column', drawThreadMatrix(own)),
                               html('div.column', drawSharedObjects(objects, open),
                                    leftOut(own, 'objects', 'object')))
-                       : remark('No sharing was seen.'),
+                       : nothingShared(own),
          others.length > 0 && remark('Also watched:', others), cut),
     open && drawSharedObject(open),
   ];
@@ -88,9 +101,11 @@ function sharingFindings({report: {notable_sharing: whole}}) {
       'sharing',
       html('b', object.false_fraction >= 0.5 ? 'False sharing' : 'Sharing between threads'), ' on ',
       ranksLink(object.ranks),
-      ` takes about ${formatShare(object.volume_ns / whole.judged_ns)} of the job's CPU time. `,
-      withCode(object.finding), ' Stored in ', siteLabel(object.pairs[0].first), '. ',
-      object.advice);
+      object.loops_ns
+          ? ` holds up loops that take ${formatShare(object.loops_ns / whole.judged_ns)}`
+          : ` takes about ${formatShare(object.volume_ns / whole.judged_ns)}`,
+      ` of the job's CPU time. `, withCode(object.finding), ' Stored in ',
+      siteLabel(object.pairs[0].first), '. ', object.advice);
   return whole?.objects.slice(0, 3).map(tell);
 }
 

@@ -9,11 +9,13 @@ const struct owned_metric sharing_metrics[] = {
     {"true_sharing", METRIC_OWNED},
     {"false_sharing", METRIC_OWNED},
     {JUDGED_METRIC, METRIC_AUXILIARY},
+    {ALLOCATION_SITES_METRIC, METRIC_AUXILIARY},
     {0},
 };
 
 /* A summary in the making. */
 struct builder {
+    wrappers *wrappers;
     struct sharing_summary *summary;
     GHashTable *objects; /* a set of struct shared_object */
     GHashTable *pairs;   /* an object -> (a pair of paths -> its index in the object's pairs) */
@@ -147,6 +149,7 @@ static void free_object(void *data)
     rankset_free(object->threads);
     rankset_free(object->ranks);
     g_array_unref(object->pairs);
+    g_ptr_array_unref(object->conflicts);
     g_free(object);
 }
 
@@ -157,8 +160,11 @@ static struct shared_data data_of(const struct record_datum *datum)
         return (struct shared_data){
             .memory = datum->memory == RECORD_MEMORY_STACK ? RECORD_MEMORY_STACK : 0};
     uint64_t offset = MIN(datum->offset, INT64_MAX);
-    return (struct shared_data){datum->memory, datum->path, offset, offset,
-                                MIN(datum->size, INT64_MAX)};
+    return (struct shared_data){.memory = datum->memory,
+                                .path = datum->path,
+                                .first_offset = offset,
+                                .last_offset = offset,
+                                .size = MIN(datum->size, INT64_MAX)};
 }
 
 static void widen(struct shared_data *data, const struct shared_data *other)
@@ -166,6 +172,12 @@ static void widen(struct shared_data *data, const struct shared_data *other)
     data->first_offset = MIN(data->first_offset, other->first_offset);
     data->last_offset = MAX(data->last_offset, other->last_offset);
     data->size = MAX(data->size, other->size);
+}
+
+static void find_allocation(wrappers *known, struct shared_data *data)
+{
+    if (data->memory == RECORD_MEMORY_HEAP)
+        data->allocation = wrappers_pass(known, data->path);
 }
 
 static struct shared_object *object_of(struct builder *builder,
@@ -181,6 +193,9 @@ static struct shared_object *object_of(struct builder *builder,
     if (!object) {
         object = g_new(struct shared_object, 1);
         *object = wanted;
+        find_allocation(builder->wrappers, &object->data);
+        find_allocation(builder->wrappers, &object->neighbour);
+        object->conflicts = g_ptr_array_new();
         object->threads = rankset_new();
         object->ranks = rankset_new();
         object->pairs = g_array_new(false, false, sizeof(struct sharing_pair));
@@ -207,10 +222,36 @@ static struct sharing_pair *pair_of(struct builder *builder, struct shared_objec
                           GPOINTER_TO_UINT(g_hash_table_lookup(indexes, key)));
 }
 
+static void add_batches(struct sharing_batches *batches, const struct record_conflict *conflict)
+{
+    double grains = 0;
+    for (size_t i = 0; i < RECORD_SHARING_BATCHES; i++)
+        grains += conflict->grains[i];
+    for (size_t i = 0; i < RECORD_SHARING_BATCHES; i++) {
+        double volume = (double)conflict->volume_ns * fraction_of(conflict->grains[i], grains);
+        batches->all[i] += volume;
+        batches->false_part[i] += conflict->kind & RECORD_SHARING_FALSE ? volume : 0;
+    }
+    add_count(&batches->sightings, conflict->sightings);
+}
+
+static void add_effort(struct sharing_effort *sum, const struct record_sharing_effort *effort)
+{
+    if (!effort)
+        return;
+    double period = (double)effort->period_ns, grain = period / RECORD_SHARING_GRAINS;
+    for (size_t i = 0; i < RECORD_SHARING_BATCHES; i++)
+        sum->judged[i] += period * (double)effort->samples[i];
+    sum->period = MAX(sum->period, period);
+    sum->watched += grain * (double)effort->watched;
+    sum->watched_squares += grain * grain * (double)effort->watched_squares;
+}
+
 static void add_rank(struct builder *builder, const struct rank_sharing *own, int64_t judged)
 {
     const struct profile_rank *rank = own->rank;
     values_add(&builder->summary->judged, judged);
+    add_effort(&builder->summary->effort, profile_rank_entries(rank, RECORD_SHARING_EFFORT).start);
     struct profile_entries exchanges = profile_rank_entries(rank, RECORD_EXCHANGES);
     for (size_t i = 0; i < exchanges.count; i++)
         add_exchange(&builder->summary->volume, (struct record_exchange *)exchanges.start + i);
@@ -223,7 +264,11 @@ static void add_rank(struct builder *builder, const struct rank_sharing *own, in
         add_count(&object->volume.of[conflict->kind], conflict->volume_ns);
         add_count(&pair_of(builder, object, conflict)->volume.of[conflict->kind],
                   conflict->volume_ns);
-        add_count(&object->sightings, conflict->sightings);
+        add_batches(&object->batches, conflict);
+        add_batches(&builder->summary->batches, conflict);
+        add_count(&object->loops, conflict->loop_ns);
+        if (conflict->kind & RECORD_SHARING_FALSE)
+            g_ptr_array_add(object->conflicts, (void *)conflict);
         rankset_add(object->ranks, rank->header.rank);
         for (guint t = 0; t < own->threads->len; t++) {
             uint32_t bit = g_array_index(own->threads, struct record_sharer, t).number - 1;
@@ -257,20 +302,43 @@ int rank_sharing_order(const void *first, const void *second)
     return compare_volumes(&a->summary.volume, &b->summary.volume);
 }
 
-static struct builder builder_open(struct sharing_summary *summary)
+static struct builder builder_open(struct sharing_summary *summary, wrappers *known)
 {
     *summary = (struct sharing_summary){.objects = g_ptr_array_new_with_free_func(free_object)};
     return (struct builder){
-        summary, g_hash_table_new(hash_object, equal_objects),
+        known, summary, g_hash_table_new(hash_object, equal_objects),
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref)};
+}
+
+/* A line that is seldom stored to does not hold up all of a loop that keeps reading it: fetching it
+ * takes about as long as so many accesses to the core's own cache. */
+enum { ACCESSES_PER_FETCH = 128 };
+
+static void bound_loops(struct sharing_summary *summary, struct shared_object *object)
+{
+    int64_t volume =
+        MIN(sharing_amount(&object->volume, SHARING_ALL), INT64_MAX / ACCESSES_PER_FETCH);
+    if (summary->effort.period > 0)
+        object->loops =
+            MIN(CLAMP(object->loops, volume, volume * ACCESSES_PER_FETCH), summary->judged);
+    values_add(&summary->loops, object->loops);
+    summary->loops = MIN(summary->loops, summary->judged);
+}
+
+double sharing_cost(const struct sharing_summary *summary)
+{
+    return fraction_of((double)MAX(summary->loops, sharing_amount(&summary->volume, SHARING_ALL)),
+                       (double)summary->judged);
 }
 
 static void builder_close(struct builder *builder)
 {
     GPtrArray *objects = builder->summary->objects;
     g_ptr_array_sort(objects, compare_objects);
-    for (guint i = 0; i < objects->len; i++)
+    for (guint i = 0; i < objects->len; i++) {
         g_array_sort(((struct shared_object *)objects->pdata[i])->pairs, compare_pairs);
+        bound_loops(builder->summary, objects->pdata[i]);
+    }
     g_hash_table_unref(builder->objects);
     g_hash_table_unref(builder->pairs);
 }
@@ -306,14 +374,15 @@ sharing *sharing_new(const profile *job, const rankset *shown)
     g_autoptr(sharing) found = g_new(sharing, 1);
     found->ranks = g_array_new(false, false, sizeof(struct rank_sharing));
     g_array_set_clear_func(found->ranks, clear_rank);
-    struct builder of_all = builder_open(&found->whole);
+    g_autoptr(wrappers) known = wrappers_new(job);
+    struct builder of_all = builder_open(&found->whole, known);
     for (size_t i = 0; i < profile_rank_count(job); i++) {
         const struct profile_rank *rank = profile_rank_at(job, i);
         if (!profile_rank_entries(rank, RECORD_SHARERS).count ||
             (shown && !rankset_contains(shown, rank->header.rank)))
             continue;
         struct rank_sharing own = {.rank = rank, .threads = order_threads(rank)};
-        struct builder of_rank = builder_open(&own.summary);
+        struct builder of_rank = builder_open(&own.summary, known);
         add_rank(&of_rank, &own, judged[i]);
         builder_close(&of_rank);
         add_rank(&of_all, &own, judged[i]);

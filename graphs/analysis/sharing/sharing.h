@@ -4,6 +4,7 @@
 #define ODDRANK_SHARING_SHARING_H
 
 #include "graphs/analysis/analysis.h"
+#include "graphs/analysis/sharing/wrappers.h"
 
 struct sharing_volume {
     int64_t of[RECORD_SHARING_KINDS];
@@ -35,6 +36,14 @@ struct shared_data {
     uint64_t first_offset;     /* the range in which accesses were seen to start */
     uint64_t last_offset;
     uint64_t size; /* of the largest heap block */
+    struct allocation allocation;
+};
+
+/* A volume, in ns, by the batch of samples that found it. */
+struct sharing_batches {
+    double all[RECORD_SHARING_BATCHES];
+    double false_part[RECORD_SHARING_BATCHES];
+    int64_t sightings;
 };
 
 struct sharing_pair {
@@ -48,17 +57,33 @@ struct shared_object {
     bool has_neighbour; /* the accesses went to two things in one line, perhaps two like blocks */
     struct shared_data neighbour;
     struct sharing_volume volume;
-    int64_t sightings;
-    rankset *threads; /* their places in the matrices */
+    struct sharing_batches batches;
+    int64_t loops;        /* the CPU time of the loops that touch it; 0 in records without that */
+    GPtrArray *conflicts; /* of struct record_conflict, borrowed: those that are false sharing */
+    rankset *threads;     /* their places in the matrices */
     rankset *ranks;
     GArray *pairs; /* of struct sharing_pair, by falling volume; at least one */
+};
+
+/* How closely the threads were looked at, in ns. All 0 in records that do not say. */
+struct sharing_effort {
+    double judged[RECORD_SHARING_BATCHES];
+    double period; /* the longest */
+    double watched;
+    double watched_squares;
 };
 
 struct sharing_summary {
     int64_t judged; /* the CPU time that was looked at */
     struct sharing_volume volume;
+    struct sharing_batches batches;
+    int64_t loops;
+    struct sharing_effort effort;
     GPtrArray *objects; /* of struct shared_object, by falling volume */
 };
+
+/* The part of the CPU time that a fix could gain at best, as far as the record tells. */
+double sharing_cost(const struct sharing_summary *summary);
 
 struct rank_sharing {
     const struct profile_rank *rank;

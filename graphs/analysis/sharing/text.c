@@ -1,6 +1,8 @@
 #include <inttypes.h>
+#include <math.h>
 
 #include "graphs/analysis/sharing/advice.h"
+#include "graphs/analysis/sharing/margins.h"
 #include "graphs/base/statistics.h"
 #include "graphs/render/grid.h"
 
@@ -9,6 +11,16 @@
 #define LEAST_OBJECT_SHARE 0.02
 
 enum { OBJECTS_SHOWN = 3, FEWEST_SIGHTINGS = 10 };
+
+/* "31% ± 4". */
+static const char *describe_share(page *out, double share, double margin)
+{
+    int digits = share > 0 && share < LEAST_TIME_SHARE;
+    double step = digits ? 0.1 : 1;
+    return margin > 0 ? page_format(out, "%.*f%% ± %.*f", digits, 100 * share, digits,
+                                    ceil(100 * margin / step) * step)
+                      : page_format(out, "%.*f%%", digits, 100 * share);
+}
 
 static void write_pairs(page *out, const report *found, const struct shared_object *object)
 {
@@ -35,8 +47,7 @@ static const char *describe_offsets(page *out, const struct shared_object *objec
 
 size_t sharing_count_notable(const struct sharing_summary *whole)
 {
-    double volume = (double)sharing_amount(&whole->volume, SHARING_ALL);
-    if (fraction_of(volume, (double)whole->judged) < LEAST_TIME_SHARE)
+    if (sharing_cost(whole) < LEAST_TIME_SHARE)
         return 0;
     size_t count = MIN(1, whole->objects->len);
     for (; count < whole->objects->len; count++) {
@@ -55,15 +66,24 @@ static void write_objects(page *out, const report *found, const struct sharing_s
         const struct shared_object *object = whole->objects->pdata[shown];
         double share = sharing_share(&object->volume, &whole->volume);
         page_paragraph(
-            out, 2, STYLE_PLAIN, "%.0f%% of the sharing, %.0f%% false%s%s%s:", 100 * share,
-            100 * sharing_fraction(&object->volume, SHARING_FALSE), describe_offsets(out, object),
+            out, 2, STYLE_PLAIN, "%s of the sharing, %s false%s%s%s%s:",
+            describe_share(out, share, margin_of_object(whole, object)),
+            describe_share(out, sharing_fraction(&object->volume, SHARING_FALSE),
+                           margin_of_false(whole, &object->batches)),
+            object->loops && whole->objects->len > 1
+                ? page_format(
+                      out, ", in loops with %s of the time",
+                      describe_share(out, fraction_of((double)object->loops, (double)whole->judged),
+                                     0))
+                : "",
+            describe_offsets(out, object),
             profile_world_size(found->job) > 1
                 ? page_format(out, ", on %s", section_ranks(out, object->ranks))
                 : "",
-            object->sightings < FEWEST_SIGHTINGS ? " (from few samples)" : "");
+            object->batches.sightings < FEWEST_SIGHTINGS ? " (from few samples)" : "");
         page_paragraph(out, 4, STYLE_PLAIN, "%s",
                        page_keep(out, advice_finding(found->job, object)));
-        page_paragraph(out, 4, STYLE_GOOD, "%s", advice_remedy(found->job, object));
+        page_paragraph(out, 4, STYLE_GOOD, "%s", page_keep(out, advice_remedy(found->job, object)));
         write_pairs(out, found, object);
     }
     section_rest(out, whole->objects->len, shown, "object");
@@ -99,40 +119,67 @@ static void write_matrices(page *out, const sharing *shared)
             write_matrix(out, most, view);
 }
 
-static const char *why_none_was_seen(const sharing *shared)
+/* A rate that leaves more unseen is worth raising. */
+#define MUCH_UNSEEN 0.05
+
+static const char *describe_unseen(page *out, const sharing *shared)
 {
     const int64_t brief_ns = 40000000;
     guint threads = 0;
     for (guint i = 0; i < shared->ranks->len; i++)
         threads += g_array_index(shared->ranks, struct rank_sharing, i).threads->len;
-    return threads <= shared->ranks->len ? ": no second thread was sampled"
-           : shared->whole.judged / threads < brief_ns
-               ? ", but the threads ran too briefly to tell; raise --sample"
+    if (threads <= shared->ranks->len)
+        return ": no second thread was sampled";
+    double unseen = margin_of_volume(&shared->whole);
+    if (shared->whole.judged / threads < brief_ns || unseen >= 1)
+        return ", but the threads ran too briefly to tell; raise --sample";
+    return unseen > 0
+               ? page_format(out, ". Sharing in up to %s of the accesses could have been missed%s",
+                             describe_share(out, MAX(unseen, 0.001), 0),
+                             unseen > MUCH_UNSEEN ? "; raise --sample, or run for longer" : "")
                : "";
+}
+
+static void write_amount(page *out, const struct sharing_summary *whole)
+{
+    int64_t volume = sharing_amount(&whole->volume, SHARING_ALL);
+    double margin = margin_of_volume(whole), cost = sharing_cost(whole);
+    const char *judged = section_amount(out, RECORD_UNIT_DURATION, whole->judged);
+    const char *share =
+        describe_share(out, fraction_of((double)volume, (double)whole->judged), margin);
+    const char *false_share = describe_share(out, sharing_fraction(&whole->volume, SHARING_FALSE),
+                                             margin_of_false(whole, &whole->batches));
+    const char *verdict = cost >= LEAST_TIME_SHARE ? ""
+                          : margin > MUCH_UNSEEN   ? " Little was seen; raise --sample to be sure."
+                                                   : " That is too little to matter.";
+    if (whole->loops)
+        page_paragraph(
+            out, 2, STYLE_PLAIN,
+            "Loops that pass cache lines between threads take %s of %s of CPU time, which is about "
+            "the most that "
+            "a fix can gain. %s of all accesses go to those lines; %s of that is false sharing.%s",
+            describe_share(out, cost, 0), judged, share, false_share, verdict);
+    else
+        page_paragraph(out, 2, STYLE_PLAIN,
+                       "About %s of %s of CPU time (%s) went to cache lines that pass between "
+                       "threads; %s of that is false sharing.%s",
+                       section_amount(out, RECORD_UNIT_DURATION, volume), judged, share,
+                       false_share, verdict);
 }
 
 void sharing_write(page *out, const report *found, const void *result)
 {
     const sharing *shared = result;
     const struct sharing_summary *whole = &shared->whole;
-    int64_t volume = sharing_amount(&whole->volume, SHARING_ALL);
-    double share = fraction_of((double)volume, (double)whole->judged);
     page_heading(out, "Sharing between threads");
-    if (!volume) {
+    if (!sharing_amount(&whole->volume, SHARING_ALL)) {
         page_paragraph(out, 2, STYLE_PLAIN, "None was seen in %s of CPU time%s.",
                        section_amount(out, RECORD_UNIT_DURATION, whole->judged),
-                       why_none_was_seen(shared));
+                       describe_unseen(out, shared));
         return;
     }
-    page_paragraph(out, 2, STYLE_PLAIN,
-                   "About %s of %s of CPU time (%.*f%%) went to cache lines that pass between "
-                   "threads; %.0f%% of that is false sharing.%s",
-                   section_amount(out, RECORD_UNIT_DURATION, volume),
-                   section_amount(out, RECORD_UNIT_DURATION, whole->judged),
-                   share < LEAST_TIME_SHARE, 100 * share,
-                   100 * sharing_fraction(&whole->volume, SHARING_FALSE),
-                   share < LEAST_TIME_SHARE ? " That is too little to matter." : "");
-    if (share < LEAST_TIME_SHARE && !page_is_endless(out))
+    write_amount(out, whole);
+    if (sharing_cost(whole) < LEAST_TIME_SHARE && !page_is_endless(out))
         return;
     write_objects(out, found, whole);
     write_matrices(out, shared);

@@ -1,5 +1,7 @@
 #include "graphs/analysis/comparison.h"
 #include "graphs/analysis/sharing/advice.h"
+#include "graphs/analysis/sharing/layout.h"
+#include "graphs/analysis/sharing/margins.h"
 #include "graphs/base/statistics.h"
 
 /* On a page. */
@@ -32,10 +34,26 @@ static json_t *volume_json(const struct sharing_volume *volume)
                      sharing_fraction(volume, SHARING_WRITE_AFTER_WRITE));
 }
 
+/* Not every record has what it takes. */
+static void put_margin(json_t *object, const char *key, double margin)
+{
+    if (margin > 0)
+        json_object_set_new(object, key, json_real(margin));
+}
+
+static void put_loops(json_t *object, int64_t loops)
+{
+    if (loops)
+        json_object_set_new(object, "loops_ns", json_integer(loops));
+}
+
 static json_t *sharing_summary_json(const struct sharing_summary *summary)
 {
     json_t *object = volume_json(&summary->volume);
     json_object_set_new(object, "judged_ns", json_integer(summary->judged));
+    put_loops(object, summary->loops);
+    put_margin(object, "volume_margin", margin_of_volume(summary));
+    put_margin(object, "false_margin", margin_of_false(summary, &summary->batches));
     return object;
 }
 
@@ -54,15 +72,18 @@ static json_t *data_json(const profile *job, const struct shared_data *data)
         return json_pack("{ss ss ss* sI sI}", "kind", "global", "name", frame->function, "module",
                          frame->module, "first_offset", first, "last_offset", last);
     if (data->memory == RECORD_MEMORY_HEAP)
-        return json_pack("{ss so sI sI sI}", "kind", "heap", "allocated",
-                         render_json_stack(job, data->path), "size", (json_int_t)data->size,
-                         "first_offset", first, "last_offset", last);
+        return json_pack("{ss so so sI sI sI}", "kind", "heap", "allocated",
+                         render_json_stack(job, data->path), "requested",
+                         render_json_stack(job, data->allocation.place), "size",
+                         (json_int_t)data->size, "first_offset", first, "last_offset", last);
     return json_pack("{ss}", "kind", data->memory == RECORD_MEMORY_STACK ? "stack" : "unknown");
 }
 
 static json_t *object_json(const profile *job, const struct shared_object *shared,
-                           const struct sharing_volume *whole)
+                           const struct sharing_summary *summary)
 {
+    const struct sharing_volume *whole = &summary->volume;
+    g_autofree char *advice = advice_remedy(job, shared);
     g_autofree char *label = advice_name(job, shared), *finding = advice_finding(job, shared);
     json_t *object = data_json(job, &shared->data), *pairs = json_array();
     for (guint i = 0; i < shared->pairs->len; i++) {
@@ -74,12 +95,17 @@ static json_t *object_json(const profile *job, const struct shared_object *share
     }
     json_object_update_new(object, share_json(&shared->volume, whole));
     json_object_update_new(
-        object,
-        json_pack("{so* so sI so so ss so}", "neighbour",
-                  shared->has_neighbour ? data_json(job, &shared->neighbour) : NULL, "threads",
-                  render_json_ranks(shared->threads), "sightings", (json_int_t)shared->sightings,
-                  "label", render_json_text(label), "finding", render_json_text(finding), "advice",
-                  advice_remedy(job, shared), "pairs", pairs));
+        object, json_pack("{so* so sI so so ss so}", "neighbour",
+                          shared->has_neighbour ? data_json(job, &shared->neighbour) : NULL,
+                          "threads", render_json_ranks(shared->threads), "sightings",
+                          (json_int_t)shared->batches.sightings, "label", render_json_text(label),
+                          "finding", render_json_text(finding), "advice", advice, "pairs", pairs));
+    put_loops(object, shared->loops);
+    put_margin(object, "share_margin", margin_of_object(summary, shared));
+    put_margin(object, "false_margin", margin_of_false(summary, &shared->batches));
+    if (!shared->has_neighbour && sharing_fraction(&shared->volume, SHARING_FALSE) > 0.5)
+        json_object_set_new(object, "layout",
+                            json_string(layout_name(layout_of(job, shared).fault)));
     return object;
 }
 
@@ -100,8 +126,7 @@ static json_t *rank_json(const profile *job, const struct rank_sharing *own)
         json_object_set_new(object, view == SHARING_ALL ? "matrix" : key, matrix_json(own, view));
     }
     for (guint i = 0; i < summary->objects->len; i++)
-        json_array_append_new(objects,
-                              object_json(job, summary->objects->pdata[i], &summary->volume));
+        json_array_append_new(objects, object_json(job, summary->objects->pdata[i], summary));
     json_object_set_new(object, "objects", objects);
     return object;
 }
@@ -149,7 +174,7 @@ static json_t *notable_json(const profile *job, const struct sharing_summary *wh
     size_t count = MIN(sharing_count_notable(whole), MOST_OBJECTS);
     for (size_t i = 0; i < count; i++) {
         const struct shared_object *shared = whole->objects->pdata[i];
-        json_t *object = object_json(job, shared, &whole->volume);
+        json_t *object = object_json(job, shared, whole);
         json_object_set_new(object, "ranks", render_json_ranks(shared->ranks));
         render_json_limit(object, "pairs", 1);
         json_array_append_new(objects, object);

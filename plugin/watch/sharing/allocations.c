@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "plugin/record/tallies.h"
 #include "plugin/runtime/threads.h"
 #include "plugin/stack/memo.h"
 #include "plugin/watch/sharing/blocks.h"
@@ -13,7 +14,7 @@
 enum { TRACER_LIMIT = 64 };
 
 /* A program may allocate on endless paths, and must leave room for its samples. */
-enum { WHOLE_PATHS_UNTIL_BYTES = 2 << 20, SHORT_PATH_FRAMES = 4 };
+enum { WHOLE_PATHS_UNTIL_BYTES = 2 << 20, SHORT_PATH_FRAMES = 8 };
 
 /* What it takes to find a path. Threads get them in turn, so only a crowd has to share. */
 static struct tracer {
@@ -26,6 +27,9 @@ static struct tracer {
 static size_t smallest_block;
 static LASTING bool is_stopped;
 
+/* 1 on each path that allocates. Together they show which functions only wrap the allocator. */
+static struct tallies sites;
+
 static record_ref walk_to_caller(struct tracer *tracer, const struct registers *caller)
 {
     walk_stack(&tracer->walk, caller, WALK_FROM_CALL);
@@ -35,6 +39,7 @@ static record_ref walk_to_caller(struct tracer *tracer, const struct registers *
         tracer->walk.complete = false;
     }
     record_ref path = walk_to_path(&tracer->walk, REGION_SAMPLES);
+    STORE(*tallies_on(&sites, path, 0), 1);
     memo_add(&tracer->memo, 0, caller, &tracer->walk, (struct memo_result){.path = path});
     return path;
 }
@@ -159,6 +164,8 @@ void allocations_start(size_t smallest)
         NOTING(aligned_alloc), NOTING(memalign), NOTING(posix_memalign)};
     is_stopped = false;
     smallest_block = smallest;
+    tallies_declare(
+        &sites, &(struct record_metric){.depends_on_timing = true, .name = "allocation_sites"}, 1);
     pthread_atfork(NULL, NULL, stop_in_child);
     imports_redirect(redirections, COUNT_OF(redirections));
 }

@@ -4,11 +4,16 @@
 
 enum { LINE_BITS = 9, MOST_HEAT = 16, OFFER_LIMIT = 512 };
 
+/* A line that is one of 256 accesses is picked, and so marked anew, in one sample of 16. */
+enum { MARK_SAMPLES = 32 };
+
 static struct line {
     bool is_busy;
     uint8_t heat; /* visits raise it and rivals lower it, so a stream does not evict a hot line */
     uint8_t count;
     uint8_t newest;
+    uint8_t mark_samples; /* how many more the mark holds for */
+    record_ref conflict;
     uintptr_t address;
     uint64_t visited_at; /* the count of offers at its latest visit */
     struct visit visits[BOARD_VISITS];
@@ -61,12 +66,32 @@ void board_visit(const struct visit *visit, struct history *earlier)
     if (line->address != address && !line->heat) {
         line->address = address;
         line->count = 0;
+        STORE(line->mark_samples, 0);
     }
     if (line->address == address)
         add_visit(line, visit, earlier);
     else
         line->heat--;
     STORE(line->is_busy, false);
+}
+
+void board_mark(uintptr_t address, record_ref conflict)
+{
+    struct line *line = place_of(address);
+    if (LOAD(line->address) != address)
+        return;
+    STORE(line->conflict, conflict);
+    STORE(line->mark_samples, MARK_SAMPLES);
+}
+
+record_ref board_use_mark(uintptr_t address)
+{
+    struct line *line = place_of(address);
+    uint8_t left = LOAD(line->address) == address ? LOAD(line->mark_samples) : 0;
+    if (!left)
+        return 0;
+    STORE(line->mark_samples, (uint8_t)(left - 1));
+    return LOAD(line->conflict);
 }
 
 void board_offer(const struct touch *store, double weight)

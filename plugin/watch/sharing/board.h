@@ -24,6 +24,12 @@ struct history {
 /* Adds the visit, and copies what came before it. */
 void board_visit(const struct visit *visit, struct history *earlier);
 
+/* Notes that a line on the board is shared, for the next few samples that touch it. */
+void board_mark(uintptr_t line, record_ref conflict);
+
+/* For a sample that touches the line: its conflict, or 0 if it has no mark. */
+record_ref board_use_mark(uintptr_t line);
+
 /* Asks other threads to watch the line of a store. */
 void board_offer(const struct touch *store, double weight);
 

@@ -7,6 +7,7 @@
 #include "plugin/record/tallies.h"
 #include "plugin/support/files.h"
 #include "plugin/watch/sharing/data.h"
+#include "plugin/watch/sharing/parts.h"
 
 enum { SLOT_BITS = 17, FIRST_LEVEL_BITS = 8, PROBES_PER_LEVEL = 4 };
 
@@ -19,6 +20,7 @@ struct index {
 
 static struct index exchanges, conflicts;
 static struct tallies on_pairs, on_samples;
+static struct record_sharing_effort *effort;
 static double period_ns;
 
 static void add_sharer(uint32_t number, int tid, const char name[16])
@@ -53,6 +55,12 @@ void findings_start(uint64_t sample_ns)
     tallies_declare(&on_pairs,
                     (struct record_metric[]){metric("true_sharing"), metric("false_sharing")}, 2);
     tallies_declare(&on_samples, (struct record_metric[]){metric("sharing_judged")}, 1);
+    static struct region_table efforts = {RECORD_SHARING_EFFORT, sizeof *effort, REGION_ESSENTIAL,
+                                          0};
+    if ((effort = region_add(&efforts))) {
+        effort->period_ns = sample_ns;
+        region_publish(effort, true);
+    }
     char name[16] = "";
     file_read_start("/proc/self/comm", name, sizeof name);
     name[strcspn(name, "\n")] = '\0';
@@ -110,13 +118,45 @@ static int64_t ticks_of(double weight)
                      NS_PER_SECOND);
 }
 
-void findings_add_judged(record_ref path, double weight)
+static uint32_t grains_of(double weight)
 {
-    FETCH_ADD(*tallies_on(&on_samples, path, 0), ticks_of(weight));
+    return (uint32_t)(weight * RECORD_SHARING_GRAINS + 0.5);
 }
 
-static void add_conflict(const struct touch *store, const struct touch *access, unsigned kind,
-                         uint64_t volume_ns)
+void findings_add_judged(struct sharer by, record_ref path, unsigned weight)
+{
+    FETCH_ADD(*tallies_on(&on_samples, path, 0), ticks_of(weight));
+    if (effort)
+        FETCH_ADD(effort->samples[by.batch], weight);
+}
+
+void findings_add_watched(double weight)
+{
+    uint64_t grains = grains_of(weight);
+    if (!effort)
+        return;
+    FETCH_ADD(effort->watched, grains);
+    FETCH_ADD(effort->watched_squares, grains * grains);
+}
+
+void findings_add_loop(record_ref conflict, double weight)
+{
+    if (conflict)
+        FETCH_ADD(((struct record_conflict *)region_entry(conflict))->loop_ns,
+                  (uint64_t)(weight * period_ns));
+}
+
+/* One store of a word, so that two threads do not mix their layouts. */
+static void set_layout(struct record_conflict *entry, struct record_layout layout)
+{
+    struct record_layout former;
+    __atomic_load(&entry->layout, &former, __ATOMIC_RELAXED);
+    if (layout.stride || (!former.stride && layout.width >= former.width))
+        __atomic_store(&entry->layout, &layout, __ATOMIC_RELAXED);
+}
+
+static record_ref add_conflict(const struct touch *store, const struct touch *access, unsigned kind,
+                               double weight)
 {
     struct record_conflict wanted = {.store = store->path, .access = access->path, .kind = kind};
     uintptr_t stored_block = data_describe(store->address, &wanted.stored);
@@ -124,15 +164,18 @@ static void add_conflict(const struct touch *store, const struct touch *access, 
     wanted.in_two_blocks = stored_block && accessed_block && stored_block != accessed_block;
     struct record_conflict *entry = wanted.store ? find_or_add(&conflicts, &wanted) : NULL;
     if (!entry)
-        return;
-    FETCH_ADD(entry->volume_ns, volume_ns);
+        return 0;
+    FETCH_ADD(entry->volume_ns, (uint64_t)(weight * period_ns));
+    FETCH_ADD(entry->grains[access->by.batch], grains_of(weight));
+    set_layout(entry, parts_compare(store, access));
     FETCH_ADD(entry->sightings, 1);
     const unsigned bits[] = {store->by.number - 1U, access->by.number - 1U};
     for (size_t i = 0; i < COUNT_OF(bits); i++)
         SET_BITS(entry->sharers[bits[i] / 64], UINT64_C(1) << bits[i] % 64);
+    return region_reference(entry);
 }
 
-void findings_add(const struct touch *store, const struct touch *access, double weight)
+record_ref findings_add(const struct touch *store, const struct touch *access, double weight)
 {
     bool is_false = !(store->bytes & access->bytes);
     unsigned kind =
@@ -144,5 +187,5 @@ void findings_add(const struct touch *store, const struct touch *access, double 
     if (cell)
         FETCH_ADD(cell->volumes_ns[kind], volume_ns);
     FETCH_ADD(tallies_on(&on_pairs, store->path, access->path)[is_false], ticks_of(weight));
-    add_conflict(store, access, kind, volume_ns);
+    return add_conflict(store, access, kind, weight);
 }

@@ -10,9 +10,15 @@ void findings_start(uint64_t sample_ns);
 /* For the calling thread, once. */
 uint16_t findings_number_thread(int tid);
 
-void findings_add_judged(record_ref path, double weight);
+void findings_add_judged(struct sharer by, record_ref path, unsigned weight);
 
-/* It is false sharing if the two have no byte in common. */
-void findings_add(const struct touch *store, const struct touch *access, double weight);
+/* For each watch of a line, with the most that a trap would count for. */
+void findings_add_watched(double weight);
+
+/* It is false sharing if the two have no byte in common. Returns the conflict, or 0. */
+record_ref findings_add(const struct touch *store, const struct touch *access, double weight);
+
+/* Time in a loop that touches the line of a conflict, which may be 0. */
+void findings_add_loop(record_ref conflict, double weight);
 
 #endif

@@ -11,6 +11,12 @@ static bool arm(struct line_watch *watch, size_t point, uintptr_t address, unsig
     return watchpoint_arm(&watch->points[point], address, size, true);
 }
 
+/* A thread that touches one word of the line is seen only if that word is watched. */
+static double scale_for_one_word(const struct line_watch *watch)
+{
+    return watch->watched_words ? (double)watch->other_words / watch->watched_words : 1;
+}
+
 bool line_watch_begin(struct line_watch *watch, const struct touch *store, double weight,
                       uint64_t *random)
 {
@@ -39,6 +45,7 @@ bool line_watch_begin(struct line_watch *watch, const struct touch *store, doubl
         watch->watched_words += arm(watch, point, *chosen, is_whole ? ACCESS_WORD : 1);
         *chosen = others[--count];
     }
+    findings_add_watched(watch->weight * scale_for_one_word(watch));
     return true;
 }
 
@@ -58,9 +65,18 @@ static struct touch explain(struct sharer self, struct sampled_thread *thread,
     bool is_found = culprit_find(look, context, address, &access);
     if (!is_found)
         access = (struct access){.instruction = arch_registers(context).ip};
-    return (struct touch){self, address, line_bytes(address, 1),
-                          culprit_path(thread, context, access.instruction),
-                          access.flags & ACCESS_STORES};
+    return (struct touch){.by = self,
+                          .address = address,
+                          .bytes = line_bytes(address, 1),
+                          .path = culprit_path(thread, context, access.instruction),
+                          .is_store = access.flags & ACCESS_STORES};
+}
+
+static void report(const struct line_watch *watch, const struct touch *access, double scale)
+{
+    double weight = watch->weight * scale;
+    findings_add_loop(findings_add(&watch->store, access, weight),
+                      weight * watch->store.loop_scale);
 }
 
 static void cancel(struct line_watch *watch)
@@ -81,7 +97,7 @@ void line_watch_attend(struct line_watch *watch, struct sharer self, struct samp
         watch->quiet_count = 0;
         if (i == 0) {
             struct touch access = explain(self, thread, look, context, watch->addresses[i]);
-            findings_add(&watch->store, &access, watch->weight);
+            report(watch, &access, 1);
             cancel(watch);
         } else if (!watch->touched_words++) {
             watch->first_touch = explain(self, thread, look, context, watch->addresses[i]);
@@ -89,15 +105,12 @@ void line_watch_attend(struct line_watch *watch, struct sharer self, struct samp
     }
 }
 
-/* A thread that touches one word of the line is seen only if that word is watched. One that is seen
- * on several would hardly have been missed. */
+/* A thread that is seen on several words would hardly have been missed. */
 void line_watch_end(struct line_watch *watch)
 {
-    if (watch->weight > 0 && watch->touched_words) {
-        double scale =
-            watch->touched_words == 1 ? (double)watch->other_words / watch->watched_words : 1;
-        findings_add(&watch->store, &watch->first_touch, watch->weight * scale);
-    }
+    if (watch->weight > 0 && watch->touched_words)
+        report(watch, &watch->first_touch,
+               watch->touched_words == 1 ? scale_for_one_word(watch) : 1);
     cancel(watch);
 }
 

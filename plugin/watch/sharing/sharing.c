@@ -9,6 +9,7 @@
 #include "plugin/watch/sharing/data.h"
 #include "plugin/watch/sharing/findings.h"
 #include "plugin/watch/sharing/line_watch.h"
+#include "plugin/watch/sharing/parts.h"
 #include "plugin/watch/watch.h"
 
 /* PICKS accesses are judged for each sample. A line is hot for a thread that was sampled on it
@@ -58,6 +59,8 @@ struct group {
     const struct access *picks[PICKS];
     size_t count;
     double pick_weight;
+    double loop_scale; /* all the sample's picks, for each that stores */
+    struct part part;
 };
 
 static bool is_own(const struct watcher *watcher, const struct visit *visit)
@@ -105,10 +108,15 @@ static uint64_t bytes_stored_by(int tid, const struct history *history)
 }
 
 static struct touch touch_of(const struct watcher *watcher, struct lookahead *look,
-                             const struct access *access)
+                             const struct group *group, const struct access *access)
 {
-    return (struct touch){watcher->self, access->address, line_bytes(access->address, access->size),
-                          lookahead_path(look, access), access->flags & ACCESS_STORES};
+    return (struct touch){watcher->self,
+                          access->address,
+                          line_bytes(access->address, access->size),
+                          lookahead_path(look, access),
+                          access->flags & ACCESS_STORES,
+                          group->part,
+                          (float)group->loop_scale};
 }
 
 /* A line cannot arrive more often than others store to it, so their weight limits this thread's. */
@@ -128,9 +136,11 @@ static void meet(struct watcher *watcher, struct lookahead *look, const struct g
         for (size_t i = 0; i < history->count; i++)
             if (random_prefers(&watcher->random, stores[i], &total))
                 met = &history->visits[i];
-        struct touch store = met->store, access = touch_of(watcher, look, group->picks[pick]);
+        struct touch store = met->store,
+                     access = touch_of(watcher, look, group, group->picks[pick]);
         store.bytes = bytes_stored_by(store.by.tid, history);
-        findings_add(&store, &access, group->pick_weight * (others < own ? others / own : 1));
+        double weight = group->pick_weight * (others < own ? others / own : 1);
+        board_mark(line_of(access.address), findings_add(&store, &access, weight));
     }
 }
 
@@ -146,7 +156,7 @@ static uint64_t bytes_stored_ahead(const struct lookahead *look, uintptr_t line)
 
 static void visit_line(struct watcher *watcher, struct lookahead *look, const struct group *group)
 {
-    struct visit visit = {.store = {watcher->self, group->picks[0]->address},
+    struct visit visit = {.store = {.by = watcher->self, .address = group->picks[0]->address},
                           .sample = watcher->sample_count,
                           .weight = (float)(group->pick_weight * (double)group->count)};
     const struct access *chosen = NULL;
@@ -155,7 +165,7 @@ static void visit_line(struct watcher *watcher, struct lookahead *look, const st
         if (group->picks[i]->flags & ACCESS_STORES && random_prefers(&watcher->random, 1, &stores))
             chosen = group->picks[i];
     if (chosen) {
-        visit.store = touch_of(watcher, look, chosen);
+        visit.store = touch_of(watcher, look, group, chosen);
         visit.store.bytes |= bytes_stored_ahead(look, line_of(chosen->address));
         visit.store_weight = (float)(group->pick_weight * stores);
     }
@@ -199,6 +209,18 @@ static size_t pick_accesses(struct watcher *watcher, const struct lookahead *loo
     return parts;
 }
 
+/* A line that has to be fetched holds up its whole loop, however few of the accesses go to it. */
+static void charge_loop(struct watcher *watcher, const struct lookahead *look,
+                        const struct access *behind, double weight)
+{
+    record_ref conflict = behind ? board_use_mark(line_of(behind->address)) : 0;
+    size_t count = behind ? 0 : look->sampled_count;
+    size_t first = (size_t)(random_next(&watcher->random) * (double)count);
+    for (size_t i = 0; i < count && !conflict; i++)
+        conflict = board_use_mark(line_of(look->accesses[(first + i) % count].address));
+    findings_add_loop(conflict, weight);
+}
+
 static void judge_sample(struct watcher *watcher, struct lookahead *look,
                          const struct sample *sample, double weight)
 {
@@ -206,19 +228,23 @@ static void judge_sample(struct watcher *watcher, struct lookahead *look,
     const struct access *picks[PICKS] = {&behind};
     lookahead_run(look, sample);
     /* A sample that follows an atomic operation is nearly always that operation's time. */
-    size_t count = atomics_find_behind(look, sample->context, &behind)
-                       ? 1
-                       : pick_accesses(watcher, look, picks);
+    bool is_atomic = atomics_find_behind(look, sample->context, &behind);
+    size_t count = is_atomic ? 1 : pick_accesses(watcher, look, picks), stores = 0;
+    for (size_t i = 0; i < count; i++)
+        stores += (picks[i]->flags & ACCESS_STORES) != 0;
     for (size_t first = 0; first < count; first++) {
         if (!picks[first])
             continue;
-        struct group group = {.pick_weight = weight / (double)count};
         uintptr_t line = line_of(picks[first]->address);
+        struct group group = {.pick_weight = weight / (double)count,
+                              .loop_scale = stores ? (double)count / (double)stores : 0,
+                              .part = part_near(look, line)};
         for (size_t i = first; i < count; i++)
             if (picks[i] && line_of(picks[i]->address) == line)
                 group.picks[group.count++] = EXCHANGE(picks[i], NULL);
         visit_line(watcher, look, &group);
     }
+    charge_loop(watcher, look, is_atomic ? &behind : NULL, weight);
 }
 
 static void renew_line_watch(struct watcher *watcher)
@@ -241,8 +267,9 @@ static struct watcher *watcher_for(const struct sampled_thread *thread)
     struct watcher *watcher = &watchers[thread->index];
     if (watcher->self.tid != thread->tid) {
         line_watch_close(&watcher->line_watch);
-        watcher->self = (struct sharer){thread->tid, (uint16_t)thread->index,
-                                        findings_number_thread(thread->tid)};
+        watcher->self = (struct sharer){.tid = thread->tid,
+                                        .index = (uint16_t)thread->index,
+                                        .number = findings_number_thread(thread->tid)};
         watcher->sample_count = 0;
         watcher->cost_ns = watcher->owed_periods = 0;
         watcher->next_offer = board_offer_count();
@@ -257,7 +284,10 @@ static void on_sample(const struct sample *sample)
         accounts_activity(&sample->thread->walk) != RECORD_IN_PROGRAM)
         return;
     struct watcher *watcher = watcher_for(sample->thread);
-    findings_add_judged(sample->path, sample->periods);
+    /* Samples that follow each other meet the same visits, so they go to one batch. */
+    if (watcher->sample_count % LINE_WATCH_SAMPLES == 0)
+        watcher->self.batch = (uint8_t)(random_next(&watcher->random) * RECORD_SHARING_BATCHES);
+    findings_add_judged(watcher->self, sample->path, sample->periods);
     watcher->owed_periods += sample->periods;
     double chance = SAMPLE_BUDGET_NS / (watcher->cost_ns + 1);
     struct desk *desk = random_next(&watcher->random) < chance ? take_desk() : NULL;

@@ -12,6 +12,15 @@ struct sharer {
     int tid;
     uint16_t index; /* for sampled_at() */
     uint16_t number;
+    uint8_t batch; /* of its latest samples */
+};
+
+/* The bytes that a thread stores in and near a line, counted from the line's start. */
+struct part {
+    int16_t start;
+    int16_t end;
+    uint32_t code; /* the low bits of the instruction that stores the first */
+    bool is_whole; /* both ends were stored again, so a loop has gone round all of it */
 };
 
 struct touch {
@@ -20,6 +29,8 @@ struct touch {
     uint64_t bytes; /* a bit for each of the line's; for a store, with those of its fellow stores */
     record_ref path;
     bool is_store;
+    struct part part; /* empty if unknown */
+    float loop_scale; /* of a store that is offered: its loop's time, for each unit of its weight */
 };
 
 static inline uintptr_t line_of(uintptr_t address)

@@ -85,6 +85,11 @@ static void in_two_blocks(long thread)
     REPEAT blocks[thread][0]++;
 }
 
+static void in_own_part(long thread)
+{
+    REPEAT blocks[0][6 + 8 * thread + i % 8]++;
+}
+
 static void hand_over(long thread)
 {
     for (int i = 0; i < STREAM_WORDS; i++) {
@@ -145,6 +150,17 @@ static void prepare_blocks(void)
         blocks[i % 2] = malloc(sizeof(long));
 }
 
+__attribute__((noinline)) static void *lines(size_t count)
+{
+    return kept = aligned_alloc(64, 64 * count);
+}
+
+static void prepare_parts(void)
+{
+    blocks[0] = lines(3); /* the request */
+    blocks[1] = lines(1);
+}
+
 static const struct scene {
     const char *name;
     void (*batch)(long thread);
@@ -165,6 +181,7 @@ static const struct scene {
         {"neighbours", neighbours, 2, 60, 1, NULL},
         {"block", in_one_block, 2, 60, 1, prepare_block},
         {"blocks", in_two_blocks, 2, 60, 1, prepare_blocks},
+        {"misaligned", in_own_part, 2, 60, 1, prepare_parts},
         {"hand-over", hand_over, 2, 150, 1, NULL},
         {"interleave", interleave, 2, 150, 1, NULL},
 #ifdef __x86_64__

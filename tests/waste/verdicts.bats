@@ -110,6 +110,8 @@ setup_file() {
         show "${kind/-/_}"
         wastes '*' 0 2
     done
+    show same_stores
+    wastes '*' 0 2
     rm -rf out
     watch dead-stores overlaps 0 cleared_twice
     show dead_stores

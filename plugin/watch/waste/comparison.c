@@ -15,7 +15,7 @@ static bool find_old_value(const struct lookahead *look, const struct access *st
         for (size_t i = 0; earlier->flags & ACCESS_STORES && i < element->size; i++) {
             if (!access_covers(earlier, element->address + i))
                 continue;
-            if (!(earlier->flags & ACCESS_HAS_VALUE))
+            if (!(earlier->flags & ACCESS_HAS_VALUE) || access_repeats(earlier, store))
                 return false;
             element->value[i] = earlier->value[element->address + i - earlier->address];
         }
@@ -30,7 +30,8 @@ void compare_with_memory(struct lookahead *look, const struct access *store, uin
 {
     static const uint8_t zeros[ACCESS_WORD];
     struct element element = element_of(store, address);
-    if (!(store->flags & ACCESS_HAS_VALUE) || handover_is_reused(address) ||
+    if (!(store->flags & ACCESS_HAS_VALUE) || lookahead_may_repeat_past(store) ||
+        handover_is_reused(address) ||
         (address >= look->stack_start && address < look->stack_end) ||
         !find_old_value(look, store, &element) || memcmp(element.value, zeros, element.size) == 0)
         return;

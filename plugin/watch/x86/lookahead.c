@@ -96,6 +96,11 @@ static void number_library_calls(struct lookahead *look, uint16_t last)
                                                                      : access->activation + 1U;
 }
 
+bool lookahead_may_repeat_past(const struct access *access)
+{
+    return access->library_call == 1; /* the first activation's, which has ended */
+}
+
 static void run(struct lookahead *look, unsigned steps)
 {
     struct machine *machine = &look->machine;

@@ -47,6 +47,10 @@ bool lookahead_may_watch(const struct lookahead *look, const struct access *acce
 /* The library_call of an access at `instruction`, in the call that the machine is in. */
 uint64_t lookahead_open_call(struct lookahead *look, uintptr_t instruction);
 
+/* Whether it may repeat an access from before the sample: it lies near the end of a call of the C
+ * library that was under way by then. */
+bool lookahead_may_repeat_past(const struct access *access);
+
 /* The path that ends in the access's instruction; 0 if there is no room. */
 record_ref lookahead_path(struct lookahead *look, const struct access *access);
 

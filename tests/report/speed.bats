@@ -137,7 +137,8 @@ END
     says_in out '100% of the waste is in update (grid.c:30)'
     lacks 'stored again' out
     report 0 --json compared
-    holds '.waste["silent-stores"] | .compared_with_memory and .fraction == 1'
+    holds '.waste["silent-stores"] | .compared_with_memory and .fraction == 1 and
+        (.margin * 100 | round) == 49 and .lines[0].site.margin < 0.01'
 }
 
 @test "too few samples give no number, and a watch that did not run gives a note" {

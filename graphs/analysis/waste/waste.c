@@ -53,6 +53,17 @@ struct accumulator {
     GHashTable *stand_ins; /* a caller and a routine -> the first path that was met there */
 };
 
+/* Wilson's interval, for the effective number of samples: half its width, and its middle. */
+static double half_width(double p, double n)
+{
+    return Z * sqrt(n * p * (1 - p) + Z * Z / 4) / (n + Z * Z);
+}
+
+static double middle(double p, double n)
+{
+    return (n * p + Z * Z / 2) / (n + Z * Z);
+}
+
 static struct waste_estimate estimate(const struct sums *sums, bool is_sampled)
 {
     const double *of = sums->of;
@@ -60,9 +71,7 @@ static struct waste_estimate estimate(const struct sums *sums, bool is_sampled)
     double n = of[SQUARES] > 0 ? of[SHARES] * of[SHARES] / (PARTS_OF_A_SAMPLE * of[SQUARES]) : 0;
     if (of[JUDGED] <= 0 || (is_sampled && n < FEWEST_SAMPLES))
         return (struct waste_estimate){.samples = n};
-    /* Half of Wilson's interval, for the effective number of samples. */
-    double margin =
-        is_sampled ? Z * sqrt(p * (1 - p) / n + Z * Z / (4 * n * n)) / (1 + Z * Z / n) : 0;
+    double margin = is_sampled ? half_width(p, n) : 0;
     return (struct waste_estimate){true, p, fraction_of(of[APPROXIMATE], of[JUDGED]), margin, n};
 }
 
@@ -244,6 +253,7 @@ static waste *find_waste(const profile *job, size_t family, const rankset *shown
         for (size_t i = 0; metrics[column] && i < profile_series_count(metrics[column]); i++)
             add_series(&accumulator, column, profile_series_at(metrics[column], i));
     found->whole = estimate(&accumulator.whole, found->is_sampled);
+    found->rough_fraction = fraction_of(accumulator.whole.of[WASTED], accumulator.whole.of[JUDGED]);
     if (found->whole.is_known && is_by_time)
         found->whole.margin = hypot(found->whole.margin, weighting_margin(weights));
     if (!found->whole.is_known && found->is_sampled)
@@ -268,6 +278,12 @@ waste *waste_new(const profile *job, enum waste_kind kind, const rankset *shown)
         return paired;
     waste *compared = find_waste(job, SAME_STORES, shown);
     bool is_better = compared && compared->whole.samples > paired->whole.samples;
+    /* Comparisons leave some stores out, and only the pairs tell how much that may matter. */
+    if (is_better && compared->whole.is_known) {
+        double p = paired->rough_fraction, n = paired->whole.samples;
+        double reach = fabs(compared->whole.fraction - middle(p, n)) + half_width(p, n);
+        compared->whole.margin = MAX(compared->whole.margin, reach);
+    }
     waste_free(is_better ? paired : compared);
     return is_better ? compared : paired;
 }

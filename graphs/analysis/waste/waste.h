@@ -34,6 +34,7 @@ typedef struct waste {
     int better_rate;  /* of samples, if `whole` is not known and a higher one would help; else 0 */
     bool has_approximate;
     struct waste_estimate whole;
+    double rough_fraction; /* the whole's, however few its samples */
     GArray *pairs;      /* of struct waste_pair, by falling weight; empty unless `whole` is known */
     rankset *odd_ranks; /* those that waste more than their peers; often none */
     struct waste_estimate odd;

@@ -3,7 +3,7 @@
 # and time/run.
 PARTS = call-cost lammps hpcc footprint start-up text-collection merge-scaling verdict-speed
 PARTS += sampling waste/accuracy waste/cost waste/examples page-speed
-PARTS += sharing/accuracy sharing/advice sharing/cost sharing/example sharing/margins
+PARTS += sharing/accuracy sharing/advice sharing/cost sharing/example sharing/gain sharing/margins
 PARTS += scale/many-ranks scale/real-hang
 PARTS += values/cost values/flips
 PARTS += diff/slow diff/healthy
@@ -42,6 +42,7 @@ EXTRA_DIST = \
 	sampling.sh sampling_cost.c \
 	sharing/accuracy.sh sharing/common.bash sharing/cost.sh sharing/example.sh \
 	sharing/advice.sh sharing/margins.sh sharing/cases.c sharing/cases.cpp sharing/cases.F90 \
+	sharing/gain.sh sharing/gain.c \
 	sharing/allocate.c sharing/experiments.c sharing/score.awk \
 	scale/common.bash scale/many-ranks.sh scale/multiply.c scale/real-hang.sh scale/ring.c \
 	text-collection.sh \

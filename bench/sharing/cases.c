@@ -6,11 +6,9 @@
 
 #ifdef FIXED
 #define ALIGNED _Alignas(64)
-#define ALLOCATE(size) aligned_alloc(64, size)
 #define SCHEDULE schedule(static)
 #else
 #define ALIGNED
-#define ALLOCATE(size) unaligned(size)
 #define SCHEDULE schedule(static, 1)
 #endif
 
@@ -20,16 +18,18 @@ enum { STEPS = 200000000 };
     _Pragma("omp parallel num_threads(2)") for (long i = 0, me = omp_get_thread_num();             \
                                                 i < (steps); i++)
 
-/* A block of malloc's that starts 16 bytes into a line, as one in four does. */
-#define unaligned(size)                                                                            \
-    ({                                                                                             \
-        char *block;                                                                               \
-        size_t more = 0;                                                                           \
-        do                                                                                         \
-            block = malloc((size) + (more ^= 16));                                                 \
-        while ((size_t)block % 64 != 16);                                                          \
-        (void *)block;                                                                             \
-    })
+/* A block of zeros that starts 16 bytes into a line, as one in four of malloc's does. */
+static void *allocate(size_t size)
+{
+#ifdef FIXED
+    return memset(aligned_alloc(64, size), 0, size);
+#else
+    static void *volatile block;
+    for (size_t more = 0; (size_t)(block = calloc(1, size + more)) % 64 != 16;)
+        more ^= 16;
+    return block;
+#endif
+}
 
 struct count {
     ALIGNED long value;
@@ -73,7 +73,7 @@ static void global_counts(void)
 
 static void heap_counts(void)
 {
-    count_up(ALLOCATE(2 * sizeof(struct count)));
+    count_up(allocate(2 * sizeof(struct count)));
 }
 
 static void stack_counts(void)
@@ -93,7 +93,7 @@ static void global_parts(void)
 
 static void heap_parts(void)
 {
-    fill(ALLOCATE(2 * sizeof(struct part)));
+    fill(allocate(2 * sizeof(struct part)));
 }
 
 static void stack_parts(void)
@@ -113,7 +113,7 @@ static void global_fields(void)
 
 static void heap_fields(void)
 {
-    advance(ALLOCATE(sizeof(struct queue)));
+    advance(allocate(sizeof(struct queue)));
 }
 
 static void stack_fields(void)
@@ -127,7 +127,7 @@ static void odd_parts(void)
 {
     volatile struct {
         ALIGNED long fields[9];
-    } *parts = ALLOCATE(2 * sizeof *parts);
+    } *parts = allocate(2 * sizeof *parts);
     IN_THREADS(STEPS / 4) for (int k = 0; k < 9; k++) parts[me].fields[k] += i;
 }
 
@@ -147,12 +147,12 @@ static void rare_counts(void)
 
 static void two_blocks(void)
 {
-    volatile long *blocks[2] = {ALLOCATE(64), NULL};
+    volatile long *blocks[2] = {allocate(64), NULL};
 #ifdef FIXED
-    blocks[1] = ALLOCATE(64);
+    blocks[1] = allocate(64);
 #else
     for (int i = 0; (size_t)blocks[0] / 64 != (size_t)blocks[1] / 64; i++)
-        blocks[i % 2] = malloc(sizeof(long));
+        blocks[i % 2] = calloc(1, sizeof(long));
 #endif
     IN_THREADS(STEPS) blocks[me][0]++;
 }

@@ -82,7 +82,7 @@ struct sharing_summary {
     GPtrArray *objects; /* of struct shared_object, by falling volume */
 };
 
-/* The part of the CPU time that a fix could gain at best, as far as the record tells. */
+/* The part of the CPU time that sharing holds up, as far as the record tells. */
 double sharing_cost(const struct sharing_summary *summary);
 
 struct rank_sharing {

@@ -155,9 +155,7 @@ static void write_amount(page *out, const struct sharing_summary *whole)
     if (whole->loops)
         page_paragraph(
             out, 2, STYLE_PLAIN,
-            "Loops that pass cache lines between threads take %s of %s of CPU time, which is about "
-            "the most that "
-            "a fix can gain. %s of all accesses go to those lines; %s of that is false sharing.%s",
+            "Loops that pass cache lines between threads take %s of %s of CPU time, a rough guide to what a fix can gain. %s of all accesses go to those lines; %s of that is false sharing.%s",
             describe_share(out, cost, 0), judged, share, false_share, verdict);
     else
         page_paragraph(out, 2, STYLE_PLAIN,

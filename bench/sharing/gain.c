@@ -12,7 +12,7 @@ enum {
     STRETCH_ACCESSES = 20000,
     MOST_STRETCHES = 1 << 18,
     FEWEST_STRETCHES = 100,
-    CPU_NS = 400000000
+    CPU_NS = 800000000
 };
 
 static _Alignas(128) volatile long counts[32], table[16];

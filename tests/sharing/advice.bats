@@ -54,6 +54,11 @@ allocated() {
     holds '.sharing[0].objects[0] | [.requested[-1].line, .allocated[-1].line] == [6, 2]'
 }
 
+@test "the C++ library is passed over, also without debug information" {
+    allocated 'main@a.cpp:6;std::vector<long>::_M_fill(long);void std::_Make<long>(long)'
+    says_in out 'allocated in main (a.cpp:6) in one'
+}
+
 @test "a function that sets up its own arrays is no wrapper" {
     allocated 'main@a.c:6;setup@a.c:4'
     says_in out 'allocated in setup (a.c:4) in one'

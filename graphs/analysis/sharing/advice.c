@@ -156,7 +156,7 @@ static char *align_parts(const struct shared_object *object, const struct layout
         layout->is_holder_aligned ? inside
         : object->data.memory == RECORD_MEMORY_STATIC || object->data.memory == RECORD_MEMORY_STACK
             ? declare
-        : language == LANGUAGE_CPP ? "put alignas(64) on its elements' type (C++17), or allocate "
+        : language == LANGUAGE_CPP ? "put alignas(64) on the parts' type (C++17), or allocate "
                                      "it with aligned_alloc(64, ...)"
                                    : "allocate it with aligned_alloc(64, ...)";
     bool needs_both =

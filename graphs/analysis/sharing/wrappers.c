@@ -27,7 +27,9 @@ static bool is_of_library(const struct profile_frame *frame)
 {
     if (frame_is_system(frame) || frame->file)
         return frame_is_system(frame);
-    g_autofree char *name = words_function(frame);
+    const char *name = frame->function, *space = strchr(name, ' ');
+    if (space && space < name + strcspn(name, ":(<")) /* after a plain result type */
+        name = space + 1;
     return g_str_has_prefix(name, "std::") || g_str_has_prefix(name, "__gnu_cxx::");
 }
 

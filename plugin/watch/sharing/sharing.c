@@ -28,6 +28,8 @@ static struct watcher {
     uint64_t random;
     double cost_ns; /* of the latest samples */
     unsigned owed_periods;
+    record_ref long_loop; /* its conflict, and for how many more samples it holds */
+    unsigned long_loop_samples;
     struct line_watch line_watch;
 } watchers[SAMPLED_LIMIT];
 
@@ -209,15 +211,37 @@ static size_t pick_accesses(struct watcher *watcher, const struct lookahead *loo
     return parts;
 }
 
-/* A line that has to be fetched holds up its whole loop, however few of the accesses go to it. */
+/* Fetching a line takes about as long as the instructions of so many samples' look aheads. */
+enum { FETCH_SAMPLES = 4 };
+
+static bool comes_again(const struct lookahead *look, const struct access *access)
+{
+    for (const struct access *other = look->accesses; other < look->accesses + look->count; other++)
+        if (other->instruction == access->instruction && other->step != access->step)
+            return true;
+    return false;
+}
+
+/* A line that has to be fetched holds up its whole loop, however few of the accesses go to it. Most
+ * samples of a loop that is longer than the look ahead miss it, so one that does not stands for the
+ * next few too. */
 static void charge_loop(struct watcher *watcher, const struct lookahead *look,
                         const struct access *behind, double weight)
 {
     record_ref conflict = behind ? board_use_mark(line_of(behind->address)) : 0;
     size_t count = behind ? 0 : look->sampled_count;
     size_t first = (size_t)(random_next(&watcher->random) * (double)count);
-    for (size_t i = 0; i < count && !conflict; i++)
-        conflict = board_use_mark(line_of(look->accesses[(first + i) % count].address));
+    for (size_t i = 0; i < count && !conflict; i++) {
+        const struct access *access = &look->accesses[(first + i) % count];
+        if ((conflict = board_use_mark(line_of(access->address)))) {
+            watcher->long_loop = conflict;
+            watcher->long_loop_samples = comes_again(look, access) ? 0 : FETCH_SAMPLES - 1;
+        }
+    }
+    if (!conflict && watcher->long_loop_samples) {
+        watcher->long_loop_samples--;
+        conflict = watcher->long_loop;
+    }
     findings_add_loop(conflict, weight);
 }
 
@@ -270,7 +294,7 @@ static struct watcher *watcher_for(const struct sampled_thread *thread)
         watcher->self = (struct sharer){.tid = thread->tid,
                                         .index = (uint16_t)thread->index,
                                         .number = findings_number_thread(thread->tid)};
-        watcher->sample_count = 0;
+        watcher->sample_count = watcher->long_loop_samples = 0;
         watcher->cost_ns = watcher->owed_periods = 0;
         watcher->next_offer = board_offer_count();
         watcher->random = hash_add(arch_ticks(), (uint64_t)thread->tid);

@@ -38,21 +38,28 @@ static double margin_of(const double *parts, const double *wholes, double sighti
     return MIN(hypot(scatter, unseen) / whole, MAX(share, 1 - share));
 }
 
-/* One sample may make many sightings, which are no more evidence than one. */
+static double usual_watch(const struct sharing_effort *effort)
+{
+    return effort->watched > 0 ? effort->watched_squares / effort->watched : 0;
+}
+
+/* One sample may make many sightings, which are no more evidence than one. Those that count for
+ * more than a sample come from watches, and the next may be heavier than the few so far. */
 static double usual_sighting(const struct sharing_summary *whole,
                              const struct sharing_batches *batches)
 {
-    double samples = sum_of(whole->effort.judged) / MAX(whole->effort.period, 1);
-    return sum_of(batches->all) / MAX(MIN((double)batches->sightings, samples), 1);
+    const struct sharing_effort *effort = &whole->effort;
+    double samples = sum_of(effort->judged) / MAX(effort->period, 1);
+    double mean = sum_of(batches->all) / MAX(MIN((double)batches->sightings, samples), 1);
+    return mean > effort->period ? MAX(mean, usual_watch(effort)) : mean;
 }
 
 double margin_of_volume(const struct sharing_summary *whole)
 {
     const struct sharing_effort *effort = &whole->effort;
-    double watch = effort->watched > 0 ? effort->watched_squares / effort->watched : 0;
     double meeting = whole->batches.sightings ? usual_sighting(whole, &whole->batches)
                                               : VISITS_TO_MEET * effort->period;
-    return margin_of(whole->batches.all, effort->judged, MAX(watch, meeting));
+    return margin_of(whole->batches.all, effort->judged, MAX(usual_watch(effort), meeting));
 }
 
 double margin_of_false(const struct sharing_summary *whole, const struct sharing_batches *batches)

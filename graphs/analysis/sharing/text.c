@@ -153,10 +153,11 @@ static void write_amount(page *out, const struct sharing_summary *whole)
                           : margin > MUCH_UNSEEN   ? " Little was seen; raise --sample to be sure."
                                                    : " That is too little to matter.";
     if (whole->loops)
-        page_paragraph(
-            out, 2, STYLE_PLAIN,
-            "Loops that pass cache lines between threads take %s of %s of CPU time, a rough guide to what a fix can gain. %s of all accesses go to those lines; %s of that is false sharing.%s",
-            describe_share(out, cost, 0), judged, share, false_share, verdict);
+        page_paragraph(out, 2, STYLE_PLAIN,
+                       "Loops that pass cache lines between threads take %s of %s of CPU time, a "
+                       "rough guide to what a fix can gain. %s of all accesses go to those lines; "
+                       "%s of that is false sharing.%s",
+                       describe_share(out, cost, 0), judged, share, false_share, verdict);
     else
         page_paragraph(out, 2, STYLE_PLAIN,
                        "About %s of %s of CPU time (%s) went to cache lines that pass between "

@@ -18,15 +18,25 @@ static bool is_open(struct watchpoint *point)
     return point->id != 0;
 }
 
-/* The program keeps the low numbers, and three quarters of all. */
+static bool is_event(int descriptor)
+{
+    return ioctl(descriptor, PERF_EVENT_IOC_ID, &(uint64_t){0}) == 0;
+}
+
+/* The program keeps the low numbers, and three quarters of all. Another of its threads may have put
+ * a file of its own at the low one meanwhile. */
 static int move_aside(int descriptor)
 {
     struct rlimit limit = {0};
     getrlimit(RLIMIT_NOFILE, &limit);
     int lowest = (int)MINIMUM(limit.rlim_cur / 4 * 3, FD_SETSIZE);
     int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, lowest);
-    file_close(descriptor);
-    return moved;
+    if (is_event(descriptor))
+        file_close(descriptor);
+    if (moved < 0 || is_event(moved))
+        return moved;
+    file_close(moved);
+    return -1;
 }
 
 static bool open_point(struct watchpoint *point, const struct perf_event_attr *attributes, int tid)

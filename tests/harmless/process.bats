@@ -58,6 +58,11 @@ setup_file() {
     done
 }
 
+@test "so it does where allocations are followed" {
+    ODDRANK_WATCH=dead-stores ODDRANK_STORAGE=mapped run -0 record out 1 "$BATS_FILE_TMPDIR/process" allocate
+    has_lines "$output" 'allocated: 1'
+}
+
 @test "Memcheck finds nothing" {
     command -v valgrind || skip 'Valgrind is not installed'
     # Valgrind 3.19 faults the loader's own strncmp whenever a library has $ORIGIN in its run path.

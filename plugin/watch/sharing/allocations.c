@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "plugin/record/tallies.h"
+#include "plugin/runtime/bus_errors.h"
 #include "plugin/runtime/threads.h"
 #include "plugin/stack/memo.h"
 #include "plugin/watch/sharing/blocks.h"
@@ -32,6 +33,7 @@ static struct tallies sites;
 
 static record_ref walk_to_caller(struct tracer *tracer, const struct registers *caller)
 {
+    OPEN_BUS_ERRORS(bus_errors_open());
     walk_stack(&tracer->walk, caller, WALK_FROM_CALL);
     if (LOAD(record_header->used) > WHOLE_PATHS_UNTIL_BYTES &&
         tracer->walk.depth > SHORT_PATH_FRAMES) {

@@ -141,12 +141,28 @@ static void lose_record(void)
     MPI_Finalize();
 }
 
+/* The allocation is the first thing to touch the record after that. */
+static void allocate_after_loss(void)
+{
+    glob_t found;
+    MPI_Init(NULL, NULL);
+    block_all_signals();
+    REQUIRE(glob("out/job-*/rank-0.rec", 0, NULL, &found) == 0 &&
+            truncate(found.gl_pathv[0], 0) == 0);
+    void *volatile block = malloc(4096);
+    int allocated = block != NULL;
+    free(block);
+    SHOW(allocated);
+    MPI_Finalize();
+}
+
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {{"dlerror", read_errors_late},
                                                 {"descriptors", open_amid_samples},
                                                 {"alone", act_alone},
                                                 {"traps", trap_all_exceptions},
+                                                {"allocate", allocate_after_loss},
                                                 {"truncate", lose_record}};
     return play_sampled(scenarios, COUNT_OF(scenarios), argv[argc - 1]);
 }

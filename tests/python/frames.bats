@@ -109,7 +109,9 @@ setting() {
         equal "$(<printed)" "$("$PYTHON" "$PROGRAMS/reuse.py" "$turns")"
         equal "$(stacks)" "$(printf "<module> at reuse.py:9;%s;here [mark] $turns\n" \
             'fa at a.py:2' 'fb at a.py:2' 'fb at b.py:2' 'fb at b.py:3')"
-        frames+=("$(grep -aoF b.py out/*/rank-0.rec | wc -l) $(stat -c %s out/*/rank-0.rec)")
+        frames+=("$(grep -aoF b.py out/*/rank-0.rec | wc -l)")
+        # A run that lasts a heartbeat adds a timeline, and the file grows by 64 KiB at a time.
+        within "$(stat -c %s out/*/rank-0.rec)" 1 131072
     done
     equal "${frames[1]}" "${frames[0]}"
     [[ $(setting Py_GIL_DISABLED) == 1 ]] || equal "$(<printed)" 'reused True freed True'

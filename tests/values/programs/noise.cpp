@@ -88,7 +88,7 @@ int main(int argc, char **argv)
         gather(now());
         pass_padded(step);
     }
-    gather(cells + strikes("result", 2));
+    gather(static_cast<int>(cells + strikes("result", 2)));
     total(static_cast<double>(now()));
     MPI_Finalize();
 }

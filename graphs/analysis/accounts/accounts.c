@@ -77,6 +77,13 @@ void account_add_rank(const struct profile_rank *rank, struct account *main, str
     }
 }
 
+struct account account_of_main_thread(const struct profile_rank *rank)
+{
+    struct account main = {0}, others = {0};
+    account_add_rank(rank, &main, &others);
+    return main;
+}
+
 char *account_format_cores(const struct record_task *task)
 {
     g_autoptr(rankset) cores = rankset_new();

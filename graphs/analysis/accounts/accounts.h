@@ -34,6 +34,8 @@ struct account account_of_task(const struct profile_rank *rank, const struct rec
 void account_add_rank(const struct profile_rank *rank, struct account *main,
                       struct account *others);
 
+struct account account_of_main_thread(const struct profile_rank *rank);
+
 static inline double account_share(const struct account *account, enum account_part part)
 {
     return account->wall > 0 ? account->parts[part] / account->wall : 0;

@@ -65,13 +65,6 @@ static double launching_gap(const struct paired_sites *paired)
 
 /* ---- Who sets the pace ---- */
 
-static struct account main_account(const profile *job, int32_t rank)
-{
-    struct account main = {0}, others = {0};
-    account_add_rank(profile_find_rank(job, rank), &main, &others);
-    return main;
-}
-
 static double work_in(struct account account)
 {
     return account.wall - account.parts[ACCOUNT_MPI] - account.parts[ACCOUNT_NO_CORE];
@@ -81,7 +74,7 @@ static double mean_work(const profile *job, const rankset *ranks)
 {
     double sum = 0;
     for (int rank = -1; (rank = rankset_next(ranks, rank)) >= 0;)
-        sum += work_in(main_account(job, rank));
+        sum += work_in(account_of_main_thread(profile_find_rank(job, rank)));
     return sum / (double)MAX(1, rankset_count(ranks));
 }
 
@@ -107,13 +100,14 @@ static struct pace_setters find_setters(const comparison *compared, const struct
     const profile *const *jobs = compared->sites->jobs;
     struct account busiest = {0};
     for (int rank = -1; (rank = rankset_next(compared->ranks, rank)) >= 0;) {
-        struct account own = main_account(jobs[found->longer], rank);
+        struct account own = account_of_main_thread(profile_find_rank(jobs[found->longer], rank));
         busiest = work_in(own) > work_in(busiest) ? own : busiest;
     }
     double gap = fabs(duration_gap(found)) * (1 - account_share(&busiest, ACCOUNT_NO_CORE));
     struct pace_setters setters = {.ranks = rankset_new()};
     for (int rank = -1; (rank = rankset_next(compared->ranks, rank)) >= 0;)
-        if (work_in(main_account(jobs[found->longer], rank)) >= work_in(busiest) - NEAR_SHARE * gap)
+        if (work_in(account_of_main_thread(profile_find_rank(jobs[found->longer], rank))) >=
+            work_in(busiest) - NEAR_SHARE * gap)
             rankset_add(setters.ranks, rank);
 
     g_autoptr(rankset) others = rankset_difference(compared->ranks, setters.ranks);

@@ -132,13 +132,6 @@ static void compare_functions(const comparison *compared, const struct run runs[
     }
 }
 
-static struct account main_thread(const struct profile_rank *rank)
-{
-    struct account main = {0}, others = {0};
-    account_add_rank(rank, &main, &others);
-    return main;
-}
-
 static void compare_part(const comparison *compared, enum side side, enum account_part part,
                          GArray *changes)
 {
@@ -148,8 +141,8 @@ static void compare_part(const comparison *compared, enum side side, enum accoun
         int32_t rank = profile_rank_at(job, i)->header.rank;
         if (!rankset_contains(compared->ranks, rank))
             continue;
-        struct account own = main_thread(profile_rank_at(job, i)),
-                       theirs = main_thread(profile_find_rank(other, rank));
+        struct account own = account_of_main_thread(profile_rank_at(job, i)),
+                       theirs = account_of_main_thread(profile_find_rank(other, rank));
         double expected = theirs.parts[part] * allowance(compared, side),
                gap = own.parts[part] - expected;
         if (theirs.wall > 0 && gap >= expected && gap >= LEAST_TIME_NS &&

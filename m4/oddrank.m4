@@ -76,9 +76,9 @@ AC_DEFUN([ODDRANK_TOOLS], [
   AC_ARG_ENABLE([tools], [AS_HELP_STRING([--disable-tools], [build the recorder alone])])
   AS_IF([test "x$enable_tools" = xno], [tools_summary="off (--disable-tools)"], [
     tools_summary=on
-    PKG_CHECK_MODULES([OFFLINE], [glib-2.0 >= 2.66 gio-2.0 libcgraph libgvc libdw libelf jansson], [],
+    PKG_CHECK_MODULES([OFFLINE], [glib-2.0 >= 2.66 gio-2.0 libcgraph libgvc libdw libelf jansson libzstd >= 1.4], [],
       [AC_MSG_ERROR([$OFFLINE_PKG_ERRORS
-Install libglib2.0-dev, libgraphviz-dev, libdw-dev and libjansson-dev, or pass --disable-tools.])])
+Install libglib2.0-dev, libgraphviz-dev, libdw-dev, libjansson-dev and libzstd-dev, or pass --disable-tools.])])
     OFFLINE_CFLAGS=$(echo " $OFFLINE_CFLAGS" | sed 's/ -I/ -isystem /g')
     AC_CHECK_LIB([cgraph], [agreadline],
       [AC_DEFINE([HAVE_AGREADLINE], [1], [Whether cgraph keeps a line count.])], [], [$OFFLINE_LIBS])

@@ -12,7 +12,7 @@ work=$(realpath "$1")
 root=$work/root
 host=aarch64-linux-gnu
 libraries=(libunwind-dev libpfm4-dev libgraphviz-dev libdw-dev libglib2.0-dev libjansson-dev libxxhash-dev
-    libcmocka-dev libmpich-dev libstdc++6)
+    libzstd-dev libcmocka-dev libmpich-dev libstdc++6)
 
 unpack_libraries() {
     mkdir -p "$work"/apt/{lists,archives}/partial "$root"

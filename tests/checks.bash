@@ -163,7 +163,7 @@ fetch() {
 # With the newest Graphviz, libunwind and elfutils too, as Spack would choose them.
 check_open_mpi_5() (
     local conda=$work/conda-openmpi5
-    fetch openmpi5 openmpi=5 graphviz libunwind glib elfutils jansson || return
+    fetch openmpi5 openmpi=5 graphviz libunwind glib elfutils jansson zstd || return
     export OMPI_CC=gcc OMPI_CXX=g++ OMPI_FC=gfortran
     step build-openmpi5 strict_build openmpi5 --disable-exact MPICC="$conda/bin/mpicc" \
         PKG_CONFIG_PATH="$conda/lib/pkgconfig" LDFLAGS="-Wl,-rpath,$conda/lib" &&

@@ -35,6 +35,7 @@ class Oddrank(AutotoolsPackage):
         depends_on("glib@2.66:")
         depends_on("graphviz+expat+pangocairo")
         depends_on("jansson")
+        depends_on("zstd@1.4:")
     depends_on("valgrind@3.19:", when="+exact", type=("build", "link", "run"))
 
     def configure_args(self) -> "list[str]":

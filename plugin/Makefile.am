@@ -202,6 +202,7 @@ libwatch_la_SOURCES = \
 if WATCH
 libwatch_la_SOURCES += \
 	watch/handover_heap.c \
+	watch/high_descriptors.c watch/high_descriptors.h \
 	watch/sharing/allocations.c watch/sharing/allocations.h \
 	watch/sharing/atomics.c watch/sharing/atomics.h \
 	watch/sharing/blocks.c watch/sharing/blocks.h \

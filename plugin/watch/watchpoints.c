@@ -1,49 +1,28 @@
 #include "plugin/watch/watchpoints.h"
 
 #include <sys/ioctl.h>
-#include <sys/resource.h>
-#include <sys/select.h>
 
 #include "plugin/runtime/signals.h"
 #include "plugin/support/basics.h"
 #include "plugin/support/files.h"
 #include "plugin/watch/availability.h"
+#include "plugin/watch/high_descriptors.h"
 
 /* Only perf events answer this request, so it does nothing to a file of the program's. */
 static bool is_open(struct watchpoint *point)
 {
     uint64_t id = 0;
-    if (point->id && (ioctl(point->descriptor, PERF_EVENT_IOC_ID, &id) != 0 || id != point->id))
+    if (point->id && (ioctl(point->descriptor, PERF_EVENT_IOC_ID, &id) != 0 || id != point->id)) {
+        high_descriptor_close(point->descriptor, false);
         *point = (struct watchpoint){.descriptor = point->descriptor};
+    }
     return point->id != 0;
-}
-
-static bool is_event(int descriptor)
-{
-    return ioctl(descriptor, PERF_EVENT_IOC_ID, &(uint64_t){0}) == 0;
-}
-
-/* The program keeps the low numbers, and three quarters of all. Another of its threads may have put
- * a file of its own at the low one meanwhile. */
-static int move_aside(int descriptor)
-{
-    struct rlimit limit = {0};
-    getrlimit(RLIMIT_NOFILE, &limit);
-    int lowest = (int)MINIMUM(limit.rlim_cur / 4 * 3, FD_SETSIZE);
-    int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, lowest);
-    if (is_event(descriptor))
-        file_close(descriptor);
-    if (moved < 0 || is_event(moved))
-        return moved;
-    file_close(moved);
-    return -1;
 }
 
 static bool open_point(struct watchpoint *point, const struct perf_event_attr *attributes, int tid)
 {
-    int descriptor =
-        (int)syscall(SYS_perf_event_open, attributes, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
-    if (descriptor < 0 || (descriptor = move_aside(descriptor)) < 0)
+    int descriptor = high_descriptor_open(attributes, tid);
+    if (descriptor < 0)
         return false;
     *point = (struct watchpoint){.descriptor = descriptor};
     if (fcntl(descriptor, F_SETOWN_EX,
@@ -51,8 +30,21 @@ static bool open_point(struct watchpoint *point, const struct perf_event_attr *a
         fcntl(descriptor, F_SETSIG, RECORDER_SIGNAL) == 0 &&
         ioctl(descriptor, PERF_EVENT_IOC_ID, &point->id) == 0)
         return true;
-    file_close(descriptor);
+    high_descriptor_close(descriptor, true);
     return false;
+}
+
+static bool enable(struct watchpoint *point)
+{
+    /* Refreshes add up, so one that has not been used must serve again. */
+    if (ioctl(point->descriptor, point->is_loaded ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_REFRESH,
+              !point->is_loaded) != 0)
+        return false;
+    /* Newer kernels leave an event stopped once it has run out, until its period is set. */
+    if (!point->is_loaded)
+        ioctl(point->descriptor, PERF_EVENT_IOC_PERIOD, &(uint64_t){1});
+    point->is_armed = point->is_loaded = true;
+    return true;
 }
 
 static bool arm(struct watchpoint *point, struct perf_event_attr attributes, int tid, bool signals)
@@ -65,15 +57,7 @@ static bool arm(struct watchpoint *point, struct perf_event_attr attributes, int
     if (point->signals != signals && fcntl(point->descriptor, F_SETFL, signals ? O_ASYNC : 0) != 0)
         return false;
     point->signals = signals;
-    /* Refreshes add up, so one that has not been used must serve again. */
-    if (ioctl(point->descriptor, point->is_loaded ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_REFRESH,
-              !point->is_loaded) != 0)
-        return false;
-    /* Newer kernels leave an event stopped once it has run out, until its period is set. */
-    if (!point->is_loaded)
-        ioctl(point->descriptor, PERF_EVENT_IOC_PERIOD, &(uint64_t){1});
-    point->is_armed = point->is_loaded = true;
-    return true;
+    return enable(point);
 }
 
 bool watchpoint_arm(struct watchpoint *point, uintptr_t address, unsigned size, bool sees_loads)
@@ -112,6 +96,12 @@ bool watchpoint_disarm(struct watchpoint *point)
     return !has_triggered(point);
 }
 
+void watchpoint_reload(struct watchpoint *point)
+{
+    if (!point->is_loaded && is_open(point) && enable(point))
+        watchpoint_disarm(point);
+}
+
 enum watchpoint_state watchpoint_check(struct watchpoint *point)
 {
     if (!is_open(point))
@@ -127,6 +117,6 @@ bool watchpoint_has_sent(const struct watchpoint *point, const siginfo_t *info)
 void watchpoint_close(struct watchpoint *point)
 {
     if (is_open(point))
-        file_close(point->descriptor);
+        high_descriptor_close(point->descriptor, true);
     *point = (struct watchpoint){0};
 }

@@ -24,7 +24,7 @@ struct watchpoint {
 enum watchpoint_state { WATCHPOINT_WAITING, WATCHPOINT_TRIGGERED, WATCHPOINT_LOST };
 
 /* Opens it if need be. `size` is 1, 2, 4 or 8, and divides `address`. It always sees stores.
- * False if there is no register or no descriptor to be had. */
+ * False if there is no register or no descriptor to be had; with EAGAIN, only for the moment. */
 bool watchpoint_arm(struct watchpoint *point, uintptr_t address, unsigned size, bool sees_loads);
 
 /* The same for loads and stores of one byte by another thread, which gets a signal only if asked
@@ -33,6 +33,10 @@ bool watchpoint_arm_other(struct watchpoint *point, int tid, bool signals, uintp
 
 /* False if it was armed, and has triggered or been lost since. */
 bool watchpoint_disarm(struct watchpoint *point);
+
+/* For the calling thread's, once it has triggered. Another thread can then arm it without opening
+ * it anew. */
+void watchpoint_reload(struct watchpoint *point);
 
 /* For an armed one, which is no longer armed unless it is waiting. */
 enum watchpoint_state watchpoint_check(struct watchpoint *point);

@@ -40,6 +40,17 @@ says_once() {
     survives descriptors
 }
 
+@test "dup2 and dup3 work as in a bare run while other threads open watchpoints" {
+    run -0 timeout 100 "$BATS_FILE_TMPDIR/hostile" replacing
+    [[ $output == ok ]]
+    survives replacing
+}
+
+@test "idle threads leave the program three quarters of its descriptors" {
+    run -0 --separate-stderr watch dead-stores hostile idle_threads
+    [[ $output == ok ]]
+}
+
 @test "children have no watchpoints, and leave the parent's alone" {
     survives children
 }

@@ -1,5 +1,7 @@
 #include "plugin/watch/sharing/line_watch.h"
 
+#include <errno.h>
+
 #include "plugin/watch/sharing/findings.h"
 #include "plugin/watch/x86/culprit.h"
 
@@ -33,7 +35,7 @@ bool line_watch_begin(struct line_watch *watch, const struct touch *store, doubl
             others[count++] = line + (unsigned)__builtin_ctzll(unstored);
     }
     if (!arm(watch, 0, store->address, 1))
-        return false;
+        return errno == EAGAIN;
     watch->store = *store;
     watch->weight = weight * thinning;
     watch->other_words = count;

@@ -13,6 +13,7 @@ static size_t member_count;
 static uint64_t known_changes;
 static bool is_entered;
 static double spread_ns, disarm_ns;
+static THREAD_LOCAL struct member *own_member;
 
 struct member *team_self(void)
 {
@@ -20,7 +21,7 @@ struct member *team_self(void)
     for (int number = 0; number < SIDE_STACK_LIMIT; number++) {
         if (side_stack_user(number) == tid) {
             STORE(members[number].listener, tid);
-            return &members[number];
+            return own_member = &members[number];
         }
     }
     return NULL;
@@ -97,7 +98,15 @@ double team_chance(uint64_t period_ns)
     return MINIMUM(BUDGET_NS * gap_ns / (double)period_ns / (spread_ns + disarm_ns + 1), 1);
 }
 
-bool team_disarm(struct team_point *point)
+static bool has_other_listener(const struct member *self)
+{
+    for (const struct member *member = members; member < members + member_count; member++)
+        if (member != self && listens(member))
+            return true;
+    return false;
+}
+
+static bool disarm(struct team_point *point)
 {
     bool is_quiet = !point->owner || watchpoint_disarm(&point->owner->points[point->number]);
     if (!EXCHANGE(point->is_spread, false))
@@ -113,6 +122,14 @@ bool team_disarm(struct team_point *point)
         }
     }
     note(&disarm_ns, clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns);
+    return is_quiet;
+}
+
+bool team_disarm(struct team_point *point)
+{
+    const bool was_spread = point->is_spread, is_quiet = disarm(point);
+    if (was_spread && own_member && has_other_listener(own_member))
+        watchpoint_reload(&own_member->points[point->number]);
     return is_quiet;
 }
 

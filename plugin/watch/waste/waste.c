@@ -1,4 +1,5 @@
 /* Finds dead stores, silent stores and silent loads. docs/waste.md has the method. */
+#include <errno.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -307,7 +308,7 @@ static void start_watching(struct watcher *watcher, struct pick pick)
     bool is_everywhere = reservoir != &of_team || team_spread(&watch->point, pick.address);
     if (is_everywhere && (look->has_happened ? begin_waiting(watch) : arm(watch)))
         return;
-    bool lacks_register = !is_everywhere || !owners_point(watch)->id;
+    bool lacks_register = errno != EAGAIN && (!is_everywhere || !owners_point(watch)->id);
     reservoir_release(watch);
     if (lacks_register && !(reservoir->usable = (size_t)(watch - reservoir->watches)))
         SAY_ONCE("a thread has no watchpoint, so some of its waste is missed; raise `ulimit -n`, "

@@ -170,7 +170,7 @@ static void *work(void *unused)
     return unused;
 }
 
-static void threads(void)
+static void start_and_join(void)
 {
     for (int round = 0; round < 20; round++) {
         pthread_t ids[3];
@@ -179,7 +179,55 @@ static void threads(void)
         for (int i = 0; i < 3; i++)
             pthread_join(ids[i], NULL);
     }
+}
+
+static void threads(void)
+{
+    start_and_join();
     CHECK(count_events() <= 40);
+}
+
+static int is_replacing = 1;
+
+static void *start_threads(void *unused)
+{
+    start_and_join();
+    __atomic_store_n(&is_replacing, 0, __ATOMIC_RELAXED);
+    return unused;
+}
+
+/* Each new thread opens watchpoints, at first under the number that was just closed. */
+static void replacing(void)
+{
+    const int file = open("/dev/null", O_WRONLY), target = dup(file);
+    CHECK(dup2(-1, target) == -1 && errno == EBADF);
+    CHECK(dup3(file, file, 0) == -1 && errno == EINVAL);
+    pthread_t starter;
+    CHECK(pthread_create(&starter, NULL, start_threads, NULL) == 0);
+    for (unsigned i = 0; __atomic_load_n(&is_replacing, __ATOMIC_RELAXED); i++) {
+        CHECK(close(target) == 0);
+        errno = 0;
+        CHECK((i % 2 ? dup3(file, target, O_CLOEXEC) : dup2(file, target)) == target && !errno);
+        CHECK(fcntl(target, F_GETFD) == (i % 2 ? FD_CLOEXEC : 0) && write(target, "", 1) == 1);
+    }
+    pthread_join(starter, NULL);
+}
+
+static void *sleep_on(void *unused)
+{
+    pause();
+    return unused;
+}
+
+static void idle_threads(void)
+{
+    enum { LIMIT = 2000 };
+    CHECK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){LIMIT, LIMIT}) == 0);
+    pthread_t ids[300];
+    for (size_t i = 0; i < sizeof ids / sizeof *ids; i++)
+        CHECK(pthread_create(&ids[i], NULL, sleep_on, NULL) == 0);
+    waste(before, 0.3);
+    CHECK(count_events() <= LIMIT / 4);
 }
 
 static void take_registers(void)
@@ -214,6 +262,8 @@ int main(int argc, char **argv)
     CASE(descriptors);
     CASE(children);
     CASE(threads);
+    CASE(replacing);
+    CASE(idle_threads);
     CASE(take_registers);
     CASE(forbid);
     if (strcmp(name, "exec") == 0) {

@@ -171,6 +171,7 @@ libsample_la_SOURCES = \
 	sample/growth.c \
 	sample/sampled.c sample/sampled.h \
 	sample/sampler.c sample/sampler.h \
+	sample/schedule.h \
 	sample/source.c sample/source.h
 
 libtimeline_la_SOURCES = \

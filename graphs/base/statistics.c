@@ -104,11 +104,11 @@ bool norm_is_odd(const struct norm *norm, long double value)
     double gap = (double)fabsl(value - norm->usual);
     return gap > norm->scatter && gap >= norm->least_gap &&
            gap >= norm->least_share * (double)norm->usual &&
-           (!norm->is_random || gap * gap >= LEAST_VARIANCES * (double)MAX(value, norm->usual));
+           gap * gap >= LEAST_VARIANCES * norm->grain * (double)MAX(value, norm->usual);
 }
 
 bool samples_exceed(double count, double usual)
 {
-    struct norm norm = {.usual = usual, .least_share = 0.25, .is_random = true};
+    struct norm norm = {.usual = usual, .least_share = 0.25, .grain = 1};
     return count > usual && norm_is_odd(&norm, count);
 }

@@ -64,7 +64,7 @@ struct norm {
     double scatter;     /* a gap no larger is normal; see distribution_deviation() */
     double least_gap;   /* below which nobody cares */
     double least_share; /* likewise, as a share of `usual` */
-    bool is_random;     /* the values count random events, such as samples */
+    double grain;       /* if the values count random events, such as samples: what one adds */
 };
 
 /* On either side of the usual value. */

@@ -78,6 +78,7 @@ static gboolean agree(cstg *whole, const cstg *part, const char *origin, GError 
     if (!whole->metric.name)
         whole->metric = part->metric;
     whole->metric.sample_ns = MAX(whole->metric.sample_ns, part->metric.sample_ns);
+    whole->metric.sample_weight = MAX(whole->metric.sample_weight, part->metric.sample_weight);
     if (!whole->node_kind)
         whole->node_kind = part->node_kind;
     return TRUE;

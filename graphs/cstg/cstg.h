@@ -40,7 +40,8 @@ struct cstg_metric {
     enum record_unit unit;
     enum record_combine combine;
     bool depends_on_timing;
-    int64_t sample_ns; /* the time that a sample stands for; 0 if that is unknown */
+    int64_t sample_ns;     /* the time that a sample stands for; 0 if that is unknown */
+    int64_t sample_weight; /* so many were counted for one that was taken; 0 means 1 */
 };
 
 typedef struct cstg {

@@ -151,10 +151,13 @@ static cstg *from_metric(const profile *job, const struct profile_metric *metric
                          enum cstg_nodes kind, GError **error)
 {
     g_autoptr(cstg) graph = cstg_new();
-    graph->metric = (struct cstg_metric){
-        g_intern_string(metric->name),
-        metric->unit <= RECORD_UNIT_MOMENT ? metric->unit : RECORD_UNIT_COUNT,
-        MIN(metric->across_ranks, RECORD_COMBINE_NEVER), metric->depends_on_timing, 0};
+    graph->metric =
+        (struct cstg_metric){g_intern_string(metric->name),
+                             metric->unit <= RECORD_UNIT_MOMENT ? metric->unit : RECORD_UNIT_COUNT,
+                             MIN(metric->across_ranks, RECORD_COMBINE_NEVER),
+                             metric->depends_on_timing,
+                             0,
+                             0};
     graph->node_kind = kind;
     graph->ranks = rankset_new();
     for (size_t i = 0; i < profile_rank_count(job); i++) {
@@ -164,6 +167,8 @@ static cstg *from_metric(const profile *job, const struct profile_metric *metric
             graph->metric.sample_ns = MAX(graph->metric.sample_ns,
                                           (int64_t)MIN(span_sample_ns(&header->sampling), 0x1p62));
     }
+    if (noise_is_sampled(&graph->metric))
+        graph->metric.sample_weight = (int64_t)sample_weight_of(job);
 
     g_autofree struct subtree *subtrees = g_new0(struct subtree, profile_path_count(job));
     g_autofree struct cstg_node **nodes = g_new0(struct cstg_node *, profile_frame_count(job) + 1);
@@ -191,6 +196,8 @@ cstg *cstg_from_span(const timeline *course, struct span span, const char *metri
     if (!graph)
         return NULL;
     graph->span = span;
+    if (noise_is_sampled(&graph->metric))
+        graph->metric.sample_weight = (int64_t)span_sample_weight(course, span);
     if (g_str_equal(graph->metric.name, SPAN_USUAL_METRIC))
         graph->metric.sample_ns = (int64_t)MIN(
             (double)graph->metric.sample_ns * span_sample_stretch(course, span), 0x1p62);

@@ -15,11 +15,19 @@ bool noise_is_sampled(const struct cstg_metric *metric)
 
 double noise_grain(const struct cstg_metric *metric)
 {
+    double weight = noise_is_sampled(metric) ? (double)MAX(metric->sample_weight, 1) : 1;
     if (metric->unit != RECORD_UNIT_DURATION && metric->unit != RECORD_UNIT_MOMENT)
-        return 1;
+        return weight;
     if (!noise_is_sampled(metric))
         return TIME_SLICE_NS;
-    return metric->sample_ns ? (double)metric->sample_ns : SPAN_SAMPLE_NS;
+    return weight * (metric->sample_ns ? (double)metric->sample_ns : SPAN_SAMPLE_NS);
+}
+
+double noise_grain_in(const profile *job, const struct profile_metric *metric)
+{
+    return noise_grain(&(struct cstg_metric){.name = metric->name,
+                                             .unit = metric->unit,
+                                             .sample_weight = (int64_t)sample_weight_of(job)});
 }
 
 bool noise_explains(const struct cstg_metric *metric, int64_t first, int64_t second)

@@ -15,6 +15,7 @@ bool noise_is_sampled(const struct cstg_metric *metric);
 
 /* The weight that counts as one random event. */
 double noise_grain(const struct cstg_metric *metric);
+double noise_grain_in(const profile *job, const struct profile_metric *metric);
 
 /* Whether two runs that do the same may well have these weights. Exact ones must be equal. */
 bool noise_explains(const struct cstg_metric *metric, int64_t first, int64_t second);

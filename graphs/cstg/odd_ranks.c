@@ -98,7 +98,8 @@ static bool has_more_in_first(const cstg *diff)
         first += (double)edge->first_weight;
         second += (double)edge->second_weight;
     }
-    return samples_exceed(first, second);
+    double weight = (double)MAX(diff->metric.sample_weight, 1);
+    return samples_exceed(first / weight, second / weight);
 }
 
 static odd_ranks *odd_ranks_new(const struct tally *own, const struct deviation *found)

@@ -100,12 +100,17 @@ static void read_header(cstg *graph, Agraph_t *dot)
     const char *metric = attribute(dot, "metric");
     if (!*metric)
         return;
-    graph->metric = (struct cstg_metric){
-        g_intern_string(metric), cstg_word_index(cstg_unit_words, attribute(dot, "unit")),
-        cstg_word_index(cstg_combine_words, attribute(dot, "combine")),
-        g_str_equal(attribute(dot, "depends_on_timing"), "true"), 0};
+    graph->metric =
+        (struct cstg_metric){g_intern_string(metric),
+                             cstg_word_index(cstg_unit_words, attribute(dot, "unit")),
+                             cstg_word_index(cstg_combine_words, attribute(dot, "combine")),
+                             g_str_equal(attribute(dot, "depends_on_timing"), "true"),
+                             0,
+                             0};
     g_ascii_string_to_signed(attribute(dot, "sample_ns"), 10, 1, INT64_MAX,
                              &graph->metric.sample_ns, NULL);
+    g_ascii_string_to_signed(attribute(dot, "sample_weight"), 10, 1, UINT32_MAX,
+                             &graph->metric.sample_weight, NULL);
     graph->node_kind = cstg_word_index(cstg_nodes_words, attribute(dot, "nodes"));
     graph->ranks = rankset_parse(attribute(dot, "ranks"), NULL);
     graph->span = parse_span(attribute(dot, "span"));

@@ -165,16 +165,16 @@ static json_t *pool_json(const profile *job, const int64_t *pool)
     return rank_column_finish(&column);
 }
 
-static json_t *grain_json(const char *name, enum record_unit unit)
+static json_t *grain_json(enum record_unit unit)
 {
-    return json_real(noise_grain(&(struct cstg_metric){.name = (char *)name, .unit = unit}));
+    return json_real(noise_grain(&(struct cstg_metric){.unit = unit}));
 }
 
 json_t *html_noise(void)
 {
     return json_pack("{sf sf s{so so}}", "deviations", (double)NOISE_DEVIATIONS, "drift",
-                     NOISE_DRIFT, "grains", "duration", grain_json(NULL, RECORD_UNIT_DURATION),
-                     "bytes", grain_json(NULL, RECORD_UNIT_BYTES));
+                     NOISE_DRIFT, "grains", "duration", grain_json(RECORD_UNIT_DURATION), "bytes",
+                     grain_json(RECORD_UNIT_BYTES));
 }
 
 static json_t *metric_json(const report *found, html_paths *paths, const struct metric_table *table)
@@ -211,8 +211,7 @@ static json_t *metric_json(const report *found, html_paths *paths, const struct 
     return json_pack(
         "{so ss so* so so so so}", "name", render_json_text(table->metric->name), "unit",
         cstg_unit_words[table->metric->unit], "grain",
-        table->metric->depends_on_timing ? grain_json(table->metric->name, table->metric->unit)
-                                         : NULL,
+        table->metric->depends_on_timing ? json_real(noise_grain_in(job, table->metric)) : NULL,
         "paths", numbers, "totals", totals, "columns", columns, "pool", pool_json(job, pool));
 }
 

@@ -82,6 +82,29 @@ double span_sample_ns(const struct record_sampling *sampling)
     return is_time && sampling->period ? (double)sampling->period : SPAN_SAMPLE_NS;
 }
 
+double sample_weight_of(const profile *job)
+{
+    uint32_t weight = 1;
+    for (size_t rank = 0; rank < profile_rank_count(job); rank++)
+        weight = MAX(weight, profile_rank_at(job, rank)->header.sampling.weight);
+    return weight;
+}
+
+double span_sample_weight(const timeline *course, struct span span)
+{
+    uint32_t weight = 1;
+    for (size_t rank = 0; rank < profile_rank_count(course->job); rank++) {
+        if (profile_rank_at(course->job, rank)->header.sampling.weight <= weight)
+            continue;
+        size_t count;
+        const struct record_window *windows = timeline_windows(course->job, rank, &count);
+        for (size_t w = 0; w < count && course->starts[rank] + (int64_t)windows[w].start < span.to;
+             w++)
+            weight = MAX(weight, windows[w].sample_weight);
+    }
+    return weight;
+}
+
 double span_sample_stretch(const timeline *course, struct span span)
 {
     double sampled = 0, coreless = 0;

@@ -12,6 +12,11 @@
 
 double span_sample_ns(const struct record_sampling *sampling);
 
+/* The most periods that one sample stands for, in the whole run or in a span: 1 unless the rate has
+ * fallen. A function may run only at the lowest rate, so that one sets the noise of all. */
+double sample_weight_of(const profile *job);
+double span_sample_weight(const timeline *course, struct span span);
+
 /* How many periods of wall time a sample stands for: more than one where ranks wait for a core. */
 double span_sample_stretch(const timeline *course, struct span span);
 

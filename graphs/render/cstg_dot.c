@@ -27,6 +27,8 @@ static void write_header(const cstg *graph, dot_writer *dot)
         dot_set_text(dot, "depends_on_timing", "true");
     if (metric->sample_ns)
         dot_set(dot, "sample_ns=%" PRId64, metric->sample_ns);
+    if (metric->sample_weight > 1)
+        dot_set(dot, "sample_weight=%" PRId64, metric->sample_weight);
     if (graph->node_kind)
         dot_set_text(dot, "nodes", cstg_nodes_words[graph->node_kind]);
     if (graph->ranks) {

@@ -82,7 +82,7 @@ enum record_sampling_kind {
 /* What one unit of the metric `samples` stands for. */
 struct record_sampling {
     uint32_t kind;
-    uint32_t reserved;
+    uint32_t weight; /* the units that a sample stands for at the lowest rate so far; 0 means 1 */
     uint64_t period;
 };
 
@@ -455,6 +455,8 @@ struct record_task {
     uint64_t blocked_looks[RECORD_ACTIVITIES]; /* divide the blocked time */
     uint64_t affinity[16];                     /* a bit for each processor that it may run on */
     char name[16];
+    uint64_t
+        spared_samples; /* the part of `samples` that a lowered rate did not take, but weighed */
 };
 
 struct record_setting {

@@ -53,6 +53,9 @@ struct record_window {
     /* At the end, touched or not: all mappings, and those that are private and writable. */
     uint64_t address_space_bytes;
     uint64_t data_bytes;
+
+    uint32_t sample_weight; /* the header's sampling.weight at the end */
+    uint32_t reserved;
 };
 
 #define RECORD_PACE_UNIT_NS UINT64_C(10000000)

@@ -91,5 +91,6 @@ void settings_note_command(void)
 void settings_note_sampling(enum record_sampling_kind kind, uint64_t period)
 {
     record_header->sampling.period = period;
+    record_header->sampling.weight = 0;
     STORE(record_header->sampling.kind, kind);
 }

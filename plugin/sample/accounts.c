@@ -80,6 +80,7 @@ static void fold(const struct record_task *entry)
     rest->runnable_ns += entry->runnable_ns;
     rest->mpi_ns += entry->mpi_ns;
     rest->involuntary_switches += entry->involuntary_switches;
+    rest->spared_samples += entry->spared_samples;
     for (size_t i = 0; i < RECORD_ACTIVITIES; i++) {
         rest->samples[i] += entry->samples[i];
         rest->blocked_looks[i] += entry->blocked_looks[i];

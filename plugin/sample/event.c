@@ -32,6 +32,7 @@ static bool refuse(struct sample_event *event, const char *format, ...)
     vsnprintf(event->problem, sizeof event->problem, format, arguments);
     va_end(arguments);
     set_clock(event, NS_PER_SECOND / USUAL_RATE);
+    event->is_default = true;
     return false;
 }
 
@@ -123,6 +124,7 @@ bool sample_event_parse(struct sample_event *event, const char *text)
     while (length && isspace((unsigned char)trimmed[length - 1]))
         trimmed[--length] = '\0';
     event->is_off = strcasecmp(trimmed, "off") == 0;
+    event->is_default = !length;
     if (!length || event->is_off)
         return true;
     if (strchr(trimmed, '@'))

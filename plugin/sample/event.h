@@ -7,7 +7,8 @@
 
 struct sample_event {
     bool is_off;
-    bool is_clock; /* then the period is in nanoseconds of a thread's CPU time */
+    bool is_clock;   /* then the period is in nanoseconds of a thread's CPU time */
+    bool is_default; /* then the rate may fall */
     struct perf_event_attr attributes;
     char problem[256]; /* why the text was refused */
 };

@@ -27,7 +27,10 @@ struct sampled_thread {
     uint64_t sampled_at_ns; /* these two are of its CPU time */
     uint64_t rests_until_ns;
     uint64_t sampled_wall_ns;
-    unsigned skipped_periods;
+    uint64_t period;       /* of the source */
+    uint64_t owed;         /* what has passed of the event, and no sample stands for yet */
+    uint64_t stage;        /* of the schedule, for which the period was drawn */
+    uint64_t drawn_cpu_ns; /* the thread's CPU time by then; 0 in the first stage */
     struct thread_times at_first;
     uint64_t looked_cpu_ns; /* at the latest look, if that found it blocked outside MPI; else 0 */
     enum record_activity blocked_in;

@@ -8,7 +8,7 @@
 struct sample {
     struct sampled_thread *thread;
     ucontext_t *context;
-    unsigned periods; /* how many it stands for */
+    unsigned periods; /* how many of the event's it stands for */
     record_ref path;  /* 0 if the stack could not be taken */
     bool is_in_mpi;   /* then `path` ends in the MPI call */
     struct sample_access access;

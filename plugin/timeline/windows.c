@@ -130,6 +130,7 @@ static void bring_up_to_date(bool is_written)
     current.resident_bytes = record_header->resident_bytes;
     current.address_space_bytes = memory_mapped.address_space;
     current.data_bytes = memory_mapped.data;
+    current.sample_weight = record_header->sampling.weight;
     last = now;
     write_entry(entries[closed_count], current, &current_lists);
     if (current.heartbeats < beats_per_window)

@@ -119,7 +119,7 @@ static void an_odd_value_clears_every_bar(void **state G_GNUC_UNUSED)
         {{.usual = 100, .scatter = 7}, 107},
         {{.usual = 100, .scatter = 7, .least_gap = 20}, 119},
         {{.usual = 100, .least_gap = 20, .least_share = 0.5}, 149},
-        {{.usual = 100, .least_share = 0.5, .is_random = true}, 164},
+        {{.usual = 100, .least_share = 0.5, .grain = 1}, 164},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         assert_false(norm_is_odd(&cases[i].norm, cases[i].last_normal));

@@ -9,7 +9,7 @@
 #define MAIN "libc.so.6!__libc_start_main;main@heat.c:130;"
 #define STEP MAIN "step@heat.c:70;"
 
-enum { ODD_RANK = 1, RANKS_ON_A_HOST = 4 };
+enum { ODD_RANK = 1, RANKS_ON_A_HOST = 4, LONG_WEIGHT = 16 };
 
 static const char *const *traits;
 
@@ -40,12 +40,24 @@ static int64_t by_chance(int mean)
     return count;
 }
 
+/* A short function of a long run, whose samples are few and heavy. */
+static void add_weighted_samples(synthetic_rank *rank, uint32_t samples, int number)
+{
+    bool is_slow = has("slow") && number == ODD_RANK;
+    put(rank, samples, STEP "relax@heat.c:60", NULL, LONG_WEIGHT * by_chance(is_slow ? 150 : 20));
+    synthetic_header(rank)->sampling.weight = has("unweighted") ? 0 : LONG_WEIGHT;
+}
+
 static void add_samples(synthetic_rank *rank, int number)
 {
     uint32_t samples = declare(rank, "samples", RECORD_UNIT_COUNT);
     int64_t rate = has("dense") ? 10 : 1;
     synthetic_header(rank)->sampling =
         (struct record_sampling){RECORD_SAMPLES_CLOCK, 0, 10 * MS / rate};
+    if (has("long")) {
+        add_weighted_samples(rank, samples, number);
+        return;
+    }
     bool is_slow = has("slow") && number == ODD_RANK;
     put(rank, samples, STEP "relax@heat.c:60", NULL, rate * (has("slow") ? 300 : by_chance(300)));
     put(rank, samples, STEP "relax@heat.c:61", NULL, rate * (is_slow ? 400 : 100));

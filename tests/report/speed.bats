@@ -42,6 +42,27 @@ job() {
     lacks odd_ranks graph.dot
 }
 
+@test "nor do the few and heavy samples of a long run, though a slow rank still shows" {
+    job 200 one long
+    job 200 two long
+    report 0 --json one
+    holds '.samples.slow_ranks == [] and .outliers == []'
+    oddrank diff --json one two >out
+    holds '.speed == []'
+    tracerSum --metric samples -T dot one graph
+    grep -q 'sample_weight=16' graph.dot
+    lacks odd_ranks graph.dot
+
+    job 200 light long unweighted
+    report 0 --json light
+    holds '.samples.slow_ranks != []'
+    job 200 slow long slow
+    report 0 --json slow
+    holds '[.samples.slow_ranks[].slowest] == [1]'
+    run oddrank diff --json one slow
+    jq -e '.speed | length == 1' <<<"$output"
+}
+
 @test "a thread's time is split, and sleeping helpers show only on request" {
     job 4 slow slow
     report 0 slow

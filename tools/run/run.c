@@ -29,7 +29,7 @@ static const struct setting {
     {"ODDRANK_LOOP_TIMEOUT", "loop-timeout", 0, "SECONDS",
      "End the job when it has been in a loop that seems endless for this long (never)"},
     {"ODDRANK_SAMPLE", "sample", 0, "off|HZ|EVENT@PERIOD",
-     "How often to sample call stacks, by CPU time or by a libpfm4 event (100)"},
+     "How often to sample call stacks, by CPU time or by a libpfm4 event (100, falling to 6)"},
     {"ODDRANK_OUTPUT", "last-words", 0, "on|off",
      "Keep the last lines that each rank printed, for the verdict to quote (on)"},
     {"ODDRANK_WATCH", "watch", 0, "KIND", "Look for " WATCH_KIND_CHOICES " (off)"},

@@ -34,9 +34,10 @@ struct account account_of_task(const struct profile_rank *rank, const struct rec
     double mpi_blocked = blocked * fraction_of((double)task->blocked_looks[RECORD_IN_MPI],
                                                total_of(task->blocked_looks));
     double mpi_user =
-        user * (has_clock && total_of(task->samples) >= FEWEST_SAMPLES
-                    ? fraction_of((double)task->samples[RECORD_IN_MPI], total_of(task->samples))
-                    : fraction_of(mpi - mpi_blocked, active));
+        user *
+        (has_clock && total_of(task->samples) - (double)task->spared_samples >= FEWEST_SAMPLES
+             ? fraction_of((double)task->samples[RECORD_IN_MPI], total_of(task->samples))
+             : fraction_of(mpi - mpi_blocked, active));
     mpi_user = MIN(mpi_user, mpi);
     /* Looks are few, so what the calls' time leaves over corrects them. */
     double rest = mpi - mpi_user;

@@ -1,8 +1,10 @@
 #include "graphs/analysis/diagnosis/slowdowns.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "graphs/base/statistics.h"
+#include "graphs/model/span_metrics.h"
 #include "graphs/render/words.h"
 
 /* A shared processor alone can make the same code take half as long again, so a small slowdown
@@ -14,6 +16,9 @@
 
 /* A function is new only if the samples before would not have missed it by chance. */
 #define LEAST_MISSED_NS 60e6
+
+/* Of the noise that a lowered sampling rate adds, by which a function must have grown. */
+#define PLACED_DEVIATIONS 2
 
 /* Shares of what a step has grown by. */
 #define EXPLAINING_SHARE 0.4
@@ -139,11 +144,32 @@ static bool is_file_function(const struct profile_frame *frame)
     return frame && g_str_equal(frame->function, "read");
 }
 
+/* Time in files and asleep is not found by samples. */
+static double sample_weight_in(const struct inquiry *inquiry, const struct period *period)
+{
+    const struct change *worst = inquiry->culprits->pdata[0];
+    if (2 * MAX(CHANGE_OF(worst, in_files), CHANGE_OF(worst, blocked)) > worst->work)
+        return 1;
+    return span_sample_weight(inquiry->course, period->spans[period->span_count - 1]);
+}
+
+static bool may_be_chance(const struct inquiry *inquiry)
+{
+    const struct excess *excess = &inquiry->found->excess;
+    const struct period *before = &inquiry->onset->before, *after = &inquiry->onset->after;
+    double variance = excess->usual * (sample_weight_in(inquiry, before) - 1) / before->steps +
+                      excess->slow * (sample_weight_in(inquiry, after) - 1) / after->steps;
+    return variance > 0 &&
+           excess->slow - excess->usual <
+               PLACED_DEVIATIONS * sqrt(variance * SPAN_SAMPLE_NS / inquiry->culprits->len);
+}
+
 static bool is_new_place(const struct inquiry *inquiry)
 {
     const struct excess *excess = &inquiry->found->excess;
     return excess->slow > NEW_WORK_RATIO * excess->usual &&
-           excess->slow * inquiry->onset->before.steps * inquiry->culprits->len >= LEAST_MISSED_NS;
+           excess->slow * inquiry->onset->before.steps * inquiry->culprits->len >=
+               LEAST_MISSED_NS * sample_weight_in(inquiry, &inquiry->onset->before);
 }
 
 static void find_cause(const struct inquiry *inquiry)
@@ -155,8 +181,9 @@ static void find_cause(const struct inquiry *inquiry)
                                  is_in_files ? TIMELINE_WAITING : TIMELINE_SAMPLED);
     /* Time in the kernel is not sampled, and what else grew by chance must not stand for it. */
     double mean_work = sum_of(inquiry->culprits, work_of) / inquiry->culprits->len;
-    if (found->excess.slow - found->excess.usual < PLACED_SHARE * mean_work &&
-        !is_new_place(inquiry))
+    if ((found->excess.slow - found->excess.usual < PLACED_SHARE * mean_work &&
+         !is_new_place(inquiry)) ||
+        may_be_chance(inquiry))
         found->excess.place = found->excess.path = PROFILE_ROOT;
     if (is_in_files || CHANGE_OF(worst, bytes) > IO_BYTES_PER_NS * worst->work ||
         is_file_function(profile_path_at(inquiry->course->job, found->excess.path)->frame))

@@ -78,7 +78,7 @@ static double *divide_computing(struct reading *reading)
     if (only_waits && period > 0)
         move_part(reading, ACCOUNT_BLOCKED,
                   reading->others.parts[ACCOUNT_COMPUTING] / reading->others.threads);
-    reading->times.sample_ns = period * divide(reading, ACCOUNT_COMPUTING, samples) /
+    reading->times.sample_ns = period * scale.weight * divide(reading, ACCOUNT_COMPUTING, samples) /
                                (double)rankset_count(reading->ranks);
     return samples;
 }

@@ -5,6 +5,7 @@
 #include "graphs/analysis/costs/costs.h"
 #include "graphs/base/statistics.h"
 #include "graphs/cstg/names.h"
+#include "graphs/cstg/noise.h"
 #include "graphs/cstg/odd_ranks.h"
 #include "graphs/cstg/read.h"
 #include "graphs/model/sites.h"
@@ -32,6 +33,7 @@ struct search {
     const rankset *shown;
     const struct profile_metric *metric;
     double total; /* of the metric, for the mean rank */
+    double grain;
     GArray *found;
     GHashTable *odd_edges; /* an edge_key() -> a rankset; NULL until it is needed */
 };
@@ -96,7 +98,7 @@ static bool find_norm(const struct search *search, const GArray *members, const 
         norm->least_gap =
             MAX(LEAST_SHARE_OF_TOTAL * search->total, is_time ? LEAST_DURATION_NS : 0);
         norm->least_share = LEAST_SHARE_OF_USUAL;
-        norm->is_random = search->metric->depends_on_timing && !is_time;
+        norm->grain = search->metric->depends_on_timing && !is_time ? search->grain : 0;
     }
     return others > 0;
 }
@@ -193,7 +195,8 @@ static void *compute(const report *whole)
             continue;
         double total =
             metric->unit == RECORD_UNIT_DURATION ? (double)costs->run_ns : mean_total(job, metric);
-        struct search search = {job, whole->shown, metric, total, found, NULL};
+        struct search search = {job,   whole->shown, metric, total, noise_grain_in(job, metric),
+                                found, NULL};
         for (guint s = 0; s < whole->sites->len; s++)
             search_site(&search, &g_array_index(whole->sites, struct report_site, s), classes);
         g_clear_pointer(&search.odd_edges, g_hash_table_unref);

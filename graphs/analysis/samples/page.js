@@ -10,7 +10,7 @@ function slowRanksSentence(slow) {
 }
 
 if (MAIN_RUN.report.samples) {
-  const {total, slow_ranks: slow} = MAIN_RUN.report.samples;
-  OVERVIEW.figures.push(() => [['samples', formatCount(total)]]);
+  const {total, taken = total, slow_ranks: slow} = MAIN_RUN.report.samples;
+  OVERVIEW.figures.push(() => [['samples', formatCount(taken)]]);
   OVERVIEW.observations.push(() => slow.slice(0, 8).map(slowRanksSentence));
 }

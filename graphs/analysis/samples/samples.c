@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "graphs/base/statistics.h"
+#include "graphs/model/span_metrics.h"
 
 #define METRIC "samples"
 
@@ -13,11 +14,12 @@ struct sample_scale sample_scale_of(const profile *job)
         struct record_sampling sampling = rank->header.sampling;
         if (sampling.period && sampling.kind == RECORD_SAMPLES_EVENT)
             return (struct sample_scale){RECORD_UNIT_COUNT, (double)sampling.period,
-                                         profile_rank_setting(rank, "ODDRANK_SAMPLE")};
+                                         profile_rank_setting(rank, "ODDRANK_SAMPLE"), 1};
         if (sampling.period)
-            return (struct sample_scale){RECORD_UNIT_DURATION, (double)sampling.period, NULL};
+            return (struct sample_scale){RECORD_UNIT_DURATION, (double)sampling.period, NULL,
+                                         sample_weight_of(job)};
     }
-    return (struct sample_scale){RECORD_UNIT_COUNT, 1, NULL};
+    return (struct sample_scale){RECORD_UNIT_COUNT, 1, NULL, 1};
 }
 
 int64_t *samples_of_work(const profile *job, const struct report_site *site)
@@ -206,7 +208,8 @@ static void find_slow(sample_summary *summary, const profile *job, const GArray 
     summary->usual_work = sum_work(job, sites, loads);
     bool has_slow = false;
     for (size_t i = 0; i < count; i++) {
-        loads[i].is_slow = samples_exceed((double)loads[i].work, (double)summary->usual_work);
+        loads[i].is_slow = samples_exceed((double)loads[i].work / summary->scale.weight,
+                                          (double)summary->usual_work / summary->scale.weight);
         has_slow |= loads[i].is_slow;
     }
     for (guint s = 0; has_slow && s < sites->len; s++)
@@ -225,6 +228,20 @@ static void clear_slow(void *slow)
     rankset_free(((struct slow_ranks *)slow)->ranks);
 }
 
+static int64_t count_taken(const profile *job, const rankset *shown, int64_t total)
+{
+    uint64_t taken = (uint64_t)MAX(total, 0);
+    for (size_t i = 0; i < profile_rank_count(job); i++) {
+        const struct profile_rank *rank = profile_rank_at(job, i);
+        if (rank->header.sampling.weight <= 1 || !rankset_contains(shown, rank->header.rank))
+            continue;
+        struct profile_entries tasks = profile_rank_entries(rank, RECORD_TASKS);
+        for (size_t t = 0; t < tasks.count; t++)
+            taken -= MIN(((const struct record_task *)tasks.start)[t].spared_samples, taken);
+    }
+    return (int64_t)taken;
+}
+
 void *sample_summary_new(const report *found)
 {
     const profile *job = found->job;
@@ -237,6 +254,7 @@ void *sample_summary_new(const report *found)
                                 .slow = g_array_new(false, false, sizeof(struct slow_ranks))};
     g_array_set_clear_func(summary->slow, clear_slow);
     count_functions(summary, job, metric, found->shown);
+    summary->taken = count_taken(job, found->shown, summary->total);
     find_slow(summary, job, found->sites, found->shown);
     if (summary->total <= 0)
         g_clear_pointer(&summary, sample_summary_free);

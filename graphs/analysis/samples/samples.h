@@ -4,11 +4,12 @@
 
 #include "graphs/analysis/analysis.h"
 
-/* What one sample stands for: nanoseconds of CPU time, or else events. */
+/* What one unit of the metric stands for: nanoseconds of CPU time, or else events. */
 struct sample_scale {
     enum record_unit unit;
     double period;
     const char *event; /* as ODDRANK_SAMPLE had it; NULL for a clock */
+    double weight;     /* the units that count as one random event */
 };
 
 struct sample_scale sample_scale_of(const profile *job);
@@ -45,6 +46,7 @@ struct slow_ranks {
 typedef struct sample_summary {
     struct sample_scale scale;
     int64_t total;
+    int64_t taken;     /* fewer than `total` once the rate has fallen */
     GArray *functions; /* of struct hot_function, by falling `self` */
     int64_t usual_work;
     GArray *slow; /* of struct slow_ranks, the slowest first */

@@ -78,14 +78,14 @@ static void write_functions(page *out, const sample_summary *summary)
 static void write_text(page *out, const report *found, const void *result)
 {
     const sample_summary *summary = result;
-    if (!report_wants_speed(out, found, summary->total >= FEWEST_SAMPLES))
+    if (!report_wants_speed(out, found, summary->taken >= FEWEST_SAMPLES))
         return;
     const char *source =
         summary->scale.unit == RECORD_UNIT_DURATION
             ? page_format(out, ", %s of CPU time", amount(out, summary, (double)summary->total))
         : summary->scale.event ? page_format(out, " of %s", summary->scale.event)
                                : "";
-    page_heading(out, "Functions (%s%s)", section_count(out, summary->total, "sample"), source);
+    page_heading(out, "Functions (%s%s)", section_count(out, summary->taken, "sample"), source);
     size_t limit = page_limit(out, SLOW_SHOWN);
     for (guint i = 0; i < MIN(summary->slow->len, limit); i++)
         write_slow(out, found, summary, &g_array_index(summary->slow, struct slow_ranks, i));
@@ -122,14 +122,15 @@ static void add_json(json_t *whole, const report *found, const void *result)
         json_object_set_new(with_callees, function->frame->routine,
                             json_integer(function->with_callees));
     }
-    render_json_put(whole, "samples",
-                    json_pack("{sI so* ss* so so so}", "total", (json_int_t)summary->total,
-                              "period_ns",
-                              summary->scale.unit == RECORD_UNIT_DURATION
-                                  ? render_json_rounded(summary->scale.period)
-                                  : NULL,
-                              "event", summary->scale.event, "self", self, "with_callees",
-                              with_callees, "slow_ranks", slow_ranks_json(found, summary)));
+    render_json_put(
+        whole, "samples",
+        json_pack(
+            "{sI so* so* ss* so so so}", "total", (json_int_t)summary->total, "taken",
+            summary->taken < summary->total ? json_integer(summary->taken) : NULL, "period_ns",
+            summary->scale.unit == RECORD_UNIT_DURATION ? render_json_rounded(summary->scale.period)
+                                                        : NULL,
+            "event", summary->scale.event, "self", self, "with_callees", with_callees, "slow_ranks",
+            slow_ranks_json(found, summary)));
 }
 
 static void add_page_data(const struct page_data *data, const report *found, const void *result)

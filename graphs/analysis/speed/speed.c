@@ -95,7 +95,8 @@ static void compare_function(const comparison *compared, const struct run runs[S
         return;
     g_autofree int64_t *theirs = read_function(other, site->frame->routine);
     /* The coarser sampling sets the noise. */
-    double period = MAX(run->scale.period, other->scale.period);
+    double period =
+        MAX(run->scale.period * run->scale.weight, other->scale.period * other->scale.weight);
     struct speed_change change = {.part = ACCOUNT_COMPUTING, .side = side, .unit = run->scale.unit};
     for (size_t i = 0; i < profile_rank_count(run->job); i++) {
         int32_t rank = profile_rank_at(run->job, i)->header.rank;

@@ -6,9 +6,9 @@ const MOST_CHANGED_LINES = 3;
 const COMPARED_RANKS = DIFF ? commonRanks(MAIN_RUN.shown, GOOD_RUN.shown) : '';
 const COMPARED_LIST = listRanks(COMPARED_RANKS);
 
-// The amount that counts as one random event; null for an exact metric.
+// The amount that counts as one random event in the coarser run; null for an exact metric.
 function noiseOf(name) {
-  return DATA.runs.map(run => findMetric(run, name)).find(Boolean)?.grain ?? null;
+  return Math.max(...DATA.runs.map(run => findMetric(run, name)?.grain ?? 0)) || null;
 }
 
 // 0 within the noise, as noise_explains() in graphs/cstg/noise.h has it.

@@ -29,6 +29,7 @@ static void print_task(const struct record_task *task)
                   {"program-samples", task->samples[RECORD_IN_PROGRAM]},
                   {"mpi-samples", task->samples[RECORD_IN_MPI]},
                   {"openmp-samples", task->samples[RECORD_IN_OPENMP]},
+                  {"spared-samples", task->spared_samples},
                   {"program-looks", task->blocked_looks[RECORD_IN_PROGRAM]},
                   {"openmp-looks", task->blocked_looks[RECORD_IN_OPENMP]},
                   {"processors", (uint64_t)processors}};
@@ -49,6 +50,7 @@ int main(int argc, char **argv)
         return 1;
     printf("sampling %s %" PRIu64 "\n", kinds[record.header.sampling.kind],
            record.header.sampling.period);
+    printf("weight %" PRIu32 "\n", record.header.sampling.weight);
     printf("used %" PRIu32 "\n", record.header.used);
     const struct record_section *section;
     for (uint32_t at = record.header.header_size; at < record.header.used; at += section->size) {

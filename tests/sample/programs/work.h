@@ -16,6 +16,7 @@ static inline double clock_ms(clockid_t clock)
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
+enum { OWN_TICKED_USER_TIME = -3 };
 static clockid_t work_clock = CLOCK_THREAD_CPUTIME_ID;
 
 static inline double cpu_ms(void)

@@ -38,7 +38,6 @@ static void use_pthreads(void)
  * the exact time. */
 static void use_pthreads_by_ticks(void)
 {
-    enum { OWN_TICKED_USER_TIME = -3 };
     work_clock = OWN_TICKED_USER_TIME;
     use_pthreads();
 }

@@ -127,8 +127,8 @@ static bool disarm(struct team_point *point)
 
 bool team_disarm(struct team_point *point)
 {
-    const bool was_spread = point->is_spread, is_quiet = disarm(point);
-    if (was_spread && own_member && has_other_listener(own_member))
+    const bool is_quiet = disarm(point);
+    if (own_member && has_other_listener(own_member))
         watchpoint_reload(&own_member->points[point->number]);
     return is_quiet;
 }

@@ -3,7 +3,8 @@
 # and time/run.
 PARTS = call-cost lammps hpcc footprint start-up text-collection merge-scaling verdict-speed
 PARTS += sampling waste/accuracy waste/cost waste/examples page-speed
-PARTS += sharing/accuracy sharing/advice sharing/cost sharing/example sharing/gain sharing/margins
+PARTS += sharing/accuracy sharing/advice sharing/example sharing/gain sharing/margins
+PARTS += watch-cost
 PARTS += scale/many-ranks scale/real-hang
 PARTS += values/cost values/flips
 PARTS += diff/slow diff/healthy
@@ -40,7 +41,7 @@ EXTRA_DIST = \
 	python/faults/subjects/spirals.py python/faults/subjects/strips.py \
 	python/faults/subjects/wave_restart.py \
 	sampling.sh sampling_cost.c \
-	sharing/accuracy.sh sharing/common.bash sharing/cost.sh sharing/example.sh \
+	sharing/accuracy.sh sharing/common.bash sharing/example.sh \
 	sharing/advice.sh sharing/margins.sh sharing/cases.c sharing/cases.cpp sharing/cases.F90 \
 	sharing/gain.sh sharing/gain.c \
 	sharing/allocate.c sharing/experiments.c sharing/score.awk \
@@ -51,6 +52,7 @@ EXTRA_DIST = \
 	time/score.sh time/sections.c time/solver.c time/targets.awk \
 	values/cost.sh values/flip.c values/flips.sh values/speed.c \
 	verdict-speed.sh \
+	watch-cost.sh \
 	waste/accuracy.sh waste/common.bash waste/cost.sh waste/examples.sh waste/kernels.c \
 	waste/score.awk \
 	start-up.sh empty.c

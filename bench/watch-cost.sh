@@ -1,0 +1,78 @@
+#!/usr/bin/env bash
+# What each kind of --watch costs real programs, in CPU time and memory. A bare and a watched run
+# share their cores by turns, so that whatever slows the machine slows both. A pair of runs with
+# next to no work gives the cost of starting and ending, which is told apart.
+# Settings: PAIRS, KINDS, PROGRAMS.
+# shellcheck source-path=SCRIPTDIR source=waste/common.bash
+source "$(dirname "$0")/waste/common.bash"
+# shellcheck source-path=SCRIPTDIR source=campaign/programs.bash
+source "$SOURCE_DIR/bench/campaign/programs.bash"
+
+# Each of these makes the input for 0 or 1 times its work, and sets `command` and `threads`.
+lammps() {
+    need_lammps
+    sed "s/^run.*/run $(($1 * 1500))/" "$MELT" >in.melt
+    command=(lmp -in in.melt -log none) threads=1
+}
+
+# It allocates all the time, and watching follows the heap.
+openfoam() {
+    need_program icoFoam openfoam
+    prepare_openfoam 1
+    sed -i "s/^endTime.*/endTime $(($1 * 20)).005;/; s/^writeInterval.*/writeInterval 1000000;/" \
+        system/controlDict
+    command=(icoFoam) threads=1
+}
+
+compress() {
+    seq $(($1 * 1200000)) >numbers
+    command=(xz -T2 -6 --block-size=2MiB -c numbers) threads=2
+}
+
+# measure FOLDER VARIABLE...: leaves "CPU_SECONDS PEAK_KB" in its file `result`.
+# shellcheck disable=SC2016 # The inner shell expands them.
+measure() (
+    cd "$1" && rm -rf out
+    seconds=$(cpu_seconds /dev/null taskset -c "$cores" /usr/bin/time -o usage -f %M \
+        sh -c 'exec env ODDRANK_COMMAND_PID=$$ "$@"' - "${@:2}" "${command[@]}" </dev/null)
+    echo "$seconds $(<usage)" >result
+)
+
+# one_pair WORK: "BARE_SECONDS BARE_KB SECONDS KB"
+one_pair() {
+    measure "bare-$1" &
+    measure "watched-$1" LD_PRELOAD="$RECORDER" ODDRANK_DIR=out ODDRANK_WATCH="$kind"
+    wait $!
+    echo "$(<"bare-$1/result") $(<"watched-$1/result")"
+}
+
+# shellcheck disable=SC2016 # The expressions are for awk.
+judge() {
+    local most=3 mean low high milliseconds megabytes
+    [[ $kind != sharing ]] || most=5
+    oddrank report --json watched-1/out | jq -e '[.waste, .sharing] | any(length > 0)' >/dev/null
+    read -r mean low high < <(interval '(($3 - $7) / ($1 - $5) - 1) * 100')
+    read -r milliseconds _ < <(interval '($7 - $5) * 1000')
+    read -r megabytes _ < <(interval '($4 - $2) / 1024')
+    target "$kind costs $program $mean% (95% interval $low% to $high%; $most%)" "$high <= $most"
+    target "    with $milliseconds ms to start and end, and $megabytes MB (10 MB)" "$megabytes < 10"
+}
+
+need_watchpoints
+first_core=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
+for program in ${PROGRAMS:-lammps openfoam compress}; do
+    for folder in {bare,watched}-{0,1}; do
+        rm -rf "$folder" && mkdir "$folder" && cd "$folder"
+        "$program" "${folder#*-}"
+        cd ..
+    done
+    cores=$first_core-$((first_core + threads - 1))
+    for kind in ${KINDS:-dead-stores silent-stores silent-loads sharing}; do
+        for ((pair = 0; pair < ${PAIRS:-8}; pair++)); do
+            echo "$(one_pair 1) $(one_pair 0)"
+        done >pairs
+        judge
+    done
+done
+"$MPICC" -O2 -o allocate "$SOURCE_DIR/bench/sharing/allocate.c"
+echo "        malloc and free take $(./allocate) ns alone, and $(watched sharing 1 ./allocate) ns with sharing"

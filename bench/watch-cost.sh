@@ -5,22 +5,19 @@
 # Settings: PAIRS, KINDS, PROGRAMS.
 # shellcheck source-path=SCRIPTDIR source=waste/common.bash
 source "$(dirname "$0")/waste/common.bash"
-# shellcheck source-path=SCRIPTDIR source=campaign/programs.bash
-source "$SOURCE_DIR/bench/campaign/programs.bash"
+# shellcheck source-path=SCRIPTDIR source=time/programs.bash
+source "$SOURCE_DIR/bench/time/programs.bash"
 
 # Each of these makes the input for 0 or 1 times its work, and sets `command` and `threads`.
 lammps() {
-    need_lammps
     sed "s/^run.*/run $(($1 * 1500))/" "$MELT" >in.melt
     command=(lmp -in in.melt -log none) threads=1
 }
 
 # It allocates all the time, and watching follows the heap.
 openfoam() {
-    need_program icoFoam openfoam
-    prepare_openfoam 1
-    sed -i "s/^endTime.*/endTime $(($1 * 20)).005;/; s/^writeInterval.*/writeInterval 1000000;/" \
-        system/controlDict
+    lengthen_openfoam 1 plain
+    sed -i "s/^endTime.*/endTime 0.0$(($1 * 7))01;/" system/controlDict
     command=(icoFoam) threads=1
 }
 

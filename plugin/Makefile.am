@@ -214,6 +214,7 @@ libwatch_la_SOURCES += \
 	watch/sharing/line_watch.c watch/sharing/line_watch.h \
 	watch/sharing/parts.c watch/sharing/parts.h \
 	watch/sharing/sharing.c \
+	watch/sharing/thinning.c watch/sharing/thinning.h \
 	watch/sharing/touch.h \
 	watch/waste/arrays.c watch/waste/arrays.h \
 	watch/waste/comparison.c watch/waste/comparison.h \

@@ -30,8 +30,7 @@ setup_file() {
     wastes overwritten_by_others 100 100
     grep -q '^pair overwritten_by_others overwrite ' waste
     wastes half_dead 15 85
-    unjudged read_by_deaf
-    run -1 grep '^pair read_by_newcomer ' waste
+    run -1 grep -E '^pair read_by_(deaf|newcomer) ' waste
 }
 
 @test "what is written to a file is used" {

@@ -11,6 +11,7 @@
 #include "plugin/stack/memo.h"
 #include "plugin/watch/sharing/blocks.h"
 #include "plugin/watch/sharing/imports.h"
+#include "plugin/watch/sharing/thinning.h"
 
 enum { TRACER_LIMIT = 64 };
 
@@ -90,10 +91,10 @@ static record_ref path_of(const struct registers *caller)
 }
 
 /* What an MPI call allocates belongs to that call, without the library's own frames. */
-static void *note(void *start, size_t size, struct registers caller)
+static __attribute__((noinline)) void *note(void *start, size_t size, struct registers caller)
 {
     static THREAD_LOCAL volatile bool is_noting;
-    if (!start || size < smallest_block || is_noting || is_stopped)
+    if (!start || is_noting || is_stopped)
         return start;
     is_noting = true;
     int saved_errno = errno;
@@ -106,30 +107,35 @@ static void *note(void *start, size_t size, struct registers caller)
     return start;
 }
 
+#define NOTED(allocation, size)                                                                    \
+    ((size) >= smallest_block && thinning_keeps(size, CALLER_REGISTERS())                          \
+         ? note(allocation, size, CALLER_REGISTERS())                                              \
+         : (allocation))
+
 static void *noting_malloc(size_t size)
 {
-    return note(malloc(size), size, CALLER_REGISTERS());
+    return NOTED(malloc(size), size);
 }
 
 static void *noting_calloc(size_t count, size_t size)
 {
-    return note(calloc(count, size), count * size, CALLER_REGISTERS());
+    return NOTED(calloc(count, size), count * size);
 }
 
 static void *noting_aligned_alloc(size_t alignment, size_t size)
 {
-    return note(aligned_alloc(alignment, size), size, CALLER_REGISTERS());
+    return NOTED(aligned_alloc(alignment, size), size);
 }
 
 static void *noting_memalign(size_t alignment, size_t size)
 {
-    return note(memalign(alignment, size), size, CALLER_REGISTERS());
+    return NOTED(memalign(alignment, size), size);
 }
 
 static int noting_posix_memalign(void **start, size_t alignment, size_t size)
 {
     int failure = posix_memalign(start, alignment, size);
-    note(failure ? NULL : *start, size, CALLER_REGISTERS());
+    (void)NOTED(failure ? NULL : *start, size);
     return failure;
 }
 
@@ -140,12 +146,18 @@ static void *noting_realloc(void *start, size_t size)
     void *moved = realloc(start, size);
     if (!moved && size && was_known)
         blocks_add(former);
-    return note(moved, size, CALLER_REGISTERS());
+    return NOTED(moved, size);
+}
+
+static __attribute__((noinline)) void forget(void *start)
+{
+    blocks_remove((uintptr_t)start, &(struct block){0});
 }
 
 static void noting_free(void *start)
 {
-    blocks_remove((uintptr_t)start, &(struct block){0});
+    if (UNLIKELY(LOAD(*blocks_start_count((uintptr_t)start))))
+        forget(start);
     free(start);
 }
 

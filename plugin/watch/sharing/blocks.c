@@ -15,6 +15,8 @@ static struct bucket {
 
 static unsigned levels_used; /* a bit for each */
 
+uint8_t blocks_start_counts[BLOCK_FILTER_SIZE];
+
 static unsigned cell_bits(unsigned level)
 {
     return FIRST_CELL_BITS + LEVEL_BITS * level;
@@ -61,6 +63,9 @@ void blocks_add(struct block block)
     uintptr_t former = slot < SLOTS ? LOAD(bucket->starts[slot]) : BUSY;
     if (former == BUSY || !COMPARE_SWAP(bucket->starts[slot], former, BUSY))
         return;
+    if (former != EMPTY)
+        FETCH_ADD(*blocks_start_count(former), -1);
+    FETCH_ADD(*blocks_start_count(block.start), 1);
     STORE(bucket->sizes[slot], block.size);
     STORE(bucket->paths[slot], block.path);
     STORE(bucket->starts[slot], block.start);
@@ -82,7 +87,10 @@ bool blocks_remove(uintptr_t start, struct block *removed)
         for (size_t slot = 0; slot < SLOTS; slot++) {
             if (LOAD(bucket->starts[slot]) == start) {
                 *removed = block_at(bucket, slot);
-                return COMPARE_SWAP(bucket->starts[slot], start, EMPTY);
+                if (!COMPARE_SWAP(bucket->starts[slot], start, EMPTY))
+                    return false;
+                FETCH_ADD(*blocks_start_count(start), -1);
+                return true;
             }
         }
     }

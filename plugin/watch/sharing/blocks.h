@@ -22,4 +22,18 @@ bool blocks_remove(uintptr_t start, struct block *removed);
 /* The one that holds `address`. */
 bool blocks_find(uintptr_t address, struct block *found);
 
+/* Counts the blocks by a hash of their start, so that most calls of free need no search. */
+enum {
+    BLOCK_FILTER_BITS = 18,
+    BLOCK_FILTER_SIZE = 1 << BLOCK_FILTER_BITS,
+    BLOCK_ALIGNMENT_BITS = 4
+};
+extern uint8_t blocks_start_counts[BLOCK_FILTER_SIZE];
+
+static inline uint8_t *blocks_start_count(uintptr_t start)
+{
+    start >>= BLOCK_ALIGNMENT_BITS;
+    return &blocks_start_counts[(start + (start >> BLOCK_FILTER_BITS)) % BLOCK_FILTER_SIZE];
+}
+
 #endif

@@ -126,9 +126,14 @@ __attribute__((noinline)) static void grow_block(void)
     blocks[0] = realloc(kept, 100); /* the allocation */
 }
 
-/* The block outlasts a failed realloc, a flood of others and a child. */
+/* The block follows more allocations than are noted, and outlasts a failed realloc, a flood of
+ * others and a child. */
 static void prepare_block(void)
 {
+    for (int i = 0; i < 200000; i++) {
+        kept = malloc(100);
+        free(kept);
+    }
     kept = malloc(8);
     grow_block();
     volatile size_t too_much = SIZE_MAX / 2;

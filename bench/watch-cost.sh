@@ -51,16 +51,16 @@ judge() {
     read -r mean low high < <(interval '(($3 - $7) / ($1 - $5) - 1) * 100')
     read -r milliseconds _ < <(interval '($7 - $5) * 1000')
     read -r megabytes _ < <(interval '($4 - $2) / 1024')
-    target "$kind costs $program $mean% (95% interval $low% to $high%; $most%)" "$high <= $most"
+    target "$kind costs $subject $mean% (95% interval $low% to $high%; $most%)" "$high <= $most"
     target "    with $milliseconds ms to start and end, and $megabytes MB (10 MB)" "$megabytes < 10"
 }
 
 need_watchpoints
 first_core=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
-for program in ${PROGRAMS:-lammps openfoam compress}; do
+for subject in ${PROGRAMS:-lammps openfoam compress}; do
     for folder in {bare,watched}-{0,1}; do
-        rm -rf "$folder" && mkdir "$folder" && cd "$folder"
-        "$program" "${folder#*-}"
+        rm -rf "$folder" && mkdir "$folder" && cd "$folder" || exit
+        "$subject" "${folder#*-}"
         cd ..
     done
     cores=$first_core-$((first_core + threads - 1))

@@ -68,6 +68,7 @@ librecord_la_SOURCES = \
 	record/format_epochs.h \
 	record/format_exact.h \
 	record/format_exceptions.h \
+	record/format_hosts.h \
 	record/format_limits.h \
 	record/format_reductions.h \
 	record/format_timeline.h \

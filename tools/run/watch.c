@@ -1,7 +1,5 @@
 #include "tools/run/watch.h"
 
-#include <errno.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include "graphs/io/record/file.h"
@@ -43,8 +41,7 @@ bool job_read_header(const char *folder, int rank, struct record_header *header,
     bool is_sound = record_file_open(&file, path, NULL);
     *header = file.header;
     if (locked)
-        *locked = is_sound && !(header->flags & RECORD_SNAPSHOT) &&
-                  flock(file.descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+        *locked = is_sound && record_file_is_locked(&file);
     record_file_close(&file);
     return is_sound;
 }

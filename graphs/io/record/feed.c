@@ -58,7 +58,7 @@ static void read_file(const struct file *file, struct feed_item *item)
         return;
     const char *slash = strrchr(file->path, '/');
     item->cause = item->failure->message;
-    if (slash && g_str_has_prefix(item->cause, file->path))
+    if (slash && strncmp(item->cause, file->path, slash + 1 - file->path) == 0)
         item->cause += slash + 1 - file->path;
 }
 
@@ -190,11 +190,27 @@ static void add_job(record_feed *records, const char *job, const rankset *presen
     rankset_add_range(records->facts->cover, 0, RECORD_RANK_LIMIT - 1);
 }
 
+static gboolean add_host_file(record_feed *records, const char *path, const rankset *only,
+                              GError **error)
+{
+    g_autofree char *job = g_path_get_dirname(path);
+    g_autoptr(rankset) held = folder_list_host_ranks(path, error);
+    size_t count = 0;
+    const struct rank_range *ranges = held ? rankset_ranges(held, &count) : NULL;
+    for (size_t i = 0; i < count; i++)
+        for (int rank = ranges[i].first; rank <= ranges[i].last; rank++) {
+            g_autofree char *own = folder_record_path(job, rank);
+            if (!add_record(records, own, only, error))
+                return FALSE;
+        }
+    return held != NULL;
+}
+
 gboolean record_feed_add(record_feed *records, const char *path, const rankset *only,
                          GError **error)
 {
     if (!g_file_test(path, G_FILE_TEST_IS_DIR))
-        return add_record(records, path, only, error);
+        return (folder_is_host_file(path) ? add_host_file : add_record)(records, path, only, error);
     g_autofree char *latest = NULL;
     g_autoptr(rankset) present = folder_list_ranks(path, error);
     if (present && rankset_count(present) == 0) {

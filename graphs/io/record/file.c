@@ -8,14 +8,10 @@
 #include <unistd.h>
 
 #include "graphs/base/error.h"
+#include "graphs/io/record/host_file.h"
+#include "graphs/io/record/host_index.h"
 
-enum { COPY_TRIES = 4, SMALLEST_HEADER = offsetof(struct record_header, heartbeat_unix_ns) };
-
-/* Without O_NONBLOCK, a named pipe would wait for its writer. */
-static int open_to_read(const char *path)
-{
-    return open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-}
+enum { COPY_TRIES = 4 };
 
 /* Short only at the end of the file. */
 static ssize_t read_at(int descriptor, void *buffer, size_t size, size_t offset)
@@ -34,17 +30,44 @@ static ssize_t read_at(int descriptor, void *buffer, size_t size, size_t offset)
     return (ssize_t)done;
 }
 
-/* On NFS, a snapshot that another host replaces is gone even for those who have it open. */
-static bool reopen_if_stale(struct record_file *file, int tries)
+ssize_t record_file_read(struct record_file *file, void *buffer, size_t size, uint64_t offset)
 {
-    if (errno != ESTALE || tries == COPY_TRIES)
-        return false;
-    close(file->descriptor);
-    file->descriptor = open_to_read(file->path);
-    return file->descriptor >= 0;
+    ssize_t count = read_at(file->descriptor, buffer, size, offset);
+    file->is_stale = count < 0 && errno == ESTALE;
+    return count;
 }
 
-static gboolean fail_truncated(const struct record_file *file, size_t size, size_t wanted,
+/* Without O_NONBLOCK, a named pipe would wait for its writer. */
+static gboolean open_path(struct record_file *file, GError **error)
+{
+    file->descriptor = open(file->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    struct stat status;
+    if (file->descriptor < 0 || fstat(file->descriptor, &status) != 0)
+        return graphs_fail_errno(error, file->path, "read");
+    file->size = (uint64_t)status.st_size;
+    return S_ISREG(status.st_mode) ||
+           graphs_fail(error, GRAPHS_ERROR_FOREIGN, "%s: not a regular file, so not a record",
+                       file->path);
+}
+
+gboolean record_file_open_plainly(struct record_file *file, const char *path, GError **error)
+{
+    *file = (struct record_file){.path = path};
+    return open_path(file, error);
+}
+
+/* On NFS, a snapshot that another host replaces is gone even for those who have it open. */
+bool record_file_may_retry(struct record_file *file, GError **error)
+{
+    if (!file->is_stale || ++file->reopenings == COPY_TRIES)
+        return false;
+    file->is_stale = false;
+    close(file->descriptor);
+    g_clear_error(error);
+    return open_path(file, error);
+}
+
+gboolean record_file_truncated(const struct record_file *file, size_t size, size_t wanted,
                                GError **error)
 {
     return graphs_fail(error, GRAPHS_ERROR_DAMAGED,
@@ -52,36 +75,41 @@ static gboolean fail_truncated(const struct record_file *file, size_t size, size
                        file->path, size, wanted);
 }
 
-static gboolean check_format(const struct record_file *file, size_t size, GError **error)
+gboolean record_file_check_format(const struct record_file *file, const struct file_format *format,
+                                  const void *start, size_t size, GError **error)
 {
-    const struct record_header *header = &file->header;
+    struct record_header header;
+    memcpy(&header, start, offsetof(struct record_header, header_size));
     if (size == 0)
         return graphs_fail(error, GRAPHS_ERROR_DAMAGED,
                            "%s: empty; its rank has only just started, or the disk was full",
                            file->path);
-    if (memcmp(header->magic, RECORD_MAGIC, MIN(size, RECORD_MAGIC_SIZE)) != 0)
-        return graphs_fail(error, GRAPHS_ERROR_FOREIGN, "%s: not an oddrank record", file->path);
-    if (size < SMALLEST_HEADER)
-        return fail_truncated(file, size, sizeof *header, error);
-    if (header->byte_order == GUINT32_SWAP_LE_BE(RECORD_BYTE_ORDER))
+    if (memcmp(header.magic, format->magic, MIN(size, RECORD_MAGIC_SIZE)) != 0)
+        return graphs_fail(error, GRAPHS_ERROR_FOREIGN, "%s: %s", file->path,
+                           memcmp(header.magic, HOST_MAGIC, RECORD_MAGIC_SIZE) == 0
+                               ? "a host file under another name; give it its name back"
+                               : "not an oddrank record");
+    if (size < format->least_size)
+        return record_file_truncated(file, size, format->usual_size, error);
+    if (header.byte_order == GUINT32_SWAP_LE_BE(RECORD_BYTE_ORDER))
         return graphs_fail(error, GRAPHS_ERROR_FOREIGN,
                            "%s: written in the other byte order; read it on a machine like the "
                            "one that ran the job",
                            file->path);
-    if (header->byte_order != RECORD_BYTE_ORDER || header->version == 0)
-        return record_file_damaged(file, error, "byte order %#x, format %u", header->byte_order,
-                                   header->version);
-    if (header->version > RECORD_VERSION)
+    if (header.byte_order != RECORD_BYTE_ORDER || header.version == 0)
+        return record_file_damaged(file, error, "byte order %#x, format %u", header.byte_order,
+                                   header.version);
+    if (header.version > format->version)
         return graphs_fail(error, GRAPHS_ERROR_FOREIGN,
                            "%s: written by format %u, this build reads up to %u; upgrade oddrank",
-                           file->path, header->version, RECORD_VERSION);
+                           file->path, header.version, format->version);
     return TRUE;
 }
 
 static gboolean check_fields(const struct record_file *file, GError **error)
 {
     const struct record_header *header = &file->header;
-    if (header->header_size < SMALLEST_HEADER || header->header_size % RECORD_ALIGNMENT ||
+    if (header->header_size < RECORD_SMALLEST_HEADER || header->header_size % RECORD_ALIGNMENT ||
         header->used < header->header_size || header->used % RECORD_ALIGNMENT ||
         header->used > RECORD_SIZE_LIMIT)
         return record_file_damaged(file, error, "a header of %u bytes in a record of %u",
@@ -98,42 +126,65 @@ static gboolean check_fields(const struct record_file *file, GError **error)
 
 static gboolean read_header(struct record_file *file, GError **error)
 {
+    static const struct file_format format = {RECORD_MAGIC, RECORD_VERSION, RECORD_SMALLEST_HEADER,
+                                              sizeof(struct record_header)};
     struct record_header *header = &file->header;
     memset(header, 0, sizeof *header);
-    ssize_t size = read_at(file->descriptor, header, sizeof *header, 0);
-    for (int tries = 1; size < 0 && reopen_if_stale(file, tries); tries++)
-        size = read_at(file->descriptor, header, sizeof *header, 0);
+    if (file->host_path && !host_file_seek(file, error))
+        return FALSE;
+    ssize_t size = file->host_path ? (ssize_t)sizeof *header
+                                   : record_file_read(file, header, sizeof *header, 0);
     if (size < 0)
         return graphs_fail_errno(error, file->path, "read");
-    if (!check_format(file, size, error) || !check_fields(file, error))
+    if (!record_file_check_format(file, &format, header, size, error) || !check_fields(file, error))
         return FALSE;
     if (header->header_size < sizeof *header)
         memset((char *)header + header->header_size, 0, sizeof *header - header->header_size);
     return TRUE;
 }
 
-gboolean record_file_open(struct record_file *file, const char *path, GError **error)
+static gboolean open_either(struct record_file *file, const char *path, bool may_scan,
+                            GError **error)
 {
-    *file = (struct record_file){path, open_to_read(path), .bytes = NULL};
-    struct stat status;
-    if (file->descriptor < 0 || fstat(file->descriptor, &status) != 0)
-        return graphs_fail_errno(error, path, "read");
-    if (!S_ISREG(status.st_mode))
-        return graphs_fail(error, GRAPHS_ERROR_FOREIGN, "%s: not a regular file, so not a record",
-                           path);
-    return read_header(file, error);
+    *file = (struct record_file){.path = path, .rank = -1};
+    if (host_index_find(file, path, may_scan))
+        file->path = file->host_path;
+    if (!open_path(file, error))
+        return FALSE;
+    while (!read_header(file, error))
+        if (!record_file_may_retry(file, error))
+            return FALSE;
+    return TRUE;
 }
 
-/* As many of the record's bytes as the file has, or -1. */
-static ssize_t copy_once(struct record_file *file)
+gboolean record_file_open(struct record_file *file, const char *path, GError **error)
 {
+    if (open_either(file, path, false, error))
+        return TRUE;
+    if (file->descriptor >= 0 && !file->has_lost_rank)
+        return FALSE;
+    record_file_close(file);
+    g_clear_error(error);
+    return open_either(file, path, true, error);
+}
+
+static gboolean copy_once(struct record_file *file, GError **error)
+{
+    if (file->host_path)
+        return (!file->reopenings || read_header(file, error)) && host_file_inflate(file, error);
+    /* The header is read after the lock, or a rank that has just ended would seem killed. */
+    if (!read_header(file, error))
+        return FALSE;
     struct stat status;
-    if (fstat(file->descriptor, &status) != 0)
-        return -1;
-    if (status.st_size < file->header.used)
-        return status.st_size;
-    file->bytes = g_realloc(file->bytes, file->header.used);
-    return read_at(file->descriptor, file->bytes, file->header.used, 0);
+    ssize_t size = fstat(file->descriptor, &status) == 0 ? status.st_size : -1;
+    file->is_stale = size < 0 && errno == ESTALE;
+    if (size >= file->header.used) {
+        file->bytes = g_realloc(file->bytes, file->header.used);
+        size = record_file_read(file, file->bytes, file->header.used, 0);
+    }
+    if (size < 0)
+        return graphs_fail_errno(error, file->path, "read");
+    return size == file->header.used || record_file_truncated(file, size, file->header.used, error);
 }
 
 static bool has_changed(const struct record_file *file)
@@ -143,23 +194,20 @@ static bool has_changed(const struct record_file *file)
     return changes != file->header.changes;
 }
 
-gboolean record_file_copy(struct record_file *file, GError **error)
+bool record_file_is_locked(const struct record_file *file)
 {
     /* Snapshots are never locked, and locks are slow on the file systems that hold them. */
-    bool is_mapped = !(file->header.flags & RECORD_SNAPSHOT);
-    file->locked =
-        is_mapped && flock(file->descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    /* The header is read after the lock, or a rank that has just ended would seem killed. */
+    return !(file->header.flags & RECORD_SNAPSHOT) && !file->host_path &&
+           flock(file->descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
+gboolean record_file_copy(struct record_file *file, GError **error)
+{
+    file->locked = record_file_is_locked(file);
     for (int tries = 1;; tries++) {
-        if (!read_header(file, error))
-            return FALSE;
-        ssize_t size = copy_once(file);
-        if (size < 0 && reopen_if_stale(file, tries))
-            continue;
-        if (size < 0)
-            return graphs_fail_errno(error, file->path, "read");
-        if (size < file->header.used)
-            return fail_truncated(file, size, file->header.used, error);
+        while (!copy_once(file, error))
+            if (!record_file_may_retry(file, error))
+                return FALSE;
         if (!file->locked || tries == COPY_TRIES || !has_changed(file))
             return TRUE;
     }
@@ -177,6 +225,7 @@ void record_file_close(struct record_file *file)
     if (file->descriptor >= 0)
         close(file->descriptor);
     g_free(file->bytes);
+    g_free(file->host_path);
 }
 
 gboolean record_file_header(const char *path, struct record_header *header, GError **error)
@@ -194,7 +243,8 @@ bool file_has_magic(const char *path, const char *magic)
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return false;
     struct record_file file;
-    record_file_open(&file, path, NULL); /* reads the start, whatever it is */
+    if (record_file_open_plainly(&file, path, NULL))
+        record_file_read(&file, file.header.magic, RECORD_MAGIC_SIZE, 0);
     record_file_close(&file);
     return memcmp(file.header.magic, magic, RECORD_MAGIC_SIZE) == 0;
 }

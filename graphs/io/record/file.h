@@ -5,23 +5,38 @@
 #include <glib.h>
 #include <stdbool.h>
 
-#include "plugin/record/format.h"
+#include "plugin/record/format_hosts.h"
 
 #define RECORD_RANK_LIMIT (1 << 24)
+
+enum { RECORD_SMALLEST_HEADER = offsetof(struct record_header, heartbeat_unix_ns) };
 
 struct record_file {
     const char *path;
     int descriptor;
     struct record_header header; /* its sizes, rank and clock rate are sound */
     bool locked;
-    char *bytes; /* header.used of them, after record_file_copy() */
+    char *bytes;   /* header.used of them, after record_file_copy() */
+    uint64_t size; /* when it was opened */
+    bool is_stale; /* another host has replaced it */
+    int reopenings;
+    /* For a rank in a host file: */
+    char *host_path; /* which `path` then is too */
+    int32_t rank;
+    uint32_t position;
+    bool has_lost_rank;
+    struct host_frame sections, dictionary;
 };
 
-/* Reads and checks the header. Close the file even if this fails. */
+/* Reads and checks the header. FOLDER/rank-N.rec also names a rank in a host file of that folder,
+ * and a host file names its first rank. * Close the file even if this fails. */
 gboolean record_file_open(struct record_file *file, const char *path, GError **error);
 
 /* Opens and closes the file, for its header alone. */
 gboolean record_file_header(const char *path, struct record_header *header, GError **error);
+
+/* Whether the writer of a mapped record lives. */
+bool record_file_is_locked(const struct record_file *file);
 
 gboolean record_file_copy(struct record_file *file, GError **error);
 
@@ -34,7 +49,32 @@ void record_file_close(struct record_file *file);
 #define record_file_damaged(file, error, cause, ...)                                               \
     graphs_fail(error, GRAPHS_ERROR_DAMAGED, "%s: damaged: " cause, (file)->path, __VA_ARGS__)
 
-/* Whether `path` is a regular file that starts with RECORD_MAGIC or MERGED_MAGIC, as given. */
+/* ---- For the reader of host files ---- */
+
+/* Reads nothing. Close the file even if this fails. */
+gboolean record_file_open_plainly(struct record_file *file, const char *path, GError **error);
+
+/* Short only at the end of the file. -1 sets errno. */
+ssize_t record_file_read(struct record_file *file, void *buffer, size_t size, uint64_t offset);
+
+/* After a failure. If the file was replaced meanwhile, opens the new one and clears the error. */
+bool record_file_may_retry(struct record_file *file, GError **error);
+
+struct file_format {
+    const char *magic;
+    uint32_t version;
+    size_t least_size, usual_size; /* of its header */
+};
+
+/* `start` is a zero-padded header that begins as a record's does. The file had `size` of it. */
+gboolean record_file_check_format(const struct record_file *file, const struct file_format *format,
+                                  const void *start, size_t size, GError **error);
+
+/* Always FALSE. */
+gboolean record_file_truncated(const struct record_file *file, size_t size, size_t wanted,
+                               GError **error);
+
+/* Whether `path` is a regular file that starts with that magic number. */
 bool file_has_magic(const char *path, const char *magic);
 
 static inline bool record_is_same_job(const struct record_header *a, const struct record_header *b)

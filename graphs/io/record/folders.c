@@ -7,18 +7,10 @@
 #include "graphs/base/error.h"
 #include "graphs/base/notes.h"
 #include "graphs/io/record/file.h"
+#include "graphs/io/record/host_file.h"
+#include "graphs/io/record/host_index.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DIR, closedir)
-
-/* -1 for any name that the recorder would not give. */
-static int rank_in_name(const char *name)
-{
-    if (!g_str_has_prefix(name, "rank-"))
-        return -1;
-    guint64 rank = g_ascii_strtoull(name + strlen("rank-"), NULL, 10);
-    g_autofree char *expected = g_strdup_printf("rank-%" G_GUINT64_FORMAT ".rec", rank);
-    return rank < RECORD_RANK_LIMIT && strcmp(name, expected) == 0 ? (int)rank : -1;
-}
 
 char *folder_timeout_path(const char *folder)
 {
@@ -27,32 +19,29 @@ char *folder_timeout_path(const char *folder)
 
 char *folder_record_path(const char *folder, int rank)
 {
-    g_autofree char *name = g_strdup_printf("rank-%d.rec", rank);
+    char name[FILE_NAME_SIZE];
+    file_name_write(name, (struct file_name){rank, 0});
     return g_build_filename(folder, name, NULL);
-}
-
-static int by_number(const void *a, const void *b)
-{
-    return *(const int *)a - *(const int *)b;
 }
 
 rankset *folder_list_ranks(const char *folder, GError **error)
 {
-    g_autoptr(DIR) listing = opendir(folder);
-    if (!listing) {
-        graphs_set_errno(error, folder, "read");
-        return NULL;
-    }
-    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(int));
-    for (const struct dirent *entry; (entry = readdir(listing));) {
-        int rank = rank_in_name(entry->d_name);
-        if (rank >= 0)
-            g_array_append_val(found, rank);
-    }
-    g_array_sort(found, by_number);
-    rankset *ranks = rankset_new();
-    for (guint i = 0; i < found->len; i++)
-        rankset_add(ranks, g_array_index(found, int, i));
+    return host_index_scan(folder, error);
+}
+
+bool folder_is_host_file(const char *path)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    return file_name_read(name).host != 0;
+}
+
+rankset *folder_list_host_ranks(const char *path, GError **error)
+{
+    g_autoptr(GArray) held = host_file_ranks(path, error);
+    rankset *ranks = held ? rankset_new() : NULL;
+    for (guint i = 0; held && i < held->len; i++)
+        if (g_array_index(held, uint32_t, i) < RECORD_RANK_LIMIT)
+            rankset_add(ranks, g_array_index(held, int32_t, i));
     return ranks;
 }
 
@@ -62,7 +51,8 @@ static bool describe_job(struct folder_job *job)
     g_autoptr(DIR) listing = opendir(job->folder);
     bool has_records = false;
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
-        if (rank_in_name(entry->d_name) < 0)
+        int rank = file_name_read(entry->d_name).rank;
+        if (rank < 0 || rank >= RECORD_RANK_LIMIT)
             continue;
         has_records = true;
         g_autofree char *path = g_build_filename(job->folder, entry->d_name, NULL);

@@ -1,14 +1,20 @@
-/* Finds jobs and records: OUTPUT/JOB/rank-N.rec. */
+/* Finds jobs and records: OUTPUT/JOB/rank-N.rec, or the host files that stand for those. */
 #ifndef ODDRANK_IO_RECORD_FOLDERS_H
 #define ODDRANK_IO_RECORD_FOLDERS_H
+
+#include <stdbool.h>
 
 #include "graphs/base/rankset.h"
 #include "plugin/record/format.h"
 
-/* The ranks that have a file directly in `folder`; perhaps none. */
+/* The ranks that have a record directly in `folder`; perhaps none. */
 rankset *folder_list_ranks(const char *folder, GError **error);
 
-/* The caller frees the path. */
+/* By its name. */
+bool folder_is_host_file(const char *path);
+rankset *folder_list_host_ranks(const char *path, GError **error);
+
+/* What record_file_open() takes for the rank's record in either form. The caller frees it. */
 char *folder_record_path(const char *folder, int rank);
 
 /* The file whose presence orders a job's ranks to end; see plugin/timeout.c. The caller frees the

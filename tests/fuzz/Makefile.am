@@ -5,13 +5,22 @@ AM_CFLAGS = $(PROJECT_CFLAGS) $(OFFLINE_CFLAGS)
 AM_LDFLAGS = -no-install
 LDADD = $(top_builddir)/graphs/libgraphs.la
 
-check_PROGRAMS = inflate replay
-replay_SOURCES = replay.c targets.c targets.h
+common = shortcuts.c targets.c targets.h
+shortcuts = $(AM_LDFLAGS) -Wl,--wrap=locate_names,--wrap=locate_code,--wrap=g_get_num_processors \
+	-Wl,--wrap=g_thread_pool_new,--wrap=g_thread_pool_push,--wrap=g_thread_pool_free
 
-# Only fuzz.sh builds it, with clang.
-EXTRA_PROGRAMS = fuzzer
-fuzzer_SOURCES = fuzzer.c targets.c targets.h
-fuzzer_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
+check_PROGRAMS = inflate replay replay-whole trim
+replay_SOURCES = replay.c readers.c $(common)
+replay_LDFLAGS = $(shortcuts)
+replay_whole_SOURCES = replay.c whole.c $(common)
+replay_whole_LDFLAGS = $(shortcuts)
+
+# Only fuzz.sh builds these, with clang.
+EXTRA_PROGRAMS = fuzzer fuzzer-whole
+fuzzer_SOURCES = fuzzer.c readers.c $(common)
+fuzzer_LDFLAGS = $(shortcuts) -fsanitize=fuzzer
+fuzzer_whole_SOURCES = fuzzer.c whole.c $(common)
+fuzzer_whole_LDFLAGS = $(fuzzer_LDFLAGS)
 
 TESTS = replay.bats samples.bats
 EXTRA_DIST = $(TESTS) fuzz.sh leaks.supp sample.cpp samples.tar.xz seeds.bash

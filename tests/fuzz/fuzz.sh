@@ -1,18 +1,19 @@
 #!/usr/bin/env bash
 # Fuzzes the readers with libFuzzer, under ASan and UBSan, on one core.
 #
-#     BUILD_DIR=build tests/fuzz/fuzz.sh FOLDER SECONDS [TARGET...]
+#     BUILD_DIR=build tests/fuzz/fuzz.sh FOLDER INPUTS [TARGET...]
 #
-# BUILD_DIR is an ordinary build in which `make check` has run. FOLDER keeps the instrumented build,
-# the corpus, and in found/ each input that failed. It needs clang and its libclang-rt.
+# Each target gets that many inputs. The default is all of readers.c; those of whole.c, which are
+# much slower, run by name. BUILD_DIR is an ordinary build in which `make check` has run. FOLDER
+# keeps the instrumented build, the corpus, and in found/ each input that failed. It needs clang and
+# its libclang-rt.
 set -euo pipefail
 BUILD_DIR=$(realpath "${BUILD_DIR:?set it to the build folder}")
 # shellcheck source=/dev/null
 source "$BUILD_DIR/tests/environment.bash"
 # shellcheck source-path=SCRIPTDIR source=seeds.bash
 source "$SOURCE_DIR/tests/fuzz/seeds.bash"
-seconds=${2:?usage: fuzz.sh FOLDER SECONDS [TARGET...]} targets=("${@:3}")
-((${#targets[@]})) || targets=(job profile names dot text mica)
+inputs=${2:?usage: fuzz.sh FOLDER INPUTS [TARGET...]} targets=("${@:3}")
 mkdir -p "$1"/{build,found}
 cd "$1"
 top=$PWD
@@ -30,18 +31,27 @@ record_seeds() {
 }
 
 [[ -d seeds ]] || { make_seeds && record_seeds </dev/null >seeds.log 2>&1; }
+((${#targets[@]})) || mapfile -t targets < <(find seeds/* -prune ! -name 'whole-*' -printf '%f\n')
 [[ -e build/Makefile ]] || (cd build && "$SOURCE_DIR/configure" -q --enable-sanitizers --disable-exact \
     CC=clang MPICC="$MPICC" CFLAGS='-O1 -gline-tables-only' SANITIZER_CFLAGS=-fsanitize=fuzzer-no-link)
 make -s -C build/plugin libsecrets.la >build.log
 make -s -j"$(nproc)" -C build/graphs >>build.log
-make -s -C build/tests/fuzz fuzzer >>build.log
+make -s -C build/tests/fuzz fuzzer fuzzer-whole >>build.log
 
+# Noting who allocated would take much of the time. To see that, give the fuzzer the failed input.
+ASAN_OPTIONS+=:malloc_context_size=2:quarantine_size_mb=16
+work=$(mktemp -d -p /dev/shm)
+trap 'rm -rf "$work"' EXIT
 status=0
 for target in "${targets[@]}"; do
-    mkdir -p "corpus/$target" "work/$target"
-    (cd "work/$target" && FUZZ_TARGET=$target nice "$top/build/tests/fuzz/fuzzer" \
-        -max_total_time="$seconds" -timeout=20 -len_control=0 -artifact_prefix="$top/found/$target-" \
-        "$top/corpus/$target" "$top/seeds/$target") >"$target.log" 2>&1 || status=1
-    echo "$target: $(grep -E 'DONE|SUMMARY' "$target.log" || true)"
+    mkdir -p "corpus/$target" "$work/$target"
+    TIMEFORMAT='%U %S'
+    { time (cd "$work/$target" && FUZZ_TARGET=$target nice -n 19 "$top/build/tests/fuzz/$(program_of fuzzer "$target")" \
+        -runs="$inputs" -timeout=60 -print_final_stats=1 -print_funcs=0 -reload=0 \
+        -artifact_prefix="$top/found/$target-" "$top/corpus/$target" "$top/seeds/$target"); } >"$target.log" 2>&1 ||
+        status=1
+    awk -v target="$target" '/executed_units/ { count = $2 } / cov: / { edges = $4 } /^SUMMARY/ { fault = "; " $0 }
+        END { printf "%s: %d inputs, %d a second of CPU time, %d edges%s\n", target, count, count / ($1 + $2), edges, fault }' \
+        "$target.log"
 done
 exit $status

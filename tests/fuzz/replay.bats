@@ -5,9 +5,9 @@ load seeds
 
 @test "every target reads its seeds" {
     make_seeds
-    for seed in seeds/*/*; do
-        echo "$seed"
-        run -0 "$BUILD_DIR/tests/fuzz/replay" "$(basename "${seed%/*}")" "$seed"
-        [[ $output == read ]]
+    for folder in seeds/*; do
+        target=${folder##*/}
+        run -0 "$BUILD_DIR/tests/fuzz/$(program_of replay "$target")" "$target" "$folder"/*
+        equal "$output" "$(printf '%s: read\n' "$folder"/*)"
     done
 }

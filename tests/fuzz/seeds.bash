@@ -1,22 +1,49 @@
 # shellcheck shell=bash
 # Makes sound inputs for the targets, in seeds/TARGET/, with the programs that `make check` builds.
 
-# pack NAME JOB_FOLDER...: the jobs as one input of the target `job`, and the first as a profile.
+# program_of fuzzer|replay TARGET
+program_of() {
+    if [[ $2 == whole-* ]]; then echo "$1-whole"; else echo "$1"; fi
+}
+
+# pack NAME JOB_FOLDER...: the jobs as one input of whole-job, and the first as records and a profile.
 pack() {
     local folder record
-    find "$2" -name names.json -exec cat {} + >"seeds/job/$1"
+    find "$2" -name names.json -exec cat {} + >"seeds/whole-job/$1"
     for folder in "${@:2}"; do
         for record in "$folder"/rank-?.rec; do
-            head -c $(($(od -An -tu4 -j24 -N4 "$record"))) "$record"
+            "$BUILD_DIR/tests/fuzz/trim" "$record"
         done
-    done >>"seeds/job/$1"
+    done >>"seeds/whole-job/$1"
+    for record in "$2"/rank-[01].rec; do
+        "$BUILD_DIR/tests/fuzz/trim" "$record" >"seeds/record/$1-${record##*/}"
+    done
     oddrank merge -o merged "$2" 2>/dev/null
+    "$BUILD_DIR/tests/fuzz/inflate" <merged >"seeds/whole-profile/$1"
+    oddrank merge -o merged "$2"/rank-[01].rec 2>/dev/null
     "$BUILD_DIR/tests/fuzz/inflate" <merged >"seeds/profile/$1"
+}
+
+# lines TARGET TEXT...: a seed of each text.
+lines() {
+    local i
+    for ((i = 2; i <= $#; i++)); do
+        printf %s "${!i}" >"seeds/$1/$i"
+    done
+}
+
+make_binary_seeds() {
+    local version
+    echo 'static inline int twice(volatile int *x) { return *x + *x; }
+        int sum(volatile int *x, int n) { int s = 0; while (n--) s += twice(x + n); return s; }' >small.c
+    for version in 4 5; do
+        cc -O1 -gdwarf-$version -shared -fPIC -nostdlib -Wl,-N -o seeds/binary/dwarf-$version small.c 2>/dev/null
+    done
 }
 
 make_seeds() {
     local kind
-    mkdir -p seeds/{job,profile,names,dot,text,mica}
+    mkdir -p seeds/{record,profile,names,dot,text,mica,ranks,symbol,binary,whole-job,whole-profile}
     for kind in hang crash cycle patchy running uneven healthy; do
         "$BUILD_DIR/tests/report/fabricate" $kind 4 $kind
     done
@@ -42,4 +69,11 @@ make_seeds() {
         stack 1.5 'Mesh::send(int)+out' 'step()+0x10' 'main()+0x40' '_start()+0x21'
         stack 3 'split(int)+leaf' 'split(int)+0x8' 'split(int)+0x8' 'main()+0x50'
     ) >seeds/text/collection
+    lines ranks 0 '8, 0-3,2147483647'
+    lines symbol _ZNK2ns4GridIdE4fillEi.cold _ZZ4mainENKUliE_clEi __mesh_MOD_refine._omp_fn.0 \
+        'bool operator< <std::pair<int, int> >(A (*)(int), B&) [clone .isra.0]' 'relax at heat.c:90'
+    make_binary_seeds
+    for kind in names dot text; do
+        cp -r seeds/$kind seeds/whole-$kind
+    done
 }

@@ -15,7 +15,7 @@
 
 enum {
     LONGEST_LINE = 1 << 20,
-    PIECE = 1 << 17, /* read at a time: small enough to stay in the processor's cache */
+    PIECE = 1 << 16, /* read at a time: small enough to stay in the processor's cache */
     LONGEST_TIME = 64,
 };
 
@@ -267,8 +267,10 @@ static gboolean read_ending(struct reader *reader, const char *line, size_t leng
 
 static gboolean read_file(struct reader *reader, int descriptor, GError **error)
 {
-    g_autofree char *buffer = g_malloc(LONGEST_LINE + PIECE);
-    for (size_t kept = 0;;) {
+    g_autofree char *buffer = NULL;
+    for (size_t kept = 0, room = 0;;) {
+        if (room < kept + PIECE)
+            buffer = g_realloc(buffer, room = kept + PIECE);
         ssize_t got = read(descriptor, buffer + kept, PIECE);
         if (got < 0 && errno == EINTR)
             continue;

@@ -38,7 +38,8 @@ make -s -C build/plugin libsecrets.la >build.log
 make -s -j"$(nproc)" -C build/graphs >>build.log
 make -s -C build/tests/fuzz fuzzer fuzzer-whole >>build.log
 
-# Noting who allocated would take much of the time. To see that, give the fuzzer the failed input.
+# Noting who allocated, and looking for leaks before the end, would take half of the time. For those,
+# give the fuzzer the failed input or the corpus.
 ASAN_OPTIONS+=:malloc_context_size=2:quarantine_size_mb=16
 work=$(mktemp -d -p /dev/shm)
 trap 'rm -rf "$work"' EXIT
@@ -47,7 +48,7 @@ for target in "${targets[@]}"; do
     mkdir -p "corpus/$target" "$work/$target"
     TIMEFORMAT='%U %S'
     { time (cd "$work/$target" && FUZZ_TARGET=$target nice -n 19 "$top/build/tests/fuzz/$(program_of fuzzer "$target")" \
-        -runs="$inputs" -timeout=60 -print_final_stats=1 -print_funcs=0 -reload=0 \
+        -runs="$inputs" -timeout=60 -print_final_stats=1 -print_funcs=0 -reload=0 -len_control=100 -detect_leaks=0 \
         -artifact_prefix="$top/found/$target-" "$top/corpus/$target" "$top/seeds/$target"); } >"$target.log" 2>&1 ||
         status=1
     awk -v target="$target" '/executed_units/ { count = $2 } / cov: / { edges = $4 } /^SUMMARY/ { fault = "; " $0 }

@@ -119,5 +119,5 @@ const struct fuzz_target fuzz_targets[] = {
     {"names", false, run_names},  {"dot", false, run_dot},
     {"text", false, run_text},    {"mica", false, run_mica},
     {"ranks", false, run_ranks},  {"symbol", false, run_symbol},
-    {"binary", true, run_binary}, {NULL},
+    {"binary", true, run_binary}, {0},
 };

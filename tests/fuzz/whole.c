@@ -212,5 +212,5 @@ static bool run_text(const char *bytes, size_t size)
 const struct fuzz_target fuzz_targets[] = {
     {"whole-job", true, run_job},      {"whole-profile", true, run_profile},
     {"whole-names", false, run_names}, {"whole-dot", false, run_dot},
-    {"whole-text", false, run_text},   {NULL},
+    {"whole-text", false, run_text},   {0},
 };

@@ -2,6 +2,7 @@
 # The fault-injection campaigns are long, and run only by name: campaign/run, python/faults/run
 # and time/run.
 PARTS = call-cost lammps hpcc footprint start-up text-collection merge-scaling verdict-speed
+PARTS += commands/run
 PARTS += sampling waste/accuracy waste/cost waste/examples page-speed
 PARTS += sharing/accuracy sharing/advice sharing/example sharing/gain sharing/margins
 PARTS += watch-cost
@@ -20,6 +21,7 @@ EXTRA_DIST = \
 	campaign/doze.c campaign/doze.h campaign/inject.c campaign/programs.bash \
 	campaign/run.sh campaign/score.sh campaign/scoring.bash campaign/setups.bash campaign/slabs.c \
 	campaign/table.awk campaign/targets.awk \
+	commands/inputs.bash commands/run.sh commands/shapes.cpp commands/unit.cpp commands/views.js \
 	diff/boldest.awk diff/changes.bash diff/healthy.sh diff/more_changes.bash \
 	diff/programs.bash diff/slow.sh \
 	exact/agreement.awk exact/agreement.sh \

@@ -10,10 +10,13 @@
 
 enum { NESTING_LIMIT = 256 };
 
+/* Most of a C++ unit describes types, in which few functions lie: those of lambdas, for example. */
+enum reach { OUTSIDE_TYPES, EVERYWHERE, REACHES };
+
 struct unit {
-    Dwarf_Die lines;  /* the unit, or with -gsplit-dwarf its skeleton */
-    Dwarf_Die tree;   /* the unit */
-    spans *functions; /* NULL until first needed */
+    Dwarf_Die lines;           /* the unit, or with -gsplit-dwarf its skeleton */
+    Dwarf_Die tree;            /* the unit */
+    spans *functions[REACHES]; /* each NULL until first needed */
 };
 
 struct debug_info {
@@ -40,7 +43,7 @@ debug_info *debug_info_new(Dwarf *dwarf)
     debug_info *info = g_new(debug_info, 1);
     *info = (debug_info){g_array_new(FALSE, FALSE, sizeof(struct unit)),
                          g_array_new(FALSE, FALSE, sizeof(Dwarf_Die)), spans_new()};
-    struct unit unit = {.functions = NULL};
+    struct unit unit = {.functions = {NULL}};
     for (Dwarf_CU *at = NULL; dwarf_get_units(dwarf, at, &at, NULL, NULL, &unit.lines, NULL) == 0;)
         if (unit.lines.addr && add_ranges(info->unit_spans, &unit.lines, info->units->len))
             g_array_append_val(info->units, unit);
@@ -52,15 +55,22 @@ void debug_info_free(debug_info *info)
     if (!info)
         return;
     for (guint i = 0; i < info->units->len; i++)
-        spans_free(g_array_index(info->units, struct unit, i).functions);
+        for (enum reach reach = 0; reach < REACHES; reach++)
+            spans_free(g_array_index(info->units, struct unit, i).functions[reach]);
     g_array_unref(info->units);
     g_array_unref(info->functions);
     spans_free(info->unit_spans);
     g_free(info);
 }
 
+static bool is_type(int tag)
+{
+    return tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
+}
+
 /* Functions lie in namespaces, modules, classes and other functions. */
-static void index_functions(debug_info *info, spans *table, Dwarf_Die *parent, int nesting)
+static void index_functions(debug_info *info, spans *table, Dwarf_Die *parent, enum reach reach,
+                            int nesting)
 {
     Dwarf_Die die;
     if (nesting == NESTING_LIMIT || dwarf_child(parent, &die) != 0)
@@ -69,19 +79,34 @@ static void index_functions(debug_info *info, spans *table, Dwarf_Die *parent, i
         int tag = dwarf_tag(&die);
         if (tag == DW_TAG_subprogram && add_ranges(table, &die, info->functions->len))
             g_array_append_val(info->functions, die);
-        if (tag != DW_TAG_inlined_subroutine)
-            index_functions(info, table, &die, nesting + 1);
+        if (tag != DW_TAG_inlined_subroutine && (reach == EVERYWHERE || !is_type(tag)))
+            index_functions(info, table, &die, reach, nesting + 1);
     } while (dwarf_siblingof(&die, &die) == 0);
 }
 
-static void prepare_unit(debug_info *info, struct unit *unit)
+static void find_tree(struct unit *unit)
 {
     uint8_t type;
     if (dwarf_cu_info(unit->lines.cu, NULL, &type, NULL, &unit->tree, NULL, NULL, NULL) != 0 ||
         type != DW_UT_skeleton || !unit->tree.addr)
         unit->tree = unit->lines;
-    unit->functions = spans_new();
-    index_functions(info, unit->functions, &unit->tree, 0);
+}
+
+static bool find_function(debug_info *info, struct unit *unit, uint64_t address,
+                          Dwarf_Die *function)
+{
+    for (enum reach reach = 0; reach < REACHES; reach++) {
+        if (!unit->functions[reach]) {
+            unit->functions[reach] = spans_new();
+            index_functions(info, unit->functions[reach], &unit->tree, reach, 0);
+        }
+        uint64_t index;
+        if (spans_find(unit->functions[reach], address, &index)) {
+            *function = g_array_index(info->functions, Dwarf_Die, index);
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool find_inlined_call(Dwarf_Die *scope, uint64_t address, int nesting, Dwarf_Die *call)
@@ -245,12 +270,12 @@ void debug_info_describe(debug_info *info, uint64_t address, const char *symbol,
     if (!spans_find(info->unit_spans, address, &index))
         return;
     struct unit *unit = &g_array_index(info->units, struct unit, index);
-    if (!unit->functions)
-        prepare_unit(info, unit);
+    if (!unit->tree.addr)
+        find_tree(unit);
 
     g_autofree char *function = NULL;
-    if (spans_find(unit->functions, address, &index)) {
-        Dwarf_Die scope = g_array_index(info->functions, Dwarf_Die, index);
+    Dwarf_Die scope;
+    if (find_function(info, unit, address, &scope)) {
         function = name_scope(unit, &scope, symbol);
         for (Dwarf_Die call;
              places->len < NESTING_LIMIT && find_inlined_call(&scope, address, 0, &call);) {

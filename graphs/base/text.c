@@ -9,7 +9,13 @@ char *text_printable(const char *text)
 {
     GString *copy = g_string_new(NULL);
     while (*text) {
-        if (is_printable(g_utf8_get_char_validated(text, -1))) {
+        size_t plain = 0;
+        while (text[plain] >= ' ' && text[plain] <= '~')
+            plain++;
+        if (plain) {
+            g_string_append_len(copy, text, (gssize)plain);
+            text += plain;
+        } else if (is_printable(g_utf8_get_char_validated(text, -1))) {
             const char *next = g_utf8_next_char(text);
             g_string_append_len(copy, text, next - text);
             text = next;

@@ -10,17 +10,40 @@
 
 #include "graphs/base/alignment.h"
 #include "graphs/model/builds.h"
+#include "graphs/model/pair.h"
 #include "graphs/model/sites.h"
 #include "graphs/model/steps.h"
 
 enum { MOST_PAIRS = 1 << 20 }; /* that are tried for the calls that a compiler has split */
 
+/* What a frame is known by in both runs. */
+struct caller {
+    GQuark function;
+    GQuark key; /* with its line, unless its module was rebuilt */
+    bool is_rebuilt;
+    bool is_nameless; /* in a rebuilt module */
+};
+
+/* The same for the callers on a path, without the start-up. */
+struct chain {
+    uint32_t key;
+    bool is_rebuilt;
+    bool is_nameless;
+};
+
+struct run {
+    const profile *job;
+    struct caller *callers; /* by frame */
+    struct chain *chains;   /* by path */
+};
+
 struct leaf {
+    const struct run *run;
     enum side side;
     profile_path_id path;
     const struct profile_frame *call;
-    char *key;
-    GArray *functions; /* of GQuark, from the inside: those that have names */
+    uint32_t key;
+    GArray *functions; /* of GQuark, from the inside: those that have names; NULL until needed */
     GArray *lines;     /* of uint32_t, from the outside */
     bool is_rebuilt;
     bool is_nameless; /* in a rebuilt module */
@@ -38,9 +61,8 @@ struct leaf {
 static void leaf_free(void *data)
 {
     struct leaf *leaf = data;
-    g_free(leaf->key);
-    g_array_unref(leaf->functions);
-    g_array_unref(leaf->lines);
+    g_clear_pointer(&leaf->functions, g_array_unref);
+    g_clear_pointer(&leaf->lines, g_array_unref);
     g_ptr_array_unref(leaf->joined);
     g_free(leaf);
 }
@@ -59,52 +81,89 @@ static double mean_value(const profile *job, const char *name, profile_path_id p
     return (double)total / (double)profile_rank_count(job);
 }
 
-static void add_caller(struct leaf *leaf, GString *key, const struct profile_frame *frame,
-                       GHashTable *changed)
+static struct caller describe_caller(const struct profile_frame *frame, GHashTable *changed)
 {
     bool is_rebuilt = frame->module && g_hash_table_contains(changed, frame->module);
-    leaf->is_rebuilt |= is_rebuilt;
-    if (is_rebuilt && frame->kind == PROFILE_FRAME_UNNAMED) {
-        leaf->is_nameless = true;
-        return;
-    }
     /* The compiler's clones have names such as solve.constprop.0. */
     g_autofree char *name = g_strndup(
         frame->function, strcspn(frame->function, frame->traits & FRAME_PYTHON ? "" : "."));
-    GQuark function = g_quark_from_string(name);
-    g_array_append_val(leaf->functions, function);
-    g_array_prepend_val(leaf->lines, frame->line);
-    if (is_rebuilt)
-        g_string_append_printf(key, "\n%s", name);
-    else
-        g_string_append_printf(key, "\n%s:%u", frame->function, frame->line);
+    g_autofree char *site = g_strdup_printf("%s:%u", frame->function, frame->line);
+    return (struct caller){g_quark_from_string(name), g_quark_from_string(is_rebuilt ? name : site),
+                           is_rebuilt, is_rebuilt && frame->kind == PROFILE_FRAME_UNNAMED};
 }
 
-static struct leaf *leaf_new(const profile *job, enum side side, const struct profile_series *calls,
-                             GHashTable *changed)
+/* `keys` numbers the sequences of quarks, from 1. */
+static uint32_t extend_key(GHashTable *keys, uint32_t key, GQuark next)
 {
+    uint32_t longer = GPOINTER_TO_UINT(g_hash_table_lookup(keys, pair_key(key, next)));
+    if (!longer) {
+        longer = g_hash_table_size(keys) + 1;
+        g_hash_table_insert(keys, pair_key(key, next), GUINT_TO_POINTER(longer));
+    }
+    return longer;
+}
+
+static struct run describe_run(const profile *job, GHashTable *changed, GHashTable *keys)
+{
+    struct run run = {job, g_new0(struct caller, profile_frame_count(job)),
+                      g_new0(struct chain, profile_path_count(job))};
+    for (profile_path_id id = PROFILE_ROOT + 1; id < profile_path_count(job); id++) {
+        const struct profile_path *path = profile_path_at(job, id);
+        if (path->frame->startup || !path->first_child)
+            continue;
+        struct caller *caller = &run.callers[path->frame->index];
+        if (!caller->key)
+            *caller = describe_caller(path->frame, changed);
+        struct chain outer = run.chains[path->parent];
+        run.chains[id] = (struct chain){extend_key(keys, outer.key, caller->key),
+                                        outer.is_rebuilt || caller->is_rebuilt,
+                                        outer.is_nameless || caller->is_nameless};
+    }
+    return run;
+}
+
+/* Most leaves have one partner to choose, and never need this. */
+static void list_callers(struct leaf *leaf)
+{
+    if (leaf->functions)
+        return;
+    leaf->functions = g_array_new(FALSE, FALSE, sizeof(GQuark));
+    leaf->lines = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    const struct profile_path *path = profile_path_at(leaf->run->job, leaf->path);
+    while ((path = profile_path_at(leaf->run->job, path->parent))->frame && !path->frame->startup) {
+        const struct caller *caller = &leaf->run->callers[path->frame->index];
+        if (caller->is_nameless)
+            continue;
+        g_array_append_val(leaf->functions, caller->function);
+        g_array_prepend_val(leaf->lines, path->frame->line);
+    }
+}
+
+static struct leaf *leaf_new(const struct run *run, enum side side,
+                             const struct profile_series *calls, GHashTable *keys)
+{
+    const profile *job = run->job;
     const struct profile_path *path = profile_path_at(job, calls->path);
+    struct chain callers = run->chains[path->parent];
     struct leaf *leaf = g_new(struct leaf, 1);
-    *leaf = (struct leaf){.side = side,
-                          .path = calls->path,
-                          .call = path->frame,
-                          .functions = g_array_new(FALSE, FALSE, sizeof(GQuark)),
-                          .lines = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
-                          .calls = mean_value(job, "calls", calls->path) -
-                                   mean_value(job, "failed_polls", calls->path),
-                          .bytes = mean_value(job, "bytes", calls->path),
-                          .first_rank = calls->runs[0].first,
-                          .first_seen = profile_series_value(
-                              find_series(job, "first_seen", calls->path), calls->runs[0].first),
-                          .joined = g_ptr_array_new()};
+    *leaf = (struct leaf){
+        .run = run,
+        .side = side,
+        .path = calls->path,
+        .call = path->frame,
+        .key = extend_key(keys, callers.key, g_quark_from_string(path->frame->function)),
+        .is_rebuilt = callers.is_rebuilt,
+        .is_nameless = callers.is_nameless,
+        .calls =
+            mean_value(job, "calls", calls->path) - mean_value(job, "failed_polls", calls->path),
+        .bytes = mean_value(job, "bytes", calls->path),
+        .first_rank = calls->runs[0].first,
+        .first_seen =
+            profile_series_value(find_series(job, "first_seen", calls->path), calls->runs[0].first),
+        .joined = g_ptr_array_new()};
     for (size_t i = 0; i < calls->run_count; i++)
         leaf->share +=
             (calls->runs[i].last - calls->runs[i].first + 1.0) / (double)profile_rank_count(job);
-    GString *key = g_string_new(path->frame->function);
-    for (path = profile_path_at(job, path->parent); path->frame && !path->frame->startup;
-         path = profile_path_at(job, path->parent))
-        add_caller(leaf, key, path->frame, changed);
-    leaf->key = g_string_free(key, FALSE);
     return leaf;
 }
 
@@ -170,49 +229,66 @@ static void pair_up(void *first, void *second)
 
 /* ---- The rounds ---- */
 
-static const char *key_of_functions(const struct leaf *leaf)
+static uint32_t key_of_functions(const struct leaf *leaf)
 {
-    return leaf->is_nameless ? NULL : leaf->key;
+    return leaf->is_nameless ? 0 : leaf->key;
 }
 
-static const char *key_of_call(const struct leaf *leaf)
+static uint32_t key_of_call(const struct leaf *leaf)
 {
-    return leaf->is_rebuilt ? leaf->call->function : NULL;
+    return leaf->is_rebuilt ? g_quark_from_string(leaf->call->function) : 0;
 }
 
-static const char *key_of_call_if_unpaired(const struct leaf *leaf)
+static uint32_t key_of_call_if_unpaired(const struct leaf *leaf)
 {
-    return leaf->partner ? NULL : key_of_call(leaf);
+    return leaf->partner ? 0 : key_of_call(leaf);
 }
 
-/* A list of arrays of leaves, all the caller's. Leaves with no key are left out. */
-static GList *group_leaves(const GPtrArray *leaves, const char *(*key_of)(const struct leaf *))
+/* Arrays of leaves, with GOOD's first. Those with no key are left out. */
+static GPtrArray *group_leaves(const GPtrArray *leaves, uint32_t (*key_of)(const struct leaf *))
 {
-    g_autoptr(GHashTable) groups = g_hash_table_new(g_str_hash, g_str_equal);
+    GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) by_key = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < leaves->len; i++) {
-        const char *key = key_of(leaves->pdata[i]);
+        void *key = GUINT_TO_POINTER(key_of(leaves->pdata[i]));
         if (!key)
             continue;
-        if (!g_hash_table_contains(groups, key))
-            g_hash_table_insert(groups, (char *)key, g_ptr_array_new());
-        g_ptr_array_add(g_hash_table_lookup(groups, key), leaves->pdata[i]);
+        GPtrArray *group = g_hash_table_lookup(by_key, key);
+        if (!group) {
+            g_ptr_array_add(groups, group = g_ptr_array_new());
+            g_hash_table_insert(by_key, key, group);
+        }
+        g_ptr_array_add(group, leaves->pdata[i]);
     }
-    return g_hash_table_get_values(groups);
+    return groups;
 }
 
-static void pair_leaves(const GPtrArray *leaves, const char *(*key_of)(const struct leaf *),
+static void align_group(GPtrArray *group, GCompareFunc order)
+{
+    g_autoptr(GPtrArray) good = g_ptr_array_new();
+    g_autoptr(GPtrArray) bad = g_ptr_array_new();
+    for (guint i = 0; i < group->len; i++)
+        list_callers(group->pdata[i]);
+    g_ptr_array_sort(group, order);
+    for (guint i = 0; i < group->len; i++)
+        g_ptr_array_add(((struct leaf *)group->pdata[i])->side == GOOD ? good : bad,
+                        group->pdata[i]);
+    alignment_find(good, bad, pair_score, pair_up);
+}
+
+static void pair_leaves(const GPtrArray *leaves, uint32_t (*key_of)(const struct leaf *),
                         GCompareFunc order)
 {
-    g_autolist(GPtrArray) groups = group_leaves(leaves, key_of);
-    for (const GList *item = groups; item; item = item->next) {
-        GPtrArray *group = item->data;
-        g_ptr_array_sort(group, order);
-        g_autoptr(GPtrArray) good = g_ptr_array_new();
-        g_autoptr(GPtrArray) bad = g_ptr_array_new();
-        for (guint i = 0; i < group->len; i++)
-            g_ptr_array_add(((struct leaf *)group->pdata[i])->side == GOOD ? good : bad,
-                            group->pdata[i]);
-        alignment_find(good, bad, pair_score, pair_up);
+    g_autoptr(GPtrArray) groups = group_leaves(leaves, key_of);
+    for (guint i = 0; i < groups->len; i++) {
+        GPtrArray *group = groups->pdata[i];
+        struct leaf *first = group->pdata[0], *last = group->pdata[group->len - 1];
+        if (first->side == last->side)
+            continue;
+        if (group->len == 2 && first->key == last->key && !first->is_nameless && !last->is_nameless)
+            pair_up(first, last);
+        else
+            align_group(group, order);
     }
 }
 
@@ -238,9 +314,11 @@ static void join_best_pair(struct leaf *lone, const GPtrArray *group)
 
 static void join_split_calls(const GPtrArray *leaves)
 {
-    g_autolist(GPtrArray) groups = group_leaves(leaves, key_of_call);
-    for (const GList *item = groups; item; item = item->next) {
-        const GPtrArray *group = item->data;
+    g_autoptr(GPtrArray) groups = group_leaves(leaves, key_of_call);
+    for (guint g = 0; g < groups->len; g++) {
+        const GPtrArray *group = groups->pdata[g];
+        for (guint i = 0; i < group->len; i++)
+            list_callers(group->pdata[i]);
         for (guint i = 0, tried = 0; i < group->len && tried < MOST_PAIRS / group->len; i++) {
             struct leaf *leaf = group->pdata[i];
             if (!leaf->partner)
@@ -276,12 +354,15 @@ struct paired_sites *paired_sites_new(const profile *good, const profile *bad)
         {good, bad}, g_array_new(FALSE, FALSE, sizeof(struct paired_site)), false};
     g_autoptr(GHashTable) changed = builds_changed_modules(good, bad);
     g_autoptr(GPtrArray) leaves = g_ptr_array_new_with_free_func(leaf_free);
+    g_autoptr(GHashTable) keys = g_hash_table_new(pair_hash, NULL);
+    struct run runs[SIDES];
     for (int side = GOOD; side < SIDES; side++) {
+        runs[side] = describe_run(paired->jobs[side], changed, keys);
         const struct profile_metric *calls = profile_find_metric(paired->jobs[side], "calls");
         for (size_t i = 0; calls && i < profile_series_count(calls); i++)
             if (profile_series_at(calls, i)->path != PROFILE_ROOT)
-                g_ptr_array_add(leaves, leaf_new(paired->jobs[side], side,
-                                                 profile_series_at(calls, i), changed));
+                g_ptr_array_add(leaves,
+                                leaf_new(&runs[side], side, profile_series_at(calls, i), keys));
     }
     pair_leaves(leaves, key_of_functions, compare_lines);
     pair_leaves(leaves, key_of_call_if_unpaired, compare_first_use);
@@ -291,6 +372,10 @@ struct paired_sites *paired_sites_new(const profile *good, const profile *bad)
         paired->builds_differ |= leaf->is_rebuilt;
         if (leaf->partner ? leaf->side == GOOD : !leaf->has_joined)
             add_site(paired, leaf);
+    }
+    for (int side = GOOD; side < SIDES; side++) {
+        g_free(runs[side].callers);
+        g_free(runs[side].chains);
     }
     return paired;
 }

@@ -4,6 +4,8 @@
 
 #include "graphs/model/pair.h"
 
+enum { RECENT_STRINGS = 4096 };
+
 struct node {
     struct profile_path path;
     profile_path_id last_child;
@@ -14,6 +16,8 @@ struct path_tree {
     GHashTable *frames;   /* a set of struct profile_frame */
     GArray *nodes;        /* struct node */
     GHashTable *children; /* a pair of path and frame index -> path */
+    const char
+        *recent[RECENT_STRINGS]; /* kept strings, by the address that they were copied from */
 };
 
 static guint hash_frame(const void *data)
@@ -36,9 +40,11 @@ static gboolean equal_frames(const void *a, const void *b)
 path_tree *path_tree_new(void)
 {
     path_tree *tree = g_new(path_tree, 1);
-    *tree = (path_tree){
-        g_string_chunk_new(4096), g_hash_table_new_full(hash_frame, equal_frames, g_free, NULL),
-        g_array_new(FALSE, TRUE, sizeof(struct node)), g_hash_table_new(pair_hash, NULL)};
+    *tree = (path_tree){g_string_chunk_new(4096),
+                        g_hash_table_new_full(hash_frame, equal_frames, g_free, NULL),
+                        g_array_new(FALSE, TRUE, sizeof(struct node)),
+                        g_hash_table_new(pair_hash, NULL),
+                        {NULL}};
     g_array_set_size(tree->nodes, PROFILE_ROOT + 1);
     return tree;
 }
@@ -54,9 +60,15 @@ void path_tree_free(path_tree *tree)
     g_free(tree);
 }
 
+/* A template's name has thousands of bytes, and comparing is much faster than hashing. */
 static const char *keep_string(path_tree *tree, const char *string)
 {
-    return string ? g_string_chunk_insert_const(tree->strings, string) : NULL;
+    if (!string)
+        return NULL;
+    const char **recent = &tree->recent[pair_hash(string) % RECENT_STRINGS];
+    if (!*recent || strcmp(*recent, string) != 0)
+        *recent = g_string_chunk_insert_const(tree->strings, string);
+    return *recent;
 }
 
 static const struct profile_frame *keep_frame(path_tree *tree, struct profile_frame frame)

@@ -17,52 +17,78 @@ char *site_name(const struct paired_sites *paired, const struct paired_site *sit
                        site->call->function, place, NULL);
 }
 
-/* The callers of the place that the site's name has, from the inside. */
-static GPtrArray *name_callers(const struct paired_sites *paired, const struct paired_site *site)
+/* A place among the callers of the one that a site's name has. */
+struct caller {
+    const profile *job;
+    profile_path_id path; /* PROFILE_ROOT past the last */
+};
+
+static struct caller next_caller(struct caller at)
+{
+    if (at.path)
+        at.path = words_own_path(at.job, profile_path_at(at.job, at.path)->parent);
+    return at;
+}
+
+static struct caller first_caller(const struct paired_sites *paired, const struct paired_site *site)
 {
     const profile *job = paired->jobs[site->shown_side];
-    GPtrArray *callers = g_ptr_array_new_with_free_func(g_free);
-    profile_path_id path = words_own_place(job, named_caller(job, site)).path;
-    while (path && (path = words_own_path(job, profile_path_at(job, path)->parent))) {
-        const struct profile_frame *frame = profile_path_at(job, path)->frame;
-        g_ptr_array_add(callers, frame->line ? words_code(job, path) : words_function(frame));
-    }
-    return callers;
+    return next_caller((struct caller){job, words_own_place(job, named_caller(job, site)).path});
 }
 
-static const char *caller_at(const GPtrArray *callers, guint depth)
+static char *name_caller(struct caller at)
 {
-    return depth < callers->len ? callers->pdata[depth] : NULL;
+    const struct profile_frame *frame = profile_path_at(at.job, at.path)->frame;
+    return !frame ? NULL : frame->line ? words_code(at.job, at.path) : words_function(frame);
 }
 
-/* Sites of one name: the callers of the first, and how many of those all have. */
+static bool read_alike(struct caller one, struct caller other)
+{
+    if (profile_path_at(one.job, one.path)->frame == profile_path_at(other.job, other.path)->frame)
+        return true;
+    g_autofree char *name = name_caller(one), *other_name = name_caller(other);
+    return g_strcmp0(name, other_name) == 0;
+}
+
+/* Sites of one name: the first caller of the first, and how many of its callers all have. */
 struct namesakes {
-    const GPtrArray *callers;
+    struct caller first;
     guint shared;
 };
 
-char **site_names_apart(const struct paired_sites *paired, const GPtrArray *sites)
+static void add_namesake(struct namesakes *alike, struct caller own)
 {
-    char **names = g_new0(char *, sites->len + 1);
-    g_autoptr(GPtrArray) callers =
-        g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    struct caller other = alike->first;
+    for (guint depth = 0; depth < alike->shared && own.path; depth++) {
+        if (!read_alike(own, other))
+            alike->shared = depth;
+        own = next_caller(own);
+        other = next_caller(other);
+    }
+}
+
+char **site_names_apart(const struct paired_sites *paired, const GPtrArray *sites, guint count)
+{
+    char **names = g_new0(char *, count + 1);
     g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     for (guint i = 0; i < sites->len; i++) {
-        names[i] = site_name(paired, sites->pdata[i]);
-        GPtrArray *own = name_callers(paired, sites->pdata[i]);
-        g_ptr_array_add(callers, own);
-        struct namesakes *alike = g_hash_table_lookup(by_name, names[i]);
-        if (!alike)
-            g_hash_table_insert(by_name, g_strdup(names[i]),
+        g_autofree char *name = site_name(paired, sites->pdata[i]);
+        struct caller own = first_caller(paired, sites->pdata[i]);
+        struct namesakes *alike = g_hash_table_lookup(by_name, name);
+        if (alike)
+            add_namesake(alike, own);
+        else if (i < count)
+            g_hash_table_insert(by_name, g_strdup(name),
                                 g_memdup2(&(struct namesakes){own, G_MAXUINT}, sizeof *alike));
-        for (guint depth = 0; alike && depth < MIN(alike->shared, own->len); depth++)
-            if (g_strcmp0(caller_at(own, depth), caller_at(alike->callers, depth)) != 0)
-                alike->shared = depth;
+        if (i < count)
+            names[i] = g_steal_pointer(&name);
     }
-    for (guint i = 0; i < sites->len; i++) {
+    for (guint i = 0; i < count; i++) {
         const struct namesakes *alike = g_hash_table_lookup(by_name, names[i]);
-        const char *caller = caller_at(callers->pdata[i], alike->shared);
-        g_autofree char *name = names[i];
+        struct caller own = first_caller(paired, sites->pdata[i]);
+        for (guint depth = 0; depth < alike->shared && own.path; depth++)
+            own = next_caller(own);
+        g_autofree char *name = names[i], *caller = name_caller(own);
         names[i] = g_strconcat(name, caller ? ", from " : NULL, caller, NULL);
     }
     return names;

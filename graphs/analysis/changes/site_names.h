@@ -7,8 +7,8 @@
 /* "MPI_Send in halo (a.c:3)". */
 char *site_name(const struct paired_sites *paired, const struct paired_site *site);
 
-/* A name for each struct paired_site, then NULL. Sites that would read alike, as all do that go
- * through one wrapper, also get the first caller in which they differ. */
-char **site_names_apart(const struct paired_sites *paired, const GPtrArray *sites);
+/* A name for each of the first `count` struct paired_site, then NULL. Sites that would read alike,
+ * as all do that go through one wrapper, also get the first caller in which they differ. */
+char **site_names_apart(const struct paired_sites *paired, const GPtrArray *sites, guint count);
 
 #endif

@@ -90,7 +90,7 @@ static char *describe_shared_change(const comparison *compared, const struct cha
         if (g_str_equal(paired_sites_at(compared->sites, i)->call->function,
                         change->site->call->function))
             g_ptr_array_add(sites, (void *)paired_sites_at(compared->sites, i));
-    g_auto(GStrv) names = site_names_apart(compared->sites, sites);
+    g_auto(GStrv) names = site_names_apart(compared->sites, sites, 1);
     return describe_change_at(names[0], change, change->ranks);
 }
 
@@ -220,7 +220,7 @@ static void write_section(page *out, const comparison *compared, const GPtrArray
         g_ptr_array_add(shown, change);
         g_ptr_array_add(sites, (void *)change->site);
     }
-    g_auto(GStrv) names = site_names_apart(compared->sites, sites);
+    g_auto(GStrv) names = site_names_apart(compared->sites, sites, sites->len);
     if (count)
         page_heading(out, "%s", section->heading);
     for (guint i = 0; i < shown->len; i++) {

@@ -14,6 +14,7 @@ struct builder {
     GHashTable *rebuilt;
     size_t good_runs;
     double core_wait;
+    const char *(*names)[2]; /* of the current run's frames, by index and is_library, once needed */
 };
 
 static guint hash_node(const void *key)
@@ -80,7 +81,8 @@ static struct time_node *enter(struct builder *builder, struct time_node *outer,
     if (frame->startup || frame->kind == PROFILE_FRAME_CUT || caller->depth >= MOST_DEPTH ||
         (is_library && outer->is_library))
         return outer;
-    const char *name = name_of(builder, frame, is_library);
+    const char **known = &builder->names[frame->index][is_library];
+    const char *name = *known ? *known : (*known = name_of(builder, frame, is_library));
     if (name == caller->name)
         return caller;
     return find_node(builder, (struct time_node){.name = name,
@@ -95,10 +97,12 @@ static struct time_node **map_paths(struct builder *builder, const profile *job)
 {
     struct time_node **nodes = g_new(struct time_node *, profile_path_count(job));
     nodes[PROFILE_ROOT] = builder->tree->nodes->pdata[0];
+    builder->names = g_malloc0_n(profile_frame_count(job), sizeof *builder->names);
     for (profile_path_id id = 1; id < profile_path_count(job); id++) {
         const struct profile_path *path = profile_path_at(job, id);
         nodes[id] = enter(builder, nodes[path->parent], path->frame);
     }
+    g_clear_pointer(&builder->names, g_free);
     return nodes;
 }
 
@@ -201,8 +205,12 @@ time_tree *time_tree_new(const comparison *compared, const rankset *const ranks[
     g_autoptr(GHashTable) by_name = g_hash_table_new(hash_node, are_same_node);
     g_autoptr(GHashTable) rebuilt = builds_changed_modules(jobs[GOOD], jobs[BAD]);
     g_autoptr(GPtrArray) peers = comparison_like_good_runs(compared);
-    struct builder builder = {g_new0(time_tree, 1), by_name, rebuilt, 1 + peers->len,
-                              least_core_wait(jobs, peers, ranks)};
+    struct builder builder = {g_new0(time_tree, 1),
+                              by_name,
+                              rebuilt,
+                              1 + peers->len,
+                              least_core_wait(jobs, peers, ranks),
+                              NULL};
     builder.tree->nodes = g_ptr_array_new_with_free_func(free_node);
     find_node(&builder, (struct time_node){0});
 

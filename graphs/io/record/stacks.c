@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "graphs/base/arena.h"
 #include "graphs/io/record/installed.h"
 #include "graphs/io/record/loop_waste.h"
 #include "graphs/model/pair.h"
@@ -29,6 +30,7 @@ struct stacks {
     namer *names;
     GStringChunk *texts;
     GHashTable *known; /* a set of struct stack */
+    struct arena memory;
 
     /* The current record, and by its numbers what was found so far. */
     const record *stored;
@@ -62,7 +64,7 @@ stacks *stacks_new(path_tree *tree, namer *names)
     *all = (stacks){.tree = tree,
                     .names = names,
                     .texts = g_string_chunk_new(4096),
-                    .known = g_hash_table_new_full(hash_stack, equal_stacks, g_free, NULL),
+                    .known = g_hash_table_new(hash_stack, equal_stacks),
                     .by_frame = g_ptr_array_new(),
                     .by_module = g_ptr_array_new(),
                     .by_text = g_ptr_array_new()};
@@ -75,6 +77,7 @@ void stacks_free(stacks *all)
         return;
     g_string_chunk_free(all->texts);
     g_hash_table_unref(all->known);
+    arena_clear(&all->memory);
     g_ptr_array_unref(all->by_frame);
     g_ptr_array_unref(all->by_module);
     g_ptr_array_unref(all->by_text);
@@ -169,8 +172,7 @@ static struct stack *find_stack(stacks *all, uint32_t number)
         wanted.wrapped_call = wanted.caller->call;
     struct stack *stack = g_hash_table_lookup(all->known, &wanted);
     if (!stack) {
-        stack = g_new(struct stack, 1);
-        *stack = wanted;
+        stack = arena_copy(&all->memory, &wanted, sizeof wanted);
         g_hash_table_add(all->known, stack);
     }
     return all->by_frame->pdata[number] = stack;

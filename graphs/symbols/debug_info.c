@@ -10,8 +10,8 @@
 
 enum { NESTING_LIMIT = 256 };
 
-/* Most of a C++ unit describes types, in which few functions lie: those of lambdas, for example. */
-enum reach { OUTSIDE_TYPES, EVERYWHERE, REACHES };
+/* Most of a unit lies within types and functions, and few functions do: lambdas, for example. */
+enum reach { IN_NAMESPACES, EVERYWHERE, REACHES };
 
 struct unit {
     Dwarf_Die lines;           /* the unit, or with -gsplit-dwarf its skeleton */
@@ -63,11 +63,6 @@ void debug_info_free(debug_info *info)
     g_free(info);
 }
 
-static bool is_type(int tag)
-{
-    return tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
-}
-
 /* Functions lie in namespaces, modules, classes and other functions. */
 static void index_functions(debug_info *info, spans *table, Dwarf_Die *parent, enum reach reach,
                             int nesting)
@@ -79,7 +74,8 @@ static void index_functions(debug_info *info, spans *table, Dwarf_Die *parent, e
         int tag = dwarf_tag(&die);
         if (tag == DW_TAG_subprogram && add_ranges(table, &die, info->functions->len))
             g_array_append_val(info->functions, die);
-        if (tag != DW_TAG_inlined_subroutine && (reach == EVERYWHERE || !is_type(tag)))
+        if (reach == EVERYWHERE ? tag != DW_TAG_inlined_subroutine
+                                : tag == DW_TAG_namespace || tag == DW_TAG_module)
             index_functions(info, table, &die, reach, nesting + 1);
     } while (dwarf_siblingof(&die, &die) == 0);
 }

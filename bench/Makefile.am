@@ -1,7 +1,7 @@
 # `make bench` runs all parts, and `make bench PARTS='call-cost start-up'` some.
 # The fault-injection campaigns are long, and run only by name: campaign/run, python/faults/run
 # and time/run.
-PARTS = call-cost lammps hpcc footprint start-up text-collection merge-scaling verdict-speed
+PARTS = call-cost job-cost hpcc footprint start-up text-collection merge-scaling verdict-speed
 PARTS += commands/run
 PARTS += sampling waste/accuracy waste/cost waste/examples page-speed
 PARTS += sharing/accuracy sharing/advice sharing/example sharing/gain sharing/margins
@@ -28,8 +28,8 @@ EXTRA_DIST = \
 	exact/common.bash exact/functions.sh exact/speed.sh \
 	footprint.sh \
 	hpcc.sh \
+	job-cost.sh job_cost.c \
 	kills.sh \
-	lammps.sh \
 	merge-scaling.sh \
 	page-speed.sh page_speed.js \
 	printing.sh printing.c \
@@ -42,7 +42,7 @@ EXTRA_DIST = \
 	python/faults/subjects/language_model.py python/faults/subjects/process_group.py \
 	python/faults/subjects/spirals.py python/faults/subjects/strips.py \
 	python/faults/subjects/wave_restart.py \
-	sampling.sh sampling_cost.c \
+	sampling.sh \
 	sharing/accuracy.sh sharing/common.bash sharing/example.sh \
 	sharing/advice.sh sharing/margins.sh sharing/cases.c sharing/cases.cpp sharing/cases.F90 \
 	sharing/gain.sh sharing/gain.c \

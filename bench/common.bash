@@ -91,19 +91,6 @@ measure_call_costs() {
     recorded 1 ./call_cost "${ROUNDS:-101}" >costs
 }
 
-# Sets `sampling`: the percentage of a core that default sampling and the recorder's thread take.
-measure_sample_cost() {
-    "$MPICC" -O2 -D_GNU_SOURCE -o sampling_cost "$SOURCE_DIR/bench/sampling_cost.c"
-    recorded_alone ./sampling_cost 8 >sample-cost
-    read -r sample_us sample_rate watchdog_us <sample-cost
-    sampling=$(calculate "($sample_rate * $sample_us + $watchdog_us) / 1e4" 4)
-}
-
-describe_sample_cost() {
-    echo "  each second:         $sample_rate samples x $sample_us us," \
-        "and $watchdog_us us of the recorder's thread = $sampling%"
-}
-
 # added_ns CASE: what the recorder adds to it.
 added_ns() {
     awk -v name="$1" '$1 == name { print $4 }' costs
@@ -131,14 +118,12 @@ slowdown() {
     echo "$1, $RANKS ranks, $seconds s without the recorder"
     echo "  calls of each rank:  $others x $call ns = $estimate%"
     echo "  and failed polls:    $3 x $poll ns = $polling% (free while a rank only waits)"
-    describe_sample_cost
-    estimate=$(calculate "$estimate + $sampling" 4)
     echo "  $(wc -l <pairs) pairs of runs:    $mean% slower (95% interval $paired_low% to $high%)"
 }
 
 # Runs vary by more than the target, so they can only refute the estimate.
 slowdown_target() {
-    target "$1 slows by $estimate% from its calls and samples, by at least $paired_low% in runs (both under 1%)" \
+    target "$1 slows by $estimate% from its calls, by at least $paired_low% in runs (both under 1%)" \
         "$estimate < 1 && $paired_low < 1"
 }
 

@@ -42,7 +42,6 @@ need_program hpcc hpcc
 sed -E "s/^[0-9]+( +Ns)/${ORDER:-2000}\1/; s/^[0-9]+( +Ps)/1\1/; s/^[0-9]+( +Qs)/$RANKS\1/" \
     "$example" >hpccinf.txt
 measure_call_costs
-measure_sample_cost
 run_pairs "${PAIRS:-10}" section_seconds >pairs
 copy_records_between_sections
 

@@ -39,14 +39,17 @@ percent() {
 
 # shellcheck disable=SC2016 # The expressions are for awk.
 judge() {
-    local name=$1 from=$2 to=$3 most=$4 mean low high calls="\$3 * (\$4 - $own_ns)"
-    percent "$from" "$to" "$calls"' + $5 * $6 + $7 * $8 + $9' >result
+    local name=$1 from=$2 to=$3 most=$4 mean low high steady='$5 * $6 + $7 * $8 + $9'
+    percent "$from" "$to" "\$3 * (\$4 - $own_ns) + $steady" >result
     read -r mean low high <result
     target "$name: $mean% (95% interval $low% to $high%; under $most%)" "$high < $most"
     awk -v own="$own_ns" '{ calls += $3; call += $3 * ($4 - own); samples += $5; sample += $5 * $6
             beats += $7 * $8; thread += $9 }
         END { printf "        %.0f calls a second %.3f%%, %.1f samples %.3f%%, the thread %.3f%% and its wake-ups %.3f%%\n",
             calls / NR, call / NR / 1e7, samples / NR, sample / NR / 1e7, thread / NR / 1e7, beats / NR / 1e7 }' pairs
+    percent "$from" "$to" "$steady" >result
+    read -r mean low high <result
+    echo "        without the calls: $mean% (95% interval $low% to $high%)"
 }
 
 for program in ${PROGRAMS:-lammps gromacs}; do

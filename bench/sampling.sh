@@ -1,11 +1,7 @@
 #!/usr/bin/env bash
-# What sampling costs, and whether it ever harms a threaded C++ program. Setting: RUNS.
+# Whether sampling ever harms a threaded C++ program. Setting: RUNS.
 # shellcheck source-path=SCRIPTDIR source=common.bash
 source "$(dirname "$0")/common.bash"
-
-measure_sample_cost
-describe_sample_cost
-target "default sampling takes $sampling% (under 1%)" "$sampling < 1"
 
 "$MPICXX" -O2 -pthread -o churn "$SOURCE_DIR/tests/sample/programs/churn.cpp" -ldl
 ./churn >expected

@@ -6,8 +6,8 @@
 #include "plugin/runtime/signals.h"
 #include "plugin/runtime/tasks.h"
 #include "plugin/runtime/threads.h"
-#include "plugin/stack/capture.h"
 #include "plugin/stack/jumps.h"
+#include "plugin/stack/walk.h"
 #include "plugin/support/files.h"
 
 #define FIRST_LOOK_NS (400 * NS_PER_MS)
@@ -23,6 +23,8 @@ static struct watched {
     bool has_timer;
     int timer;
     unsigned failed_looks; /* in a row */
+    struct stack_range
+        stack; /* kept for one stall, since finding it takes far longer than a look */
 
     struct record_blocker *blocker_entry; /* NULL until it is needed */
     struct record_blocker blocker;        /* what the latest look found */
@@ -34,9 +36,8 @@ static struct region_table table = {RECORD_SIGHTINGS, sizeof(struct record_sight
                                     REGION_ESSENTIAL, 0};
 static struct region_table blocker_table = {RECORD_BLOCKERS, sizeof(struct record_blocker),
                                             REGION_ESSENTIAL, 0};
-static bool must_look_again, is_forgotten;
-static struct capture capture;
-static struct walk blocked_walk;
+static bool must_look_again, is_forgotten, is_walking;
+static struct walk running_walk, blocked_walk;
 
 static void note(struct watched *slot, enum record_sighting_state state, record_ref path)
 {
@@ -46,7 +47,7 @@ static void note(struct watched *slot, enum record_sighting_state state, record_
     region_publish(slot->entry, state);
 }
 
-/* The timer repeats until the thread is caught outside MPI, with `capture` free. */
+/* The timer repeats until the thread is caught outside MPI, with `running_walk` free. */
 static bool on_look(const siginfo_t *info, ucontext_t *context)
 {
     uintptr_t offset = (uintptr_t)info->si_value.sival_ptr - (uintptr_t)watched;
@@ -54,10 +55,15 @@ static bool on_look(const siginfo_t *info, ucontext_t *context)
         return false;
     struct watched *slot = info->si_value.sival_ptr;
     bool is_in_mpi = current_thread && current_thread->call_sp;
-    if (slot->tid == current_tid() && !is_in_mpi && !LOAD(capture.busy)) {
+    if (slot->tid == current_tid() && !is_in_mpi && !EXCHANGE(is_walking, true)) {
         syscall(SYS_timer_settime, slot->timer, 0, &(struct itimerspec){0}, NULL);
-        record_ref path =
-            capture_path(&capture, arch_registers(context), WALK_FROM_INTERRUPT, REGION_BULK);
+        struct registers registers = arch_registers(context);
+        walk_forget_stacks(&running_walk);
+        running_walk.stack = slot->stack;
+        walk_stack(&running_walk, &registers, WALK_FROM_INTERRUPT);
+        slot->stack = running_walk.stack;
+        record_ref path = walk_to_path(&running_walk, REGION_BULK);
+        STORE(is_walking, false);
         note(slot, RECORD_SIGHTING_RUNNING, path);
     }
     return true;
@@ -205,6 +211,12 @@ static bool is_waiting_in_mpi(int tid)
     return false;
 }
 
+/* In this stall. */
+static bool is_sighted(const struct watched *slot)
+{
+    return slot->entry->state && slot->entry->progress == threads_progress();
+}
+
 static void look_at(int tid)
 {
     struct watched *slot = is_waiting_in_mpi(tid) ? NULL : slot_for(tid);
@@ -212,6 +224,8 @@ static void look_at(int tid)
         return;
     slot->is_present = true;
     drop_timer(slot);
+    if (!is_sighted(slot))
+        slot->stack = (struct stack_range){0};
     task_read_name(tid, slot->entry->thread_name, sizeof slot->entry->thread_name);
     bool is_blocked = still_wants_gil(slot) || look_at_blocked(slot);
     if (!is_blocked)
@@ -222,8 +236,7 @@ static void look_at(int tid)
         task_time_ns(tid, TASK_EXACT_TIME) - slot->run_ns < DOZING_NS)
         must_look_again = true;
     /* A worker that keeps yielding may long escape the timer, and must not be taken for absent. */
-    bool is_sighted = slot->entry->state && slot->entry->progress == threads_progress();
-    if (!is_sighted && tid != record_header->pid)
+    if (!is_sighted(slot) && tid != record_header->pid)
         note(slot, RECORD_SIGHTING_RUNNING, 0);
     /* A thread that is in the middle of a sample blocks the signal, but only for a moment. */
     if (is_blocked || look_at_running(slot))

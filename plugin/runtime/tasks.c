@@ -16,12 +16,13 @@ void tasks_visit(void (*visit)(int tid))
     if (folder < 0)
         return;
     _Alignas(struct dirent64) char entries[4096];
+    int own = current_tid();
     long size;
     while ((size = syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0) {
         for (long at = 0; at < size;) {
             const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
             int tid = (int)strtol(entry->d_name, NULL, 10);
-            if (tid > 0 && tid != current_tid() && !descriptors_is_helper(tid))
+            if (tid > 0 && tid != own && !descriptors_is_helper(tid))
                 visit(tid);
             at += entry->d_reclen;
         }

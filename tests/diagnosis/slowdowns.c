@@ -27,6 +27,7 @@ struct script {
     uint32_t seed;
     int output_interval;
     int solver_turns;
+    uint32_t sample_weight;
     bool migrates;  /* particles, by chance */
     int neighbours; /* if not 0, the step has no collective */
 };
@@ -68,7 +69,8 @@ static void play_rank(scene *job, const struct script *script, int rank)
                                        .start = SECONDS(w * WINDOW_MS / 1e3) + 1,
                                        .end = SECONDS((w + 1) * WINDOW_MS / 1e3) + 1,
                                        .sampled = {{synthetic_path(job->rank, RELAX), 0}},
-                                       .waiting = {{step, 0}}};
+                                       .waiting = {{step, 0}},
+                                       .sample_weight = script->sample_weight};
         double drift = 1 + script->noise * g_rand_double_range(random, -1, 1);
         double slow_part = MAX(0, MIN(w + 1, script->to) - MAX(w, script->from));
         struct turn turn = {.relax = 0.9 * USUAL_MS * drift, .place = REBUILD};
@@ -92,6 +94,7 @@ static void play_rank(scene *job, const struct script *script, int rank)
                 (struct record_share){output, floorf((float)(steps / script->output_interval))};
         *(struct record_window *)synthetic_add(job->rank, RECORD_WINDOWS, sizeof window) = window;
     }
+    job->header->sampling.weight = script->sample_weight;
     snprintf(job->header->host, sizeof job->header->host, "n%d", rank / 4);
     synthetic_pass_time(job->rank, SECONDS(WINDOWS * WINDOW_MS / 1e3));
     synthetic_finalize(job->rank);
@@ -176,6 +179,14 @@ TEST(the_way_of_being_slow_is_told)
     expect((struct script){.slow = one_writes}, "5", "more time on I/O, in rebuild_table");
     expect((struct script){.slow = one_flushes}, "5", "more time on I/O, in save (log.c:7)");
     expect((struct script){.slow = one_shares_a_core}, "5", "lost its core for 50% of the time");
+}
+
+TEST(a_function_is_named_only_if_enough_samples_were_taken)
+{
+    expect((struct script){.slow = one_relaxes, .sample_weight = 16}, "5", "more, in relax");
+    expect((struct script){.slow = one_computes_a_little, .sample_weight = 16}, "5", "in rebuild");
+    expect((struct script){.slow = one_relaxes, .sample_weight = 1000}, "5", "computes more.");
+    expect((struct script){.slow = one_sleeps, .sample_weight = 1000}, "5", "in wait_licence");
 }
 
 TEST(a_host_turns_and_all_together_are_told_from_a_rank)
@@ -274,6 +285,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_slow_rank_is_named_with_its_onset_step_and_function),
         cmocka_unit_test(the_way_of_being_slow_is_told),
+        cmocka_unit_test(a_function_is_named_only_if_enough_samples_were_taken),
         cmocka_unit_test(a_host_turns_and_all_together_are_told_from_a_rank),
         cmocka_unit_test(more_rounds_and_collective_files_lie_with_all),
         cmocka_unit_test(a_slow_rank_that_nobody_waits_for_is_named),

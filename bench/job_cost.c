@@ -206,5 +206,8 @@ static void leave(int64_t start)
 
 #endif
 
-/* A WRAP for each function. */
+/* The script gives a WRAP for each function. */
+#ifndef FUNCTIONS
+#define FUNCTIONS WRAP(MPI_Send)
+#endif
 FUNCTIONS

@@ -47,7 +47,7 @@ EXTRA_DIST = \
 	sharing/advice.sh sharing/margins.sh sharing/cases.c sharing/cases.cpp sharing/cases.F90 \
 	sharing/gain.sh sharing/gain.c \
 	sharing/allocate.c sharing/experiments.c sharing/score.awk \
-	scale/common.bash scale/many-ranks.sh scale/multiply.c scale/real-hang.sh scale/ring.c \
+	scale/common.bash scale/many-ranks.sh scale/real-hang.sh scale/ring.c \
 	text-collection.sh \
 	throws.sh throws.cpp \
 	time/cost.sh time/grade.jq time/inject.c time/loops.sh time/programs.bash time/run.sh \
@@ -59,8 +59,18 @@ EXTRA_DIST = \
 	waste/score.awk \
 	start-up.sh empty.c
 
+noinst_PROGRAMS =
+
+if TOOLS
+noinst_PROGRAMS += multiply
+multiply_SOURCES = scale/multiply.c
+multiply_CPPFLAGS = $(PROJECT_CPPFLAGS)
+multiply_CFLAGS = $(PROJECT_CFLAGS) $(OFFLINE_CFLAGS)
+multiply_LDADD = $(top_builddir)/graphs/libgraphs.la
+endif
+
 if END_TO_END_TESTS
-noinst_PROGRAMS = verdict-speed
+noinst_PROGRAMS += verdict-speed
 verdict_speed_CPPFLAGS = $(PROJECT_CPPFLAGS)
 verdict_speed_CFLAGS = $(PROJECT_CFLAGS) $(OFFLINE_CFLAGS)
 verdict_speed_LDADD = $(top_builddir)/tests/io/libsynthetic.la

@@ -10,7 +10,10 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-enum { BLOCK_SIZE = 2 << 20, RESIDENT_BLOCKS = 3, ALIGNMENT = 8 };
+enum { BLOCK_SIZE = 512 << 10, RESIDENT_BLOCKS = 4, ALIGNMENT = 8 };
+
+/* A process may have only some 65,000 mappings, so blocks grow after each so many. */
+enum { BLOCKS_OF_ONE_SIZE = 512 };
 
 /* Others need that disk too. */
 #define LEAST_FREE_BYTES (UINT64_C(1) << 30)
@@ -36,13 +39,17 @@ static struct block *block_at(const spill *store, guint index)
 
 spill *spill_new(void)
 {
-    const char *folder = g_getenv("TMPDIR");
     spill *store = g_new(spill, 1);
-    /* /tmp is often memory itself. */
-    *store = (spill){.blocks = g_array_new(false, false, sizeof(struct block)),
-                     .file = open(folder && *folder ? folder : "/var/tmp",
-                                  O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, 0600)};
+    *store = (spill){.blocks = g_array_new(false, false, sizeof(struct block)), .file = -1};
     return store;
+}
+
+/* /tmp is often memory itself. */
+static int open_file(void)
+{
+    const char *folder = g_getenv("TMPDIR");
+    return open(folder && *folder ? folder : "/var/tmp", O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC,
+                0600);
 }
 
 void spill_free(spill *store)
@@ -96,11 +103,14 @@ void *spill_add(spill *store, const void *data, size_t size)
 {
     struct block *last = store->blocks->len ? block_at(store, store->blocks->len - 1) : NULL;
     if (!last || size > last->size - store->filled) {
+        if (store->blocks->len == RESIDENT_BLOCKS) /* a small job never gets that far */
+            store->file = open_file();
         if (last)
             write_block(store, last);
-        struct block block = {.size = round_up(size, BLOCK_SIZE)};
+        size_t least = (size_t)BLOCK_SIZE * (1 + store->blocks->len / BLOCKS_OF_ONE_SIZE);
+        struct block block = {.size = round_up(size, least)};
         block.start = map(NULL, block.size, PROT_READ | PROT_WRITE,
-                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+                          MAP_PRIVATE | MAP_ANONYMOUS | (last ? MAP_POPULATE : 0), -1, 0);
         last = block_at(store, g_array_append_val(store->blocks, block)->len - 1);
         store->filled = 0;
     }

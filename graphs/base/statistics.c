@@ -74,11 +74,50 @@ struct bin distribution_mode(distribution *values)
     return mode;
 }
 
+static void swap_bins(struct bin *a, struct bin *b)
+{
+    struct bin held = *a;
+    *a = *b;
+    *b = held;
+}
+
+/* Narrows the bins down to those around the wanted value, without sorting them. */
+static long double select_value(struct bin *bins, size_t count, int64_t below)
+{
+    for (uint64_t draw = 1; count;) {
+        draw = draw * 6364136223846793005U + 1442695040888963407U;
+        long double pivot = bins[(draw >> 32) % count].value;
+        size_t less = 0, more = count;
+        int64_t lower = 0, equal = 0;
+        for (size_t i = 0; i < more;)
+            if (bins[i].value < pivot) {
+                lower += bins[i].ranks;
+                swap_bins(&bins[i++], &bins[less++]);
+            } else if (bins[i].value > pivot) {
+                swap_bins(&bins[i], &bins[--more]);
+            } else {
+                equal += bins[i++].ranks;
+            }
+        if (below < lower) {
+            count = less;
+        } else if (below < lower + equal) {
+            return pivot;
+        } else {
+            below -= lower + equal;
+            bins += more, count -= more;
+        }
+    }
+    return 0;
+}
+
 long double distribution_at(distribution *values, int64_t below)
 {
-    size_t count;
-    const struct bin *bins = distribution_bins(values, &count);
-    for (size_t i = 0; i < count; i++)
+    if (!values->bins)
+        return 0;
+    struct bin *bins = (void *)values->bins->data;
+    if (!values->is_sorted)
+        return select_value(bins, values->bins->len, MAX(below, 0));
+    for (size_t i = 0; i < values->bins->len; i++)
         if ((below -= bins[i].ranks) < 0)
             return bins[i].value;
     return 0;
@@ -91,11 +130,12 @@ long double distribution_median(distribution *values, enum middle middle)
 
 double distribution_deviation(distribution *values, long double usual, enum middle middle)
 {
-    size_t count;
-    const struct bin *bins = distribution_bins(values, &count);
-    g_auto(distribution) distances = {0};
-    for (size_t i = 0; i < count; i++)
-        distribution_add(&distances, fabsl(bins[i].value - usual), bins[i].ranks);
+    g_auto(distribution)
+        distances = {values->bins ? g_array_copy(values->bins) : NULL, values->ranks, false};
+    for (guint i = 0; distances.bins && i < distances.bins->len; i++) {
+        struct bin *bin = &g_array_index(distances.bins, struct bin, i);
+        bin->value = fabsl(bin->value - usual);
+    }
     return (double)distribution_median(&distances, middle);
 }
 

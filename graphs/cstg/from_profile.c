@@ -55,8 +55,10 @@ static gboolean take_values(const struct builder *builder)
         struct subtree *subtree = &builder->subtrees[series->path];
         bool waits = is_waiting(builder, series->path);
         for (size_t r = 0; r < series->run_count; r++)
-            if (!tally_add_run(&subtree->weight, series->runs[r], metric->across_paths) ||
-                (waits && !tally_add_run(&subtree->waiting, series->runs[r], metric->across_paths)))
+            if (!tally_add_run(&subtree->weight, profile_series_run(series, r),
+                               metric->across_paths) ||
+                (waits && !tally_add_run(&subtree->waiting, profile_series_run(series, r),
+                                         metric->across_paths)))
                 return FALSE;
     }
     return TRUE;

@@ -80,6 +80,7 @@ static void write_window_counters(struct trace *trace, const struct record_windo
 
 static void write_counters(struct writer *out, size_t rank)
 {
+    PROFILE_SKIM(profile_rank_at(out->job, rank));
     size_t count;
     const struct record_window *windows = timeline_windows(out->job, rank, &count);
     for (size_t w = 0; w < count; w++) {
@@ -142,6 +143,7 @@ static void write_heavy_paths(struct writer *out, size_t rank, enum timeline_lis
                                         [TIMELINE_GROWING] = "Shares of memory growth"};
     trace_track(&out->trace, g_strdup(names[list]));
     g_autoptr(GArray) shares = g_array_new(false, false, sizeof(struct timeline_share));
+    PROFILE_SKIM(profile_rank_at(out->job, rank));
     size_t count;
     const struct record_window *windows = timeline_windows(out->job, rank, &count);
     for (size_t w = 0; w < count; w++) {

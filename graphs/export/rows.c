@@ -54,7 +54,8 @@ GPtrArray *export_rows(const struct export_request *request, const stack_names *
             g_ptr_array_add(rows, row);
         }
         for (size_t r = 0; r < series->run_count; r++)
-            fits = fits && tally_add_run(&row->values, series->runs[r], metric->across_paths);
+            fits = fits &&
+                   tally_add_run(&row->values, profile_series_run(series, r), metric->across_paths);
     }
     for (guint i = 0; fits && i < rows->len; i++) {
         row = rows->pdata[i];

@@ -41,7 +41,7 @@ static void clip_runs(GArray *clipped, const struct profile_series *series, cons
     const struct rank_range *ranges = rankset_ranges(ranks, &count);
     g_array_set_size(clipped, 0);
     for (size_t i = 0; i < series->run_count && r < count;) {
-        struct profile_run run = series->runs[i];
+        struct profile_run run = profile_series_run(series, i);
         struct profile_run part = {MAX(run.first, ranges[r].first), MIN(run.last, ranges[r].last),
                                    run.value};
         if (part.first <= part.last)
@@ -82,7 +82,7 @@ static GArray *find_entries(const profile *job, const struct profile_metric *met
     for (size_t i = 0; i < profile_series_count(metric); i++) {
         const struct profile_series *series = profile_series_at(metric, i);
         clip_runs(runs, series, ranks);
-        struct profile_series clipped = {.run_count = runs->len, .runs = (void *)runs->data};
+        struct profile_series clipped = {.run_count = runs->len, .last_runs = (void *)runs->data};
         if (runs->len == 0 || is_launch_time(job, metric, series))
             continue;
         struct entry entry = {series, profile_series_total(metric, &clipped), column_bytes(runs),

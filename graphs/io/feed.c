@@ -94,8 +94,8 @@ static gboolean add_profile(feed *ranks, const char *name, FILE *stream, GBytes 
         return graphs_fail_errno(error, name, "read");
     guchar start[DESCRIBED_BYTES];
     g_checksum_update(ranks->profiles, start, (gssize)fread(start, 1, sizeof start, stream));
-    struct input input = {.reader =
-                              merged_reader_new(stream, name, &ranks->facts, ranks->notes, error)};
+    struct input input = {
+        .reader = merged_reader_new(stream, name, ranks->only, &ranks->facts, ranks->notes, error)};
     if (!input.reader)
         return FALSE;
     input.bytes = bytes ? g_bytes_ref(bytes) : NULL;
@@ -145,7 +145,7 @@ static gboolean advance(feed *ranks, guint index, GError **error)
     struct input *input = input_at(ranks, index);
     if (!input->reader)
         record_feed_next(ranks->records, &input->next);
-    else if (!merged_reader_next(input->reader, ranks->only, &input->next, error))
+    else if (!merged_reader_next(input->reader, &input->next, error))
         return FALSE;
     input->next.input = index;
     return TRUE;

@@ -8,9 +8,6 @@
 #include "graphs/model/contents.h"
 #include "graphs/model/metrics.h"
 
-/* The bulky sections of the first several hundred ranks stay in memory. */
-enum { MOST_BULK = 16 << 20 };
-
 enum extent { WITHOUT_BULK, WITHOUT_LOGS, WHOLE };
 
 bool profile_is_source(const char *path)
@@ -70,9 +67,7 @@ static void add_evidence(profile *job, record *stored, enum extent extent)
         rank_drop_logs(&stored->rank);
     if (extent == WITHOUT_BULK)
         rank_drop_bulk(&stored->rank);
-    job->bulk += rank_bulk(&stored->rank);
-    if (job->bulk > MOST_BULK)
-        rank_spill(&stored->rank, job->spills);
+    rank_pack(&stored->rank, job->store);
     if (job->ranks->len)
         rank_share(&stored->rank, profile_rank_at(job, job->ranks->len - 1));
     g_array_append_val(job->ranks, stored->rank);

@@ -11,8 +11,7 @@ struct profile {
     GPtrArray *notes;
     int32_t world_size;
     GArray *ranks; /* struct profile_rank */
-    size_t bulk;   /* the bytes of their bulky sections */
-    struct spill *spills[RECORD_SECTION_TYPES];
+    struct packed_store *store;
     rankset *missing;
     rankset *damaged;
     bool timed_out;

@@ -12,7 +12,6 @@ enum field_kind {
     FIELD_MOMENT = 1U << 1,    /* a record_ticks */
     FIELD_STRING = 1U << 2,    /* a fixed array of characters */
     FIELD_REFERENCE = 1U << 3, /* to a text, or to an entry of a section that has a descriptor */
-    FIELD_ANY = 0xf,
 };
 
 /* A field of an entry that cannot be taken as it is stored. */
@@ -50,7 +49,8 @@ struct section_descriptor {
     bool is_single;                 /* one entry, which lies at entries_at itself */
     bool goes_stale;                /* is left out of a record that is RECORD_OUTDATED */
     bool is_log;                    /* is large, and kept only by profile_load_whole() */
-    bool is_bulky;                  /* takes kilobytes, which differ from rank to rank */
+    bool is_bulky;                  /* profile_load_totals() drops it; format 1 has it in planes */
+    bool is_packed;                 /* takes kilobytes, which differ a little from rank to rank */
     bool is_merged_last;            /* where profile format 1 has it */
 };
 
@@ -101,11 +101,8 @@ void rank_translate_paths(struct profile_rank *rank, path_translator *translate,
 void rank_drop_logs(struct profile_rank *rank);
 void rank_drop_bulk(struct profile_rank *rank);
 
-/* The bytes of its bulky sections. */
-size_t rank_bulk(const struct profile_rank *rank);
-
-/* Moves those to `spills`, which has a place for each type. */
-void rank_spill(struct profile_rank *rank, struct spill **spills);
+/* Moves the sections that are to be packed to the store. */
+void rank_pack(struct profile_rank *rank, struct packed_store *store);
 
 /* Neighbouring ranks mostly have the same settings and the same history of collectives, which are a
  * third of their evidence. This frees what equals a part of `before`, and points to that. */

@@ -1,16 +1,13 @@
 #include "graphs/model/metrics.h"
 
-#include <stdlib.h>
-
 #include "graphs/model/pair.h"
 
 struct series {
     struct profile_series public;
     size_t room;
-    /* Kept out of `runs`, where reading it back would miss the cache for every value. */
-    struct profile_run last_run;
-    struct profile_run open; /* the latest rank, which may get more values */
-    struct series *follower; /* the one that got a value after this one, last time */
+    struct profile_run last_run; /* is counted, but not yet stored, as it may grow */
+    struct profile_run open;     /* the latest rank, which may get more values */
+    struct series *follower;     /* the one that got a value after this one, last time */
 };
 
 struct metric {
@@ -20,9 +17,13 @@ struct metric {
     struct series *latest;
 };
 
-static void free_series(void *series)
+static void free_series(void *data)
 {
-    g_free(((struct series *)series)->public.runs);
+    struct profile_series *series = data;
+    for (size_t i = 0; i < series->block_count; i++)
+        g_free(series->blocks[i]);
+    g_free(series->blocks);
+    g_free(series->last_runs);
     g_free(series);
 }
 
@@ -47,33 +48,53 @@ void metric_free(struct profile_metric *public)
     g_free(metric);
 }
 
-static void close_run(const struct metric *metric, struct series *series)
+static inline void store_last_run(struct series *series)
 {
-    struct profile_series *closed = &series->public;
+    struct profile_series *stored = &series->public;
+    size_t index = (stored->run_count - 1) % RUN_BLOCK_LENGTH;
+    if (index == series->room) {
+        series->room = MAX(2 * series->room, 1);
+        stored->last_runs = g_renew(struct profile_run, stored->last_runs, series->room);
+    }
+    stored->last_runs[index] = series->last_run;
+    if (index + 1 < RUN_BLOCK_LENGTH)
+        return;
+    size_t count = stored->block_count++;
+    if (!(count & stored->block_count)) /* 0, 1, 3, 7 and so on: the room is used up */
+        stored->blocks = g_renew(struct run_block *, stored->blocks, 2 * count + 1);
+    stored->blocks[count] = run_block_new(stored->last_runs);
+}
+
+static inline void close_run(const struct metric *metric, struct series *series)
+{
     if (series->open.value == 0 && metric->public.across_paths == RECORD_COMBINE_SUM)
         return;
     struct profile_run *last = &series->last_run;
-    if (closed->run_count && last->last + 1 == series->open.first &&
-        last->value == series->open.value) {
-        last->last++;
-    } else {
-        *last = series->open;
-        closed->run_count++;
+    if (series->public.run_count) {
+        if (last->last + 1 == series->open.first && last->value == series->open.value) {
+            last->last++;
+            return;
+        }
+        store_last_run(series);
     }
-    if (!closed->runs || closed->run_count > series->room) {
-        series->room = 2 * series->room + 1;
-        closed->runs = g_renew(struct profile_run, closed->runs, series->room);
-    }
-    closed->runs[closed->run_count - 1] = *last;
+    *last = series->open;
+    series->public.run_count++;
+}
+
+static bool is_on(const struct series *series, profile_path_id path, profile_path_id second_path)
+{
+    return series->public.path == path && series->public.second_path == second_path;
 }
 
 /* Ranks mostly list their paths in the same order, which saves the look-up. */
 static struct series *find_series(const struct metric *metric, profile_path_id path,
                                   profile_path_id second_path)
 {
-    struct series *guess = metric->latest ? metric->latest->follower : NULL;
-    if (guess && guess->public.path == path && guess->public.second_path == second_path)
-        return guess;
+    struct series *latest = metric->latest;
+    if (latest && is_on(latest, path, second_path))
+        return latest;
+    if (latest && latest->follower && is_on(latest->follower, path, second_path))
+        return latest->follower;
     return g_hash_table_lookup(metric->by_paths, pair_key(path, second_path));
 }
 
@@ -92,7 +113,7 @@ void metric_add(struct profile_metric *public, profile_path_id path, profile_pat
         close_run(metric, series);
     }
     series->open = (struct profile_run){rank, rank, value};
-    if (metric->latest)
+    if (metric->latest && metric->latest != series)
         metric->latest->follower = series;
     metric->latest = series;
 }
@@ -103,8 +124,10 @@ static gboolean finish_series(void *key G_GNUC_UNUSED, void *value, void *data)
     struct series *series = value;
     close_run(metric, series);
     bool is_empty = series->public.run_count == 0;
-    if (!is_empty)
+    if (!is_empty) {
+        store_last_run(series);
         g_ptr_array_add(metric->ordered, series);
+    }
     return is_empty;
 }
 
@@ -140,18 +163,20 @@ const struct profile_series *profile_find_series(const struct profile_metric *me
                                pair_key(path, second_path));
 }
 
-static int place_rank(const void *key, const void *element)
-{
-    const int32_t *rank = key;
-    const struct profile_run *run = element;
-    return (*rank > run->last) - (*rank < run->first);
-}
-
 int64_t profile_series_value(const struct profile_series *series, int32_t rank)
 {
-    const struct profile_run *run =
-        series ? bsearch(&rank, series->runs, series->run_count, sizeof *run, place_rank) : NULL;
-    return run ? run->value : 0;
+    /* No run is later than its first rank, and times mostly have a run for each rank. */
+    size_t low = 0, high = series && rank >= 0 ? MIN(series->run_count, (size_t)rank + 1) : 0;
+    for (size_t at = high - 1; low < high; at = (low + high) / 2) {
+        struct profile_run run = profile_series_run(series, at);
+        if (rank < run.first)
+            high = at;
+        else if (rank > run.last)
+            low = at + 1;
+        else
+            return run.value;
+    }
+    return 0;
 }
 
 static int64_t saturate(__int128 value)
@@ -164,10 +189,10 @@ int64_t profile_series_total(const struct profile_metric *metric,
 {
     int64_t total = 0;
     for (size_t i = 0; series && i < series->run_count; i++) {
-        const struct profile_run *run = &series->runs[i];
-        int64_t value = run->value;
+        struct profile_run run = profile_series_run(series, i);
+        int64_t value = run.value;
         if (metric->across_ranks == RECORD_COMBINE_SUM)
-            value = saturate((__int128)value * (run->last - run->first + 1));
+            value = saturate((__int128)value * (run.last - run.first + 1));
         total = i == 0 ? value : profile_combine(metric->across_ranks, total, value);
     }
     return total;

@@ -157,13 +157,14 @@ static struct leaf *leaf_new(const struct run *run, enum side side,
         .calls =
             mean_value(job, "calls", calls->path) - mean_value(job, "failed_polls", calls->path),
         .bytes = mean_value(job, "bytes", calls->path),
-        .first_rank = calls->runs[0].first,
-        .first_seen =
-            profile_series_value(find_series(job, "first_seen", calls->path), calls->runs[0].first),
+        .first_rank = profile_series_run(calls, 0).first,
+        .first_seen = profile_series_value(find_series(job, "first_seen", calls->path),
+                                           profile_series_run(calls, 0).first),
         .joined = g_ptr_array_new()};
     for (size_t i = 0; i < calls->run_count; i++)
         leaf->share +=
-            (calls->runs[i].last - calls->runs[i].first + 1.0) / (double)profile_rank_count(job);
+            (profile_series_run(calls, i).last - profile_series_run(calls, i).first + 1.0) /
+            (double)profile_rank_count(job);
     return leaf;
 }
 
@@ -407,10 +408,10 @@ void site_read(const struct paired_sites *paired, const struct paired_site *site
     for (guint path = 0; path < site->paths[side]->len; path++) {
         const struct profile_series *series = site_series(paired, site, side, metric, path);
         for (size_t r = 0; series && r < series->run_count; r++) {
-            const struct profile_run *run = &series->runs[r];
+            struct profile_run run = profile_series_run(series, r);
             int64_t *value = values + run_first_index(job, run);
-            for (int64_t rank = run->first; rank <= run->last; rank++)
-                values_add(value++, MAX(run->value, 0));
+            for (int64_t rank = run.first; rank <= run.last; rank++)
+                values_add(value++, MAX(run.value, 0));
         }
     }
 }

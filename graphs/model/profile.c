@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "graphs/base/error.h"
-#include "graphs/base/spill.h"
 #include "graphs/model/descriptor.h"
 #include "graphs/model/metrics.h"
+#include "graphs/model/packed.h"
 #include "graphs/symbols/binaries.h"
 
 profile *profile_new(void)
@@ -13,6 +13,7 @@ profile *profile_new(void)
     profile *job = g_new(profile, 1);
     *job = (profile){.notes = g_ptr_array_new_with_free_func(g_free),
                      .ranks = g_array_new(FALSE, FALSE, sizeof(struct profile_rank)),
+                     .store = packed_store_new(),
                      .damaged = rankset_new(),
                      .metrics = g_ptr_array_new_with_free_func((GDestroyNotify)metric_free),
                      .metrics_by_name = g_hash_table_new(g_str_hash, g_str_equal)};
@@ -50,8 +51,7 @@ void profile_free(profile *job)
         rank_clear(&g_array_index(job->ranks, struct profile_rank, i),
                    i ? profile_rank_at(job, i - 1) : NULL);
     g_array_unref(job->ranks);
-    for (size_t type = 0; type < RECORD_SECTION_TYPES; type++)
-        spill_free(job->spills[type]);
+    packed_store_free(job->store);
     rankset_free(job->missing);
     rankset_free(job->damaged);
     path_tree_free(job->tree);

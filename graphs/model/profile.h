@@ -9,6 +9,7 @@
 #include "graphs/base/rankset.h"
 #include "graphs/model/frame.h"
 #include "graphs/model/rank.h"
+#include "graphs/model/runs.h"
 
 typedef struct profile profile;
 
@@ -87,21 +88,25 @@ struct profile_metric {
     bool depends_on_timing;
 };
 
-/* Ranks `first` to `last`, inclusive, each have this value. */
-struct profile_run {
-    int32_t first;
-    int32_t last;
-    int64_t value;
-};
-
 /* One metric on one path, without its callees, for each rank with its threads combined.
  * A rank that is in no run measured nothing there, or a sum of 0. */
 struct profile_series {
     profile_path_id path;
     profile_path_id second_path; /* PROFILE_ROOT but for metrics on a pair of paths */
     size_t run_count;            /* at least 1 */
-    struct profile_run *runs;    /* in rising order of rank */
+    size_t block_count;
+    struct run_block **blocks;
+    struct profile_run *last_runs; /* those after the blocks */
 };
+
+/* They are in rising order of rank. */
+static inline struct profile_run profile_series_run(const struct profile_series *series,
+                                                    size_t index)
+{
+    return index / RUN_BLOCK_LENGTH < series->block_count
+               ? run_block_at(series->blocks[index / RUN_BLOCK_LENGTH], index % RUN_BLOCK_LENGTH)
+               : series->last_runs[index - series->block_count * RUN_BLOCK_LENGTH];
+}
 
 size_t profile_metric_count(const profile *job);
 const struct profile_metric *profile_metric_at(const profile *job, size_t index);

@@ -4,7 +4,7 @@
 #include <glib.h>
 #include <string.h>
 
-#include "graphs/base/spill.h"
+#include "graphs/model/packed.h"
 
 void descriptor_set_entries(const struct section_descriptor *section, void *owner,
                             struct profile_entries entries)
@@ -21,20 +21,31 @@ bool descriptor_applies(const struct section_descriptor *section, const struct p
     return needed.count && *(const uint32_t *)needed.start;
 }
 
+static const struct section_descriptor *descriptor_of(enum record_section_type type)
+{
+    static const struct section_descriptor *by_type[RECORD_SECTION_TYPES];
+    static gsize is_filled;
+    if (g_once_init_enter(&is_filled)) {
+        for (const struct section_descriptor *row = section_descriptors; row->entry_size; row++)
+            by_type[row->type] = row;
+        g_once_init_leave(&is_filled, 1);
+    }
+    return by_type[type];
+}
+
 struct profile_entries profile_rank_entries(const struct profile_rank *rank,
                                             enum record_section_type type)
 {
-    if (type >= PROFILE_FIRST_UNNAMED_SECTION) {
-        struct profile_entries entries = rank->sections[type - PROFILE_FIRST_UNNAMED_SECTION];
-        if (entries.count && rank->spills && rank->spills[type])
-            spill_use(rank->spills[type], entries.start);
-        return entries;
-    }
-    const struct section_descriptor *section = section_descriptors;
-    while (section->type != type && section->entry_size)
-        section++;
-    g_assert(section->entry_size);
-    return descriptor_entries(section, rank);
+    const struct section_descriptor *section = descriptor_of(type);
+    struct profile_entries entries = descriptor_entries(section, rank);
+    if (section->is_packed && entries.count && rank->store)
+        entries.start = packed_store_get(rank->store, type, entries.start);
+    return entries;
+}
+
+size_t profile_rank_entry_count(const struct profile_rank *rank, enum record_section_type type)
+{
+    return descriptor_entries(descriptor_of(type), rank).count;
 }
 
 const char *profile_rank_text(const struct profile_rank *rank, uint32_t number)
@@ -114,28 +125,17 @@ void rank_drop_bulk(struct profile_rank *rank)
             replace_entries(section, rank, (struct profile_entries){NULL, 0});
 }
 
-size_t rank_bulk(const struct profile_rank *rank)
+void rank_pack(struct profile_rank *rank, packed_store *store)
 {
-    size_t bytes = 0;
-    for (const struct section_descriptor *section = section_descriptors; section->entry_size;
-         section++)
-        if (section->is_bulky)
-            bytes += descriptor_entries(section, rank).count * section->entry_size;
-    return bytes;
-}
-
-void rank_spill(struct profile_rank *rank, struct spill **spills)
-{
-    rank->spills = spills;
+    rank->store = store;
     for (const struct section_descriptor *section = section_descriptors; section->entry_size;
          section++) {
         struct profile_entries entries = descriptor_entries(section, rank);
-        if (!section->is_bulky || !entries.count)
+        if (!section->is_packed)
             continue;
-        if (!spills[section->type])
-            spills[section->type] = spill_new();
-        entries.start =
-            spill_add(spills[section->type], entries.start, entries.count * section->entry_size);
+        entries.start = entries.count ? packed_store_add(store, section->type, entries.start,
+                                                         entries.count * section->entry_size)
+                                      : NULL;
         replace_entries(section, rank, entries);
     }
 }
@@ -150,7 +150,7 @@ static void share_sections(const struct section_descriptor *section, void *owner
             for (size_t i = 0; i < MIN(own.count, other.count); i++)
                 share_sections(section->parts, descriptor_entry(section, own, i),
                                descriptor_entry(section, other, i));
-        } else if (!section->is_single && !section->is_bulky && own.count &&
+        } else if (!section->is_single && !section->is_packed && own.count &&
                    own.count == other.count &&
                    memcmp(own.start, other.start, own.count * section->entry_size) == 0) {
             g_free(own.start);
@@ -211,8 +211,8 @@ void rank_clear(struct profile_rank *rank, const struct profile_rank *before)
     g_strfreev(UNSHARED(builds));
     g_strfreev(UNSHARED(texts));
     for (const struct section_descriptor *section = section_descriptors;
-         rank->spills && section->entry_size; section++)
-        if (section->is_bulky)
+         rank->store && section->entry_size; section++)
+        if (section->is_packed)
             descriptor_set_entries(section, rank, (struct profile_entries){NULL, 0});
     free_sections(section_descriptors, rank, before);
 }

@@ -114,14 +114,23 @@ struct profile_rank {
     struct profile_functions functions;
     struct profile_fingerprints fingerprints;
     struct profile_entries sections[RECORD_SECTION_TYPES - PROFILE_FIRST_UNNAMED_SECTION];
-    struct spill **spills; /* by type, if they hold its bulky sections; they are the profile's */
+    struct packed_store *store; /* its profile's, which holds the packed ones; NULL before */
 };
 
 /* The entries of a section, for reading only. In RECORD_CONFLICTS, a global's offset counts from
- * its variable's start. A large job's bulky sections lie in a file, so do all with one rank before
- * turning to the next. */
+ * its variable's start. Packed sections are unpacked here, so do all with one rank before turning
+ * to the next, and skim. */
 struct profile_entries profile_rank_entries(const struct profile_rank *rank,
                                             enum record_section_type type);
+size_t profile_rank_entry_count(const struct profile_rank *rank, enum record_section_type type);
+
+/* Entries last as long as their profile, and take room for as long. But those that are asked for
+ * between this and the end of its block, of any rank of that profile, may be gone after it. */
+#define PROFILE_SKIM(rank)                                                                         \
+    __attribute__((cleanup(profile_skim_end), unused)) struct packed_store *const skim =           \
+        profile_skim_begin(rank)
+struct packed_store *profile_skim_begin(const struct profile_rank *rank);
+void profile_skim_end(struct packed_store *const *store);
 
 /* The text that an entry refers to, which may hold any bytes; PROFILE_LOST_TEXT for 0. */
 const char *profile_rank_text(const struct profile_rank *rank, uint32_t number);

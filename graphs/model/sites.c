@@ -66,18 +66,18 @@ bool site_starts_or_ends(const struct report_site *site)
     return class == RECORD_CALL_INIT || class == RECORD_CALL_FINALIZE;
 }
 
-size_t run_first_index(const profile *job, const struct profile_run *run)
+size_t run_first_index(const profile *job, struct profile_run run)
 {
     /* Mostly no rank is missing. The last one tells, and stays in the cache. */
     size_t last = profile_rank_count(job) - 1;
     if ((size_t)profile_rank_at(job, last)->header.rank == last)
-        return (size_t)run->first;
-    return (size_t)(profile_find_rank(job, run->first) - profile_rank_at(job, 0));
+        return (size_t)run.first;
+    return (size_t)(profile_find_rank(job, run.first) - profile_rank_at(job, 0));
 }
 
 void run_add(const profile *job, struct profile_run run, int64_t *sums)
 {
-    int64_t *sum = sums + run_first_index(job, &run);
+    int64_t *sum = sums + run_first_index(job, run);
     for (int64_t rank = run.first; rank <= run.last; rank++)
         values_add(sum++, run.value);
 }
@@ -86,11 +86,10 @@ static void add_series(const profile *job, const struct profile_metric *metric,
                        const struct profile_series *series, int64_t *values)
 {
     for (size_t r = 0; r < series->run_count; r++) {
-        const struct profile_run *run = &series->runs[r];
+        struct profile_run run = profile_series_run(series, r);
         int64_t *value = values + run_first_index(job, run);
-        for (int64_t rank = run->first; rank <= run->last; rank++, value++)
-            *value =
-                *value ? profile_combine(metric->across_paths, *value, run->value) : run->value;
+        for (int64_t rank = run.first; rank <= run.last; rank++, value++)
+            *value = *value ? profile_combine(metric->across_paths, *value, run.value) : run.value;
     }
 }
 
@@ -113,9 +112,11 @@ int64_t *site_values(const profile *job, const struct report_site *site,
 int64_t series_sum(const struct profile_series *series, const rankset *ranks)
 {
     int64_t sum = 0;
-    for (size_t r = 0; series && r < series->run_count; r++)
-        for (int64_t rank = series->runs[r].first; rank <= series->runs[r].last; rank++)
+    for (size_t r = 0; series && r < series->run_count; r++) {
+        struct profile_run run = profile_series_run(series, r);
+        for (int64_t rank = run.first; rank <= run.last; rank++)
             if (!ranks || rankset_contains(ranks, (int)rank))
-                values_add(&sum, series->runs[r].value);
+                values_add(&sum, run.value);
+    }
     return sum;
 }

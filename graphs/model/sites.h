@@ -32,7 +32,7 @@ int64_t *site_values(const profile *job, const struct report_site *site,
                      const struct profile_metric *metric);
 
 /* Where a run's first rank stands among profile_rank_at(); the others follow it. */
-size_t run_first_index(const profile *job, const struct profile_run *run);
+size_t run_first_index(const profile *job, struct profile_run run);
 
 /* `sums` has a place for each profile_rank_at(). */
 void run_add(const profile *job, struct profile_run run, int64_t *sums);

@@ -61,6 +61,7 @@ static void add_amount(void *sum, struct timeline_share share)
 static void gather_coreless(const timeline *course, size_t rank, struct span span,
                             struct gathering *all)
 {
+    PROFILE_SKIM(profile_rank_at(course->job, rank));
     size_t count;
     const struct record_window *windows = timeline_windows(course->job, rank, &count);
     for (size_t w = 0; w < count; w++) {

@@ -78,6 +78,7 @@ static uint32_t find_burst(const struct candidate *candidate)
 
 static GArray *list_candidates(const profile *job, size_t rank)
 {
+    PROFILE_SKIM(profile_rank_at(job, rank));
     GArray *candidates = g_array_new(false, false, sizeof(struct candidate));
     size_t count;
     const struct record_window *windows = timeline_windows(job, rank, &count);
@@ -117,6 +118,7 @@ static int by_likelihood(const void *first, const void *second, void *job)
 static bool is_every_nth(const timeline *course, size_t rank, const struct candidate *rare,
                          const struct candidate *often)
 {
+    PROFILE_SKIM(profile_rank_at(course->job, rank));
     size_t count;
     const struct record_window *windows = timeline_windows(course->job, rank, &count);
     size_t first = MAX(rare->first_window, often->first_window);

@@ -72,6 +72,7 @@ timeline *timeline_new(const profile *job)
     *course = (timeline){.job = job, .starts = timeline_starts(job)};
     size_t longest = 0, count;
     for (size_t i = 0; i < profile_rank_count(job); i++) {
+        PROFILE_SKIM(profile_rank_at(job, i));
         const struct record_window *windows = timeline_windows(job, i, &count);
         if (count && span_of(course, i, &windows[count - 1]).to > course->run.to) {
             course->run.to = span_of(course, i, &windows[count - 1]).to;
@@ -123,6 +124,7 @@ static double part_in(struct span window, struct span span)
 
 struct timeline_sums timeline_sum(const timeline *course, size_t rank, struct span span)
 {
+    PROFILE_SKIM(profile_rank_at(course->job, rank));
     struct timeline_sums sums = {0};
     size_t count;
     const struct record_window *windows = windows_from(course, rank, span.from, &count);
@@ -161,6 +163,7 @@ static double between(struct point before, struct point after, int64_t when)
 
 double timeline_resident(const timeline *course, size_t rank, int64_t when)
 {
+    PROFILE_SKIM(profile_rank_at(course->job, rank));
     size_t count, later;
     const struct record_window *windows = timeline_windows(course->job, rank, &count);
     if (!count)
@@ -185,6 +188,7 @@ static double count_of(const struct record_window *window, profile_path_id pacer
 
 double timeline_taken(const timeline *course, size_t rank, profile_path_id pacer, int64_t when)
 {
+    PROFILE_SKIM(profile_rank_at(course->job, rank));
     size_t count;
     const struct record_window *windows = timeline_windows(course->job, rank, &count);
     struct point before = {0, -1};
@@ -216,6 +220,7 @@ static const struct record_share *shares_of(const struct record_window *window,
 void timeline_visit(const timeline *course, size_t rank, struct span span, enum timeline_list list,
                     share_visitor *visit, void *context)
 {
+    PROFILE_SKIM(profile_rank_at(course->job, rank));
     size_t count, share_count;
     const struct record_window *windows = windows_from(course, rank, span.from, &count);
     for (size_t w = 0; w < count; w++) {

@@ -29,7 +29,8 @@ timeline *timeline_new(const profile *job);
 void timeline_free(timeline *course);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(timeline, timeline_free)
 
-/* A rank's own, in rising order and without overlaps. Their times are the rank's moments. */
+/* A rank's own, in rising order and without overlaps. Their times are the rank's moments.
+ * Whoever asks this of many ranks should PROFILE_SKIM() each. */
 const struct record_window *timeline_windows(const profile *job, size_t rank, size_t *count);
 
 /* As in struct record_window. */

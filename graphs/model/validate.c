@@ -9,6 +9,8 @@
 
 /* ---- Texts ---- */
 
+enum { LONGEST_REMEMBERED = 4096 };
+
 static void validate_string(char *string, size_t size)
 {
     string[size - 1] = '\0';
@@ -25,28 +27,46 @@ static char *made_valid(const char *text)
     return g_utf8_make_valid(stored ? stored : "", -1);
 }
 
-/* An earlier release stored secrets as they were. */
-static char *without_secrets(const char *text)
+/* Ranks mostly have the same texts, so each thread remembers some that hold no secret. */
+static GHashTable *harmless_texts(void)
 {
+    static GPrivate texts = G_PRIVATE_INIT((GDestroyNotify)g_hash_table_unref);
+    if (!g_private_get(&texts))
+        g_private_set(&texts, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL));
+    return g_private_get(&texts);
+}
+
+/* An earlier release stored secrets as they were. NULL for a setting whose name is that of one. */
+static char *without_secrets(const char *text, bool is_setting)
+{
+    GHashTable *harmless = harmless_texts();
+    if (text && g_hash_table_contains(harmless, text))
+        return (char *)text;
     g_autofree char *valid = made_valid(text);
+    bool has_secret_name = secrets_is_name(valid, strcspn(valid, "="));
+    if (is_setting && has_secret_name)
+        return NULL;
     size_t size = strlen(valid), room = SECRETS_GROWTH * size + 1;
     g_autofree char *copy = g_malloc(room);
     secrets_hide(copy, room, valid, size);
+    if (!has_secret_name && size < LONGEST_REMEMBERED && g_str_equal(copy, valid) &&
+        g_hash_table_size(harmless) < VALIDATE_SETTING_LIMIT)
+        g_hash_table_add(harmless, g_steal_pointer(&valid));
     return g_strdup(copy);
 }
 
 static size_t validate_texts(struct profile_rank *rank)
 {
-    rank->command = without_secrets(rank->command);
+    rank->command = without_secrets(rank->command, false);
     rank->mpi_library = made_valid(rank->mpi_library);
 
     rank->settings = rank->settings ? rank->settings : g_new0(char *, 1);
     size_t count = 0;
     for (char **setting = rank->settings; *setting; setting++)
-        if (count == VALIDATE_SETTING_LIMIT || secrets_is_name(*setting, strcspn(*setting, "=")))
+        if (count == VALIDATE_SETTING_LIMIT)
             g_free(*setting);
-        else
-            rank->settings[count++] = without_secrets(*setting);
+        else if ((rank->settings[count] = without_secrets(*setting, true)))
+            count++;
     rank->settings[count] = NULL;
 
     rank->builds = rank->builds ? rank->builds : g_new0(char *, 1);
@@ -62,24 +82,67 @@ static size_t validate_texts(struct profile_rank *rank)
 struct validator {
     struct validation check;
     size_t last_number[RECORD_SECTION_TYPES]; /* that a reference to each type may have */
+    uint32_t highest_path;
 };
 
-static void validate_field(void *context, const struct section_field *field, void *entry)
+/* These take one field through all entries. */
+
+static size_t validate_moments(char *at, const char *end, size_t stride)
 {
-    struct validator *validator = context;
-    void *value = (char *)entry + field->offset;
-    if (field->kind == FIELD_STRING) {
-        validate_string(value, field->size);
-    } else if (field->kind == FIELD_MOMENT) {
-        validator->check.flaws += *(record_ticks *)value > INT64_MAX;
-        *(record_ticks *)value = MIN(*(record_ticks *)value, INT64_MAX);
-    } else {
-        enum record_section_type target = field_target(field, entry);
-        if (target && *(uint32_t *)value > validator->last_number[target]) {
-            *(uint32_t *)value = 0;
+    size_t flaws = 0;
+    for (; at < end; at += stride)
+        if (*(record_ticks *)at > INT64_MAX) {
+            *(record_ticks *)at = INT64_MAX;
+            flaws++;
+        }
+    return flaws;
+}
+
+static void validate_references(struct validator *validator, const struct section_field *field,
+                                char *at, const char *end, size_t stride)
+{
+    uint32_t highest = 0;
+    for (; at < end; at += stride) {
+        enum record_section_type target = field_target(field, at - field->offset);
+        if (target && *(uint32_t *)at > validator->last_number[target]) {
+            *(uint32_t *)at = 0;
             validator->check.flaws++;
         }
+        highest = MAX(highest, *(uint32_t *)at);
     }
+    if (field->kind == FIELD_PATH)
+        validator->highest_path = MAX(validator->highest_path, highest);
+}
+
+static void validate_fields(struct validator *validator, const struct section_descriptor *section,
+                            void *owner)
+{
+    for (; section->entry_size; section++) {
+        struct profile_entries entries = descriptor_entries(section, owner);
+        if (!entries.count)
+            continue;
+        const char *end = descriptor_entry(section, entries, entries.count);
+        for (const struct section_field *field = section->fields; field && field->kind; field++) {
+            char *at = (char *)entries.start + field->offset;
+            if (field->kind == FIELD_MOMENT)
+                validator->check.flaws += validate_moments(at, end, section->entry_size);
+            else if (field->kind != FIELD_STRING)
+                validate_references(validator, field, at, end, section->entry_size);
+            for (; field->kind == FIELD_STRING && at < end; at += section->entry_size)
+                validate_string(at, field->size);
+        }
+        for (size_t i = 0; section->parts && i < entries.count; i++)
+            validate_fields(validator, section->parts, descriptor_entry(section, entries, i));
+    }
+}
+
+static bool is_in_order(const struct section_descriptor *section, struct profile_entries entries)
+{
+    for (size_t i = 1; i < entries.count; i++)
+        if (section->order(descriptor_entry(section, entries, i - 1),
+                           descriptor_entry(section, entries, i)) > 0)
+            return false;
+    return true;
 }
 
 static void validate_entries(const struct section_descriptor *section, void *owner,
@@ -96,10 +159,10 @@ static void validate_entries(const struct section_descriptor *section, void *own
                 validate_entries(section->parts, entry, check);
             check->index = i;
             check->kept = kept ? descriptor_entry(section, entries, kept - 1) : NULL;
-            if (!section->validate || section->validate(entry, check))
-                memmove(descriptor_entry(section, entries, kept++), entry, section->entry_size);
+            if ((!section->validate || section->validate(entry, check)) && kept++ < i)
+                memcpy(descriptor_entry(section, entries, kept - 1), entry, section->entry_size);
         }
-        if (section->order && kept)
+        if (section->order && !is_in_order(section, (struct profile_entries){entries.start, kept}))
             qsort(entries.start, kept, section->entry_size, section->order);
         check->left_out += entries.count - kept;
         if (kept < entries.count)
@@ -110,7 +173,8 @@ static void validate_entries(const struct section_descriptor *section, void *own
     }
 }
 
-size_t validate_rank(struct profile_rank *rank, uint32_t last_path, bool is_merged)
+size_t validate_rank(struct profile_rank *rank, uint32_t last_path, bool is_merged,
+                     uint32_t *highest_path)
 {
     struct validator validator = {.check = {.rank = rank, .flaws = validate_texts(rank)}};
     for (const struct section_descriptor *section = section_descriptors; section->entry_size;
@@ -120,7 +184,8 @@ size_t validate_rank(struct profile_rank *rank, uint32_t last_path, bool is_merg
     validator.last_number[RECORD_FRAMES] = last_path;
     if (rank->texts && *rank->texts)
         validator.last_number[RECORD_TEXT] = g_strv_length(rank->texts) - 1;
-    rank_visit_fields(rank, FIELD_ANY, validate_field, &validator);
+    validate_fields(&validator, section_descriptors, rank);
+    *highest_path = MAX(*highest_path, validator.highest_path);
     validate_entries(section_descriptors, rank, &validator.check);
     /* A record has unused and unfinished entries, but those never reach a merged profile. */
     return validator.check.flaws + (is_merged ? validator.check.left_out : 0);

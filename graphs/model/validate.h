@@ -7,8 +7,10 @@
 enum { VALIDATE_SETTING_LIMIT = 1024 };
 
 /* Makes a rank that was just read keep the promises of rank.h, with no call path beyond
- * `last_path`. Returns how many of its repairs were a sign of damage. */
-size_t validate_rank(struct profile_rank *rank, uint32_t last_path, bool is_merged);
+ * `last_path`, and raises `highest_path` to those that it has. Returns how many of its repairs were
+ * a sign of damage. */
+size_t validate_rank(struct profile_rank *rank, uint32_t last_path, bool is_merged,
+                     uint32_t *highest_path);
 
 /* Repairs its name, and replaces a unit or a way to combine that is unknown. */
 void validate_metric(struct record_metric *metric);

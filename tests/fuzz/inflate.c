@@ -4,16 +4,19 @@
 
 int main(void)
 {
-    struct merged_header header = {MERGED_MAGIC, RECORD_BYTE_ORDER, MERGED_VERSION};
-    chunk_reader *reader = chunk_reader_new(stdin, "input", NULL);
+    struct merged_header header;
+    chunk_reader *reader =
+        fread(&header, sizeof header, 1, stdin) ? chunk_reader_new(stdin, "input", NULL) : NULL;
     if (!reader)
         return 2;
-    fwrite(&header, sizeof header, 1, stdout);
-    for (GBytes *sections; (sections = chunk_reader_next(reader, NULL)); g_bytes_unref(sections)) {
-        struct merged_chunk chunk = {.stored_size = g_bytes_get_size(sections)};
-        fwrite(&chunk, sizeof chunk, 1, stdout);
-        fwrite(g_bytes_get_data(sections, NULL), 1, chunk.stored_size, stdout);
-    }
+    g_autoptr(GString) plain = g_string_new(NULL);
+    void *digest;
+    for (struct section section; chunk_reader_next(reader, &section, &digest, NULL);)
+        section_put(plain, section.type, section.entries, section.count, section.entry_size);
     chunk_reader_free(reader);
+    fwrite(&header, sizeof header, 1, stdout);
+    fwrite(&(struct merged_chunk){.stored_size = plain->len}, sizeof(struct merged_chunk), 1,
+           stdout);
+    fwrite(plain->str, 1, plain->len, stdout);
     return 0;
 }

@@ -45,7 +45,7 @@ TEST(equal_neighbours_share_a_run_and_one_call_less_shows)
     const struct profile_run runs[] = {
         {0, 39, 1000}, {40, 40, 999}, {41, 69, 1000}, {71, 99, 1000}};
     assert_int_equal(series->run_count, G_N_ELEMENTS(runs));
-    assert_memory_equal(series->runs, runs, sizeof runs);
+    assert_memory_equal(series->last_runs, runs, sizeof runs);
     assert_int_equal(profile_series_value(series, 40), 999);
     assert_int_equal(profile_series_value(series, 70), 0);
     assert_int_equal(total_on(job, "calls", "main;MPI_Send"), 98999);

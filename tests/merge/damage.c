@@ -14,7 +14,7 @@ enum { TRIES = 1500, STEP = 7 };
 
 static synthetic_job *job;
 static GBytes *whole;    /* the file */
-static GBytes *sections; /* its one chunk, inflated */
+static GBytes *sections; /* of its one chunk */
 
 static int set_up(void **state G_GNUC_UNUSED)
 {
@@ -23,7 +23,11 @@ static int set_up(void **state G_GNUC_UNUSED)
     assert_int_equal(chdir(synthetic_job_finish(job)), 0);
     whole = merge_sources("whole", (const char *const[]){".", NULL}, NULL);
     chunk_reader *reader = chunk_reader_new(fopen("whole", "rb"), "whole", NULL);
-    sections = chunk_reader_next(reader, NULL);
+    GString *plain = g_string_new(NULL);
+    void *digest;
+    for (struct section section; chunk_reader_next(reader, &section, &digest, NULL);)
+        section_put(plain, section.type, section.entries, section.count, section.entry_size);
+    sections = g_string_free_to_bytes(plain);
     chunk_reader_free(reader);
     return 0;
 }
@@ -48,7 +52,7 @@ static const char *save(const char *bytes, size_t size)
     return "changed";
 }
 
-/* As a chunk that is not deflated, so that no checksum stands in the way. */
+/* As a chunk that is not compressed, so that no checksum stands in the way. */
 static const char *save_sections(const GString *plain)
 {
     g_autoptr(GString) file =
@@ -91,7 +95,7 @@ TEST(a_cut_or_a_changed_byte_is_refused)
         assert_refused(save(file->str, at), GRAPHS_ERROR_DAMAGED, "truncated");
         file->str[at] ^= 0x55;
         g_autoptr(profile) loaded = profile_load(save(file->str, file->len), NULL, NULL);
-        /* A few changes to a deflated stream leave its content as it was. */
+        /* A few changes to a compressed stream leave its content as it was. */
         if (loaded)
             assert_is_unchanged("changed");
         file->str[at] ^= 0x55;

@@ -62,7 +62,11 @@ static void assert_same_path(const struct profile_path *a, const struct profile_
 static void assert_same_series(const struct profile_series *a, const struct profile_series *b)
 {
     SAME(path), SAME(second_path);
-    SAME_ARRAY(runs, run_count);
+    SAME(run_count);
+    for (size_t i = 0; i < a->run_count; i++) {
+        struct profile_run runs[] = {profile_series_run(a, i), profile_series_run(b, i)};
+        assert_memory_equal(&runs[0], &runs[1], sizeof *runs);
+    }
 }
 
 static void assert_same_metric(const struct profile_metric *a, const struct profile_metric *b)

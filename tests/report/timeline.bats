@@ -102,8 +102,7 @@ END
     holds '.timeline.ranks[5] | (.sampled | test("^\\d+:600,\\d+:300 ")) and (.paces | length) == 2'
 }
 
-@test "a large job's timelines leave memory, and give the same answers where they cannot" {
-    course 3000 80
+@test "a large job's timelines take far less memory than their windows would" {
     # Of a report, in KiB.
     peak() {
         /usr/bin/python3 -c 'import os, subprocess, sys
@@ -111,14 +110,11 @@ os.environ["ASAN_OPTIONS"] = os.environ.get("ASAN_OPTIONS", "") + ":quarantine_s
 print(os.wait4(subprocess.Popen(sys.argv[1:], stdout=open("out", "w")).pid, 0)[2].ru_maxrss)' \
             oddrank report --full --ranks 5,2998 job
     }
-    kept=$(TMPDIR=missing peak)
-    mv out expected
-    grep -q 'Blocked    ________._' expected
-    spilled=$(TMPDIR=. peak)
-    cmp out expected
-    (ulimit -f 3000 && TMPDIR=. tell --full --ranks 5,2998 job)
-    cmp out expected
-    /usr/bin/python3 -c 'import os; os.open(".", os.O_TMPFILE | os.O_RDWR)' || skip 'no nameless files here'
-    (($(df --output=avail . | tail -1) > 2000000)) || skip 'the disk is nearly full'
-    ((spilled < kept - 8000))
+    course 3000 1.9
+    short=$(peak)
+    course 3000 80
+    long=$(peak)
+    grep -q 'Blocked    ________._' out
+    windows=$(oddrank report --json --ranks 5 job | jq '.timeline.edges_ns | length')
+    ((long - short < 3000 * windows * 376 / 1024 / 3))
 }

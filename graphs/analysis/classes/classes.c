@@ -20,13 +20,17 @@ static uint64_t *number_classes(const profile *job, const GPtrArray *steady)
     for (guint s = 0; s < steady->len; s++) {
         const struct profile_series *series = steady->pdata[s];
         g_autoptr(GHashTable) successors = g_hash_table_new(NULL, NULL);
+        uint64_t before = UINT64_MAX, after = 0; /* neighbours are mostly of one class */
         for (size_t r = 0; r < series->run_count; r++) {
-            uint64_t *number = numbers + run_first_index(job, &series->runs[r]);
-            for (int64_t rank = series->runs[r].first; rank <= series->runs[r].last; rank++) {
-                void *key = GSIZE_TO_POINTER(*number);
+            struct profile_run run = profile_series_run(series, r);
+            uint64_t *number = numbers + run_first_index(job, run);
+            for (int64_t rank = run.first; rank <= run.last; rank++, *number++ = after) {
+                if (*number == before)
+                    continue;
+                void *key = GSIZE_TO_POINTER(before = *number);
                 if (!g_hash_table_contains(successors, key))
                     g_hash_table_insert(successors, key, GSIZE_TO_POINTER(++latest));
-                *number++ = GPOINTER_TO_SIZE(g_hash_table_lookup(successors, key));
+                after = GPOINTER_TO_SIZE(g_hash_table_lookup(successors, key));
             }
         }
     }

@@ -31,6 +31,7 @@ static int64_t pace_ns(uint32_t units)
 
 bool circling_is_active(const struct profile_rank *rank)
 {
+    PROFILE_SKIM(rank);
     struct profile_entries entries = profile_rank_entries(rank, RECORD_PACES);
     const struct record_pace *paces = entries.start;
     for (size_t i = 0; i < entries.count; i++)

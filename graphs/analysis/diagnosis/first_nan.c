@@ -54,8 +54,19 @@ static struct first_nan *find_kind(const struct facts *facts, bool is_nan)
     return g_memdup2(&first, sizeof first);
 }
 
+static bool has_bad_number(const struct rank_state *state)
+{
+    PROFILE_SKIM(state->record);
+    return first_of_rank(state, true) || first_of_rank(state, false);
+}
+
 struct first_nan *first_nan_find(const struct facts *facts)
 {
+    size_t sound = 0;
+    while (sound < facts->count && !has_bad_number(&facts->states[sound]))
+        sound++;
+    if (sound == facts->count)
+        return NULL;
     struct first_nan *first = find_kind(facts, true);
     return first ? first : find_kind(facts, false);
 }

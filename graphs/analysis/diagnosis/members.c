@@ -30,6 +30,16 @@ static void add(GHashTable *table, struct member member)
     g_array_append_val(members->list, member);
 }
 
+static void put_in_order(const struct members *members)
+{
+    size_t count = 1;
+    while (count < members->list->len &&
+           compare_members(members_at(members, count - 1), members_at(members, count)) <= 0)
+        count++;
+    if (count < members->list->len)
+        g_array_sort(members->list, compare_members);
+}
+
 GHashTable *members_collect(const struct rank_state *states, size_t count)
 {
     GHashTable *table = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, members_free);
@@ -39,7 +49,7 @@ GHashTable *members_collect(const struct rank_state *states, size_t count)
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, table);
     for (void *members; g_hash_table_iter_next(&iterator, NULL, &members);)
-        g_array_sort(((struct members *)members)->list, compare_members);
+        put_in_order(members);
     return table;
 }
 

@@ -80,6 +80,7 @@ static void remove_jumps(struct curve *curve)
 /* Of the windows that end by `until`. */
 static void read_curve(struct curve *curve, const timeline *course, size_t rank, int64_t until)
 {
+    PROFILE_SKIM(profile_rank_at(course->job, rank));
     size_t count;
     const struct record_window *windows = timeline_windows(course->job, rank, &count);
     curve->count = 0;
@@ -270,10 +271,11 @@ static bool find_until(const timeline *course, size_t rank, int64_t until, doubl
 bool memory_growth_find(const timeline *course, size_t rank, bool has_exited, double least_bytes,
                         struct memory_growth *found)
 {
+    if (profile_rank_entry_count(profile_rank_at(course->job, rank), RECORD_WINDOWS) <= LEAST_RISES)
+        return false;
+    PROFILE_SKIM(profile_rank_at(course->job, rank));
     size_t count;
     const struct record_window *windows = timeline_windows(course->job, rank, &count);
-    if (count <= LEAST_RISES)
-        return false;
     /* An exit repeats the last heartbeat's reading. */
     count -= has_exited && windows[count - 1].resident_bytes == windows[count - 2].resident_bytes;
     /* The way out begins where memory first falls in the last windows, or MPI's calls end. */
@@ -301,6 +303,7 @@ struct memory_growth memory_growth_within(const timeline *course, size_t rank, s
 bool memory_growth_is_first_use(const timeline *course, size_t rank,
                                 const struct memory_growth *growth)
 {
+    PROFILE_SKIM(profile_rank_at(course->job, rank));
     size_t count, first = 0;
     const struct record_window *windows = timeline_windows(course->job, rank, &count);
     while (first + 1 < count &&

@@ -1,16 +1,45 @@
 #include "graphs/analysis/diagnosis/precedence.h"
 
-#include <stdlib.h>
-
 #include "graphs/analysis/diagnosis/collectives.h"
 #include "graphs/analysis/diagnosis/messages.h"
 #include "graphs/analysis/diagnosis/misuses.h"
 #include "graphs/analysis/diagnosis/streams.h"
 
-static bool is_named(const profile *job, profile_path_id path, const char *name)
+/* ---- MPI functions, whose names are compared once for each path ---- */
+
+enum callee { UNASKED, SEND, SSEND, ISEND, RECV, WAIT, REQUEST_FREE, OBSCURE, OTHER };
+
+struct callees {
+    const profile *job;
+    struct known_callee {
+        uint8_t name, flow;
+    } * of_path;
+};
+
+static struct known_callee learn_callee(const profile *job, profile_path_id path)
 {
-    return strcmp(words_callee(job, path), name) == 0;
+    static const char *const names[] = {
+        [SEND] = "MPI_Send", [SSEND] = "MPI_Ssend", [ISEND] = "MPI_Isend",
+        [RECV] = "MPI_Recv", [WAIT] = "MPI_Wait",   [REQUEST_FREE] = "MPI_Request_free"};
+    const char *name = words_callee(job, path);
+    enum record_call_class class = path_call_class(job, path);
+    struct known_callee known = {OTHER, (uint8_t)collective_flow_of(name)};
+    for (size_t i = SEND; i < G_N_ELEMENTS(names); i++)
+        known.name = g_str_equal(name, names[i]) ? (uint8_t)i : known.name;
+    if (class == RECORD_CALL_START || g_str_equal(name, "MPI_Cancel") ||
+        (class == RECORD_CALL_PROBE && strstr(name, "mprobe")) || g_str_equal(name, "MPI_Mprobe"))
+        known.name = OBSCURE;
+    return known;
 }
+
+static struct known_callee callee_of(const struct callees *callees, profile_path_id path)
+{
+    if (callees->of_path[path].name == UNASKED)
+        callees->of_path[path] = learn_callee(callees->job, path);
+    return callees->of_path[path];
+}
+
+/* ---- Steps ---- */
 
 static bool has_pending(const struct rank_state *state, bool receives)
 {
@@ -39,8 +68,7 @@ static bool is_plain(const profile *job, const struct rank_state *state)
 {
     return !has_pending(state, true) && state->thread && state->record->thread_count == 1 &&
            messages_are_all_counted(state) &&
-           profile_rank_entries(state->record, RECORD_CHANNELS).count &&
-           !has_failed_call(job, state);
+           profile_rank_entry_count(state->record, RECORD_CHANNELS) && !has_failed_call(job, state);
 }
 
 static GArray *steps_new(void)
@@ -48,18 +76,17 @@ static GArray *steps_new(void)
     return g_array_set_size(g_array_new(false, true, sizeof(struct step)), 1);
 }
 
-static void add_step(GArray *steps, const struct rank_state *state, profile_path_id path)
+static struct step *add_steps(GArray *steps, size_t count)
 {
-    uint32_t last = steps->len - 1;
-    struct step step = {state, path, step_at(steps, last)->state == state ? last : 0, 0, 0};
-    g_array_append_val(steps, step);
+    guint first = steps->len;
+    return step_at(g_array_set_size(steps, first + (guint)count), first);
 }
 
 /* A call begins when the step before it is reached. */
 static void await_start(GArray *steps, uint32_t waiter, uint32_t other, bool sends)
 {
-    step_at(steps, waiter)->need = step_at(steps, other)->previous;
-    step_at(steps, waiter)->receive = sends ? other : 0;
+    step_at(steps, waiter)->need = step_previous(steps, other);
+    step_at(steps, waiter)->may_buffer = sends;
 }
 
 /* ---- The recent calls ---- */
@@ -71,16 +98,34 @@ struct envelope {
 };
 
 struct posting {
-    const struct record_call *call;
     struct envelope sends, receives;
 };
 
 struct window {
     const struct facts *facts;
+    struct callees callees;
     GArray *steps;
-    GArray *postings; /* for each step */
+    GArray *postings; /* for each step; NULL once the messages are linked */
     uint32_t *firsts; /* the first step of each rank, and the end */
 };
+
+static const struct rank_state *state_at(const struct window *window, uint32_t index)
+{
+    return step_state(window->facts, step_at(window->steps, index));
+}
+
+/* A rank's steps are its last calls. */
+static const struct record_call *call_at(const struct window *window, uint32_t index)
+{
+    const struct profile_thread *thread = state_at(window, index)->thread;
+    uint32_t end = window->firsts[step_at(window->steps, index)->rank];
+    return &thread->recent[thread->recent_count - (end - index)];
+}
+
+static bool is_call_of(const struct window *window, uint32_t index, enum callee callee)
+{
+    return callee_of(&window->callees, step_at(window->steps, index)->path).name == callee;
+}
 
 static const struct posting *posting_at(const struct window *window, uint32_t index)
 {
@@ -91,6 +136,7 @@ static const struct posting *posting_at(const struct window *window, uint32_t in
 static bool resolve(const struct rank_state *state, const struct record_call *call,
                     struct envelope *envelope)
 {
+    PROFILE_SKIM(state->record);
     const struct record_arguments *receive = &call->arguments;
     struct channels channels;
     struct envelope known = {RECORD_NOBODY, RECORD_NOBODY};
@@ -114,16 +160,15 @@ static bool resolve(const struct rank_state *state, const struct record_call *ca
 }
 
 /* False if it cannot be told what the call sent or received. */
-static bool read_posting(const struct facts *facts, const struct rank_state *state,
+static bool read_posting(const struct window *window, const struct rank_state *state,
                          const struct record_call *call, struct posting *posting)
 {
+    const struct facts *facts = window->facts;
     const struct record_arguments *given = &call->arguments;
     uint32_t flags = path_call_flags(facts->job, call->path);
     enum record_call_class class = flags & RECORD_CALL_CLASS_MASK;
-    *posting = (struct posting){call, {RECORD_NOBODY, 0}, {RECORD_NOBODY, 0}};
-    if (class == RECORD_CALL_START || is_named(facts->job, call->path, "MPI_Cancel") ||
-        (class == RECORD_CALL_PROBE && strstr(words_callee(facts->job, call->path), "mprobe")) ||
-        is_named(facts->job, call->path, "MPI_Mprobe"))
+    *posting = (struct posting){{RECORD_NOBODY, 0}, {RECORD_NOBODY, 0}};
+    if (callee_of(&window->callees, call->path).name == OBSCURE)
         return false;
     if (flags & RECORD_CALL_PERSISTENT || class < RECORD_CALL_SEND ||
         class > RECORD_CALL_SEND_RECEIVE)
@@ -142,21 +187,23 @@ static void add_calls(struct window *window, const struct rank_state *state)
 {
     struct posting postings[RECORD_RECENT_CALLS];
     size_t count = state->thread->recent_count, first = count;
-    while (first > 0 && read_posting(window->facts, state, &state->thread->recent[first - 1],
-                                     &postings[first - 1]))
+    while (first > 0 &&
+           read_posting(window, state, &state->thread->recent[first - 1], &postings[first - 1]))
         first--;
-    for (size_t i = first; i < count; i++) {
-        add_step(window->steps, state, postings[i].call->path);
-        g_array_append_val(window->postings, postings[i]);
-    }
+    struct step *step = add_steps(window->steps, count - first);
+    for (size_t i = first; i < count; i++)
+        *step++ = (struct step){.rank = state - window->facts->states + 1,
+                                .path = state->thread->recent[i].path};
+    g_array_append_vals(window->postings, postings + first, (guint)(count - first));
 }
 
-static bool is_on(const struct posting *posting, bool sends, uint64_t communicator,
+static bool is_on(const struct window *window, uint32_t index, bool sends, uint64_t communicator,
                   struct envelope envelope)
 {
+    const struct posting *posting = posting_at(window, index);
     const struct envelope *own = sends ? &posting->sends : &posting->receives;
     return own->peer == envelope.peer && own->tag == envelope.tag &&
-           posting->call->arguments.communicator == communicator;
+           call_at(window, index)->arguments.communicator == communicator;
 }
 
 static uint32_t end_of(const struct window *window, const struct rank_state *state)
@@ -168,19 +215,19 @@ static uint32_t end_of(const struct window *window, const struct rank_state *sta
  * the last of a stream met the last receive, and so on backwards. */
 static uint32_t find_other_end(const struct window *window, uint32_t index, bool sends)
 {
-    const struct rank_state *state = step_at(window->steps, index)->state;
+    const struct rank_state *state = state_at(window, index);
     const struct posting *posting = posting_at(window, index);
     struct envelope own = sends ? posting->sends : posting->receives;
-    uint64_t communicator = posting->call->arguments.communicator;
+    uint64_t communicator = call_at(window, index)->arguments.communicator;
     const struct rank_state *peer = facts_find(window->facts, own.peer);
     if (!peer || (sends ? messages_unreceived(state, peer) : messages_unreceived(peer, state)))
         return 0;
     size_t later = 0;
     for (uint32_t i = index + 1; i < end_of(window, state); i++)
-        later += is_on(posting_at(window, i), sends, communicator, own);
+        later += is_on(window, i, sends, communicator, own);
     own.peer = state->rank;
     for (uint32_t i = end_of(window, peer); i-- > window->firsts[peer - window->facts->states];)
-        if (is_on(posting_at(window, i), !sends, communicator, own) && later-- == 0)
+        if (is_on(window, i, !sends, communicator, own) && later-- == 0)
             return i;
     return 0;
 }
@@ -190,28 +237,28 @@ static uint32_t find_other_end(const struct window *window, uint32_t index, bool
 static bool awaits_own_send(const struct window *window, uint32_t index)
 {
     const profile *job = window->facts->job;
-    const struct step *step = step_at(window->steps, index);
-    const struct record_arguments *send = &posting_at(window, index)->call->arguments;
-    if (!step->previous || !is_named(job, step->path, "MPI_Wait") ||
-        !is_named(job, step_at(window->steps, step->previous)->path, "MPI_Isend") ||
-        memcmp(send, &posting_at(window, step->previous)->call->arguments, sizeof *send) != 0)
+    const struct rank_state *state = state_at(window, index);
+    const struct record_arguments *send = &call_at(window, index)->arguments;
+    if (!is_call_of(window, index, WAIT) || !step_previous(window->steps, index) ||
+        !is_call_of(window, index - 1, ISEND) ||
+        memcmp(send, &call_at(window, index - 1)->arguments, sizeof *send) != 0)
         return false;
     int outstanding = 0;
-    for (uint32_t i = index + 1; i < end_of(window, step->state); i++) {
-        const struct record_call *call = posting_at(window, i)->call;
+    for (uint32_t i = index + 1; i < end_of(window, state); i++) {
+        const struct record_call *call = call_at(window, i);
         uint32_t flags = path_call_flags(job, call->path), class = flags & RECORD_CALL_CLASS_MASK;
         bool is_same = call->arguments.communicator == send->communicator &&
                        call->arguments.destination == send->destination &&
                        call->arguments.send_tag == send->send_tag;
-        if (is_named(job, call->path, "MPI_Wait"))
+        if (is_call_of(window, i, WAIT))
             outstanding += is_same;
         else if (class == RECORD_CALL_WAIT_ALL || class == RECORD_CALL_WAIT_ANY ||
-                 is_named(job, call->path, "MPI_Request_free"))
+                 is_call_of(window, i, REQUEST_FREE))
             return false;
         else if (flags & RECORD_CALL_NONBLOCKING)
             outstanding -= is_same;
     }
-    return outstanding == 0 && !has_pending(step->state, false);
+    return outstanding == 0 && !has_pending(state, false);
 }
 
 static void link_message(struct window *window, uint32_t index)
@@ -220,68 +267,102 @@ static void link_message(struct window *window, uint32_t index)
     profile_path_id path = step_at(window->steps, index)->path;
     uint32_t flags = path_call_flags(job, path);
     bool is_wait = awaits_own_send(window, index);
-    bool sends = is_wait || is_named(job, path, "MPI_Send") || is_named(job, path, "MPI_Ssend");
+    bool sends = is_wait || is_call_of(window, index, SEND) || is_call_of(window, index, SSEND);
     if (!sends && flags != RECORD_CALL_RECEIVE && flags != RECORD_CALL_SEND_RECEIVE)
         return;
     uint32_t other = find_other_end(window, index - is_wait, sends);
     if (other)
-        await_start(window->steps, index, other, sends && !is_named(job, path, "MPI_Ssend"));
-}
-
-static guint hash_collective(const void *key)
-{
-    const struct record_arguments *arguments = key;
-    return g_int64_hash(&arguments->communicator) ^ (guint)arguments->position;
-}
-
-static gboolean is_same_collective(const void *first, const void *second)
-{
-    const struct record_arguments *a = first, *b = second;
-    return a->communicator == b->communicator && a->position == b->position;
+        await_start(window->steps, index, other, sends && !is_call_of(window, index, SSEND));
 }
 
 /* Whether the member must have entered before others leave (`gives`), or must wait for them. */
 static bool takes_part(const struct window *window, uint32_t index, bool gives)
 {
     const struct facts *facts = window->facts;
-    const struct step *step = step_at(window->steps, index);
-    const struct record_arguments *given = &posting_at(window, index)->call->arguments;
-    if (!given->position || path_call_flags(facts->job, step->path) != RECORD_CALL_COLLECTIVE)
+    const struct record_call *call = call_at(window, index);
+    const struct record_arguments *given = &call->arguments;
+    if (!given->position || path_call_flags(facts->job, call->path) != RECORD_CALL_COLLECTIVE)
         return false;
-    const struct profile_communicator *view = members_view(step->state, given->communicator);
-    if (!view || view->remote_size || members_collide(members_find(facts->communicators, view->id)))
+    const struct profile_communicator *view =
+        members_view(state_at(window, index), given->communicator);
+    if (!view || view->remote_size)
         return false;
-    enum collective_flow flow = collective_flow_of(words_callee(facts->job, step->path));
+    enum collective_flow flow = callee_of(&window->callees, call->path).flow;
     bool is_root = given->destination == view->rank;
     return flow == FLOW_BARRIER ||
            (given->bytes && (flow == FLOW_TO_ALL || (flow == FLOW_TO_ROOT && gives != is_root) ||
                              (flow == FLOW_FROM_ROOT && gives == is_root)));
 }
 
+enum { LINKS_AT_ONCE = 256 };
+
+struct chain {
+    uint64_t communicator, position;
+    bool is_sound; /* the communicator's id is that of no other */
+    uint32_t last;
+    struct chain *follower; /* the one that was asked for next, last time */
+};
+
+static guint hash_chain(const void *key)
+{
+    const struct chain *chain = key;
+    return g_int64_hash(&chain->communicator) ^ (guint)chain->position;
+}
+
+static gboolean is_same_chain(const void *first, const void *second)
+{
+    const struct chain *a = first, *b = second;
+    return a->communicator == b->communicator && a->position == b->position;
+}
+
+/* Ranks mostly make the same collectives in the same order, which saves the look-up. */
+static struct chain *find_chain(const struct window *window, GHashTable *chains,
+                                struct chain *before, uint32_t index)
+{
+    const struct record_arguments *given = &call_at(window, index)->arguments;
+    struct chain wanted = {.communicator = given->communicator, .position = given->position};
+    if (before->follower && is_same_chain(before->follower, &wanted))
+        return before->follower;
+    struct chain *chain = g_hash_table_lookup(chains, &wanted);
+    if (!chain) {
+        wanted.is_sound =
+            !members_collide(members_find(window->facts->communicators, wanted.communicator));
+        g_hash_table_add(chains, chain = g_memdup2(&wanted, sizeof wanted));
+    }
+    return before->follower = chain;
+}
+
 /* A chain of steps gathers those that give, so that no step needs more than two others. */
 static void link_collectives(struct window *window)
 {
-    g_autoptr(GHashTable) chains = g_hash_table_new(hash_collective, is_same_collective);
-    for (uint32_t i = 1; i < window->postings->len; i++) {
-        if (!takes_part(window, i, true))
+    g_autoptr(GHashTable) chains = g_hash_table_new_full(hash_chain, is_same_chain, g_free, NULL);
+    struct chain start = {0}, *chain = &start;
+    uint32_t count = window->steps->len, link = count;
+    for (uint32_t i = 1; i < count; i++) {
+        if (!takes_part(window, i, true) ||
+            !(chain = find_chain(window, chains, chain, i))->is_sound)
             continue;
-        void *key = (void *)&posting_at(window, i)->call->arguments;
-        struct step link = {.previous = GPOINTER_TO_UINT(g_hash_table_lookup(chains, key)),
-                            .need = step_at(window->steps, i)->previous};
-        g_hash_table_insert(chains, key, GUINT_TO_POINTER(window->steps->len));
-        g_array_append_val(window->steps, link);
+        if (link == window->steps->len)
+            add_steps(window->steps, LINKS_AT_ONCE);
+        *step_at(window->steps, link) =
+            (struct step){.gathered = chain->last, .need = step_previous(window->steps, i)};
+        chain->last = link++;
     }
-    for (uint32_t i = 1; i < window->postings->len; i++)
-        if (takes_part(window, i, false))
-            step_at(window->steps, i)->need = GPOINTER_TO_UINT(
-                g_hash_table_lookup(chains, &posting_at(window, i)->call->arguments));
+    g_array_set_size(window->steps, link);
+    for (uint32_t i = 1; i < count; i++)
+        if (takes_part(window, i, false) &&
+            (chain = find_chain(window, chains, chain, i))->is_sound)
+            step_at(window->steps, i)->need = chain->last;
 }
 
 GArray *precedence_of_recent_calls(const struct facts *facts)
 {
-    g_autoptr(GArray) postings = g_array_new(false, true, sizeof(struct posting));
+    GArray *postings = g_array_new(false, true, sizeof(struct posting));
+    g_autofree struct known_callee *known =
+        g_new0(struct known_callee, profile_path_count(facts->job));
     g_autofree uint32_t *firsts = g_new(uint32_t, facts->count + 1);
-    struct window window = {facts, steps_new(), g_array_set_size(postings, 1), firsts};
+    struct window window = {
+        facts, {facts->job, known}, steps_new(), g_array_set_size(postings, 1), firsts};
     for (size_t i = 0; i < facts->count; i++) {
         firsts[i] = window.steps->len;
         if (is_plain(facts->job, &facts->states[i]))
@@ -290,6 +371,7 @@ GArray *precedence_of_recent_calls(const struct facts *facts)
     firsts[facts->count] = window.steps->len;
     for (uint32_t i = 1; i < postings->len; i++)
         link_message(&window, i);
+    g_clear_pointer(&window.postings, g_array_unref);
     if (!facts->mismatches->len)
         link_collectives(&window);
     return window.steps;
@@ -297,26 +379,54 @@ GArray *precedence_of_recent_calls(const struct facts *facts)
 
 /* ---- The first message of each channel ---- */
 
-static int compare_firsts(const void *first, const void *second)
+struct openings {
+    const struct facts *facts;
+    struct callees callees;
+    GArray *steps;
+    GByteArray *channels; /* for each step, the index of its channel among its rank's */
+    uint32_t *firsts;     /* the first step of each rank, and the end */
+};
+
+G_STATIC_ASSERT(CHANNEL_LIMIT <= UINT8_MAX);
+
+static const struct record_channel *channels_of(const struct rank_state *state)
 {
-    const struct record_channel *a = *(const struct record_channel *const *)first;
-    const struct record_channel *b = *(const struct record_channel *const *)second;
-    return (a->first > b->first) - (a->first < b->first);
+    return profile_rank_entries(state->record, RECORD_CHANNELS).start;
+}
+
+/* In the order of their first messages, which is nearly the order that they have. */
+static void add_channels(struct openings *all, const struct rank_state *state)
+{
+    PROFILE_SKIM(state->record);
+    struct channels own;
+    channels_select(&own, state, RECORD_SENDS | RECORD_RECEIVES, RECORD_ANY);
+    for (size_t c = 1; c < own.count; c++) {
+        const struct record_channel *channel = own.at[c];
+        size_t at = c;
+        for (; at && own.at[at - 1]->first > channel->first; at--)
+            own.at[at] = own.at[at - 1];
+        own.at[at] = channel;
+    }
+    const struct record_channel *start = channels_of(state);
+    struct step *steps = add_steps(all->steps, own.count);
+    uint8_t indices[CHANNEL_LIMIT];
+    for (size_t c = 0; c < own.count; c++) {
+        steps[c] = (struct step){.rank = state - all->facts->states + 1, .path = own.at[c]->path};
+        indices[c] = (uint8_t)(own.at[c] - start);
+    }
+    g_byte_array_append(all->channels, indices, (guint)own.count);
 }
 
 /* The channel whose first call met the first message of `own`, or came before the one that did. */
-static const struct record_channel *find_earliest_end(const struct facts *facts,
-                                                      const struct rank_state *state,
-                                                      const struct record_channel *own,
-                                                      const struct rank_state *peer)
+static const struct record_channel *
+find_earliest_end(const profile *job, const struct record_channel *own, bool is_in_order,
+                  const struct rank_state *peer, const struct channels *others)
 {
-    bool sends = own->flags & RECORD_SENDS;
-    struct channels all, fitting = {0}, alike;
-    if (!channels_select(&all, peer, sends ? RECORD_RECEIVES : RECORD_SENDS, state->rank))
-        return NULL;
+    struct channels fitting;
+    fitting.count = 0;
     const struct record_channel *earliest = NULL, *same = NULL;
-    for (size_t i = 0; i < all.count; i++) {
-        const struct record_channel *other = all.at[i];
+    for (size_t i = 0; i < others->count; i++) {
+        const struct record_channel *other = others->at[i];
         if (!channel_may_hold(other, own->communicator, own->tag))
             continue;
         fitting.at[fitting.count++] = other;
@@ -325,43 +435,72 @@ static const struct record_channel *find_earliest_end(const struct facts *facts,
         if (own->ordinal && other->ordinal == own->ordinal && other->tag == own->tag)
             same = other;
     }
+    return same && is_in_order && channels_are_in_order(job, peer, &fitting) ? same : earliest;
+}
+
+static bool waits_for_peer(const struct openings *all, uint32_t index)
+{
+    enum callee callee = callee_of(&all->callees, step_at(all->steps, index)->path).name;
+    return callee == SEND || callee == RECV;
+}
+
+/* Links step `first`, and its rank's later ones that have the same peer and direction. */
+static void link_alike(struct openings *all, uint32_t first, bool *is_linked)
+{
+    const struct facts *facts = all->facts;
+    const struct rank_state *state = step_state(facts, step_at(all->steps, first));
+    const uint8_t *indices = all->channels->data;
+    const struct record_channel *start = channels_of(state), *model = start + indices[first];
+    const struct rank_state *peer = facts_find(facts, model->world_rank);
+    bool sends = model->flags & RECORD_SENDS;
+    struct channels others, alike;
+    if (!peer ||
+        !channels_select(&others, peer, sends ? RECORD_RECEIVES : RECORD_SENDS, state->rank))
+        return;
     channels_select(&alike, state, sends ? RECORD_SENDS : RECORD_RECEIVES, peer->rank);
-    return same && channels_are_in_order(facts->job, peer, &fitting) &&
-                   channels_are_in_order(facts->job, state, &alike)
-               ? same
-               : earliest;
+    bool is_in_order = channels_are_in_order(facts->job, state, &alike);
+    const struct record_channel *their_start = channels_of(peer);
+    const uint32_t *theirs = &all->firsts[peer - facts->states];
+    for (uint32_t i = first; i < all->firsts[state - facts->states + 1]; i++) {
+        const struct record_channel *own = start + indices[i];
+        if (own->world_rank != model->world_rank || (own->flags ^ model->flags) & RECORD_SENDS ||
+            !waits_for_peer(all, i))
+            continue;
+        is_linked[indices[i]] = true;
+        const struct record_channel *other =
+            find_earliest_end(facts->job, own, is_in_order, peer, &others);
+        const uint8_t *found =
+            other ? memchr(indices + theirs[0], (int)(other - their_start), theirs[1] - theirs[0])
+                  : NULL;
+        if (found)
+            await_start(all->steps, i, (uint32_t)(found - indices),
+                        callee_of(&all->callees, own->path).name == SEND);
+    }
+}
+
+static void link_channels(struct openings *all, size_t rank)
+{
+    PROFILE_SKIM(all->facts->states[rank].record);
+    bool is_linked[CHANNEL_LIMIT] = {false};
+    for (uint32_t i = all->firsts[rank]; i < all->firsts[rank + 1]; i++)
+        if (!is_linked[all->channels->data[i]] && waits_for_peer(all, i))
+            link_alike(all, i, is_linked);
 }
 
 GArray *precedence_of_first_messages(const struct facts *facts)
 {
-    GArray *steps = steps_new();
-    g_autoptr(GPtrArray) channels = g_ptr_array_new(); /* for each step */
+    g_autoptr(GByteArray) channels = g_byte_array_set_size(g_byte_array_new(), 1);
+    g_autofree struct known_callee *known =
+        g_new0(struct known_callee, profile_path_count(facts->job));
     g_autofree uint32_t *firsts = g_new(uint32_t, facts->count + 1);
-    g_ptr_array_add(channels, NULL);
+    struct openings all = {facts, {facts->job, known}, steps_new(), channels, firsts};
     for (size_t i = 0; i < facts->count; i++) {
-        struct channels own = {0};
-        firsts[i] = steps->len;
+        firsts[i] = all.steps->len;
         if (is_plain(facts->job, &facts->states[i]))
-            channels_select(&own, &facts->states[i], RECORD_SENDS | RECORD_RECEIVES, RECORD_ANY);
-        qsort(own.at, own.count, sizeof(void *), compare_firsts);
-        for (size_t c = 0; c < own.count; c++) {
-            add_step(steps, &facts->states[i], own.at[c]->path);
-            g_ptr_array_add(channels, (void *)own.at[c]);
-        }
+            add_channels(&all, &facts->states[i]);
     }
-    firsts[facts->count] = steps->len;
-    for (uint32_t i = 1; i < steps->len; i++) {
-        const struct record_channel *own = channels->pdata[i];
-        const struct rank_state *peer = facts_find(facts, own->world_rank);
-        bool sends = is_named(facts->job, own->path, "MPI_Send");
-        if (!peer || (!sends && !is_named(facts->job, own->path, "MPI_Recv")))
-            continue;
-        const struct record_channel *other =
-            find_earliest_end(facts, step_at(steps, i)->state, own, peer);
-        size_t at = (size_t)(peer - facts->states);
-        for (uint32_t o = firsts[at]; o < firsts[at + 1]; o++)
-            if (channels->pdata[o] == other)
-                await_start(steps, i, o, sends);
-    }
-    return steps;
+    firsts[facts->count] = all.steps->len;
+    for (size_t i = 0; i < facts->count; i++)
+        link_channels(&all, i);
+    return all.steps;
 }

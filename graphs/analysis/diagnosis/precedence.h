@@ -4,13 +4,16 @@
 
 #include "graphs/analysis/diagnosis/facts.h"
 
-/* The return of a call. Steps are named by their index, and 0 is none. */
+/* The return of a call. Steps are named by their index, and 0 is none. A rank's lie side by side.
+ * There are dozens for each rank, so they are small. */
 struct step {
-    const struct rank_state *state; /* NULL if it only gathers the members of a collective */
-    profile_path_id path;
-    uint32_t previous; /* an earlier step of its rank */
-    uint32_t need;     /* another that it cannot come before */
-    uint32_t receive;  /* of a send that may be buffered: the step of the call that takes it */
+    uint32_t rank : 31; /* its state's index plus 1; 0 if it only gathers a collective's members */
+    uint32_t may_buffer : 1; /* it is such a send, and the step after `need` takes its message */
+    union {
+        profile_path_id path;
+        uint32_t gathered; /* the step that gathers the members before */
+    };
+    uint32_t need; /* another that it cannot come before */
 };
 
 /* Arrays of struct step. Calls that cannot be matched for certain need nothing, so each cycle among
@@ -21,6 +24,19 @@ GArray *precedence_of_first_messages(const struct facts *facts);
 static inline struct step *step_at(const GArray *steps, uint32_t index)
 {
     return &g_array_index(steps, struct step, index);
+}
+
+static inline const struct rank_state *step_state(const struct facts *facts,
+                                                  const struct step *step)
+{
+    return &facts->states[step->rank - 1];
+}
+
+/* The one before it in its rank, or in its gathering. */
+static inline uint32_t step_previous(const GArray *steps, uint32_t index)
+{
+    const struct step *step = step_at(steps, index);
+    return !step->rank ? step->gathered : step[-1].rank == step->rank ? index - 1 : 0;
 }
 
 #endif

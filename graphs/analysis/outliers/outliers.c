@@ -83,24 +83,34 @@ static rankset *find_odd_in_graph(struct search *search, const struct report_sit
 }
 
 /* If the metric does not depend on timing and at most a quarter of the class (or one rank)
- * deviates, any difference counts. False if all agree. */
+ * deviates, any difference counts. False if all are too close for one to be odd. */
 static bool find_norm(const struct search *search, const GArray *members, const int64_t *values,
                       struct norm *norm)
 {
+    bool is_time = search->metric->unit == RECORD_UNIT_DURATION;
+    double least_gap = MAX(LEAST_SHARE_OF_TOTAL * search->total, is_time ? LEAST_DURATION_NS : 0);
+    int64_t least = INT64_MAX, most = INT64_MIN;
+    for (guint i = 0; i < members->len; i++) {
+        least = MIN(least, values[g_array_index(members, size_t, i)]);
+        most = MAX(most, values[g_array_index(members, size_t, i)]);
+    }
+    if (least == most ||
+        (search->metric->depends_on_timing && (double)((long double)most - least) < least_gap))
+        return false;
     g_auto(distribution) all = {0};
     for (guint i = 0; i < members->len; i++)
         distribution_add(&all, values[g_array_index(members, size_t, i)], 1);
     *norm = (struct norm){.usual = distribution_median(&all, MIDDLE_UPPER)};
-    int64_t others = all.ranks - distribution_mode(&all).ranks;
+    int64_t others = 0, usual = (int64_t)norm->usual;
+    for (guint i = 0; i < members->len; i++)
+        others += values[g_array_index(members, size_t, i)] != usual;
     if (search->metric->depends_on_timing || !ranks_are_few(others, all.ranks)) {
-        bool is_time = search->metric->unit == RECORD_UNIT_DURATION;
         norm->scatter = ODD_DEVIATIONS * distribution_deviation(&all, norm->usual, MIDDLE_UPPER);
-        norm->least_gap =
-            MAX(LEAST_SHARE_OF_TOTAL * search->total, is_time ? LEAST_DURATION_NS : 0);
+        norm->least_gap = least_gap;
         norm->least_share = LEAST_SHARE_OF_USUAL;
         norm->grain = search->metric->depends_on_timing && !is_time ? search->grain : 0;
     }
-    return others > 0;
+    return true;
 }
 
 static void add_side(const struct search *search, const struct report_site *site,
@@ -161,9 +171,10 @@ static double mean_total(const profile *job, const struct profile_metric *metric
     double total = 0;
     for (size_t s = 0; s < profile_series_count(metric); s++) {
         const struct profile_series *series = profile_series_at(metric, s);
-        for (const struct profile_run *run = series->runs; run < series->runs + series->run_count;
-             run++)
-            total += (double)run->value * ((double)run->last - run->first + 1);
+        for (size_t r = 0; r < series->run_count; r++) {
+            struct profile_run run = profile_series_run(series, r);
+            total += (double)run.value * ((double)run.last - run.first + 1);
+        }
     }
     return total / (double)profile_rank_count(job);
 }

@@ -352,8 +352,8 @@ static int64_t *judged_by_rank(const profile *job, const struct profile_metric *
     for (size_t i = 0; i < profile_series_count(metric); i++) {
         const struct profile_series *series = profile_series_at(metric, i);
         for (size_t r = 0; r < series->run_count; r++)
-            if (series->runs[r].value > 0)
-                run_add(job, series->runs[r], judged);
+            if (profile_series_run(series, r).value > 0)
+                run_add(job, profile_series_run(series, r), judged);
     }
     return judged;
 }

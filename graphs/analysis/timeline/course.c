@@ -32,9 +32,9 @@ struct course *course_new(const report *found)
     g_autofree size_t *ranks = g_new(size_t, found->records->len);
     size_t count = 0;
     for (size_t i = 0; i < profile_rank_count(found->job); i++) {
-        size_t windows;
-        timeline_windows(found->job, i, &windows);
-        if (windows && rankset_contains(found->shown, profile_rank_at(found->job, i)->header.rank))
+        const struct profile_rank *rank = profile_rank_at(found->job, i);
+        if (profile_rank_entry_count(rank, RECORD_WINDOWS) &&
+            rankset_contains(found->shown, rank->header.rank))
             ranks[count++] = i;
     }
     timeline *axis = count ? timeline_new(found->job) : NULL;

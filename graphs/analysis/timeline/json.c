@@ -32,6 +32,7 @@ json_t *course_json(const struct course *course, heavy_paths *heavy)
 
 static json_t *paces_json(const struct course *course, heavy_paths *heavy, size_t rank)
 {
+    PROFILE_SKIM(profile_rank_at(course->axis->job, rank));
     struct profile_entries entries =
         profile_rank_entries(profile_rank_at(course->axis->job, rank), RECORD_PACES);
     const struct record_pace *paces = entries.start;

@@ -149,6 +149,7 @@ static void add_measures(page *out, const struct course *course, const size_t *r
 
 static uint64_t peak_of(const profile *job, size_t rank)
 {
+    PROFILE_SKIM(profile_rank_at(job, rank));
     size_t count;
     const struct record_window *windows = timeline_windows(job, rank, &count);
     uint64_t peak = 0;

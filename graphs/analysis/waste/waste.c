@@ -115,11 +115,11 @@ static void add_series(struct accumulator *accumulator, enum column column,
     double factor = column == TRIES ? 1 : weighting_factor(accumulator->weights, series->path);
     if (column == SQUARES)
         factor *= factor;
-    for (const struct profile_run *run = series->runs; run < series->runs + series->run_count;
-         run++) {
+    for (size_t r = 0; r < series->run_count; r++) {
+        struct profile_run run = profile_series_run(series, r);
         struct sums *of_rank = accumulator->by_rank + run_first_index(accumulator->job, run);
-        for (int64_t rank = run->first; rank <= run->last; rank++)
-            of_rank++->of[column] += factor * (double)run->value;
+        for (int64_t rank = run.first; rank <= run.last; rank++)
+            of_rank++->of[column] += factor * (double)run.value;
     }
     double value = (double)series_sum(series, accumulator->shown);
     if (value <= 0)

@@ -1,73 +1,82 @@
 #include "graphs/io/merged/chunks.h"
 
-#include <gio/gio.h>
 #include <string.h>
 
 #include "graphs/base/pipeline.h"
-#include "graphs/io/merged/format.h"
+#include "graphs/io/merged/compression.h"
 
-/* A reader stays only a little ahead, since a merge may have a thousand of them. */
-enum { FASTEST = 1, READ_AHEAD = 6, ZLIB_BEST_RATIO = 1032 };
+/* A chunk that is under way takes some megabytes. */
+enum { MOST_UNDER_WAY = 32 };
 
 struct chunk {
-    GBytes *bytes; /* NULL if they could not be inflated */
     struct merged_chunk head;
+    GBytes *bytes;
+    const chunk_reader *reader; /* this and the rest are for reading */
+    GString *sections;          /* one that has a digest is a head, and a pointer to that */
+    GArray *has_digest;         /* a bool for each */
+    struct section_cursor rest;
+    guint taken;
+    const char *trouble;
 };
 
 struct chunk_writer {
     FILE *stream;
-    pipeline *deflating;
+    pipeline *compressing;
 };
 
 struct chunk_reader {
     FILE *stream;
     const char *name;
+    uint32_t version;
     size_t size, read, handed_out;
-    pipeline *inflating;
+    struct chunk_digester digester;
+    pipeline *expanding;
+    guint ahead; /* grows with use, since a merge may have a thousand readers that wait */
+    struct chunk *chunk;
     GError *trouble; /* with what follows the chunks that are under way */
 };
+
+static guint most_under_way(void)
+{
+    return MIN(2 * g_get_num_processors(), MOST_UNDER_WAY);
+}
+
+static bool take_section(struct chunk *chunk, struct section *section, void **digest)
+{
+    if (!chunk || !section_next(&chunk->rest, section))
+        return false;
+    *digest = NULL;
+    if (g_array_index(chunk->has_digest, bool, chunk->taken++))
+        memcpy(digest, g_steal_pointer(&section->entries), sizeof *digest);
+    return true;
+}
 
 static void free_chunk(void *data)
 {
     struct chunk *chunk = data;
-    g_bytes_unref(chunk->bytes);
+    struct section section;
+    for (void *digest; take_section(chunk, &section, &digest);)
+        if (digest)
+            chunk->reader->digester.free(digest);
+    if (chunk && chunk->sections) {
+        g_string_free(chunk->sections, TRUE);
+        g_array_unref(chunk->has_digest);
+    }
+    if (chunk)
+        g_bytes_unref(chunk->bytes);
     g_free(chunk);
 }
 
-/* Takes the converter, and replaces the chunk's bytes by at most `room` converted ones. */
-static void convert(struct chunk *chunk, GConverter *converter, size_t room)
-{
-    g_autoptr(GBytes) input = g_steal_pointer(&chunk->bytes);
-    g_autofree char *output = g_malloc(room);
-    gsize size, read, written;
-    const void *data = g_bytes_get_data(input, &size);
-    if (g_converter_convert(converter, data, size, output, room, G_CONVERTER_INPUT_AT_END, &read,
-                            &written, NULL) == G_CONVERTER_FINISHED &&
-        read == size)
-        chunk->bytes = g_bytes_new_take(g_steal_pointer(&output), written);
-    g_object_unref(converter);
-}
+/* ---- Writing ---- */
 
-static void deflate_chunk(void *data)
+static void compress_chunk(void *data)
 {
     struct chunk *chunk = data;
-    convert(chunk, G_CONVERTER(g_zlib_compressor_new(G_ZLIB_COMPRESSOR_FORMAT_ZLIB, FASTEST)),
-            (size_t)chunk->head.size + chunk->head.size / 4 + 1024);
+    g_autoptr(GBytes) sections = chunk->bytes;
+    chunk->bytes =
+        chunk_compress((struct section_cursor){g_bytes_get_data(sections, NULL), chunk->head.size});
     chunk->head.stored_size = (uint32_t)g_bytes_get_size(chunk->bytes);
 }
-
-static void inflate_chunk(void *data)
-{
-    struct chunk *chunk = data;
-    if (chunk->head.size == 0)
-        return;
-    convert(chunk, G_CONVERTER(g_zlib_decompressor_new(G_ZLIB_COMPRESSOR_FORMAT_ZLIB)),
-            chunk->head.size);
-    if (chunk->bytes && g_bytes_get_size(chunk->bytes) != chunk->head.size)
-        g_clear_pointer(&chunk->bytes, g_bytes_unref);
-}
-
-/* ---- Writing ---- */
 
 chunk_writer *chunk_writer_new(FILE *stream)
 {
@@ -75,14 +84,14 @@ chunk_writer *chunk_writer_new(FILE *stream)
     memcpy(header.magic, MERGED_MAGIC, sizeof header.magic);
     fwrite(&header, sizeof header, 1, stream);
     chunk_writer *writer = g_new(chunk_writer, 1);
-    *writer = (chunk_writer){stream, pipeline_new(deflate_chunk, free_chunk)};
+    *writer = (chunk_writer){stream, pipeline_new(compress_chunk, free_chunk)};
     return writer;
 }
 
 static void write_down_to(chunk_writer *writer, guint under_way)
 {
-    while (pipeline_length(writer->deflating) > under_way) {
-        struct chunk *chunk = pipeline_take(writer->deflating);
+    while (pipeline_length(writer->compressing) > under_way) {
+        struct chunk *chunk = pipeline_take(writer->compressing);
         fwrite(&chunk->head, sizeof chunk->head, 1, writer->stream);
         fwrite(g_bytes_get_data(chunk->bytes, NULL), 1, chunk->head.stored_size, writer->stream);
         free_chunk(chunk);
@@ -91,21 +100,47 @@ static void write_down_to(chunk_writer *writer, guint under_way)
 
 void chunk_writer_add(chunk_writer *writer, GString *sections)
 {
-    struct chunk *chunk = g_new(struct chunk, 1);
+    struct chunk *chunk = g_new0(struct chunk, 1);
     chunk->head.size = (uint32_t)sections->len;
     chunk->bytes = g_string_free_to_bytes(sections);
-    pipeline_push(writer->deflating, chunk);
-    write_down_to(writer, 2 * g_get_num_processors());
+    pipeline_push(writer->compressing, chunk);
+    write_down_to(writer, most_under_way());
 }
 
 void chunk_writer_close(chunk_writer *writer)
 {
     write_down_to(writer, 0);
-    pipeline_free(writer->deflating);
+    pipeline_free(writer->compressing);
     g_free(writer);
 }
 
 /* ---- Reading ---- */
+
+static void keep_section(void *context, const struct section *section)
+{
+    struct chunk *chunk = context;
+    const struct chunk_digester *digester = &chunk->reader->digester;
+    void *digest = digester->digest
+                       ? digester->digest(digester->context, chunk->reader->version, section)
+                       : NULL;
+    g_array_append_val(chunk->has_digest, (bool){digest != NULL});
+    if (digest)
+        section_put(chunk->sections, section->type, &digest, 1, sizeof digest);
+    else
+        section_put(chunk->sections, section->type, section->entries, section->count,
+                    section->entry_size);
+}
+
+static void expand_chunk(void *data)
+{
+    struct chunk *chunk = data;
+    g_autoptr(GBytes) stored = g_steal_pointer(&chunk->bytes);
+    chunk->sections = g_string_new(NULL);
+    chunk->has_digest = g_array_new(FALSE, FALSE, sizeof(bool));
+    chunk->trouble = chunk_expand(chunk->reader->version, chunk->head,
+                                  g_bytes_get_data(stored, NULL), keep_section, chunk);
+    chunk->rest = (struct section_cursor){chunk->sections->str, chunk->sections->len};
+}
 
 static gboolean check_room(const chunk_reader *reader, size_t size, GError **error)
 {
@@ -136,6 +171,7 @@ static gboolean read_header(chunk_reader *reader, GError **error)
     if (!read_bytes(reader, &header, sizeof header, error))
         return FALSE;
     reader->handed_out = sizeof header;
+    reader->version = header.version;
     if (memcmp(header.magic, MERGED_MAGIC, sizeof header.magic) != 0)
         return graphs_fail(error, GRAPHS_ERROR_FOREIGN, "%s: not an oddrank profile", reader->name);
     if (header.byte_order == GUINT32_SWAP_LE_BE(RECORD_BYTE_ORDER))
@@ -154,7 +190,7 @@ static gboolean read_header(chunk_reader *reader, GError **error)
 chunk_reader *chunk_reader_new(FILE *stream, const char *name, GError **error)
 {
     chunk_reader *reader = g_new(chunk_reader, 1);
-    *reader = (chunk_reader){stream, name, .inflating = pipeline_new(inflate_chunk, free_chunk)};
+    *reader = (chunk_reader){stream, name, .expanding = pipeline_new(expand_chunk, free_chunk)};
     if (!read_header(reader, error))
         g_clear_pointer(&reader, chunk_reader_free);
     return reader;
@@ -164,7 +200,8 @@ void chunk_reader_free(chunk_reader *reader)
 {
     if (!reader)
         return;
-    pipeline_free(reader->inflating);
+    pipeline_free(reader->expanding);
+    free_chunk(reader->chunk);
     fclose(reader->stream);
     g_clear_error(&reader->trouble);
     g_free(reader);
@@ -177,33 +214,49 @@ static gboolean start_chunk(chunk_reader *reader, GError **error)
         !check_room(reader, head.stored_size, error))
         return FALSE;
     if (head.stored_size == 0 || head.size > MERGED_CHUNK_LIMIT ||
-        head.size / ZLIB_BEST_RATIO > head.stored_size)
+        head.size / MERGED_BEST_RATIO > head.stored_size)
         return merged_damaged(reader->name, error, "a chunk has an impossible size");
     g_autofree char *stored = g_malloc(head.stored_size);
     if (!read_bytes(reader, stored, head.stored_size, error))
         return FALSE;
     struct chunk *chunk = g_new(struct chunk, 1);
-    *chunk = (struct chunk){g_bytes_new_take(g_steal_pointer(&stored), head.stored_size), head};
-    pipeline_push(reader->inflating, chunk);
+    *chunk = (struct chunk){head, g_bytes_new_take(g_steal_pointer(&stored), head.stored_size),
+                            .reader = reader};
+    pipeline_push(reader->expanding, chunk);
     return TRUE;
 }
 
-GBytes *chunk_reader_next(chunk_reader *reader, GError **error)
+void chunk_reader_digest(chunk_reader *reader, struct chunk_digester digester)
 {
-    while (!reader->trouble && pipeline_length(reader->inflating) < READ_AHEAD)
+    reader->digester = digester;
+}
+
+static gboolean next_chunk(chunk_reader *reader, GError **error)
+{
+    free_chunk(reader->chunk);
+    reader->ahead = MIN(2 * reader->ahead + 1, most_under_way() + 1);
+    while (!reader->trouble && pipeline_length(reader->expanding) < reader->ahead)
         start_chunk(reader, &reader->trouble);
-    g_autofree struct chunk *chunk = pipeline_take(reader->inflating);
+    const struct chunk *chunk = reader->chunk = pipeline_take(reader->expanding);
     if (!chunk) {
         g_propagate_error(error, g_error_copy(reader->trouble));
-        return NULL;
+        return FALSE;
     }
     reader->handed_out += sizeof chunk->head + chunk->head.stored_size;
-    if (!chunk->bytes)
-        (void)merged_damaged(reader->name, error, "a chunk does not match its checksum");
-    return chunk->bytes;
+    return !chunk->trouble || merged_damaged(reader->name, error, chunk->trouble);
+}
+
+gboolean chunk_reader_next(chunk_reader *reader, struct section *section, void **digest,
+                           GError **error)
+{
+    while (!take_section(reader->chunk, section, digest))
+        if (!next_chunk(reader, error))
+            return FALSE;
+    return TRUE;
 }
 
 double chunk_reader_share(const chunk_reader *reader)
 {
-    return (double)reader->handed_out / (double)reader->size;
+    size_t out = reader->handed_out - (reader->chunk && reader->chunk->rest.left);
+    return (double)out / (double)reader->size;
 }

@@ -1,4 +1,4 @@
-/* The outer layer of a merged profile: a header, and chunks that all cores deflate or inflate. */
+/* The outer layer of a merged profile: a header, and chunks that all cores compress or expand. */
 #ifndef ODDRANK_IO_MERGED_CHUNKS_H
 #define ODDRANK_IO_MERGED_CHUNKS_H
 
@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "graphs/base/error.h"
+#include "graphs/io/merged/sections.h"
 
 /* "NAME: damaged: CAUSE; ...". Always FALSE. */
 #define merged_damaged(name, error, cause)                                                         \
@@ -29,8 +30,20 @@ typedef struct chunk_reader chunk_reader;
 chunk_reader *chunk_reader_new(FILE *stream, const char *name, GError **error);
 void chunk_reader_free(chunk_reader *reader);
 
-/* The next chunk's sections. The end of the file is an error, as the caller stops at MERGED_END. */
-GBytes *chunk_reader_next(chunk_reader *reader, GError **error);
+/* Works on a section in the thread that has expanded it. NULL leaves the section as it is. */
+struct chunk_digester {
+    void *(*digest)(const void *context, uint32_t version, const struct section *section);
+    GDestroyNotify free;
+    const void *context;
+};
+
+/* Before the first section is read. */
+void chunk_reader_digest(chunk_reader *reader, struct chunk_digester digester);
+
+/* The next section, which lasts until the call after. If it has a digest, that is the caller's, and
+ * its entries are gone. The end of the file is an error, as the caller stops at MERGED_END. */
+gboolean chunk_reader_next(chunk_reader *reader, struct section *section, void **digest,
+                           GError **error);
 
 /* How much of the file was handed out, from 0 to 1. It is 1 only at the very end. */
 double chunk_reader_share(const chunk_reader *reader);

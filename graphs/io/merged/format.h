@@ -7,8 +7,9 @@
 #include "plugin/record/format.h"
 
 #define MERGED_MAGIC "\211ODDPRO\n"
-#define MERGED_VERSION 1U
+#define MERGED_VERSION 2U
 #define MERGED_CHUNK_LIMIT (1U << 30)
+#define MERGED_BEST_RATIO 1032U /* of a chunk's size to its stored size */
 #define MERGED_DEPTH_LIMIT 16384U
 
 struct merged_header {
@@ -17,11 +18,19 @@ struct merged_header {
     uint32_t version;
 };
 
-/* A zlib stream follows, which holds whole sections. */
+/* Whole sections follow: in format 1 as a zlib stream, and since then as a zstd frame of streams.
+ */
 struct merged_chunk {
     uint32_t stored_size;
-    uint32_t size; /* once inflated; 0 if the sections follow as they are */
+    uint32_t size; /* of the sections; 0 if the sections follow as they are */
 };
+
+/* The streams follow. In the first, each section's head is followed by a byte with its way. */
+struct merged_streams {
+    uint32_t sizes[3];
+};
+
+enum merged_way { MERGED_AS_IS, MERGED_SAME, MERGED_DIFFERENT };
 
 /* Its entries follow, with no padding. Texts are entries of one byte, each ended by a NUL. */
 struct merged_section {
@@ -54,6 +63,8 @@ enum merged_section_type {
     MERGED_VALUES = 41,     /* an int64_t for each key */
     MERGED_FUNCTION_TEXTS = 55, /* MERGED_TEXTS, in a rank with a function profile */
 };
+
+enum { MERGED_KEY_SIZE = 3 * sizeof(uint32_t) };
 
 /* Texts are numbers of names, or 0 for none. */
 struct merged_frame {

@@ -9,7 +9,7 @@
 enum { MOST_GROWTH = 8 };
 
 /* Keys apart from values repeat from rank to rank, and so compress to almost nothing. */
-enum { KEY_SIZE = 3 * sizeof(uint32_t), VALUE_AT = offsetof(struct record_value, value) };
+enum { KEY_SIZE = MERGED_KEY_SIZE, VALUE_AT = offsetof(struct record_value, value) };
 
 /* ---- Writing ---- */
 
@@ -18,10 +18,7 @@ static void write_section(GString *bytes, const struct section_descriptor *secti
                           const void *owner)
 {
     struct profile_entries entries = descriptor_entries(section, owner);
-    if (section->is_bulky)
-        section_put_planes(bytes, section->merged_type, entries.start, entries.count,
-                           section->entry_size);
-    else if (!section->parts)
+    if (!section->parts)
         section_put(bytes, section->merged_type, entries.start, entries.count, section->entry_size);
     for (size_t i = 0; section->parts && i < entries.count; i++) {
         const void *entry = descriptor_entry(section, entries, i);
@@ -39,6 +36,15 @@ static void write_evidence(GString *bytes, const struct profile_rank *rank, bool
             write_section(bytes, section, rank);
 }
 
+/* `size` bytes at `offset` of each value. */
+static inline void write_column(GString *bytes, uint16_t type, const record *named, size_t offset,
+                                size_t size)
+{
+    char *column = section_add(bytes, type, named->value_count, size);
+    for (size_t i = 0; i < named->value_count; i++)
+        memcpy(column + i * size, (const char *)&named->values[i] + offset, size);
+}
+
 void merged_rank_write(GString *bytes, const record *named)
 {
     const struct profile_rank *rank = &named->rank;
@@ -49,10 +55,8 @@ void merged_rank_write(GString *bytes, const record *named)
     section_put_texts(bytes, MERGED_BUILDS, (const void *)rank->builds);
     section_put(bytes, MERGED_METRICS, named->metrics, named->metric_count, sizeof *named->metrics);
     if (named->value_count) {
-        section_put_column(bytes, MERGED_VALUE_KEYS, named->values, named->value_count, KEY_SIZE,
-                           sizeof *named->values);
-        section_put_column(bytes, MERGED_VALUES, &named->values->value, named->value_count,
-                           sizeof(int64_t), sizeof *named->values);
+        write_column(bytes, MERGED_VALUE_KEYS, named, 0, KEY_SIZE);
+        write_column(bytes, MERGED_VALUES, named, VALUE_AT, sizeof(int64_t));
     }
     write_evidence(bytes, rank, false);
     write_evidence(bytes, rank, true);
@@ -64,25 +68,37 @@ void merged_rank_write(GString *bytes, const record *named)
 /* ---- Reading ---- */
 
 /* Fills `size` bytes at `offset` of each element of an array, which it makes if it is empty. */
-static bool read_column(const struct section *stored, struct profile_entries *array, size_t stride,
-                        size_t offset, size_t size)
+__attribute__((always_inline)) static inline bool read_column(const struct section *stored,
+                                                              struct profile_entries *array,
+                                                              size_t stride, size_t offset,
+                                                              size_t size)
 {
     if (stored->entry_size * MOST_GROWTH < size || (array->count && array->count != stored->count))
         return false;
     if (!array->count)
-        *array = (struct profile_entries){g_malloc0_n(stored->count, stride), stored->count};
-    for (size_t i = 0; i < stored->count; i++)
-        section_copy(stored, i, (char *)array->start + i * stride + offset, size);
+        *array = (struct profile_entries){
+            (size == stride ? g_malloc_n : g_malloc0_n)(stored->count, stride), stored->count};
+    char *column = (char *)array->start + offset;
+    if (stored->entry_size != size)
+        for (size_t i = 0; i < stored->count; i++)
+            section_copy(stored, i, column + i * stride, size);
+    else if (stride != size)
+        for (size_t i = 0; i < stored->count; i++)
+            memcpy(column + i * stride, stored->entries + i * size, size);
+    else
+        memcpy(column, stored->entries, stored->count * size);
     return true;
 }
 
 /* Such an entry was never published, unless its first word is a reference that led nowhere. */
 static bool is_blank(const struct section_descriptor *section, const void *entry)
 {
+    if (*(const uint32_t *)entry)
+        return false;
     bool may_be_zero = !section->type;
     for (const struct section_field *field = section->fields; field && field->kind; field++)
         may_be_zero |= field->offset == 0;
-    return !may_be_zero && !*(const uint32_t *)entry;
+    return !may_be_zero;
 }
 
 static bool read_entries(const struct section *stored, const struct section_descriptor *section,
@@ -120,17 +136,18 @@ static bool read_planes(struct section stored, const struct section_descriptor *
 
 /* Skips a type that no descriptor has. `owner` is NULL for parts that follow no entry. */
 static bool read_evidence(const struct section *stored, const struct section_descriptor *section,
-                          void *owner)
+                          void *owner, uint32_t version)
 {
     for (; section->entry_size; section++) {
         if (section->merged_type == stored->type)
-            return owner && (section->is_bulky ? read_planes(*stored, section, owner)
-                                               : read_entries(stored, section, owner));
+            return owner &&
+                   (section->is_bulky && version == 1 ? read_planes(*stored, section, owner)
+                                                      : read_entries(stored, section, owner));
         if (!section->parts || !owner)
             continue;
         struct profile_entries entries = descriptor_entries(section, owner);
         void *last = entries.count ? descriptor_entry(section, entries, entries.count - 1) : NULL;
-        if (!read_evidence(stored, section->parts, last))
+        if (!read_evidence(stored, section->parts, last, version))
             return false;
     }
     return true;
@@ -147,7 +164,8 @@ static bool read_texts(const struct section *stored, char ***texts)
 }
 
 static bool read_section(const struct section *stored, struct profile_rank *rank,
-                         struct profile_entries *metrics, struct profile_entries *values)
+                         struct profile_entries *metrics, struct profile_entries *values,
+                         uint32_t version)
 {
     switch (stored->type) {
     case MERGED_COMMAND:
@@ -169,37 +187,50 @@ static bool read_section(const struct section *stored, struct profile_rank *rank
     case MERGED_VALUES:
         return read_column(stored, values, sizeof(struct record_value), VALUE_AT, sizeof(int64_t));
     default:
-        return read_evidence(stored, section_descriptors, rank);
+        return read_evidence(stored, section_descriptors, rank, version);
     }
 }
 
-static bool has_sound_values(const record *named, uint32_t last_path)
+/* Also finds the highest path among them. */
+static bool has_sound_values(const record *named, uint32_t *highest_path)
 {
     bool is_sound = named->metric_count <= RECORD_METRIC_LIMIT;
+    uint32_t highest = 0;
     for (size_t i = 0; i < named->value_count; i++) {
         const struct record_value *value = &named->values[i];
-        is_sound &= value->metric && value->metric <= named->metric_count &&
-                    MAX(value->path, value->second_path) <= last_path;
+        is_sound &= value->metric - 1 < named->metric_count;
+        highest = MAX(highest, MAX(value->path, value->second_path));
     }
+    *highest_path = highest;
     return is_sound;
 }
 
-record *merged_rank_read(struct section_cursor cursor, uint32_t last_path)
+record *merged_rank_read(struct section_cursor cursor, uint32_t version)
 {
     g_autoptr(record) named = g_new0(record, 1);
     struct profile_entries metrics = {NULL, 0}, values = {NULL, 0};
     bool fits = true;
     for (struct section stored; fits && section_next(&cursor, &stored);)
-        fits = read_section(&stored, &named->rank, &metrics, &values);
+        fits = read_section(&stored, &named->rank, &metrics, &values, version);
     named->metrics = metrics.start, named->metric_count = metrics.count;
     named->values = values.start, named->value_count = values.count;
 
     const struct record_header *header = &named->rank.header;
-    if (!fits || cursor.left || !has_sound_values(named, last_path) || header->rank < 0 ||
-        header->rank >= header->world_size || header->world_size > RECORD_RANK_LIMIT)
+    if (!fits || cursor.left || !has_sound_values(named, &named->highest_path) ||
+        header->rank < 0 || header->rank >= header->world_size ||
+        header->world_size > RECORD_RANK_LIMIT)
         return NULL;
     for (size_t i = 0; i < named->metric_count; i++)
         validate_metric(&named->metrics[i]);
-    named->flaws = validate_rank(&named->rank, last_path, true);
+    named->flaws = validate_rank(&named->rank, UINT32_MAX, true, &named->highest_path);
     return g_steal_pointer(&named);
+}
+
+bool merged_rank_check_paths(record *named, uint32_t last_path)
+{
+    if (named->highest_path <= last_path)
+        return true;
+    has_sound_values(named, &named->highest_path);
+    named->flaws += validate_rank(&named->rank, last_path, true, &named->highest_path);
+    return named->highest_path <= last_path;
 }

@@ -7,7 +7,10 @@
 
 void merged_rank_write(GString *bytes, const record *named);
 
-/* Validated, with no call path beyond `last_path`. NULL if the sections do not fit together. */
-record *merged_rank_read(struct section_cursor cursor, uint32_t last_path);
+/* Validated, but for its call paths. NULL if the sections do not fit together. Any thread may. */
+record *merged_rank_read(struct section_cursor cursor, uint32_t version);
+
+/* Repairs evidence that refers to a path beyond `last_path`. False if a value does. */
+bool merged_rank_check_paths(record *named, uint32_t last_path);
 
 #endif

@@ -15,24 +15,26 @@ struct path {
 };
 
 struct merged_reader {
-    char *name;
+    char *name, *display_name;
     chunk_reader *chunks;
-    GBytes *chunk;
-    struct section_cursor cursor;
     GPtrArray *names; /* these three by number, with a blank for 0 */
     GArray *frames;   /* struct profile_frame */
     GArray *paths;
+    uint32_t unchanged_paths; /* so many have the same numbers in the tree */
     rankset *ranks;
     int32_t last_rank;
     struct feed_facts *facts;
     GPtrArray *notes;
 };
 
-merged_reader *merged_reader_new(FILE *stream, const char *name, struct feed_facts *facts,
-                                 GPtrArray *notes, GError **error)
+static struct chunk_digester rank_digester(const rankset *only);
+
+merged_reader *merged_reader_new(FILE *stream, const char *name, const rankset *only,
+                                 struct feed_facts *facts, GPtrArray *notes, GError **error)
 {
     merged_reader *reader = g_new(merged_reader, 1);
     *reader = (merged_reader){.name = g_strdup(name),
+                              .display_name = g_filename_display_name(name),
                               .names = g_ptr_array_new_with_free_func(g_free),
                               .frames = g_array_new(FALSE, TRUE, sizeof(struct profile_frame)),
                               .paths = g_array_new(FALSE, TRUE, sizeof(struct path)),
@@ -46,6 +48,8 @@ merged_reader *merged_reader_new(FILE *stream, const char *name, struct feed_fac
     reader->chunks = chunk_reader_new(stream, reader->name, error);
     if (!reader->chunks)
         g_clear_pointer(&reader, merged_reader_free);
+    else
+        chunk_reader_digest(reader->chunks, rank_digester(only));
     return reader;
 }
 
@@ -54,12 +58,12 @@ void merged_reader_free(merged_reader *reader)
     if (!reader)
         return;
     chunk_reader_free(reader->chunks);
-    g_bytes_unref(reader->chunk);
     g_ptr_array_unref(reader->names);
     g_array_unref(reader->frames);
     g_array_unref(reader->paths);
     rankset_free(reader->ranks);
     g_free(reader->name);
+    g_free(reader->display_name);
     g_free(reader);
 }
 
@@ -142,51 +146,80 @@ static uint32_t name_path(void *context, uint32_t number)
 
 void merged_reader_name(merged_reader *reader, record *named)
 {
+    if (named->highest_path <= reader->unchanged_paths)
+        return;
     record_translate_paths(named, name_path, reader);
+    for (uint32_t next = reader->unchanged_paths + 1;
+         next < reader->paths->len && path_at(reader, next)->named == next; next++)
+        reader->unchanged_paths = next;
 }
 
 /* ---- Ranks ---- */
 
-static void read_failure(const merged_reader *reader, const struct section *section,
-                         struct feed_item *item)
+/* What can be made of a rank without the sections before it. */
+struct digest {
+    struct merged_state state; /* its rank is negative if the rank makes no sense */
+    record *named;             /* these two are NULL if it is not wanted */
+    char *cause;
+};
+
+static void free_digest(void *data)
 {
-    g_autofree char *cause = g_strndup(section->entries, section->count);
-    g_set_error(&item->failure, GRAPHS_ERROR, GRAPHS_ERROR_DAMAGED, "%s: %s", reader->name, cause);
-    item->cause = item->failure->message + strlen(reader->name) + strlen(": ");
+    struct digest *digest = data;
+    record_free(digest->named);
+    g_free(digest->cause);
+    g_free(digest);
 }
 
-static bool read_record(const merged_reader *reader, struct section_cursor cursor,
-                        const struct merged_state *state, struct feed_item *item)
+static void *digest_rank(const void *only, uint32_t version, const struct section *whole)
 {
-    record *named = item->stored = merged_rank_read(cursor, reader->paths->len - 1);
-    if (!named || named->rank.header.rank != state->rank)
-        return false;
-    named->flaws += state->is_flawed != 0;
-    named->rank.liveness = MIN(state->liveness, PROFILE_DEAD);
-    named->rank.file = g_filename_display_name(reader->name);
-    return true;
+    if (whole->type != MERGED_RANK)
+        return NULL;
+    struct digest *digest = g_new0(struct digest, 1);
+    struct merged_state *state = &digest->state;
+    struct section_cursor cursor = {whole->entries, whole->count};
+    struct section section;
+    state->rank = -1;
+    if (section_next(&cursor, &section) && section.type == MERGED_STATE)
+        section_copy(&section, 0, state, sizeof *state);
+    if (state->rank < 0 || (only && !rankset_contains(only, state->rank)))
+        return digest;
+    struct section_cursor ahead = cursor;
+    if (section_next(&ahead, &section) && section.type == MERGED_FAILURE)
+        digest->cause = g_strndup(section.entries, section.count);
+    else if (!(digest->named = merged_rank_read(cursor, version)) ||
+             digest->named->rank.header.rank != state->rank)
+        state->rank = -1;
+    return digest;
+}
+
+static struct chunk_digester rank_digester(const rankset *only)
+{
+    return (struct chunk_digester){digest_rank, free_digest, only};
 }
 
 /* Leaves `item` alone if the rank is not wanted. */
-static bool read_rank(merged_reader *reader, const struct section *whole, const rankset *only,
-                      struct feed_item *item)
+static bool read_rank(merged_reader *reader, struct digest *digest, struct feed_item *item)
 {
-    struct section_cursor cursor = {whole->entries, whole->count};
-    struct section section;
-    struct merged_state state;
-    if (!section_next(&cursor, &section) || section.type != MERGED_STATE)
+    const struct merged_state *state = &digest->state;
+    if (state->rank <= reader->last_rank || state->rank >= RECORD_RANK_LIMIT)
         return false;
-    section_copy(&section, 0, &state, sizeof state);
-    if (state.rank <= reader->last_rank || state.rank >= RECORD_RANK_LIMIT)
-        return false;
-    rankset_add(reader->ranks, reader->last_rank = state.rank);
-    if (only && !rankset_contains(only, state.rank))
+    rankset_add(reader->ranks, reader->last_rank = state->rank);
+    if (digest->cause) {
+        item->rank = state->rank;
+        g_set_error(&item->failure, GRAPHS_ERROR, GRAPHS_ERROR_DAMAGED, "%s: %s", reader->name,
+                    digest->cause);
+        item->cause = item->failure->message + strlen(reader->name) + strlen(": ");
+    }
+    record *named = digest->named;
+    if (!named)
         return true;
-    item->rank = state.rank;
-    struct section_cursor ahead = cursor;
-    if (!section_next(&ahead, &section) || section.type != MERGED_FAILURE)
-        return read_record(reader, cursor, &state, item);
-    read_failure(reader, &section, item);
+    if (!merged_rank_check_paths(named, reader->paths->len - 1))
+        return false;
+    named->flaws += state->is_flawed != 0;
+    named->rank.liveness = MIN(state->liveness, PROFILE_DEAD);
+    named->rank.file = g_strdup(reader->display_name);
+    *item = (struct feed_item){.rank = state->rank, .stored = g_steal_pointer(&digest->named)};
     return true;
 }
 
@@ -233,7 +266,7 @@ static bool read_end(merged_reader *reader, const struct section *section)
     reader->facts->timed_out |= (end.flags & MERGED_TIMED_OUT) != 0;
     reader->facts->was_stopped |= (end.flags & MERGED_WAS_STOPPED) != 0;
     rankset_add_all(reader->facts->passed_over, reader->ranks);
-    return end.rank_count == rankset_count(reader->ranks) && reader->cursor.left == 0 &&
+    return end.rank_count == rankset_count(reader->ranks) &&
            chunk_reader_share(reader->chunks) == 1;
 }
 
@@ -250,30 +283,18 @@ static const struct {
     [MERGED_BINARY] = {read_binary, "a binary makes no sense"},
 };
 
-static gboolean next_section(merged_reader *reader, struct section *section, GError **error)
-{
-    if (reader->cursor.left == 0) {
-        g_bytes_unref(reader->chunk);
-        if (!(reader->chunk = chunk_reader_next(reader->chunks, error)))
-            return FALSE;
-        reader->cursor.at = g_bytes_get_data(reader->chunk, &reader->cursor.left);
-    }
-    return section_next(&reader->cursor, section) ||
-           merged_damaged(reader->name, error, "a section does not fit its chunk");
-}
-
-gboolean merged_reader_next(merged_reader *reader, const rankset *only, struct feed_item *item,
-                            GError **error)
+gboolean merged_reader_next(merged_reader *reader, struct feed_item *item, GError **error)
 {
     *item = (struct feed_item){.rank = FEED_END};
     struct section section = {.type = 0};
     while (item->rank == FEED_END && section.type != MERGED_END) {
-        if (!next_section(reader, &section, error))
+        void *digest;
+        if (!chunk_reader_next(reader->chunks, &section, &digest, error))
             return FALSE;
-        if (section.type == MERGED_RANK && !read_rank(reader, &section, only, item)) {
-            feed_item_clear(item);
+        bool is_sound = !digest || read_rank(reader, digest, item);
+        g_clear_pointer(&digest, free_digest);
+        if (!is_sound)
             return merged_damaged(reader->name, error, "a rank makes no sense");
-        }
         if (section.type < G_N_ELEMENTS(readers) && readers[section.type].read &&
             !readers[section.type].read(reader, &section))
             return merged_damaged(reader->name, error, readers[section.type].trouble);

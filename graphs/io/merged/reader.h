@@ -8,14 +8,14 @@
 
 typedef struct merged_reader merged_reader;
 
-/* Takes a stream that can seek. It adds to `facts`, and to `notes` for the user, as it ends. */
-merged_reader *merged_reader_new(FILE *stream, const char *name, struct feed_facts *facts,
-                                 GPtrArray *notes, GError **error);
+/* Takes a stream that can seek. It adds to `facts`, and to `notes` for the user, as it ends.
+ * It hands out the ranks in `only`, which may be NULL, and must outlive it. */
+merged_reader *merged_reader_new(FILE *stream, const char *name, const rankset *only,
+                                 struct feed_facts *facts, GPtrArray *notes, GError **error);
 void merged_reader_free(merged_reader *reader);
 
-/* The next rank that is in `only`, which may be NULL. Not to be called after FEED_END. */
-gboolean merged_reader_next(merged_reader *reader, const rankset *only, struct feed_item *item,
-                            GError **error);
+/* Not to be called after FEED_END. */
+gboolean merged_reader_next(merged_reader *reader, struct feed_item *item, GError **error);
 
 /* Moves the call paths of one of its records into the facts' tree. */
 void merged_reader_name(merged_reader *reader, record *named);

@@ -8,39 +8,17 @@ static void put_head(GString *bytes, uint16_t type, size_t count, size_t size)
     g_string_append_len(bytes, (const char *)&head, sizeof head);
 }
 
-void section_put_column(GString *bytes, uint16_t type, const void *entries, size_t count,
-                        size_t size, size_t stride)
+char *section_add(GString *bytes, uint16_t type, size_t count, size_t size)
 {
-    if (count == 0)
-        return;
     put_head(bytes, type, count, size);
     size_t start = bytes->len;
-    g_string_set_size(bytes, start + count * size);
-    if (stride == size)
-        memcpy(bytes->str + start, entries, count * size);
-    for (size_t i = 0; stride != size && i < count; i++)
-        memcpy(bytes->str + start + i * size, (const char *)entries + i * stride, size);
+    return g_string_set_size(bytes, start + count * size)->str + start;
 }
 
 void section_put(GString *bytes, uint16_t type, const void *entries, size_t count, size_t size)
 {
-    section_put_column(bytes, type, entries, count, size, size);
-}
-
-static char *transposed(const char *bytes, size_t rows, size_t columns)
-{
-    char *copy = g_malloc_n(rows, columns);
-    for (size_t row = 0; row < rows; row++)
-        for (size_t column = 0; column < columns; column++)
-            copy[column * rows + row] = bytes[row * columns + column];
-    return copy;
-}
-
-void section_put_planes(GString *bytes, uint16_t type, const void *entries, size_t count,
-                        size_t size)
-{
-    g_autofree char *planes = transposed(entries, count, size);
-    section_put(bytes, type, planes, count, size);
+    if (count)
+        memcpy(section_add(bytes, type, count, size), entries, count * size);
 }
 
 void section_put_texts(GString *bytes, uint16_t type, const char *const *texts)
@@ -78,7 +56,11 @@ void section_copy(const struct section *section, size_t index, void *copy, size_
 
 char *section_join_planes(const struct section *section)
 {
-    return transposed(section->entries, section->entry_size, section->count);
+    char *entries = g_malloc_n(section->count, section->entry_size);
+    for (size_t byte = 0; byte < section->entry_size; byte++)
+        for (size_t i = 0; i < section->count; i++)
+            entries[i * section->entry_size + byte] = section->entries[byte * section->count + i];
+    return entries;
 }
 
 char **section_texts(const struct section *section)

@@ -7,15 +7,12 @@
 
 #include "graphs/io/merged/format.h"
 
-/* Entries of `size` bytes that lie `stride` apart. These write nothing for nothing. */
-void section_put_column(GString *bytes, uint16_t type, const void *entries, size_t count,
-                        size_t size, size_t stride);
+/* Returns the room for its entries. */
+char *section_add(GString *bytes, uint16_t type, size_t count, size_t size);
+
+/* These write nothing for nothing. */
 void section_put(GString *bytes, uint16_t type, const void *entries, size_t count, size_t size);
 void section_put_texts(GString *bytes, uint16_t type, const char *const *texts);
-
-/* The first byte of each entry, then the second, and so on. Long series deflate better so. */
-void section_put_planes(GString *bytes, uint16_t type, const void *entries, size_t count,
-                        size_t size);
 
 struct section {
     uint16_t type;
@@ -35,7 +32,8 @@ bool section_next(struct section_cursor *cursor, struct section *section);
 /* Copies an entry into a struct of `size` bytes, whatever size the writer gave it. */
 void section_copy(const struct section *section, size_t index, void *copy, size_t size);
 
-/* The entries of a section of planes, as any other has them. For g_free(). */
+/* Format 1 has bulky sections in planes: the first byte of each entry, then the second, and so on.
+ * This gives their entries, for g_free(). */
 char *section_join_planes(const struct section *section);
 
 /* A new list of the texts, which may be any bytes. */

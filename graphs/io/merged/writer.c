@@ -10,12 +10,11 @@
 #include "graphs/io/merged/rank.h"
 #include "graphs/symbols/binaries.h"
 
-enum { CHUNK_SIZE = 256 * 1024 };
+enum { CHUNK_SIZE = 2 << 20 };
 
 struct merged_writer {
     chunk_writer *chunks;
     GString *sections; /* of the next chunk */
-    GString *rank;
     const path_tree *tree;
     GHashTable *name_numbers; /* by the tree's strings, which it keeps once */
     uint32_t frame_count, path_count, rank_count;
@@ -26,7 +25,6 @@ merged_writer *merged_writer_new(FILE *stream, const path_tree *tree)
     merged_writer *writer = g_new(merged_writer, 1);
     *writer = (merged_writer){.chunks = chunk_writer_new(stream),
                               .sections = g_string_new(NULL),
-                              .rank = g_string_new(NULL),
                               .tree = tree,
                               .name_numbers = g_hash_table_new(NULL, NULL)};
     return writer;
@@ -38,15 +36,15 @@ void merged_writer_free(merged_writer *writer)
         return;
     chunk_writer_close(writer->chunks);
     g_string_free(writer->sections, TRUE);
-    g_string_free(writer->rank, TRUE);
     g_hash_table_unref(writer->name_numbers);
     g_free(writer);
 }
 
 static void end_chunk(merged_writer *writer)
 {
+    size_t size = writer->sections->len;
     chunk_writer_add(writer->chunks, writer->sections);
-    writer->sections = g_string_new(NULL);
+    writer->sections = g_string_sized_new(MIN(size, CHUNK_SIZE));
 }
 
 static uint32_t number_name(merged_writer *writer, const char *name, GPtrArray *new_names)
@@ -107,14 +105,17 @@ gboolean merged_writer_add(merged_writer *writer, const struct feed_item *item, 
     const record *named = item->stored;
     struct merged_state state = {item->rank, named ? named->rank.liveness : 0,
                                  named && named->flaws};
-    g_string_truncate(writer->rank, 0);
-    section_put(writer->rank, MERGED_STATE, &state, 1, sizeof state);
-    if (named)
-        merged_rank_write(writer->rank, named);
-    else
-        section_put_texts(writer->rank, MERGED_FAILURE, (const char *const[]){item->cause, NULL});
     bool fits = put_new_paths(writer);
-    section_put(writer->sections, MERGED_RANK, writer->rank->str, writer->rank->len, 1);
+    GString *sections = writer->sections;
+    section_add(sections, MERGED_RANK, 0, 1);
+    size_t start = sections->len;
+    section_put(sections, MERGED_STATE, &state, 1, sizeof state);
+    if (named)
+        merged_rank_write(sections, named);
+    else
+        section_put_texts(sections, MERGED_FAILURE, (const char *const[]){item->cause, NULL});
+    struct merged_section head = {MERGED_RANK, 1, (uint32_t)(sections->len - start)};
+    memcpy(sections->str + start - sizeof head, &head, sizeof head);
     if (!fits || writer->sections->len > MERGED_CHUNK_LIMIT)
         return graphs_fail(error, GRAPHS_ERROR_LIMIT,
                            "rank %d has over 1 GiB, or a call path of over %u frames; leave it "

@@ -164,7 +164,7 @@ static record *unpack(struct entries *entries, GError **error)
     read_values(stored, entries, metric_numbers);
     evidence_read(&stored->rank, entries, stored->texts);
     stored->rank.builds = builds_read(stored);
-    size_t flaws = validate_rank(&stored->rank, stored->frame_count, false);
+    size_t flaws = validate_rank(&stored->rank, stored->frame_count, false, &stored->highest_path);
     /* A live writer may refer to an entry that it added behind the copy. */
     bool was_growing = entries->file->locked || stored->rank.header.flags & RECORD_UNSETTLED;
     stored->flaws = was_growing ? 0 : flaws + entries->broken_references;

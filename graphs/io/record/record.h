@@ -29,7 +29,8 @@ typedef struct record {
     struct record_metric *metrics; /* of known units and ways to combine */
     size_t value_count;
     struct record_value *values;
-    size_t flaws; /* signs of damage, which were repaired or left out */
+    uint32_t highest_path; /* that a rank of a merged profile refers to, before it is named */
+    size_t flaws;          /* signs of damage, which were repaired or left out */
 } record;
 
 /* Works on a record that is being written. Any thread may call it. */

@@ -245,7 +245,7 @@ static void find(const struct facts *facts, GPtrArray *findings)
         check_sources(&poll, waits);
     /* Without channels, it is only a guess which messages lie unreceived. */
     if (!poll.best.majority ||
-        !profile_rank_entries(poll.best.send.state->record, RECORD_CHANNELS).count)
+        !profile_rank_entry_count(poll.best.send.state->record, RECORD_CHANNELS))
         return;
     struct finding *found = rule_found(findings, FINDING_INFERRED);
     *(struct conflict *)(found->details = g_new(struct conflict, 1)) = poll.best;

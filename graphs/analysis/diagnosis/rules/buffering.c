@@ -15,7 +15,7 @@ struct exchange {
 enum mark { UNSEEN, ON_STACK, PREVIOUS_TRIED, NEED_TRIED, DONE };
 
 struct search {
-    const profile *job;
+    const struct facts *facts;
     const GArray *steps;
     uint8_t *marks;
     GArray *stack; /* of indices */
@@ -33,24 +33,24 @@ static void add(const struct search *search, guint bottom, GPtrArray *findings)
     guint chosen = G_MAXUINT;
     for (guint depth = bottom; depth < search->stack->len; depth++) {
         struct step *step = step_at(search->steps, stack_at(search, depth));
-        if (search->marks[stack_at(search, depth)] != NEED_TRIED || !step->state)
+        if (search->marks[stack_at(search, depth)] != NEED_TRIED || !step->rank)
             continue;
-        if (step->receive &&
+        if (step->may_buffer &&
             (chosen == G_MAXUINT || step->path < ((struct step *)waits->pdata[chosen])->path))
             chosen = waits->len;
         g_ptr_array_add(waits, step);
     }
     const struct step *send = chosen == G_MAXUINT ? NULL : waits->pdata[chosen];
     struct finding *found =
-        send ? misuses_found_at(search->job, findings, FINDING_PROVEN, send->path) : NULL;
+        send ? misuses_found_at(search->facts->job, findings, FINDING_PROVEN, send->path) : NULL;
     if (!found)
         return;
     if (!found->details)
         *(struct exchange *)(found->details = g_new(struct exchange, 1)) =
-            (struct exchange){*send, *step_at(search->steps, send->receive),
+            (struct exchange){*send, *step_at(search->steps, send->need + 1),
                               *(struct step *)waits->pdata[(chosen + 1) % waits->len]};
     for (guint i = 0; i < waits->len; i++)
-        rankset_add(found->ranks, ((struct step *)waits->pdata[i])->state->rank);
+        rankset_add(found->ranks, step_state(search->facts, waits->pdata[i])->rank);
 }
 
 /* Depth first. A cycle ends the search of all that is on the stack, which keeps it linear. */
@@ -65,7 +65,8 @@ static void search_from(struct search *search, uint32_t root, GPtrArray *finding
             g_array_set_size(stack, stack->len - 1);
             continue;
         }
-        uint32_t next = search->marks[top] == PREVIOUS_TRIED ? step->previous : step->need;
+        uint32_t next =
+            search->marks[top] == PREVIOUS_TRIED ? step_previous(search->steps, top) : step->need;
         if (search->marks[next] == UNSEEN) {
             search->marks[next] = ON_STACK;
             g_array_append_val(stack, next);
@@ -81,23 +82,25 @@ static void search_from(struct search *search, uint32_t root, GPtrArray *finding
     }
 }
 
-static void find_cycles(const profile *job, const GArray *steps, GPtrArray *findings)
+/* Takes the steps. */
+static void find_cycles(const struct facts *facts, GArray *steps, GPtrArray *findings)
 {
     g_autofree uint8_t *marks = g_new0(uint8_t, steps->len);
     g_autoptr(GArray) stack = g_array_new(false, false, sizeof(uint32_t));
-    struct search search = {job, steps, marks, stack};
+    struct search search = {facts, steps, marks, stack};
     marks[0] = DONE;
     for (uint32_t i = 1; i < steps->len; i++)
-        if (marks[i] == UNSEEN)
+        if (marks[step_previous(steps, i)] == DONE && marks[step_at(steps, i)->need] == DONE)
+            marks[i] = DONE;
+        else if (marks[i] == UNSEEN)
             search_from(&search, i, findings);
+    g_array_unref(steps);
 }
 
 static void find(const struct facts *facts, GPtrArray *findings)
 {
-    g_autoptr(GArray) first = precedence_of_first_messages(facts);
-    find_cycles(facts->job, first, findings);
-    g_autoptr(GArray) recent = precedence_of_recent_calls(facts);
-    find_cycles(facts->job, recent, findings);
+    find_cycles(facts, precedence_of_first_messages(facts), findings);
+    find_cycles(facts, precedence_of_recent_calls(facts), findings);
 }
 
 static void describe(const struct facts *facts, struct finding *found)
@@ -108,14 +111,14 @@ static void describe(const struct facts *facts, struct finding *found)
     g_autofree char *receive = words_call(facts->job, exchange->receive.path);
     g_autofree char *obstacle = words_call(facts->job, exchange->obstacle.path);
     g_autofree char *reason =
-        exchange->receive.state == exchange->send.state
+        exchange->receive.rank == exchange->send.rank
             ? g_strdup_printf("its own later %s", receive)
             : g_strdup_printf("%s, which rank %" PRId32 " reaches only after its own %s", receive,
-                              exchange->receive.state->rank, obstacle);
+                              step_state(facts, &exchange->receive)->rank, obstacle);
     found->summary = g_strdup_printf(
         "%s got through only because MPI buffered a message, and may deadlock with larger ones: "
         "rank %" PRId32 "'s %s needs %s.",
-        words_capital(ranks), exchange->send.state->rank, send, reason);
+        words_capital(ranks), step_state(facts, &exchange->send)->rank, send, reason);
 }
 
 const struct rule buffering_rule = {find, describe};

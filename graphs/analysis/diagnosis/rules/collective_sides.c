@@ -18,9 +18,11 @@ enum { KIND_LIMIT = 8 };
 /* So many collectives of a communicator are looked up in the midst of other members' sides. */
 enum { LOOK_UP_LIMIT = 16 };
 
+/* Neighbours with the same sides are judged once: a part stands for `count` members in a row. */
 struct part {
     uint64_t position;
     const struct member *member;
+    size_t count;
     const struct record_side *side;
 };
 
@@ -42,6 +44,14 @@ struct fault {
 static const struct part *part_at(const GPtrArray *parts, guint index)
 {
     return parts->pdata[index];
+}
+
+static size_t count_members(const GPtrArray *parts)
+{
+    size_t count = 0;
+    for (guint i = 0; i < parts->len; i++)
+        count += part_at(parts, i)->count;
+    return count;
 }
 
 static bool is_by_peer(const struct part *part)
@@ -83,7 +93,7 @@ static struct kinds sort_kinds(const GPtrArray *parts)
         if (k == kinds.count && k < KIND_LIMIT)
             kinds.at[kinds.count++].first = part_at(parts, i);
         if (k < KIND_LIMIT)
-            kinds.at[k].parts++;
+            kinds.at[k].parts += part_at(parts, i)->count;
     }
     return kinds;
 }
@@ -166,14 +176,17 @@ static bool add_up(const struct meeting *meeting, const GPtrArray *parts, bool b
     *sums = (struct sums){0};
     for (guint i = 0; i < parts->len; i++) {
         const struct part *part = part_at(parts, i);
-        uint32_t rank = (uint32_t)part->member->view->rank, bytes = (uint32_t)part->side->bytes;
         if (!is_sized(part))
             return false;
-        sums->bytes += part->side->bytes;
-        sums->moments[0] += by_own_rank ? bytes * rank : part->side->moments[0];
-        sums->moments[1] += by_own_rank ? bytes * rank * rank : part->side->moments[1];
+        for (size_t m = 0; m < part->count; m++) {
+            uint32_t rank = (uint32_t)part->member[m].view->rank,
+                     bytes = (uint32_t)part->side->bytes;
+            sums->bytes += part->side->bytes;
+            sums->moments[0] += by_own_rank ? bytes * rank : part->side->moments[0];
+            sums->moments[1] += by_own_rank ? bytes * rank * rank : part->side->moments[1];
+        }
     }
-    return parts->len == meeting->members->size;
+    return (int64_t)count_members(parts) == meeting->members->size;
 }
 
 static bool sums_differ(struct sums a, struct sums b)
@@ -181,17 +194,20 @@ static bool sums_differ(struct sums a, struct sums b)
     return a.bytes != b.bytes || a.moments[0] != b.moments[0] || a.moments[1] != b.moments[1];
 }
 
-/* The part of the one member whose count would explain the whole difference; else NULL. */
-static const struct part *single_out(const GPtrArray *parts, struct sums a, struct sums b)
+/* Finds the part of the one member whose count would explain the whole difference. Else it gives
+ * the first. */
+static bool single_out(const GPtrArray *parts, struct sums a, struct sums b, struct part *found)
 {
     uint32_t bytes = (uint32_t)(a.bytes - b.bytes);
-    for (guint i = 0; bytes && i < parts->len; i++) {
-        uint32_t rank = (uint32_t)part_at(parts, i)->member->view->rank;
-        if (a.moments[0] - b.moments[0] == bytes * rank &&
-            a.moments[1] - b.moments[1] == bytes * rank * rank)
-            return part_at(parts, i);
-    }
-    return NULL;
+    for (guint i = 0; bytes && i < parts->len; i++)
+        for (*found = *part_at(parts, i); found->count; found->count--, found->member++) {
+            uint32_t rank = (uint32_t)found->member->view->rank;
+            if (a.moments[0] - b.moments[0] == bytes * rank &&
+                a.moments[1] - b.moments[1] == bytes * rank * rank)
+                return true;
+        }
+    *found = *part_at(parts, 0);
+    return false;
 }
 
 /* Each of `lists` has a count for every member, which must be that of the member's own block. */
@@ -206,17 +222,20 @@ static struct fault check_lists(const struct meeting *meeting, const GPtrArray *
     for (guint i = 0; i < lists->len; i++) {
         const struct part *list = part_at(lists, i);
         struct sums listed = {list->side->bytes, {list->side->moments[0], list->side->moments[1]}};
-        if (!is_sized(list) || !is_by_peer(list) || !sums_differ(given, listed) || wrong++)
+        if (!is_sized(list) || !is_by_peer(list) || !sums_differ(given, listed))
             continue;
-        const struct part *block = single_out(blocks, given, listed);
-        uint64_t own = block ? block->side->bytes : given.bytes;
+        wrong += list->count;
+        if (fault.kind)
+            continue;
+        struct part block;
+        bool is_known = single_out(blocks, given, listed, &block);
+        uint64_t own = is_known ? block.side->bytes : given.bytes;
         uint64_t other = own + listed.bytes - given.bytes;
-        enum fault_kind kind = block ? FAULT_PAIR : FAULT_COUNTS;
-        block = block ? block : part_at(blocks, 0);
-        fault = blocks == meeting->sends ? (struct fault){kind, *block, *list, false, own, other}
-                                         : (struct fault){kind, *list, *block, true, other, own};
+        enum fault_kind kind = is_known ? FAULT_PAIR : FAULT_COUNTS;
+        fault = blocks == meeting->sends ? (struct fault){kind, block, *list, false, own, other}
+                                         : (struct fault){kind, *list, block, true, other, own};
     }
-    if (fault.kind == FAULT_COUNTS || 2 * wrong < lists->len)
+    if (fault.kind == FAULT_COUNTS || 2 * wrong < count_members(lists))
         fault.is_receiver_odd = lists == meeting->receives;
     return fault;
 }
@@ -230,14 +249,12 @@ static struct fault check_all_to_all(const struct meeting *meeting)
         !add_up(meeting, meeting->receives, true, &expected_to) ||
         (!sums_differ(from, expected_from) && !sums_differ(to, expected_to)))
         return (struct fault){0};
-    const struct part *send = single_out(meeting->sends, from, expected_from);
-    const struct part *receive = single_out(meeting->receives, to, expected_to);
-    return (struct fault){send && receive ? FAULT_PAIR : FAULT_COUNTS,
-                          *(send ? send : part_at(meeting->sends, 0)),
-                          *(receive ? receive : part_at(meeting->receives, 0)),
-                          !send,
-                          from.bytes,
-                          expected_from.bytes};
+    struct fault fault = {.sent = from.bytes, .expected = expected_from.bytes};
+    bool knows_sender = single_out(meeting->sends, from, expected_from, &fault.send);
+    bool knows_receiver = single_out(meeting->receives, to, expected_to, &fault.receive);
+    fault.kind = knows_sender && knows_receiver ? FAULT_PAIR : FAULT_COUNTS;
+    fault.is_receiver_odd = !knows_sender;
+    return fault;
 }
 
 /* All members of MPI_Reduce_scatter give the same counts. */
@@ -249,10 +266,13 @@ static struct fault check_same_lists(const struct meeting *meeting)
     for (guint i = 1; is_sized(first) && i < meeting->sends->len; i++) {
         const struct part *part = part_at(meeting->sends, i);
         const struct record_side *a = first->side, *b = part->side;
-        if (is_sized(part) && (a->bytes != b->bytes || a->moments[0] != b->moments[0]) && !wrong++)
+        if (!is_sized(part) || (a->bytes == b->bytes && a->moments[0] == b->moments[0]))
+            continue;
+        if (!wrong)
             fault = (struct fault){FAULT_COUNTS, *first, *part, false, a->bytes, b->bytes};
+        wrong += part->count;
     }
-    fault.is_receiver_odd = 2 * wrong < meeting->sends->len;
+    fault.is_receiver_odd = 2 * wrong < count_members(meeting->sends);
     return fault;
 }
 
@@ -325,22 +345,37 @@ static int compare_parts(const void *first, const void *second)
     return (a->position > b->position) - (a->position < b->position);
 }
 
+static struct profile_entries sides_of(const struct member *member)
+{
+    return profile_rank_entries(member->state->record, RECORD_SIGNATURES);
+}
+
+/* How many members from `first` on share its sides. */
+static size_t count_alike(const struct members *members, size_t first)
+{
+    const void *sides = sides_of(members_at(members, first)).start;
+    size_t end = first + 1;
+    while (end < members->list->len && sides_of(members_at(members, end)).start == sides)
+        end++;
+    return end - first;
+}
+
 /* Those up to `limit`, by position and then by member. */
 static GArray *list_parts(const struct members *members, uint64_t limit)
 {
     GArray *parts = g_array_new(false, false, sizeof(struct part));
-    for (size_t i = 0; i < members->list->len; i++) {
+    for (size_t i = 0, count; i < members->list->len; i += count) {
         const struct member *member = members_at(members, i);
-        const struct profile_rank *record = member->state->record;
-        struct profile_entries entries = profile_rank_entries(record, RECORD_SIGNATURES);
+        struct profile_entries entries = sides_of(member);
+        count = count_alike(members, i);
         const struct record_side *sides = entries.start;
         for (size_t s = 0; s < entries.count; s++) {
             const struct record_side *side = &sides[s];
             if (side->communicator == members->id && side->first <= limit)
-                g_array_append_vals(parts, &(struct part){side->first, member, side}, 1);
+                g_array_append_vals(parts, &(struct part){side->first, member, count, side}, 1);
             if (side->communicator == members->id && side->last <= limit &&
                 side->last > side->first)
-                g_array_append_vals(parts, &(struct part){side->last, member, side}, 1);
+                g_array_append_vals(parts, &(struct part){side->last, member, count, side}, 1);
         }
     }
     g_array_sort(parts, compare_parts); /* which is stable */
@@ -352,7 +387,7 @@ static GArray *list_parts(const struct members *members, uint64_t limit)
 static const struct record_side *find_spanning(const profile *job, const struct member *member,
                                                const struct part *known)
 {
-    struct profile_entries entries = profile_rank_entries(member->state->record, RECORD_SIGNATURES);
+    struct profile_entries entries = sides_of(member);
     const struct record_side *sides = entries.start, *only = NULL;
     for (size_t s = 0; entries.count < RECORD_SIDE_LIMIT && s < entries.count; s++) {
         const struct record_side *side = &sides[s];
@@ -381,9 +416,10 @@ static struct fault check_amid(const profile *job, const struct meeting *meeting
 {
     const struct members *members = meeting->members;
     g_autofree struct part *parts = g_new(struct part, members->list->len);
-    for (size_t i = 0; i < members->list->len; i++) {
+    for (size_t i = 0; i < members->list->len; i += parts[i].count) {
         const struct member *member = members_at(members, i);
-        parts[i] = (struct part){known->position, member, find_spanning(job, member, known)};
+        parts[i] = (struct part){known->position, member, count_alike(members, i),
+                                 find_spanning(job, member, known)};
         if (parts[i].side)
             meeting_add(meeting, &parts[i]);
     }
@@ -402,7 +438,7 @@ static void examine(const struct facts *facts, const struct members *members, ui
         if (i + 1 < parts->len && part[1].position == part->position)
             continue;
         struct fault fault = check(&meeting);
-        if (!fault.kind && sends->len + receives->len < members->list->len &&
+        if (!fault.kind && count_members(sends) + count_members(receives) < members->list->len &&
             look_ups++ < LOOK_UP_LIMIT)
             fault = check_amid(facts->job, &meeting, part);
         if (fault.kind)

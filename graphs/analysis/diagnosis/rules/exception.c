@@ -154,7 +154,7 @@ static int64_t shortfall(const struct profile_series *series, int32_t rank)
 {
     int64_t most = 0;
     for (size_t i = 0; i < series->run_count; i++)
-        most = MAX(most, series->runs[i].value);
+        most = MAX(most, profile_series_run(series, i).value);
     return most - profile_series_value(series, rank);
 }
 
@@ -169,7 +169,8 @@ static int rate_as_skipped(const profile *job, const struct lead *lead,
         return 0;
     int64_t behind = shortfall(series, lead->state->rank);
     bool is_exact = behind > 0 && behind == lead->exception->latest.times;
-    bool is_only_caller = series->run_count == 1 && series->runs[0].first == series->runs[0].last;
+    bool is_only_caller = series->run_count == 1 &&
+                          profile_series_run(series, 0).first == profile_series_run(series, 0).last;
     bool is_recent = !exception_is_routine(lead->exception) &&
                      (behind ? since <= FEW_CALLS : is_only_caller && since <= CALLS_TO_AGREE);
     bool fits = where == IN_TRY_BLOCK ? is_exact || is_recent

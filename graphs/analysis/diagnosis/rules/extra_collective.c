@@ -22,8 +22,9 @@ static bool is_made_by_others(const struct facts *facts, const struct member *me
     const struct profile_metric *calls = profile_find_metric(facts->job, "calls");
     const struct profile_series *series =
         calls ? profile_find_series(calls, path, PROFILE_ROOT) : NULL;
-    return !series || series->run_count != 1 || series->runs[0].first != member->state->rank ||
-           series->runs[0].last != member->state->rank;
+    return !series || series->run_count != 1 ||
+           profile_series_run(series, 0).first != member->state->rank ||
+           profile_series_run(series, 0).last != member->state->rank;
 }
 
 /* Another member, if the call was one too many; else NULL. */

@@ -67,7 +67,7 @@ static void find(const struct facts *facts, GPtrArray *findings)
     for (size_t i = 0; calls && i < profile_series_count(calls); i++) {
         const struct profile_series *series = profile_series_at(calls, i);
         for (size_t r = 0; is_change(job, series) && r < series->run_count; r++)
-            run_add(job, series->runs[r], counts);
+            run_add(job, profile_series_run(series, r), counts);
     }
     int64_t usual = find_usual(counts, facts->count);
     const struct rank_state *witness = NULL;

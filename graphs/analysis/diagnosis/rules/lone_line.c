@@ -17,7 +17,8 @@ static GHashTable *find_runners(const profile *job, const struct profile_metric 
         if (!g_hash_table_contains(runners, line))
             g_hash_table_insert(runners, line, rankset_new());
         for (size_t r = 0; r < series->run_count; r++)
-            for (int32_t rank = series->runs[r].first; rank <= series->runs[r].last; rank++)
+            for (int32_t rank = profile_series_run(series, r).first;
+                 rank <= profile_series_run(series, r).last; rank++)
                 rankset_add(g_hash_table_lookup(runners, line), rank);
     }
     return runners;

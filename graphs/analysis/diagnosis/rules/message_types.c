@@ -16,9 +16,18 @@ struct pair {
     bool is_placed; /* no other two lines could be the ones */
 };
 
+/* The finding's own copy of a pair. */
+struct details {
+    const struct rank_state *from, *to;
+    struct record_channel send, receive;
+    bool is_placed;
+};
+
 static struct type_clash compare(const struct record_channel *send,
                                  const struct record_channel *receive)
 {
+    if (memcmp(&send->signature, &receive->signature, sizeof send->signature) == 0)
+        return (struct type_clash){0};
     return signatures_compare(&send->signature, &receive->signature, send->least_bytes);
 }
 
@@ -109,7 +118,8 @@ static void examine(const struct facts *facts, const struct rank_state *from,
         if (!found)
             continue;
         if (!found->details) {
-            *(struct pair *)(found->details = g_new(struct pair, 1)) = pair;
+            *(struct details *)(found->details = g_new(struct details, 1)) =
+                (struct details){from, to, *pair.send, *pair.receive, pair.is_placed};
             finding_set(found, "sender", from->rank);
             finding_set(found, "receiver", to->rank);
         }
@@ -125,6 +135,7 @@ static void find(const struct facts *facts, GPtrArray *findings)
         struct channels sends;
         if (!messages_are_all_counted(from))
             continue;
+        PROFILE_SKIM(from->record);
         channels_select(&sends, from, RECORD_SENDS, RECORD_ANY);
         for (size_t c = 0; c < sends.count; c++)
             if (channels_is_new_peer(&sends, c))
@@ -134,11 +145,11 @@ static void find(const struct facts *facts, GPtrArray *findings)
 
 static void describe(const struct facts *facts, struct finding *found)
 {
-    const struct pair *pair = found->details;
-    struct type_clash clash = compare(pair->send, pair->receive);
+    const struct details *pair = found->details;
+    struct type_clash clash = compare(&pair->send, &pair->receive);
     g_autofree char *place = type_clash_place(&clash);
-    g_autofree char *send = words_call(facts->job, pair->send->path);
-    g_autofree char *receive = words_call(facts->job, pair->receive->path);
+    g_autofree char *send = words_call(facts->job, pair->send.path);
+    g_autofree char *receive = words_call(facts->job, pair->receive.path);
     g_autofree char *all = words_ranks(found->ranks);
     bool has_more = rankset_count(found->ranks) > 2;
     found->summary = g_strdup_printf(

@@ -108,7 +108,7 @@ static bool falls_short(const struct counts *counts, struct omission *omission)
 static bool find_omission(struct counts *counts, const struct profile_series *series,
                           struct omission *found)
 {
-    const GArray *order = order_of(counts, series->runs[0].first);
+    const GArray *order = order_of(counts, profile_series_run(series, 0).first);
     guint at = 0;
     while (at < order->len && g_array_index(order, struct debut, at).path != series->path)
         at++;
@@ -126,7 +126,8 @@ static size_t count_ranks(const struct profile_series *series)
 {
     size_t count = 0;
     for (size_t i = 0; i < series->run_count; i++)
-        count += (size_t)(series->runs[i].last - series->runs[i].first) + 1;
+        count +=
+            (size_t)(profile_series_run(series, i).last - profile_series_run(series, i).first) + 1;
     return count;
 }
 

@@ -132,7 +132,7 @@ static void ask_sender(const struct facts *facts, const struct rank_state *from,
                        struct overflow *overflow)
 {
     const struct rank_state *failed = failures_first(facts);
-    if (!from || !profile_rank_entries(from->record, RECORD_CHANNELS).count)
+    if (!from || !profile_rank_entry_count(from->record, RECORD_CHANNELS))
         return;
     g_autoptr(GArray) list = messages_list(facts, from, failed);
     for (guint i = 0; i < list->len; i++) {

@@ -95,7 +95,7 @@ static void find(const struct facts *facts, GPtrArray *findings)
         /* Before there were channels, sends that failed or were cancelled counted like any other.
          */
         if (!messages_are_all_counted(from) ||
-            !profile_rank_entries(from->record, RECORD_CHANNELS).count)
+            !profile_rank_entry_count(from->record, RECORD_CHANNELS))
             continue;
         for (size_t p = 0; p < from->record->peer_count; p++) {
             const struct record_peer *peer = &from->record->peers[p];

@@ -1,7 +1,7 @@
 # `make bench` runs all parts, and `make bench PARTS='call-cost start-up'` some.
 # The fault-injection campaigns are long, and run only by name: campaign/run, python/faults/run
 # and time/run.
-PARTS = call-cost job-cost hpcc footprint start-up text-collection merge-scaling verdict-speed
+PARTS = call-cost rates job-cost hpcc footprint start-up text-collection merge-scaling verdict-speed
 PARTS += commands/run
 PARTS += sampling waste/accuracy waste/cost waste/examples page-speed
 PARTS += sharing/accuracy sharing/advice sharing/example sharing/gain sharing/margins
@@ -18,6 +18,7 @@ endif
 EXTRA_DIST = \
 	common.bash interval.awk timing.bash \
 	call-cost.sh call_cost.c \
+	rates.sh rates.c \
 	campaign/doze.c campaign/doze.h campaign/inject.c campaign/programs.bash \
 	campaign/run.sh campaign/score.sh campaign/scoring.bash campaign/setups.bash campaign/slabs.c \
 	campaign/table.awk campaign/targets.awk \

@@ -1,6 +1,9 @@
 AM_CPPFLAGS = $(PROJECT_CPPFLAGS) $(MPI_CPPFLAGS)
 # The wrappers read their caller's frame pointer from their own frame.
 AM_CFLAGS = $(PROJECT_CFLAGS) -fvisibility=hidden -fno-omit-frame-pointer -pthread
+# A wide load of what narrow stores have just written waits for all earlier stores, and among those
+# are MPI's into the memory of another core.
+AM_CFLAGS += -fno-tree-slp-vectorize
 
 lib_LTLIBRARIES = liboddrank.la
 # Binding at load time keeps the loader's lock out of signal handlers.
@@ -8,7 +11,10 @@ liboddrank_la_LDFLAGS = -version-info 0:0:0 -no-undefined -Wl,-z,now -Wl,-z,node
 liboddrank_la_LDFLAGS += -Wl,--version-script=$(srcdir)/versions.map
 EXTRA_liboddrank_la_DEPENDENCIES = versions.map
 liboddrank_la_LIBADD = $(top_builddir)/plugin/libplugin.la
-nodist_liboddrank_la_SOURCES = wrappers.c
+# The functions that programs call millions of times a second. Each takes some kilobytes more.
+frequent = Send.c Recv.c Isend.c Irecv.c Sendrecv.c Wait.c Waitall.c Waitany.c \
+	Test.c Testall.c Testany.c Testsome.c Iprobe.c Allreduce.c Bcast.c
+nodist_liboddrank_la_SOURCES = wrappers.c $(frequent)
 liboddrank_la_SOURCES = \
 	amounts.h \
 	arguments.c arguments.h \
@@ -39,13 +45,17 @@ liboddrank_la_SOURCES = \
 	library.c library.h \
 	lifetime.c lifetime.h \
 	looks.c looks.h \
+	messages.h \
 	misuses.c misuses.h \
 	numbers.c numbers.h \
 	overlaps.c overlaps.h \
+	passage.h \
 	payloads.c payloads.h \
 	peers.c peers.h \
+	posts.c posts.h \
 	ranges.c ranges.h \
 	reductions.c reductions.h \
+	request_table.c request_table.h \
 	requests.c requests.h \
 	stage.c stage.h \
 	route.h \
@@ -57,9 +67,10 @@ liboddrank_la_SOURCES = \
 	values.c values.h \
 	windows.c windows.h
 
-wrappers.c: functions.txt wrappers.awk Makefile
+wrappers.c $(frequent): functions.txt wrappers.awk Makefile
 	$(AM_V_GEN)echo '#include <mpi.h>' | $(CPP) $(MPI_CPPFLAGS) $(CPPFLAGS) - | \
-	    $(AWK) -f $(srcdir)/wrappers.awk - $(srcdir)/functions.txt >$@.new && mv $@.new $@
+	    $(AWK) -v frequent='$(frequent:.c=)' -v only="$$(basename $@ .c | grep -vx wrappers)" \
+	    -f $(srcdir)/wrappers.awk - $(srcdir)/functions.txt >$@.new && mv $@.new $@
 
-CLEANFILES = wrappers.c wrappers.c.new
+CLEANFILES = wrappers.c $(frequent) *.c.new
 EXTRA_DIST = functions.txt local_functions.txt versions.map wrappers.awk

@@ -7,10 +7,11 @@
 #include "pmpi/function.h"
 #include "pmpi/route.h"
 
+enum { MOST_ARGUMENTS = 13 };
+
 struct call {
     struct registers caller;
     struct function *function;
-    word *args;            /* by place; args[0] is 0 */
     struct thread *thread; /* NULL if the call is not recorded */
     struct site site;
     record_ticks start;        /* 0 in a poll that is not timed */
@@ -18,6 +19,7 @@ struct call {
     struct communicator *communicator;
     bool is_inspected;    /* MPI was ready, so the arguments were looked at */
     bool has_step_to_end; /* set only if the function has a step */
+    enum { TIMING_EXACT, TIMING_QUIET, TIMING_SAMPLE } timing; /* set only in a post */
     int request_count;
     struct habit *habit;       /* that it keeps to; set only if the function reduces */
     uint64_t reduction;        /* its ticket; set with `habit` */
@@ -29,25 +31,49 @@ struct call {
         word address, handle;
         struct datatype *type; /* may stand for another by the end of the call */
         int64_t count;
-        bool is_dense; /* it is the `receiving.bytes` from `address` on */
-    } into;            /* set with `receiving` */
+        bool is_dense;             /* it is the `receiving.bytes` from `address` on */
+    } into;                        /* set with `receiving` */
+    word args[1 + MOST_ARGUMENTS]; /* by place; args[0] is 0 */
 };
 
 /* Returns the function to forward to. It may lend a status, by changing `args`. */
-void *call_begin(struct call *call, struct function *function, enum entry entry, word *args);
+void *call_begin(struct call *call, struct function *function, enum entry entry);
 
 /* Returns `result`. */
 int call_end(struct call *call, int result);
 
+/* A frequent function has a file of its own, where this is a constant: see wrappers.awk. */
+static inline const struct function *call_shape(const struct call *call)
+{
+#ifdef ONLY_SHAPE
+    static const struct function shape = ONLY_SHAPE;
+    (void)call;
+    return &shape;
+#else
+    return call->function;
+#endif
+}
+
+static inline enum record_call_class call_class(const struct call *call)
+{
+    return function_class(call_shape(call));
+}
+
+static inline int call_place(const struct call *call, enum role role)
+{
+    return call_shape(call)->places[role];
+}
+
 static inline bool call_has(const struct call *call, enum role role)
 {
-    return call->function->places[role] != 0;
+    return call_place(call, role) != 0;
 }
 
 /* 0 if the function has no such argument. */
 static inline word call_word(const struct call *call, enum role role)
 {
-    return call->args[call->function->places[role]];
+    int place = call_place(call, role);
+    return __builtin_constant_p(place) && !place ? 0 : call->args[place];
 }
 
 static inline int call_int(const struct call *call, enum role role)
@@ -60,6 +86,19 @@ static inline void *call_pointer(const struct call *call, enum role role)
     return (void *)call_word(call, role);
 }
 
+/* Field by field, for the reason that Makefile.am gives. */
+static inline void arguments_copy(struct record_arguments *to,
+                                  const volatile struct record_arguments *from)
+{
+    to->communicator = from->communicator;
+    to->position = from->position;
+    to->bytes = from->bytes;
+    to->destination = from->destination;
+    to->send_tag = from->send_tag;
+    to->source = from->source;
+    to->receive_tag = from->receive_tag;
+}
+
 /* 0 if there is no such text. */
 static inline uint64_t call_hash_text(const struct call *call, enum role role)
 {
@@ -69,12 +108,12 @@ static inline uint64_t call_hash_text(const struct call *call, enum role role)
 
 static inline bool call_is(const struct call *call, enum trait trait)
 {
-    return call->function->traits & trait;
+    return call_shape(call)->traits & trait;
 }
 
 static inline bool call_is_flagged(const struct call *call, enum record_call_class flag)
 {
-    return call->function->callee.call_class & flag;
+    return call_shape(call)->callee.call_class & flag;
 }
 
 #endif

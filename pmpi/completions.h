@@ -20,11 +20,11 @@ static inline int completion_request_count(const struct call *call)
 }
 
 /* Lends the statuses at `room`, if the program ignores its own. */
-static inline void lend_statuses(const struct call *call, MPI_Status *room)
+static inline void lend_statuses(struct call *call, MPI_Status *room)
 {
     _Static_assert(sizeof(MPI_Status) % sizeof(MPI_Request) == 0, "handles follow statuses");
     if (room && call_has(call, ROLE_STATUS) && call_pointer(call, ROLE_STATUS) == MPI_STATUS_IGNORE)
-        call->args[call->function->places[ROLE_STATUS]] = (word)room;
+        call->args[call_place(call, ROLE_STATUS)] = (word)room;
 }
 
 /* Before the call: copies the handles. Needs no lock, and keeps errno. */
@@ -43,17 +43,60 @@ static inline void completion_prepare(struct call *call)
         copies[0] = handles[0];
     else
         memcpy(copies, handles, count * sizeof(MPI_Request));
-    if (LOAD(requests_needing_status))
+    if (LOAD(requests.needing_status))
         lend_statuses(call, statuses);
 }
 
-/* The callers of these three hold library_lock(). */
+/* The callers of these five hold library_lock(). */
 
 /* Marks the requests as waited for. If there is just one, `arguments` become its own. */
-void completion_await(const struct call *call, struct record_arguments *arguments);
+static inline void completion_await(const struct call *call, struct record_arguments *arguments)
+{
+    const MPI_Request *handles = call->requests;
+    const struct record_arguments *awaited = NULL;
+    if (call_has(call, ROLE_REQUEST))
+        awaited = request_await((MPI_Request)call_word(call, ROLE_REQUEST), call->thread);
+    for (int i = 0; i < call->request_count; i++)
+        awaited = request_await(handles[i], call->thread);
+    if (awaited && call->request_count <= 1)
+        arguments_copy(arguments, awaited);
+}
+
+/* After an error, only the handles tell which requests are gone. */
+__attribute__((cold)) void completion_drop_released(const struct call *call);
 
 /* After a wait, or a test that said yes. False if all requests were null or inactive. */
-bool completion_finish(const struct call *call, int result);
+static inline bool completion_finish(const struct call *call, int result)
+{
+    if (UNLIKELY(result != MPI_SUCCESS)) {
+        completion_drop_released(call);
+        return true;
+    }
+    if (call_is(call, TRAIT_PEEKS)) {
+        request_release((MPI_Request)call_word(call, ROLE_REQUEST));
+        for (int i = 0; i < call->request_count; i++)
+            request_release(((const MPI_Request *)call->requests)[i]);
+        return (MPI_Request)call_word(call, ROLE_REQUEST) != mpi.null_request;
+    }
+    const int *indices = call_pointer(call, ROLE_INDEX);
+    const int *done_count = call_pointer(call, ROLE_DONE_COUNT);
+    int count = call_class(call) == RECORD_CALL_WAIT_ALL ? call->request_count : 1;
+    if (done_count)
+        count = *done_count;
+    const MPI_Request *before = call->requests, *variables = call_pointer(call, ROLE_REQUESTS);
+    const MPI_Status *statuses = call_pointer(call, ROLE_STATUS);
+    bool has_completed = false;
+    for (int i = 0; i < count; i++) {
+        int index = indices ? indices[i] : i;
+        if (index >= 0 && index < call->request_count)
+            has_completed |= request_complete(before[index], &variables[index],
+                                              statuses == MPI_STATUS_IGNORE ? NULL : &statuses[i]);
+    }
+    return has_completed;
+}
+
+/* Before a start, a cancellation or a free. */
+void completion_change_requests(const struct call *call, struct record_arguments *arguments);
 
 /* After a start. Open MPI replaces a request whose last message it has buffered and not yet sent.
  */

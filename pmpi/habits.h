@@ -44,9 +44,8 @@ static inline uint32_t habit_one_more(uint32_t count)
 
 /* In place of reduction_enter(). False, with nothing changed, unless the call keeps to a habit and
  * gives nothing new that is not finite. */
-__attribute__((always_inline)) static inline bool
-habit_enter(struct call *call, const struct record_arguments *arguments, const struct items *items,
-            uint64_t choice)
+static inline bool habit_enter(struct call *call, const struct record_arguments *arguments,
+                               const struct items *items, uint64_t choice)
 {
     struct habit *habit = *habit_hint(call->site.path, arguments->communicator);
     if (UNLIKELY(!habit || !items->type || call->start >= habit->until ||
@@ -76,7 +75,7 @@ habit_enter(struct call *call, const struct record_arguments *arguments, const s
 }
 
 /* After such a call has succeeded. False, with nothing changed, if there is more to note. */
-__attribute__((always_inline)) static inline bool habit_finish(const struct habit *habit)
+static inline bool habit_finish(const struct habit *habit)
 {
     struct record_reduction *entry = habit->entry;
     uint64_t bits = number_read_usual((const char *)habit->taken, habit->is_int);

@@ -3,20 +3,11 @@
 #ifndef ODDRANK_PMPI_REQUESTS_H
 #define ODDRANK_PMPI_REQUESTS_H
 
-#include "pmpi/call.h"
-#include "pmpi/library.h"
-
-/* How many pending requests have an outcome that only a status tells. Needs no lock. */
-extern size_t requests_needing_status;
-
-/* After a call that has made one. MPI may give one handle to many, which only the program's
- * variables then tell apart. */
-void request_add(const struct call *call, const MPI_Request *variable);
-
-bool request_is_known(MPI_Request handle);
-
-/* A pending one whose buffer holds the address, or NULL. Needs no lock. */
-const struct record_request *request_with_address(uintptr_t address, uintptr_t *buffer);
+#include "pmpi/channels.h"
+#include "pmpi/handles.h"
+#include "pmpi/peers.h"
+#include "pmpi/reductions.h"
+#include "pmpi/request_table.h"
 
 /* After request_add(). If true, the request completes the transfer and frees it. */
 bool request_keep_transfer(MPI_Request handle, struct transfer *transfer, bool needs_status);
@@ -30,12 +21,6 @@ uint64_t request_start(MPI_Request handle, record_ticks now);
 /* After a start that has given it another handle. */
 void request_rename(MPI_Request old_handle, MPI_Request handle);
 
-/* Notes that the thread waits for it. Returns what it stands for, or NULL if it is not pending. */
-const struct record_arguments *request_await(MPI_Request handle, const struct thread *thread);
-
-/* `status` may be NULL. False if the request is an inactive one, so that nothing has happened. */
-bool request_complete(MPI_Request handle, const MPI_Request *variable, const MPI_Status *status);
-
 /* The program has learnt that it is complete, and may use its buffer. */
 void request_release(MPI_Request handle);
 
@@ -46,7 +31,123 @@ void request_free(const MPI_Request *variable);
  * The caller does not hold the lock. */
 void requests_excuse(const MPI_Request *handles, int count);
 
-/* At the end of MPI. */
-void requests_count_remaining(void);
+static inline void request_activate(struct request *request, record_ticks now)
+{
+    request->is_cancelled = request->is_excused = request->is_released = false;
+    request_set_needs_status(request, is_wildcard(&request->entry->arguments) ||
+                                          request->transfer_needs_status);
+    request->entry->waiter = 0;
+    request->entry->start = now;
+    STORE(request->entry->state, RECORD_REQUEST_PENDING);
+    if (request->area.end)
+        area_open(&request->area);
+    if (UNLIKELY(requests.is_counting))
+        request_count_in(request);
+}
+
+/* After a call that has made one. MPI may give one handle to many, which only the program's
+ * variables then tell apart. */
+static inline void request_add(const struct call *call, const MPI_Request *variable)
+{
+    if (UNLIKELY(call_is_flagged(call, RECORD_CALL_PERSISTENT)))
+        handles_note_made(call);
+    struct request *request = request_put_in(*variable);
+    if (UNLIKELY(!request))
+        return;
+    struct request **latest = request_latest_in(variable);
+    if (*latest && (*latest)->variable == variable && !(*latest)->overwriter)
+        (*latest)->overwriter = call->site.path;
+    *latest = request;
+    request->variable = variable;
+    request->buffer = call->args[1];
+    request->overwriter = request->rival = 0;
+
+    const struct record_arguments *arguments = &call->entry->arguments;
+    request->entry->path = call->site.path;
+    arguments_copy(&request->entry->arguments, arguments);
+    request->communicator = call->communicator;
+    if (arguments->source != RECORD_NOBODY) {
+        route_copy(&request->route, &call->receiving);
+        area_set(&request->area, call);
+    } else {
+        request->reduction = call_is(call, TRAIT_REDUCES) ? call->reduction : 0;
+    }
+    request->is_persistent = call_is_flagged(call, RECORD_CALL_PERSISTENT);
+    if (!request->is_persistent) {
+        request_activate(request, call->start);
+        return;
+    }
+    if (arguments->source == RECORD_NOBODY)
+        request->route = call_class(call) == RECORD_CALL_SEND ? call->sending : (struct route){0};
+    /* Starting a persistent collective takes no new place in its communicator's history. */
+    request->entry->arguments.position = 0;
+    STORE(request->entry->state, RECORD_REQUEST_INACTIVE);
+}
+
+/* Notes that the thread waits for it. Returns what it stands for, or NULL if it is not pending. */
+static inline const struct record_arguments *request_await(MPI_Request handle,
+                                                           const struct thread *thread)
+{
+    struct request *request = request_newest(handle);
+    if (!request || request->entry->state != RECORD_REQUEST_PENDING)
+        return NULL;
+    request->entry->waiter_progress = thread->entry->progress;
+    request->entry->waiter = region_reference(thread->entry);
+    return &request->entry->arguments;
+}
+
+static inline void request_count_receive(const struct request *request, const MPI_Status *status)
+{
+    const struct record_request *entry = request->entry;
+    if (LIKELY(!request->needs_status) || !status) {
+        route_count(&request->route, &entry->arguments, entry->arguments.receive_tag, entry->start);
+        return;
+    }
+    int was_cancelled = 0;
+    if (request->is_cancelled)
+        mpi.Test_cancelled(status, &was_cancelled);
+    const struct communicator *communicator = request->communicator;
+    bool is_reused = communicator && communicator->entry->id != entry->arguments.communicator;
+    if (!was_cancelled)
+        route_count_match(&request->route, is_reused ? NULL : communicator, &entry->arguments,
+                          status, entry->start);
+}
+
+static inline void request_forget_evicted(MPI_Request handle)
+{
+    if (UNLIKELY(requests.has_evicted) && handle != mpi.null_request)
+        handles_remove(RECORD_HELD_REQUESTS, HANDLE_KEY(handle));
+}
+
+/* `status` may be NULL. False if the request is an inactive one, so that nothing has happened. */
+static inline bool request_complete(MPI_Request handle, const MPI_Request *variable,
+                                    const MPI_Status *status)
+{
+    struct request **slot = request_slot(handle);
+    if (!*slot) {
+        request_forget_evicted(handle);
+        return handle != mpi.null_request;
+    }
+    struct request *request = request_meant_by(*slot, variable);
+    if (request->entry->state != RECORD_REQUEST_PENDING)
+        return false;
+    if (request->entry->arguments.source != RECORD_NOBODY)
+        request_count_receive(request, status);
+    else if (UNLIKELY(request->reduction) && !request->is_released)
+        reduction_complete(request->reduction, arch_ticks());
+    if (UNLIKELY(request->transfer)) {
+        if (!request->is_released)
+            transfer_check_given(request->transfer);
+        transfer_complete(request->transfer, status, request->is_cancelled);
+    }
+    if (request->is_persistent) {
+        request_settle(request);
+        request_set_needs_status(request, false);
+        STORE(request->entry->state, RECORD_REQUEST_INACTIVE);
+    } else {
+        request_take_out(slot, request);
+    }
+    return true;
+}
 
 #endif

@@ -12,8 +12,22 @@ struct route {
     uint64_t bytes;
     record_ref path;
     uint32_t flags;
-    struct record_signature signature;
+    struct record_signature signature; /* these two only until the counters are known */
     uint32_t signature_hash;
 };
+
+/* Field by field, as arguments_copy(). */
+static inline void route_copy(struct route *to, const volatile struct route *from)
+{
+    to->counters.traffic = from->counters.traffic;
+    to->counters.channel = from->counters.channel;
+    to->bytes = from->bytes;
+    to->path = from->path;
+    to->flags = from->flags;
+    if (UNLIKELY(to->flags & RECORD_FROM_ANY)) {
+        to->signature = ((const struct route *)from)->signature;
+        to->signature_hash = from->signature_hash;
+    }
+}
 
 #endif

@@ -24,9 +24,10 @@ __attribute__((cold)) struct known_side *side_search(uint64_t key, const struct 
  * at all. */
 __attribute__((cold)) struct items sides_measure_own(const struct call *call, bool has_other);
 
-__attribute__((always_inline)) static inline struct known_side *
-side_store(const struct call *call, const struct record_arguments *arguments, uint32_t flags,
-           const struct items *items, struct known_side **hint)
+static inline struct known_side *side_store(const struct call *call,
+                                            const struct record_arguments *arguments,
+                                            uint32_t flags, const struct items *items,
+                                            struct known_side **hint)
 {
     const struct datatype *type = items->type;
     if (!items->is_of_counts)
@@ -64,7 +65,7 @@ static inline struct known_side *sides_note(const struct call *call,
                  (!has_other && call_pointer(call, ROLE_BUFFER) == MPI_IN_PLACE)))
         *measured = sides_measure_own(call, has_other);
     /* The other side is that of the root's many blocks, which come first in a scatter. */
-    const uint8_t *places = call->function->places;
+    const uint8_t *places = call_shape(call)->places;
     uint32_t own = call_has(call, ROLE_OPERATION)     ? RECORD_SENDS | RECORD_RECEIVES
                    : !call_has(call, ROLE_OTHER_TYPE) ? (is_root ? RECORD_SENDS : RECORD_RECEIVES)
                    : places[ROLE_OTHER_TYPE] < places[ROLE_TYPE] ? RECORD_RECEIVES

@@ -1,5 +1,6 @@
-# Usage: cpp mpi.h | awk -f wrappers.awk - functions.txt
+# Usage: cpp mpi.h | awk -v frequent='Send Recv' [-v only=Send] -f wrappers.awk - functions.txt
 # Prints a description and two wrappers, MPI_X and PMPI_X, for each function that both inputs name.
+# A frequent function is printed only on its own. The compiler then takes its roles for constants.
 
 function count_parameters(text,    i, c, depth, commas) {
     if (text ~ /^[ \t]*(void)?[ \t]*\)/)
@@ -28,19 +29,27 @@ function repeat(count, format, if_none,    i, text) {
     return count ? text : if_none
 }
 
-function print_wrapper(symbol, entry, count,    parameters) {
+function print_wrapper(symbol, entry, count,    name, parameters, forward, i) {
+    name = entry "_" symbol
     parameters = repeat(count, "word a%d", "void")
-    print "EXPORTED int " entry "_" symbol "(" parameters ");"
-    print "int " entry "_" symbol "(" parameters ")\n{"
-    print "    word args[] = {0, " repeat(count, "a%d", "") "};"
+    forward = "((int (*)(" parameters "))next)(" repeat(count, "call.args[%d]", "") ")"
+    print "EXPORTED int " name "_wrapper(" parameters ") __asm__(\"" name "\");"
+    print (only ? "__attribute__((flatten)) " : "") "int " name "_wrapper(" parameters ")\n{"
     print "    struct call call;"
+    for (i = 1; i <= count; i++)
+        print "    call.args[" i "] = a" i ";"
     print "    call.caller = CALLER_REGISTERS();"
-    print "    void *next = call_begin(&call, &" symbol ", ENTRY_" entry ", args);"
-    print "    return call_end(&call, ((int (*)(" parameters "))next)(" repeat(count, "args[%d]", "") "));\n}"
+    if (only) {
+        print "    void *next = LOAD(" symbol ".target.next[ENTRY_" entry "]);"
+        print "    if (LIKELY(next && passage_try(&call, &" symbol ")))"
+        print "        return passage_finish(&call, " forward ");"
+    }
+    print "    " (only ? "" : "void *") "next = call_begin(&call, &" symbol ", ENTRY_" entry ");"
+    print "    return call_end(&call, " forward ");\n}"
 }
 
-function print_function(name, symbol, kind, roles,    words, count, i, class, traits, places, bits) {
-    if (!(symbol in declared))
+function print_function(name, symbol, kind, roles,    words, count, i, class, traits, places, bits, shape) {
+    if (!(symbol in declared) || (only ? symbol != only : index(" " frequent " ", " " symbol " ")))
         return
     count = split(toupper(kind), words, ",")
     class = "RECORD_CALL_" words[1]
@@ -63,8 +72,12 @@ function print_function(name, symbol, kind, roles,    words, count, i, class, tr
             places = places ", .places[ROLE_" words[i] "] = " i
             bits = bits " | ROLE_BIT(ROLE_" words[i] ")"
         }
-    print "\nstatic struct function " symbol " = {.callee = {\"MPI_" name "\", " class ", 0},"
-    print "    .target = {.symbol = \"PMPI_" symbol "\"}, .roles = 0" bits ", .traits = " traits places "};"
+    shape = "{.callee = {\"MPI_" name "\", " class ", 0}, .target = {.symbol = \"PMPI_" symbol "\"}"
+    shape = shape ", .roles = 0" bits ", .traits = " traits places "}"
+    if (only)
+        print "#define ONLY_SHAPE " shape "\n#include \"pmpi/passage.h\""
+    print "\n_Static_assert(" count " <= MOST_ARGUMENTS, \"a call has room for its arguments\");"
+    print "static struct function " symbol " = " shape ";"
     print_wrapper(symbol, "MPI", count)
     print_wrapper(symbol, "PMPI", count)
     printed++
@@ -75,7 +88,7 @@ function print_both_sizes(name, kind, roles) {
     print_function(name, name "_c", kind ",large", roles)
 }
 
-BEGIN { print "/* Generated from functions.txt. */\n#include \"pmpi/call.h\"" }
+BEGIN { print "/* Generated from functions.txt. */" (only ? "" : "\n#include \"pmpi/call.h\"") }
 
 NR == FNR {
     pending = pending " " $0

@@ -56,6 +56,7 @@ static struct thread *find_exited(void)
         walk_forget_stacks(&thread->walk);
         thread->call_sp = 0;
         thread->call_ticks = 0;
+        thread->quiet_polls = thread->quiet_poll_limit = 0;
         thread->entry->polling_since = 0;
     }
     return thread;

@@ -28,6 +28,12 @@ struct thread {
     uint32_t quiet_poll_limit; /* the watchdog zeroes it, so that a slow loop is noted too */
     record_ticks poll_noted_at;
     uint64_t polls_at_heartbeat;
+    struct posts { /* see pmpi/posts.h */
+        record_ticks row_start;
+        record_ticks stamp;         /* of the row's latest post; 0 outside a row */
+        record_ticks timed_until;   /* no row begins before then */
+        uint32_t gap, until_sample; /* in quiet posts */
+    } posts;
     uint64_t sampled_outside_ns; /* processor time between calls, as the samples tell it */
 
     void *scratch; /* for the call in progress */

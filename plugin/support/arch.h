@@ -29,6 +29,7 @@ enum {
     ARCH_CALL_SIZE = 5,
     ARCH_LONGEST_CALL = 7,
     ARCH_RED_ZONE = 128,
+    ARCH_LEAST_TICKS = 8, /* that a recorded call takes */
 };
 
 static inline uint64_t arch_ticks(void)
@@ -94,6 +95,7 @@ enum {
     ARCH_CALL_SIZE = 4,
     ARCH_LONGEST_CALL = 4,
     ARCH_RED_ZONE = 0,
+    ARCH_LEAST_TICKS = 0,
 };
 
 static inline uint64_t arch_ticks(void)

@@ -1,0 +1,270 @@
+/* A call's way through the recorder. It is all inline, as is what it leads to, so that the wrappers
+ * of a frequent function keep only the steps that its roles need. call.c has the copy for the rest.
+ */
+#ifndef ODDRANK_PMPI_PASSAGE_H
+#define ODDRANK_PMPI_PASSAGE_H
+
+#include "plugin/runtime/bus_errors.h"
+#include "plugin/runtime/runtime.h"
+#include "pmpi/bounds.h"
+#include "pmpi/buffers.h"
+#include "pmpi/errors.h"
+#include "pmpi/evidence.h"
+#include "pmpi/lifetime.h"
+#include "pmpi/posts.h"
+#include "pmpi/stage.h"
+
+/* -fvisibility covers only definitions. Other files would ask a table where these are. */
+#define OURS(name) extern __typeof__(name)(name) __attribute__((visibility("hidden")));
+// clang-format off
+OURS(areas_pending) OURS(datatypes) OURS(fingerprinting) OURS(habit_hints) OURS(handover_interest)
+OURS(modules_epoch) OURS(mpi) OURS(record_header) OURS(requests) OURS(routes) OURS(sites_paused)
+OURS(spin) OURS(threads_are_several) OURS(world_communicator)
+    // clang-format on
+
+    /* ---- What is seldom needed ---- */
+
+    void call_begin_with_more(struct call *call, const struct record_arguments *arguments);
+void call_end_with_data(const struct call *call, int result);
+__attribute__((cold)) void call_check_bounds(const struct call *call);
+void call_note_failed_poll(struct call *call, const struct record_arguments *arguments);
+
+/* ---- The steps ---- */
+
+/* Options that are off cost one branch, and keep their code out of the way. */
+static inline bool follows_data(void)
+{
+    return handover_interest | (uintptr_t)fingerprinting;
+}
+
+static inline void describe(struct call *call, struct record_arguments *arguments)
+{
+    *arguments = NO_ARGUMENTS;
+    if (LIKELY(call->is_inspected)) {
+        call->thread->is_querying = true;
+        evidence_begin(call, arguments);
+        if (UNLIKELY(follows_data() || threads_are_several))
+            call_begin_with_more(call, arguments);
+        call->thread->is_querying = false;
+    } else {
+        stage_check(call);
+    }
+}
+
+static inline bool conclude(const struct call *call, const struct record_arguments *arguments,
+                            int result)
+{
+    if (UNLIKELY(!call->is_inspected)) {
+        errors_listen(); /* it may have been started out of our sight */
+        stage_pass();
+        return true;
+    }
+    call->thread->is_querying = true;
+    bool has_acted = true;
+    if (result != MPI_SUCCESS || !evidence_end_briefly(call))
+        has_acted = evidence_end(call, arguments, result);
+    if (UNLIKELY(follows_data()))
+        call_end_with_data(call, result);
+    call->thread->is_querying = false;
+    return has_acted;
+}
+
+static inline struct record_call *next_entry(const struct thread *thread)
+{
+    return thread_call(thread, thread->entry->call_count + 1);
+}
+
+static inline void publish_entry(const struct call *call, struct record_call *entry,
+                                 bool is_failed_poll, record_ticks end)
+{
+    entry->path = call->site.path;
+    entry->failed_poll = is_failed_poll;
+    entry->start = call->start;
+    entry->end = end;
+    STORE(call->thread->entry->call_count, call->thread->entry->call_count + 1);
+}
+
+static inline bool is_of_lifetime(const struct call *call)
+{
+    enum record_call_class class = call_class(call);
+    return class >= RECORD_CALL_INIT && class <= RECORD_CALL_ABORT;
+}
+
+static inline void begin_waiting(struct call *call)
+{
+    struct thread *thread = call->thread;
+    int saved_errno = *thread->errno_place;
+    if (is_post(call))
+        post_begin(call);
+    else
+        call->start = posts_end_row(thread);
+    call->entry = next_entry(thread);
+    describe(call, &call->entry->arguments);
+    publish_entry(call, call->entry, false, 0);
+    if (UNLIKELY(bounds_are_due(call)))
+        call_check_bounds(call);
+    if (UNLIKELY(is_of_lifetime(call)))
+        lifetime_begin(call);
+    *thread->errno_place = saved_errno;
+}
+
+static inline void add_time(const struct call *call, uint64_t ticks)
+{
+    call->site.values[SITE_TIME] += (int64_t)ticks;
+    call->thread->call_ticks += ticks;
+}
+
+static inline void note_progress(const struct call *call, uint64_t ticks)
+{
+    struct thread *thread = call->thread;
+    if (ticks)
+        add_time(call, ticks);
+    if (UNLIKELY(thread->entry->polling_since)) {
+        thread->quiet_polls = 0;
+        STORE(thread->quiet_poll_limit, 0);
+        thread->entry->polling_since = 0;
+    }
+    STORE(thread->entry->progress, thread->entry->progress + 1);
+}
+
+static inline void close_entry(const struct call *call)
+{
+    uint64_t ticks;
+    record_ticks end;
+    if (is_post(call)) {
+        end = post_end(call, &ticks);
+    } else {
+        end = arch_ticks();
+        ticks = end - call->start;
+    }
+    STORE(call->entry->end, end);
+    note_progress(call, ticks);
+}
+
+static inline void end_waiting(struct call *call, int result)
+{
+    if (UNLIKELY(is_of_lifetime(call))) {
+        lifetime_end(call, result);
+        close_entry(call);
+        runtime_flush();
+    } else {
+        conclude(call, &call->entry->arguments, result);
+        close_entry(call);
+    }
+}
+
+static inline void count_failed_poll(const struct call *call)
+{
+    call->site.values[SITE_FAILED_POLLS]++;
+    call->thread->entry->failed_polls++;
+    call->thread->quiet_polls++;
+}
+
+static inline bool poll_has_failed(const struct call *call, int result)
+{
+    const int *answer = call_pointer(call, call_has(call, ROLE_FLAG) ? ROLE_FLAG : ROLE_DONE_COUNT);
+    return result == MPI_SUCCESS && *answer == 0;
+}
+
+static inline void end_poll(struct call *call, int result)
+{
+    struct record_arguments arguments;
+    describe(call, &arguments);
+    if (poll_has_failed(call, result) || !conclude(call, &arguments, result)) {
+        count_failed_poll(call);
+        if (call->start)
+            call_note_failed_poll(call, &arguments);
+        return;
+    }
+    record_ticks end = arch_ticks();
+    if (!call->start)
+        call->start = end;
+    arguments_copy(&next_entry(call->thread)->arguments, &arguments);
+    publish_entry(call, next_entry(call->thread), false, end);
+    note_progress(call, end - call->start);
+}
+
+/* ---- For the wrappers ---- */
+
+/* A record that was lost reads as zeros, and would mislead about which arguments count. */
+static inline bool passage_may_inspect(const struct thread *thread)
+{
+    return LOAD(mpi.is_ready) && thread->entry->state;
+}
+
+static inline void passage_begin(struct call *call, struct function *function,
+                                 struct thread *thread, bool is_inspected)
+{
+    call->function = function;
+    call->thread = thread;
+    call->is_inspected = is_inspected;
+    call->request_count = 0;
+    thread->call_sp = call->caller.sp;
+    thread->call_ip = call->caller.ip;
+    thread->call = call;
+    thread->forwarded_function = function;
+    call->site = site_enter(thread, &function->callee, &call->caller);
+    thread->call_path = call->site.path;
+    if (LIKELY(is_inspected))
+        evidence_prepare(call);
+    if (call_is_flagged(call, RECORD_CALL_POLLS))
+        call->start =
+            thread->quiet_polls < LOAD(thread->quiet_poll_limit) ? 0 : posts_end_row(thread);
+    else
+        begin_waiting(call);
+}
+
+static inline void end_fully(struct call *call, int outcome)
+{
+    struct thread *thread = call->thread;
+    int saved_errno = *thread->errno_place;
+    if (UNLIKELY(outcome != MPI_SUCCESS))
+        errors_note_returned(call, outcome);
+    if (call_is_flagged(call, RECORD_CALL_POLLS))
+        end_poll(call, outcome);
+    else
+        end_waiting(call, outcome);
+    *thread->errno_place = saved_errno;
+}
+
+/* Out of line, so that a failed poll does not pay for its registers. */
+__attribute__((noinline, flatten, unused)) static void leave_poll(struct call *call, int outcome)
+{
+    end_fully(call, outcome);
+}
+
+/* With SIGBUS open. Returns `result`. */
+static inline int passage_end(struct call *call, int result)
+{
+    struct thread *thread = call->thread;
+    int outcome = errors_true_result(thread, result);
+    if (!call_is_flagged(call, RECORD_CALL_POLLS))
+        end_fully(call, outcome);
+    else if (LIKELY(!call->start && poll_has_failed(call, outcome)))
+        count_failed_poll(call);
+    else
+        leave_poll(call, outcome);
+    thread->call_sp = 0;
+    return result;
+}
+
+/* In place of call_begin(), if that has nothing else to do. */
+static inline bool passage_try(struct call *call, struct function *function)
+{
+    struct thread *thread = current_thread;
+    if (UNLIKELY(!thread || !bus_errors_are_open || thread->call_sp ||
+                 !passage_may_inspect(thread)))
+        return false;
+    call->args[0] = 0;
+    passage_begin(call, function, thread, true);
+    return true;
+}
+
+/* Then in place of call_end(), which keeps the errors. */
+static inline int passage_finish(struct call *call, int result)
+{
+    return LIKELY(result == MPI_SUCCESS && bus_errors_are_open) ? passage_end(call, MPI_SUCCESS)
+                                                                : call_end(call, result);
+}
+
+#endif

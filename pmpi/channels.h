@@ -20,7 +20,7 @@ __attribute__((cold)) uint64_t route_add(const struct route *route, uint64_t key
 static inline struct route_counters route_find(const struct route *route,
                                                const struct communicator *communicator, int rank)
 {
-    if (rank < 0)
+    if (UNLIKELY(rank < 0))
         return (struct route_counters){0};
     if (UNLIKELY(!communicator)) {
         channels_doubt();

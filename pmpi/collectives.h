@@ -65,9 +65,7 @@ static inline void measure_side(const struct call *call, struct side side,
 
 static inline void amount_of_collective(const struct call *call, struct collective_amount *amount)
 {
-    amount->bytes = 0;
-    amount->agreed_bytes = RECORD_SIZES_DIFFER;
-    amount->items = (struct items){0};
+    *amount = (struct collective_amount){.agreed_bytes = RECORD_SIZES_DIFFER};
     if (UNLIKELY(!has_block(call)))
         return;
     if (call_pointer(call, ROLE_BUFFER) == MPI_IN_PLACE)
@@ -110,7 +108,7 @@ static inline void add_to_history(struct call *call, struct record_arguments *ar
     if (call_has(call, ROLE_ROOT) && call_int(call, ROLE_ROOT) >= 0)
         arguments->destination = call_int(call, ROLE_ROOT);
     struct communicator *communicator = call->communicator;
-    if (!communicator || call_is(call, TRAIT_SUBGROUP)) {
+    if (UNLIKELY(!communicator) || call_is(call, TRAIT_SUBGROUP)) {
         call->habit = NULL;
         call->reduction = 0;
         return;
@@ -138,14 +136,17 @@ static inline void add_to_history(struct call *call, struct record_arguments *ar
         collective_describe_further(call, arguments);
     entry->recent[position % RECORD_RECENT_COLLECTIVES] = collective;
     STORE(entry->entered, position);
-    if ((position & (communicator->checkpoint_stride - 1)) == 0)
+    if (UNLIKELY((position & (communicator->checkpoint_stride - 1)) == 0))
         collective_add_checkpoint(communicator, position, collective.hash);
     if (!call_has(call, ROLE_TYPE))
         return;
-    if (!call_is(call, TRAIT_REDUCES))
-        sides_note(call, arguments, &amount.items);
-    else if (UNLIKELY(!habit_enter(call, arguments, &amount.items, choice)))
-        reduction_enter(call, arguments, &amount.items, collective.operation);
+    if (call_is(call, TRAIT_REDUCES) && LIKELY(habit_enter(call, arguments, &amount.items, choice)))
+        return;
+    struct items items = amount.items; /* so that `amount` can stay in registers */
+    if (call_is(call, TRAIT_REDUCES))
+        reduction_enter(call, arguments, &items, collective.operation);
+    else
+        sides_note(call, arguments, &items);
 }
 
 /* Finds call->communicator, adds the call to its history, and completes its arguments. */

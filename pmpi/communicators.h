@@ -50,7 +50,8 @@ struct communicator *communicator_search(const struct call *call);
 static inline struct communicator *communicator_of(const struct call *call)
 {
     bool is_world = (MPI_Comm)call_word(call, ROLE_COMM) == mpi.world;
-    return is_world && !call_is(call, TRAIT_FREES) ? world_communicator : communicator_search(call);
+    return LIKELY(is_world && !call_is(call, TRAIT_FREES)) ? world_communicator
+                                                           : communicator_search(call);
 }
 
 /* Before a call that frees the one that it names. */

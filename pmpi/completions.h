@@ -43,7 +43,7 @@ static inline void completion_prepare(struct call *call)
         copies[0] = handles[0];
     else
         memcpy(copies, handles, count * sizeof(MPI_Request));
-    if (LOAD(requests.needing_status))
+    if (UNLIKELY(GLANCE(requests.needing_status)))
         lend_statuses(call, statuses);
 }
 

@@ -34,10 +34,10 @@ struct datatype *datatype_search(MPI_Datatype type);
  * The caller holds library_lock(), and the result is valid until the next call. */
 static inline struct datatype *datatype_of(int64_t count, MPI_Datatype type)
 {
-    if (count <= 0 || !type)
+    if (UNLIKELY(count <= 0) || UNLIKELY(!type))
         return &no_datatype;
     struct datatype *home = datatype_home(type);
-    return LIKELY(LOAD(home->key) == HANDLE_KEY(type)) ? home : datatype_search(type);
+    return LIKELY(GLANCE(home->key) == HANDLE_KEY(type)) ? home : datatype_search(type);
 }
 
 /* Before the type is freed, as its handle may come back as another's. Takes no lock. */

@@ -72,7 +72,7 @@ static inline bool evidence_end_briefly(const struct call *call)
         return function->traits & TRAIT_REDUCES &&
                (LIKELY(call->habit) ? !mpi.is_threaded && habit_finish(call->habit)
                                     : !call->reduction);
-    return !function->step || !(call->has_step_to_end || LOAD(spin.is_watched));
+    return !function->step || !(call->has_step_to_end || GLANCE(spin.is_watched));
 }
 
 static inline void note_results(const struct call *call, const struct record_arguments *arguments)
@@ -82,10 +82,10 @@ static inline void note_results(const struct call *call, const struct record_arg
         request_add(call, request);
     if (call_has(call, ROLE_STATUS)) {
         count_receive(call, arguments);
-        if (areas_pending && arguments->source != RECORD_NOBODY)
+        if (areas.pending && arguments->source != RECORD_NOBODY)
             overlaps_check_blocking(call);
     } else if (call_is(call, TRAIT_REDUCES)) {
-        if (!request && reduction_finish(call) && UNLIKELY(LOAD(spin.is_watched)))
+        if (!request && reduction_finish(call) && UNLIKELY(GLANCE(spin.is_watched)))
             look_note_reduction(call, arguments);
     } else if (call_has(call, ROLE_NEW_COMM) || call_has(call, ROLE_NEW_WINDOW) ||
                call_has(call, ROLE_NEW_FILE)) {

@@ -80,7 +80,7 @@ static inline bool habit_finish(const struct habit *habit)
     struct record_reduction *entry = habit->entry;
     uint64_t bits = number_read_usual((const char *)habit->taken, habit->is_int);
     if (bits == number_read_usual((const char *)entry->results, false)) {
-        if (UNLIKELY(LOAD(spin.is_watched)))
+        if (UNLIKELY(GLANCE(spin.is_watched)))
             return false;
         entry->same_results = habit_one_more(entry->same_results);
     } else if (LIKELY(number_is_finite(bits))) {

@@ -7,15 +7,35 @@
 #include "pmpi/channels.h"
 #include "pmpi/peers.h"
 
+static inline void describe_route(struct route *route, const struct call *call, uint32_t flags,
+                                  uint64_t bytes, const struct datatype *type, int rank)
+{
+    route->path = call->site.path;
+    route->flags = flags;
+    route->bytes = bytes;
+    route->signature = type->signature;
+    route->signature_hash = type->hash;
+    route->counters = route_find(route, call->communicator, rank);
+}
+
 static inline void describe_receive(struct call *call, struct record_arguments *arguments,
                                     int64_t count, struct datatype *type)
 {
     int source = call_int(call, ROLE_SOURCE);
     int tag = call_int(call, ROLE_RECEIVE_TAG);
-    if (source >= 0 || source == MPI_ANY_SOURCE)
-        arguments->source = source >= 0 ? source : RECORD_ANY;
+    uint32_t flags = RECORD_RECEIVES;
+    if (LIKELY(source >= 0)) {
+        arguments->source = source;
+    } else if (source == MPI_ANY_SOURCE) {
+        arguments->source = RECORD_ANY;
+        flags |= RECORD_FROM_ANY;
+    }
+    if (UNLIKELY(tag == MPI_ANY_TAG)) {
+        tag = RECORD_ANY;
+        flags |= RECORD_ANY_TAG;
+    }
     if (arguments->source != RECORD_NOBODY || source == MPI_PROC_NULL)
-        arguments->receive_tag = tag == MPI_ANY_TAG ? RECORD_ANY : tag;
+        arguments->receive_tag = tag;
     if (call_is(call, TRAIT_PEEKS))
         return;
     uint64_t bytes = arguments->bytes;
@@ -31,14 +51,7 @@ static inline void describe_receive(struct call *call, struct record_arguments *
     /* The buffer comes just before its count. A matched probe has neither. */
     call->into = (struct receive_buffer){place ? call->args[place - 1] : 0, handle, type, count,
                                          type->is_dense && !call_has(call, ROLE_PARTITIONS)};
-    call->receiving =
-        (struct route){.path = call->site.path,
-                       .flags = RECORD_RECEIVES | (source == MPI_ANY_SOURCE ? RECORD_FROM_ANY : 0) |
-                                (tag == MPI_ANY_TAG ? RECORD_ANY_TAG : 0),
-                       .bytes = bytes,
-                       .signature = type->signature,
-                       .signature_hash = type->hash};
-    call->receiving.counters = route_find(&call->receiving, call->communicator, arguments->source);
+    describe_route(&call->receiving, call, flags, bytes, type, arguments->source);
 }
 
 static inline void describe_send(struct call *call, struct record_arguments *arguments,
@@ -46,12 +59,8 @@ static inline void describe_send(struct call *call, struct record_arguments *arg
 {
     if (arguments->destination >= 0 || call_int(call, ROLE_DESTINATION) == MPI_PROC_NULL)
         arguments->send_tag = call_int(call, ROLE_SEND_TAG);
-    call->sending = (struct route){.path = call->site.path,
-                                   .flags = RECORD_SENDS,
-                                   .bytes = arguments->bytes,
-                                   .signature = type->signature,
-                                   .signature_hash = type->hash};
-    call->sending.counters = route_find(&call->sending, call->communicator, arguments->destination);
+    describe_route(&call->sending, call, RECORD_SENDS, arguments->bytes, type,
+                   arguments->destination);
     if (!call_is_flagged(call, RECORD_CALL_PERSISTENT))
         route_count(&call->sending, arguments, arguments->send_tag, call->start);
 }
@@ -64,7 +73,7 @@ static inline void describe_transfer(struct call *call, struct record_arguments 
     arguments->bytes = (uint64_t)count * type->size;
     if (UNLIKELY(call_has(call, ROLE_PARTITIONS)))
         arguments->bytes *= (uint64_t)call_int(call, ROLE_PARTITIONS);
-    if (call_has(call, ROLE_DESTINATION) && call_int(call, ROLE_DESTINATION) >= 0)
+    if (call_has(call, ROLE_DESTINATION) && LIKELY(call_int(call, ROLE_DESTINATION) >= 0))
         arguments->destination = call_int(call, ROLE_DESTINATION);
     if (call_has(call, ROLE_SEND_TAG))
         describe_send(call, arguments, type);

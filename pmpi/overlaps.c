@@ -10,28 +10,21 @@ enum {
     FREE_COMPARISONS = 8,
     FULL_CREDIT = 1 << 24,
     LEAST_CREDIT = 1 << 20, /* to resume with, or no long check would ever be finished */
-    INCOME = 2,
-    BYTES_PER_INCOME = 256,
     COST_OF_VISIT = 16,
     COST_OF_PIECE = 64,
     COST_OF_LAYOUT = 4096,
 };
 
-static int64_t credit = FULL_CREDIT;
-
-uint32_t areas_pending;
-static struct bounds {
-    uintptr_t start, end;
-} bounds[AREA_LIMIT], hull; /* that holds all of those */
-static struct area *areas[AREA_LIMIT];
+struct areas areas;
+int64_t areas_credit = FULL_CREDIT;
 
 /* ---- The memory of a receive ---- */
 
 static bool can_spend(void)
 {
     static bool is_saving;
-    credit = MINIMUM(credit, FULL_CREDIT);
-    is_saving = credit < (is_saving ? LEAST_CREDIT : 1);
+    areas_credit = MINIMUM(areas_credit, FULL_CREDIT);
+    is_saving = areas_credit < (is_saving ? LEAST_CREDIT : 1);
     return !is_saving;
 }
 
@@ -42,12 +35,12 @@ __attribute__((noinline, cold)) static void ask_layout(struct datatype *type, MP
         return;
     type->has_asked_layout = true;
     type->layout = layout_get(handle);
-    credit -= COST_OF_LAYOUT;
-    credit -= type->layout ? COST_OF_PIECE * (int64_t)type->layout->piece_count : 0;
+    areas_credit -= COST_OF_LAYOUT;
+    areas_credit -= type->layout ? COST_OF_PIECE * (int64_t)type->layout->piece_count : 0;
 }
 
 /* The type may be freed while the receive is pending, so its layout is taken now. */
-__attribute__((noinline)) static void spread(struct area *area, const struct receive_buffer *into)
+void area_spread(struct area *area, const struct receive_buffer *into)
 {
     struct datatype *type = into->type;
     const int64_t count = into->count;
@@ -67,25 +60,6 @@ __attribute__((noinline)) static void spread(struct area *area, const struct rec
     uintptr_t last = first + (uintptr_t)(count - 1) * (uintptr_t)type->extent;
     area->start = MINIMUM(first, last);
     area->end = (first > last ? first : last) + (uintptr_t)type->span;
-}
-
-static inline void locate(struct area *area, const struct call *call)
-{
-    const struct receive_buffer *into = &call->into;
-    area->address = into->address;
-    area->path = call->site.path;
-    credit += INCOME + (int64_t)(call->receiving.bytes / BYTES_PER_INCOME);
-    if (LIKELY(into->is_dense)) {
-        area->start = into->address;
-        area->end = into->address + call->receiving.bytes;
-    } else if (!call_has(call, ROLE_PARTITIONS)) {
-        spread(area, into);
-    }
-}
-
-void area_set(struct area *area, const struct call *call)
-{
-    locate(area, call);
 }
 
 /* ---- Whether two have a byte in common ---- */
@@ -128,21 +102,21 @@ static bool run_has(int64_t start, int64_t end, const struct search *search)
 static bool items_have(const struct layout *layout, int64_t address, int64_t count,
                        const struct search *search)
 {
-    credit -= COST_OF_VISIT;
+    areas_credit -= COST_OF_VISIT;
     if (!layout->piece_count)
         return run_has(address, address + count * layout->size, search);
     int64_t lowest = address + layout->lowest;
     struct repeats items =
         repeats_within(search, lowest, lowest + layout->span, layout->extent, count);
-    for (int64_t i = items.first; i < items.end && credit > 0; i++) {
+    for (int64_t i = items.first; i < items.end && areas_credit > 0; i++) {
         for (size_t p = 0; p < layout->piece_count; p++) {
             const struct piece *piece = &layout->pieces[p];
             const struct reach block = layout_reach(piece->item, piece->length);
             const int64_t first = address + i * layout->extent + piece->offset;
             struct repeats blocks = repeats_within(search, first + block.start, first + block.end,
                                                    piece->stride, piece->blocks);
-            credit -= COST_OF_VISIT;
-            for (int64_t b = blocks.first; b < blocks.end && credit > 0; b++)
+            areas_credit -= COST_OF_VISIT;
+            for (int64_t b = blocks.first; b < blocks.end && areas_credit > 0; b++)
                 if (items_have(piece->item, first + b * piece->stride, piece->length, search))
                     return true;
         }
@@ -170,60 +144,24 @@ __attribute__((noinline)) static bool note_if_shared(const struct area *area,
     return true;
 }
 
-__attribute__((noinline)) static void compare_with_pending(const struct area *area)
+void area_compare_with_pending(const struct area *area)
 {
     uint32_t first = 0;
-    if (areas_pending > FREE_COMPARISONS && can_spend())
-        credit -= areas_pending;
-    else if (areas_pending > FREE_COMPARISONS)
-        first = areas_pending - FREE_COMPARISONS;
-    for (uint32_t i = areas_pending; i-- > first;)
-        if (UNLIKELY((area->start < bounds[i].end) & (bounds[i].start < area->end)) &&
-            note_if_shared(area, areas[i]))
+    if (areas.pending > FREE_COMPARISONS && can_spend())
+        areas_credit -= areas.pending;
+    else if (areas.pending > FREE_COMPARISONS)
+        first = areas.pending - FREE_COMPARISONS;
+    for (uint32_t i = areas.pending; i-- > first;)
+        if (UNLIKELY((area->start < areas.bounds[i].end) & (areas.bounds[i].start < area->end)) &&
+            note_if_shared(area, areas.at[i]))
             return;
-}
-
-static inline void check(const struct area *area)
-{
-    if (area->start < hull.end && area->end > hull.start)
-        compare_with_pending(area);
-}
-
-/* ---- The pending ones ---- */
-
-void area_open(struct area *area)
-{
-    if (area->start >= area->end || area->place || areas_pending == AREA_LIMIT)
-        return;
-    if (areas_pending) {
-        check(area);
-        hull.start = MINIMUM(hull.start, area->start);
-        hull.end = area->end > hull.end ? area->end : hull.end;
-    } else {
-        hull = (struct bounds){area->start, area->end};
-    }
-    bounds[areas_pending] = (struct bounds){area->start, area->end};
-    areas[areas_pending] = area;
-    area->place = ++areas_pending;
-}
-
-void area_remove(struct area *area)
-{
-    uint32_t last = --areas_pending;
-    bounds[area->place - 1] = bounds[last];
-    areas[area->place - 1] = areas[last];
-    areas[last]->place = area->place;
-    area->place = 0;
-    /* A receive that is always pending would keep the hull of all that there ever were. */
-    if (last == 1)
-        hull = bounds[0];
 }
 
 void overlaps_check_blocking(const struct call *call)
 {
     struct area area = {0};
-    locate(&area, call);
+    area_set(&area, call);
     if (area.start < area.end)
-        check(&area);
+        area_check(&area);
     area_clear(&area);
 }

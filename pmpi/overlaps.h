@@ -18,14 +18,72 @@ struct area {
 
 enum { AREA_LIMIT = 1 << 14 };
 
-extern uint32_t areas_pending;
+/* For the credit that overlaps.c describes. */
+enum { AREA_INCOME = 2, AREA_BYTES_PER_INCOME = 256 };
+
+extern struct areas {
+    uint32_t pending;
+    struct bounds {
+        uintptr_t start, end;
+    } hull; /* holds all that are pending */
+    struct bounds bounds[AREA_LIMIT];
+    struct area *at[AREA_LIMIT];
+} areas;
+extern int64_t areas_credit;
+
+void area_spread(struct area *area, const struct receive_buffer *into);
+void area_compare_with_pending(const struct area *area);
 
 /* After a call with a source has succeeded. */
-void area_set(struct area *area, const struct call *call);
+static inline void area_set(struct area *area, const struct call *call)
+{
+    const struct receive_buffer *into = &call->into;
+    area->address = into->address;
+    area->path = call->site.path;
+    areas_credit += AREA_INCOME + (int64_t)(call->receiving.bytes / AREA_BYTES_PER_INCOME);
+    if (LIKELY(into->is_dense)) {
+        area->start = into->address;
+        area->end = into->address + call->receiving.bytes;
+    } else if (!call_has(call, ROLE_PARTITIONS)) {
+        area_spread(area, into);
+    }
+}
+
+static inline void area_check(const struct area *area)
+{
+    if (UNLIKELY((area->start < areas.hull.end) & (area->end > areas.hull.start)))
+        area_compare_with_pending(area);
+}
 
 /* Compares it with the pending ones, and makes it one of them. */
-void area_open(struct area *area);
-void area_remove(struct area *area);
+static inline void area_open(struct area *area)
+{
+    if (UNLIKELY(area->start >= area->end) || UNLIKELY(area->place) ||
+        UNLIKELY(areas.pending == AREA_LIMIT))
+        return;
+    if (areas.pending) {
+        area_check(area);
+        areas.hull.start = MINIMUM(areas.hull.start, area->start);
+        areas.hull.end = area->end > areas.hull.end ? area->end : areas.hull.end;
+    } else {
+        areas.hull = (struct bounds){area->start, area->end};
+    }
+    areas.bounds[areas.pending] = (struct bounds){area->start, area->end};
+    areas.at[areas.pending] = area;
+    area->place = ++areas.pending;
+}
+
+static inline void area_remove(struct area *area)
+{
+    uint32_t last = --areas.pending;
+    areas.bounds[area->place - 1] = areas.bounds[last];
+    areas.at[area->place - 1] = areas.at[last];
+    areas.at[last]->place = area->place;
+    area->place = 0;
+    /* A receive that is always pending would keep the hull of all that there ever were. */
+    if (last == 1)
+        areas.hull = areas.bounds[0];
+}
 
 static inline void area_close(struct area *area)
 {

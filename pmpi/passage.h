@@ -17,7 +17,7 @@
 /* -fvisibility covers only definitions. Other files would ask a table where these are. */
 #define OURS(name) extern __typeof__(name)(name) __attribute__((visibility("hidden")));
 // clang-format off
-OURS(areas_pending) OURS(datatypes) OURS(fingerprinting) OURS(habit_hints) OURS(handover_interest)
+OURS(areas) OURS(areas_credit) OURS(datatypes) OURS(fingerprinting) OURS(habit_hints) OURS(handover_interest)
 OURS(modules_epoch) OURS(mpi) OURS(record_header) OURS(requests) OURS(routes) OURS(sites_paused)
 OURS(spin) OURS(threads_are_several) OURS(world_communicator)
     // clang-format on
@@ -31,6 +31,17 @@ void call_note_failed_poll(struct call *call, const struct record_arguments *arg
 
 /* ---- The steps ---- */
 
+/* A frequent function leaves other calls to call.c. */
+static inline bool is_inspected(const struct call *call)
+{
+#ifdef ONLY_SHAPE
+    (void)call;
+    return true;
+#else
+    return call->is_inspected;
+#endif
+}
+
 /* Options that are off cost one branch, and keep their code out of the way. */
 static inline bool follows_data(void)
 {
@@ -40,7 +51,7 @@ static inline bool follows_data(void)
 static inline void describe(struct call *call, struct record_arguments *arguments)
 {
     *arguments = NO_ARGUMENTS;
-    if (LIKELY(call->is_inspected)) {
+    if (LIKELY(is_inspected(call))) {
         call->thread->is_querying = true;
         evidence_begin(call, arguments);
         if (UNLIKELY(follows_data() || threads_are_several))
@@ -54,7 +65,7 @@ static inline void describe(struct call *call, struct record_arguments *argument
 static inline bool conclude(const struct call *call, const struct record_arguments *arguments,
                             int result)
 {
-    if (UNLIKELY(!call->is_inspected)) {
+    if (UNLIKELY(!is_inspected(call))) {
         errors_listen(); /* it may have been started out of our sight */
         stage_pass();
         return true;
@@ -189,15 +200,15 @@ static inline void end_poll(struct call *call, int result)
 /* A record that was lost reads as zeros, and would mislead about which arguments count. */
 static inline bool passage_may_inspect(const struct thread *thread)
 {
-    return LOAD(mpi.is_ready) && thread->entry->state;
+    return LIKELY(LOAD(mpi.is_ready)) && LIKELY(thread->entry->state);
 }
 
 static inline void passage_begin(struct call *call, struct function *function,
-                                 struct thread *thread, bool is_inspected)
+                                 struct thread *thread, bool may_inspect)
 {
     call->function = function;
     call->thread = thread;
-    call->is_inspected = is_inspected;
+    call->is_inspected = may_inspect;
     call->request_count = 0;
     thread->call_sp = call->caller.sp;
     thread->call_ip = call->caller.ip;
@@ -205,11 +216,12 @@ static inline void passage_begin(struct call *call, struct function *function,
     thread->forwarded_function = function;
     call->site = site_enter(thread, &function->callee, &call->caller);
     thread->call_path = call->site.path;
-    if (LIKELY(is_inspected))
+    if (LIKELY(may_inspect))
         evidence_prepare(call);
     if (call_is_flagged(call, RECORD_CALL_POLLS))
-        call->start =
-            thread->quiet_polls < LOAD(thread->quiet_poll_limit) ? 0 : posts_end_row(thread);
+        call->start = LIKELY(thread->quiet_polls < GLANCE(thread->quiet_poll_limit))
+                          ? 0
+                          : posts_end_row(thread);
     else
         begin_waiting(call);
 }
@@ -240,7 +252,7 @@ static inline int passage_end(struct call *call, int result)
     int outcome = errors_true_result(thread, result);
     if (!call_is_flagged(call, RECORD_CALL_POLLS))
         end_fully(call, outcome);
-    else if (LIKELY(!call->start && poll_has_failed(call, outcome)))
+    else if (LIKELY(!call->start) && LIKELY(poll_has_failed(call, outcome)))
         count_failed_poll(call);
     else
         leave_poll(call, outcome);
@@ -252,8 +264,8 @@ static inline int passage_end(struct call *call, int result)
 static inline bool passage_try(struct call *call, struct function *function)
 {
     struct thread *thread = current_thread;
-    if (UNLIKELY(!thread || !bus_errors_are_open || thread->call_sp ||
-                 !passage_may_inspect(thread)))
+    if (UNLIKELY(!thread) || UNLIKELY(!bus_errors_are_open) || UNLIKELY(thread->call_sp) ||
+        !passage_may_inspect(thread))
         return false;
     call->args[0] = 0;
     passage_begin(call, function, thread, true);
@@ -263,8 +275,9 @@ static inline bool passage_try(struct call *call, struct function *function)
 /* Then in place of call_end(), which keeps the errors. */
 static inline int passage_finish(struct call *call, int result)
 {
-    return LIKELY(result == MPI_SUCCESS && bus_errors_are_open) ? passage_end(call, MPI_SUCCESS)
-                                                                : call_end(call, result);
+    return LIKELY(result == MPI_SUCCESS) && LIKELY(bus_errors_are_open)
+               ? passage_end(call, MPI_SUCCESS)
+               : call_end(call, result);
 }
 
 #endif

@@ -6,7 +6,7 @@ enum { LEAST_GAP = 16, GAP_CHOICES = 32 };
 /* A row that takes longer than a 20,000th of a second hides a pause, which may have been in a post.
  * All posts are then timed for so many times as long, so little of a thread's time can go unseen.
  */
-enum { ROWS_PER_SECOND = 20000, PENALTY = 64 };
+enum { ROWS_PER_SECOND = 20000, PENALTY = 32 };
 
 static bool is_slow(struct thread *thread, record_ticks start, record_ticks end)
 {

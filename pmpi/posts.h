@@ -33,7 +33,7 @@ static inline record_ticks posts_end_row(struct thread *thread)
 /* The watchdog's heartbeat bounds how old a stamp can be. */
 static inline bool stamp_is_current(record_ticks stamp)
 {
-    return LOAD(record_header->heartbeat) < stamp;
+    return GLANCE(record_header->heartbeat) < stamp;
 }
 
 /* Sets the call's start. */

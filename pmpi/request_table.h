@@ -81,7 +81,7 @@ static inline struct request **request_latest_in(const MPI_Request *variable)
 
 static inline void request_set_needs_status(struct request *request, bool needs_status)
 {
-    if (needs_status == request->needs_status)
+    if (LIKELY(needs_status == request->needs_status))
         return;
     STORE(requests.needing_status, requests.needing_status + (needs_status ? 1 : SIZE_MAX));
     request->needs_status = needs_status;

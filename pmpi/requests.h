@@ -55,7 +55,7 @@ static inline void request_add(const struct call *call, const MPI_Request *varia
     if (UNLIKELY(!request))
         return;
     struct request **latest = request_latest_in(variable);
-    if (*latest && (*latest)->variable == variable && !(*latest)->overwriter)
+    if (*latest && UNLIKELY((*latest)->variable == variable) && !(*latest)->overwriter)
         (*latest)->overwriter = call->site.path;
     *latest = request;
     request->variable = variable;
@@ -66,7 +66,7 @@ static inline void request_add(const struct call *call, const MPI_Request *varia
     request->entry->path = call->site.path;
     arguments_copy(&request->entry->arguments, arguments);
     request->communicator = call->communicator;
-    if (arguments->source != RECORD_NOBODY) {
+    if (call_has(call, ROLE_SOURCE) && arguments->source != RECORD_NOBODY) {
         route_copy(&request->route, &call->receiving);
         area_set(&request->area, call);
     } else {
@@ -124,12 +124,12 @@ static inline bool request_complete(MPI_Request handle, const MPI_Request *varia
                                     const MPI_Status *status)
 {
     struct request **slot = request_slot(handle);
-    if (!*slot) {
+    if (UNLIKELY(!*slot)) {
         request_forget_evicted(handle);
         return handle != mpi.null_request;
     }
     struct request *request = request_meant_by(*slot, variable);
-    if (request->entry->state != RECORD_REQUEST_PENDING)
+    if (UNLIKELY(request->entry->state != RECORD_REQUEST_PENDING))
         return false;
     if (request->entry->arguments.source != RECORD_NOBODY)
         request_count_receive(request, status);

@@ -41,7 +41,7 @@ function print_wrapper(symbol, entry, count,    name, parameters, forward, i) {
     print "    call.caller = CALLER_REGISTERS();"
     if (only) {
         print "    void *next = LOAD(" symbol ".target.next[ENTRY_" entry "]);"
-        print "    if (LIKELY(next && passage_try(&call, &" symbol ")))"
+        print "    if (LIKELY(next) && LIKELY(passage_try(&call, &" symbol ")))"
         print "        return passage_finish(&call, " forward ");"
     }
     print "    " (only ? "" : "void *") "next = call_begin(&call, &" symbol ", ENTRY_" entry ");"

@@ -51,7 +51,7 @@ const struct memo_result *site_walk_to(struct thread *thread, struct callee *cal
 static inline struct site site_count(struct thread *thread, const struct memo_result *found)
 {
     struct site site = {found->path, found->values};
-    if (UNLIKELY(LOAD(sites_paused))) {
+    if (UNLIKELY(GLANCE(sites_paused))) {
         ++*site_paused_calls(site.values);
         site.values = thread->spare_values;
     } else if (UNLIKELY(found->lost)) {

@@ -54,9 +54,10 @@ static inline const struct memo_result *memo_search(const struct memo *memo, uin
                                                     const struct registers *registers)
 {
     const struct memo_entry *entry = memo->buckets[memo_bucket(registers)];
-    for (; entry; entry = entry->next)
-        if (entry->ip == registers->ip && entry->sp == registers->sp && entry->key == key &&
-            entry->fp == (registers->fp & entry->fp_mask) && memo_words_match(entry))
+    for (; LIKELY(entry); entry = entry->next)
+        if (LIKELY(entry->ip == registers->ip) && LIKELY(entry->sp == registers->sp) &&
+            LIKELY(entry->key == key) && LIKELY(entry->fp == (registers->fp & entry->fp_mask)) &&
+            LIKELY(memo_words_match(entry)))
             return &entry->result;
     return NULL;
 }
@@ -68,7 +69,7 @@ const struct memo_result *memo_search_python(const struct memo *memo, uintptr_t 
 static inline const struct memo_result *memo_find(const struct memo *memo, uintptr_t key,
                                                   const struct registers *registers)
 {
-    if (UNLIKELY(memo->epoch != LOAD(modules_epoch)))
+    if (UNLIKELY(memo->epoch != GLANCE(modules_epoch)))
         return NULL;
     const struct memo_result *found = memo_search(memo, key, registers);
     return LIKELY(found) ? found : memo_search_python(memo, key, registers);

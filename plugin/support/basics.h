@@ -27,6 +27,9 @@ enum { SMALLEST_PAGE = 4096 };
 
 /* The record's fields are plain integers, so C11's _Atomic cannot serve. */
 #define LOAD(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
+/* For a flag that orders nothing. Unlike LOAD, it lets the compiler keep what it has in registers.
+ */
+#define GLANCE(place) (*(const volatile __typeof__(place) *)&(place))
 #define STORE(place, value) __atomic_store_n(&(place), (value), __ATOMIC_RELEASE)
 #define FETCH_ADD(place, value) __atomic_fetch_add(&(place), (value), __ATOMIC_ACQ_REL)
 #define SET_BITS(place, bits) ((void)__atomic_fetch_or(&(place), (bits), __ATOMIC_ACQ_REL))

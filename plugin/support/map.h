@@ -25,7 +25,7 @@ static inline struct map_slot *map_slot_for(const struct map *map, uint64_t key)
     size_t index = map_home(key);
     for (;; index++) {
         struct map_slot *slot = &map->slots[index & (map->capacity - 1)];
-        if (slot->key == key || !slot->key)
+        if (LIKELY(slot->key == key) || !slot->key)
             return slot;
     }
 }
@@ -33,7 +33,7 @@ static inline struct map_slot *map_slot_for(const struct map *map, uint64_t key)
 /* 0 if the key is absent. */
 static inline uint64_t map_get(const struct map *map, uint64_t key)
 {
-    return map->slots ? map_slot_for(map, key)->value : 0;
+    return LIKELY(map->slots) ? map_slot_for(map, key)->value : 0;
 }
 
 /* The key's slot, whose value is 0 if it is new and must then be set. NULL if the map is at its

@@ -1,0 +1,2 @@
+enum { TAG_PLAIN, TAG_SPIN, TAG_SLEEP, TAG_DIE };
+enum { SPIN_NS = 400 };

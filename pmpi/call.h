@@ -26,7 +26,8 @@ struct call {
     void *requests;            /* a copy of the handles, since MPI resets those that complete */
     struct link *link;         /* set only in a call that disconnects */
     struct transfer *transfer; /* set only for ODDRANK_VALUES */
-    struct route sending, receiving; /* each set only in a call that may do that */
+    /* Each is set only in a call that may do that; of a send that starts, only the counters. */
+    struct route sending, receiving;
     struct receive_buffer {
         word address, handle;
         struct datatype *type; /* may stand for another by the end of the call */

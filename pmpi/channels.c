@@ -38,16 +38,15 @@ static record_ref find_channel(const struct route *route, uint64_t key, uint64_t
     return region_publish(entry, route->flags);
 }
 
-uint64_t route_add(const struct route *route, uint64_t key, const struct communicator *communicator,
+uint64_t route_add(struct route route, uint64_t key, const struct communicator *communicator,
                    int rank)
 {
     struct record_peer *peer = peer_find(communicator, rank);
     if (!peer)
         return 0;
-    uint64_t traffic =
-        region_reference(route->flags & RECORD_SENDS ? &peer->sent : &peer->received);
+    uint64_t traffic = region_reference(route.flags & RECORD_SENDS ? &peer->sent : &peer->received);
     uint64_t found =
-        traffic << 32 | find_channel(route, key, communicator->entry->id, peer->world_rank);
+        traffic << 32 | find_channel(&route, key, communicator->entry->id, peer->world_rank);
     if (routes.count >= ROUTE_LIMIT)
         map_clear(&routes);
     map_set(&routes, key, found);

@@ -13,7 +13,7 @@ static inline void channels_doubt(void)
 /* What route_add() has returned: a traffic's reference in the high half, a channel's in the low. */
 extern struct map routes;
 
-__attribute__((cold)) uint64_t route_add(const struct route *route, uint64_t key,
+__attribute__((cold)) uint64_t route_add(struct route route, uint64_t key,
                                          const struct communicator *communicator, int rank);
 
 /* Where the messages with that rank of the communicator, which may be NULL, are counted. */
@@ -31,7 +31,7 @@ static inline struct route_counters route_find(const struct route *route,
     uint64_t key = (place * UINT64_C(0xd6e8feb86659fd93) + kind) ^ communicator->entry->id;
     uint64_t found = map_get(&routes, key);
     if (UNLIKELY(!found))
-        found = route_add(route, key, communicator, rank);
+        found = route_add(*route, key, communicator, rank);
     return (struct route_counters){(record_ref)(found >> 32), (record_ref)found};
 }
 

@@ -7,15 +7,16 @@
 #include "pmpi/channels.h"
 #include "pmpi/peers.h"
 
-static inline void describe_route(struct route *route, const struct call *call, uint32_t flags,
-                                  uint64_t bytes, const struct datatype *type, int rank)
+static inline struct route describe_route(const struct call *call, uint32_t flags, uint64_t bytes,
+                                          const struct datatype *type, int rank)
 {
-    route->path = call->site.path;
-    route->flags = flags;
-    route->bytes = bytes;
-    route->signature = type->signature;
-    route->signature_hash = type->hash;
-    route->counters = route_find(route, call->communicator, rank);
+    struct route route = {.bytes = bytes,
+                          .path = call->site.path,
+                          .flags = flags,
+                          .signature = type->signature,
+                          .signature_hash = type->hash};
+    route.counters = route_find(&route, call->communicator, rank);
+    return route;
 }
 
 static inline void describe_receive(struct call *call, struct record_arguments *arguments,
@@ -51,7 +52,7 @@ static inline void describe_receive(struct call *call, struct record_arguments *
     /* The buffer comes just before its count. A matched probe has neither. */
     call->into = (struct receive_buffer){place ? call->args[place - 1] : 0, handle, type, count,
                                          type->is_dense && !call_has(call, ROLE_PARTITIONS)};
-    describe_route(&call->receiving, call, flags, bytes, type, arguments->source);
+    call->receiving = describe_route(call, flags, bytes, type, arguments->source);
 }
 
 static inline void describe_send(struct call *call, struct record_arguments *arguments,
@@ -59,10 +60,14 @@ static inline void describe_send(struct call *call, struct record_arguments *arg
 {
     if (arguments->destination >= 0 || call_int(call, ROLE_DESTINATION) == MPI_PROC_NULL)
         arguments->send_tag = call_int(call, ROLE_SEND_TAG);
-    describe_route(&call->sending, call, RECORD_SENDS, arguments->bytes, type,
-                   arguments->destination);
-    if (!call_is_flagged(call, RECORD_CALL_PERSISTENT))
-        route_count(&call->sending, arguments, arguments->send_tag, call->start);
+    struct route route =
+        describe_route(call, RECORD_SENDS, arguments->bytes, type, arguments->destination);
+    if (call_is_flagged(call, RECORD_CALL_PERSISTENT)) {
+        call->sending = route;
+    } else {
+        call->sending.counters = route.counters;
+        route_count(&route, arguments, arguments->send_tag, call->start);
+    }
 }
 
 static inline void describe_transfer(struct call *call, struct record_arguments *arguments)

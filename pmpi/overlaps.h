@@ -31,6 +31,7 @@ extern struct areas {
 } areas;
 extern int64_t areas_credit;
 
+/* The less usual parts of area_set() and area_check(). */
 void area_spread(struct area *area, const struct receive_buffer *into);
 void area_compare_with_pending(const struct area *area);
 
@@ -94,9 +95,10 @@ static inline void area_close(struct area *area)
 static inline void area_clear(struct area *area)
 {
     area_close(area);
-    if (UNLIKELY(area->layout))
+    if (UNLIKELY(area->layout)) {
         layout_release(area->layout);
-    area->layout = NULL;
+        area->layout = NULL;
+    }
     area->start = area->end = 0;
 }
 

@@ -1,6 +1,5 @@
-/* A call's way through the recorder. It is all inline, as is what it leads to, so that the wrappers
- * of a frequent function keep only the steps that its roles need. call.c has the copy for the rest.
- */
+/* A call's way through the recorder. It is inline, as is what it leads to, so that the wrappers of
+ * a frequent function keep only the steps that its roles need. call.c has the copy for the rest. */
 #ifndef ODDRANK_PMPI_PASSAGE_H
 #define ODDRANK_PMPI_PASSAGE_H
 
@@ -15,16 +14,26 @@
 #include "pmpi/stage.h"
 
 /* -fvisibility covers only definitions. Other files would ask a table where these are. */
-#define OURS(name) extern __typeof__(name)(name) __attribute__((visibility("hidden")));
-// clang-format off
-OURS(areas) OURS(areas_credit) OURS(datatypes) OURS(fingerprinting) OURS(habit_hints) OURS(handover_interest)
-OURS(modules_epoch) OURS(mpi) OURS(record_header) OURS(requests) OURS(routes) OURS(sites_paused)
-OURS(spin) OURS(threads_are_several) OURS(world_communicator)
-    // clang-format on
+#define OURS(name) extern __typeof__(name)(name) __attribute__((visibility("hidden")))
+OURS(areas);
+OURS(areas_credit);
+OURS(datatypes);
+OURS(fingerprinting);
+OURS(habit_hints);
+OURS(handover_interest);
+OURS(modules_epoch);
+OURS(mpi);
+OURS(record_header);
+OURS(requests);
+OURS(routes);
+OURS(sites_paused);
+OURS(spin);
+OURS(threads_are_several);
+OURS(world_communicator);
 
-    /* ---- What is seldom needed ---- */
+/* ---- What is seldom needed ---- */
 
-    void call_begin_with_more(struct call *call, const struct record_arguments *arguments);
+void call_begin_with_more(struct call *call, const struct record_arguments *arguments);
 void call_end_with_data(const struct call *call, int result);
 __attribute__((cold)) void call_check_bounds(const struct call *call);
 void call_note_failed_poll(struct call *call, const struct record_arguments *arguments);
@@ -101,6 +110,13 @@ static inline bool is_of_lifetime(const struct call *call)
     return class >= RECORD_CALL_INIT && class <= RECORD_CALL_ABORT;
 }
 
+/* A store costs more than a comparison. */
+static inline void restore_errno(const struct thread *thread, int saved_errno)
+{
+    if (UNLIKELY(*thread->errno_place != saved_errno))
+        *thread->errno_place = saved_errno;
+}
+
 static inline void begin_waiting(struct call *call)
 {
     struct thread *thread = call->thread;
@@ -116,7 +132,7 @@ static inline void begin_waiting(struct call *call)
         call_check_bounds(call);
     if (UNLIKELY(is_of_lifetime(call)))
         lifetime_begin(call);
-    *thread->errno_place = saved_errno;
+    restore_errno(thread, saved_errno);
 }
 
 static inline void add_time(const struct call *call, uint64_t ticks)
@@ -174,7 +190,7 @@ static inline void count_failed_poll(const struct call *call)
 static inline bool poll_has_failed(const struct call *call, int result)
 {
     const int *answer = call_pointer(call, call_has(call, ROLE_FLAG) ? ROLE_FLAG : ROLE_DONE_COUNT);
-    return result == MPI_SUCCESS && *answer == 0;
+    return result == MPI_SUCCESS && LIKELY(*answer == 0);
 }
 
 static inline void end_poll(struct call *call, int result)
@@ -236,7 +252,7 @@ static inline void end_fully(struct call *call, int outcome)
         end_poll(call, outcome);
     else
         end_waiting(call, outcome);
-    *thread->errno_place = saved_errno;
+    restore_errno(thread, saved_errno);
 }
 
 /* Out of line, so that a failed poll does not pay for its registers. */

@@ -8,20 +8,13 @@ enum { LEAST_GAP = 16, GAP_CHOICES = 32 };
  */
 enum { ROWS_PER_SECOND = 20000, PENALTY = 32 };
 
-static bool is_slow(struct thread *thread, record_ticks start, record_ticks end)
+bool posts_judge(struct thread *thread, record_ticks start, record_ticks end)
 {
     uint64_t second = LOAD(record_header->ticks_per_second);
-    if ((end - start) <= second / ROWS_PER_SECOND)
+    if (end - start <= second / ROWS_PER_SECOND)
         return false;
     thread->posts.timed_until = end + PENALTY * MINIMUM(end - start, second);
     return true;
-}
-
-void posts_judge_row(struct thread *thread, record_ticks now)
-{
-    if (thread->posts.stamp != thread->posts.row_start)
-        is_slow(thread, thread->posts.row_start, now);
-    thread->posts.stamp = 0;
 }
 
 uint64_t posts_weigh_sample(struct thread *thread, record_ticks start, record_ticks end)
@@ -29,5 +22,6 @@ uint64_t posts_weigh_sample(struct thread *thread, record_ticks start, record_ti
     uint64_t reading = arch_ticks() - end; /* which a quiet post does not pay for */
     uint64_t ticks = end - start, quiet = thread->posts.gap;
     thread->posts.gap = thread->posts.until_sample = LEAST_GAP + hash_add(0, end) % GAP_CHOICES;
-    return is_slow(thread, start, end) ? ticks : ticks + quiet * (ticks - MINIMUM(reading, ticks));
+    return posts_judge(thread, start, end) ? ticks
+                                           : ticks + quiet * (ticks - MINIMUM(reading, ticks));
 }

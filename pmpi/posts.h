@@ -15,8 +15,8 @@ static inline bool is_post(const struct call *call)
            (call_class(call) == RECORD_CALL_SEND || call_class(call) == RECORD_CALL_RECEIVE);
 }
 
-/* At the first reading of the clock after a quiet post. */
-void posts_judge_row(struct thread *thread, record_ticks now);
+/* Whether the span is too long for a dense row. If so, all posts are timed for a while. */
+bool posts_judge(struct thread *thread, record_ticks start, record_ticks end);
 
 /* Returns the ticks to count for a post that was timed in place of quiet ones. */
 uint64_t posts_weigh_sample(struct thread *thread, record_ticks start, record_ticks end);
@@ -25,8 +25,12 @@ uint64_t posts_weigh_sample(struct thread *thread, record_ticks start, record_ti
 static inline record_ticks posts_end_row(struct thread *thread)
 {
     record_ticks now = arch_ticks();
-    if (UNLIKELY(thread->posts.stamp))
-        posts_judge_row(thread, now);
+    struct posts *posts = &thread->posts;
+    if (posts->stamp) {
+        posts->stamp = 0;
+        if (UNLIKELY(posts->until_sample != posts->until_sample_at_start))
+            posts_judge(thread, posts->row_start, now);
+    }
     return now;
 }
 
@@ -62,8 +66,10 @@ static inline record_ticks post_end(const struct call *call, uint64_t *ticks)
     record_ticks end = posts_end_row(thread);
     *ticks = call->timing == TIMING_SAMPLE ? posts_weigh_sample(thread, call->start, end)
                                            : end - call->start;
-    if (end > thread->posts.timed_until)
+    if (end > thread->posts.timed_until) {
         thread->posts.stamp = thread->posts.row_start = end;
+        thread->posts.until_sample_at_start = thread->posts.until_sample;
+    }
     return end;
 }
 

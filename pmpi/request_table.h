@@ -45,17 +45,19 @@ bool request_is_known(MPI_Request handle);
 const struct record_request *request_with_address(uintptr_t address, uintptr_t *buffer);
 
 /* In the counts by path. */
-__attribute__((cold)) void request_count_in(struct request *request);
-__attribute__((cold)) void request_count_out(struct request *request);
+void request_count_in(struct request *request);
+void request_count_out(struct request *request);
 
 /* At the end of MPI. */
 void requests_count_remaining(void);
 
-__attribute__((cold)) void requests_add_unused(void);
+/* Takes one more from the pool, or evicts one. */
+void requests_add_unused(void);
 
 /* Brings back an inactive one that has made room for others; NULL if there is none. */
 struct request *request_unshelve(MPI_Request handle);
 
+/* Of several with one handle. */
 struct request *request_choose(struct request *newest, const MPI_Request *variable);
 
 /* What points to the newest with that handle, or else the end of its bucket. */

@@ -77,8 +77,8 @@ static bool add_site(struct thread *thread, struct record_frame leaf, record_ref
 }
 
 /* In a full record, a new path is counted under its last frame alone. */
-static const struct memo_result *walk_to(struct thread *thread, uintptr_t key,
-                                         struct record_frame leaf, const struct registers *caller)
+static struct memo_result *walk_to(struct thread *thread, uintptr_t key, struct record_frame leaf,
+                                   const struct registers *caller)
 {
     walk_stack(&thread->walk, caller, WALK_FROM_CALL);
     if (!add_site(thread, leaf, walk_to_path(&thread->walk, REGION_BULK), REGION_BULK))
@@ -87,18 +87,34 @@ static const struct memo_result *walk_to(struct thread *thread, uintptr_t key,
     return &thread->found;
 }
 
-const struct memo_result *site_walk_to(struct thread *thread, struct callee *callee,
-                                       const struct registers *caller)
+struct memo_result *site_walk_to(struct thread *thread, struct callee *callee,
+                                 const struct registers *caller)
 {
     int saved_errno = errno;
     if (!LOAD(callee->text))
         STORE(callee->text, region_add_text(callee->name, strlen(callee->name), REGION_ESSENTIAL));
     struct record_frame leaf = {
         .kind = RECORD_FRAME_CALL, .object = LOAD(callee->text), .call_class = callee->call_class};
-    const struct memo_result *found = walk_to(thread, (uintptr_t)callee, leaf, caller);
+    struct memo_result *found = walk_to(thread, (uintptr_t)callee, leaf, caller);
     COLLECTORS_CALL(look, );
     errno = saved_errno;
     return found;
+}
+
+int64_t *site_count_with_care(struct thread *thread, struct memo_result *found)
+{
+    int64_t *values = found->values;
+    if (LOAD(sites_paused)) {
+        ++*site_paused_calls(values);
+        values = thread->spare_values;
+    } else if (found->lost) {
+        FETCH_ADD(record_header->lost.calls, 1);
+    } else {
+        found->is_routine = true;
+    }
+    if (values[SITE_CALLS]++ == 0)
+        values[SITE_FIRST_SEEN] = (int64_t)arch_ticks();
+    return values;
 }
 
 record_ref site_mark(struct thread *thread, const char *tag, size_t length,
@@ -107,7 +123,7 @@ record_ref site_mark(struct thread *thread, const char *tag, size_t length,
     int saved_errno = errno;
     /* Odd, and so no callee's address. */
     uintptr_t key = hash_add_bytes(0, tag, length) | 1;
-    const struct memo_result *found = memo_find(&thread->memo, key, caller);
+    struct memo_result *found = memo_find(&thread->memo, key, caller);
     if (!found) {
         struct record_frame leaf = {.kind = RECORD_FRAME_MARK,
                                     .object = (record_ref)map_get(&thread->texts_by_tag, key)};

@@ -45,28 +45,25 @@ static inline int64_t *site_paused_calls(const int64_t *values)
 }
 
 /* The slow way to a site, which also teaches the memo. Keeps errno. */
-const struct memo_result *site_walk_to(struct thread *thread, struct callee *callee,
-                                       const struct registers *caller);
+struct memo_result *site_walk_to(struct thread *thread, struct callee *callee,
+                                 const struct registers *caller);
 
-static inline struct site site_count(struct thread *thread, const struct memo_result *found)
+/* The first count, one in a pause, and one that has lost its path. Returns the site's values. */
+int64_t *site_count_with_care(struct thread *thread, struct memo_result *found);
+
+static inline struct site site_count(struct thread *thread, struct memo_result *found)
 {
-    struct site site = {found->path, found->values};
-    if (UNLIKELY(GLANCE(sites_paused))) {
-        ++*site_paused_calls(site.values);
-        site.values = thread->spare_values;
-    } else if (UNLIKELY(found->lost)) {
-        FETCH_ADD(record_header->lost.calls, 1);
-    }
-    if (UNLIKELY(site.values[SITE_CALLS]++ == 0))
-        site.values[SITE_FIRST_SEEN] = (int64_t)arch_ticks();
-    return site;
+    if (UNLIKELY(found->is_routine <= GLANCE(sites_paused)))
+        return (struct site){found->path, site_count_with_care(thread, found)};
+    found->values[SITE_CALLS]++;
+    return (struct site){found->path, found->values};
 }
 
 /* Counts one call. */
 static inline struct site site_enter(struct thread *thread, struct callee *callee,
                                      const struct registers *caller)
 {
-    const struct memo_result *found = memo_find(&thread->memo, (uintptr_t)callee, caller);
+    struct memo_result *found = memo_find(&thread->memo, (uintptr_t)callee, caller);
     return site_count(thread, LIKELY(found) ? found : site_walk_to(thread, callee, caller));
 }
 

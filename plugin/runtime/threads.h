@@ -30,9 +30,9 @@ struct thread {
     uint64_t polls_at_heartbeat;
     struct posts { /* see pmpi/posts.h */
         record_ticks row_start;
-        record_ticks stamp;         /* of the row's latest post; 0 outside a row */
-        record_ticks timed_until;   /* no row begins before then */
-        uint32_t gap, until_sample; /* in quiet posts */
+        record_ticks stamp;       /* of the row's latest post; 0 outside a row */
+        record_ticks timed_until; /* no row begins before then */
+        uint32_t gap, until_sample, until_sample_at_start; /* in quiet posts */
     } posts;
     uint64_t sampled_outside_ns; /* processor time between calls, as the samples tell it */
 

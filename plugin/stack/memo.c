@@ -26,9 +26,8 @@ static size_t size_for(size_t word_count)
 }
 
 /* Without a walk, the registers alone decide. */
-static const struct memo_result *add(struct memo *memo, uintptr_t key,
-                                     const struct registers *registers, const struct walk *walk,
-                                     struct memo_result result)
+static struct memo_result *add(struct memo *memo, uintptr_t key, const struct registers *registers,
+                               const struct walk *walk, struct memo_result result)
 {
     struct memo_entry *entry = (struct memo_entry *)&memo->entries[memo->used];
     struct memo_entry **bucket = &memo->buckets[memo_bucket(registers)];
@@ -58,10 +57,10 @@ static struct registers python_registers(const struct memo_result *native)
     return (struct registers){.ip = python_stack_key(), .sp = (uintptr_t)native};
 }
 
-const struct memo_result *memo_search_python(const struct memo *memo, uintptr_t key,
-                                             const struct registers *registers)
+struct memo_result *memo_search_python(const struct memo *memo, uintptr_t key,
+                                       const struct registers *registers)
 {
-    const struct memo_result *native = memo_search(memo, ~key, registers);
+    struct memo_result *native = memo_search(memo, ~key, registers);
     if (!native)
         return NULL;
     struct registers made_up = python_registers(native);
@@ -80,7 +79,7 @@ void memo_add(struct memo *memo, uintptr_t key, const struct registers *register
         add(memo, key, registers, walk, result);
         return;
     }
-    const struct memo_result *native = memo_search(memo, ~key, registers);
+    struct memo_result *native = memo_search(memo, ~key, registers);
     struct registers made_up = python_registers(
         native ? native : add(memo, ~key, registers, walk, (struct memo_result){0}));
     add(memo, key, &made_up, NULL, result);

@@ -11,7 +11,8 @@ enum { MEMO_BUCKET_BITS = 10, MEMO_SIZE = 1024 * 1024 };
 /* What the owner wants back for a path. */
 struct memo_result {
     record_ref path;
-    bool lost; /* the record had no room for the real path */
+    bool lost;       /* the record had no room for the real path */
+    bool is_routine; /* it has been counted before, and is not lost */
     int64_t *values;
 };
 
@@ -43,17 +44,18 @@ static inline size_t memo_bucket(const struct registers *registers)
 /* Stopping at the first difference, it reads nothing that a walk would not read. */
 static inline bool memo_words_match(const struct memo_entry *entry)
 {
-    const struct stack_word *word = entry->words;
+    for (const struct stack_word *words = entry->words;; words += 8) {
 #pragma GCC unroll 8
-    while (LIKELY(*word->address == word->value))
-        word++;
-    return word->address == &entry->key;
+        for (int i = 0; i < 8; i++)
+            if (UNLIKELY(*words[i].address != words[i].value))
+                return words[i].address == &entry->key;
+    }
 }
 
-static inline const struct memo_result *memo_search(const struct memo *memo, uintptr_t key,
-                                                    const struct registers *registers)
+static inline struct memo_result *memo_search(const struct memo *memo, uintptr_t key,
+                                              const struct registers *registers)
 {
-    const struct memo_entry *entry = memo->buckets[memo_bucket(registers)];
+    struct memo_entry *entry = memo->buckets[memo_bucket(registers)];
     for (; LIKELY(entry); entry = entry->next)
         if (LIKELY(entry->ip == registers->ip) && LIKELY(entry->sp == registers->sp) &&
             LIKELY(entry->key == key) && LIKELY(entry->fp == (registers->fp & entry->fp_mask)) &&
@@ -62,16 +64,16 @@ static inline const struct memo_result *memo_search(const struct memo *memo, uin
     return NULL;
 }
 
-const struct memo_result *memo_search_python(const struct memo *memo, uintptr_t key,
-                                             const struct registers *registers);
+struct memo_result *memo_search_python(const struct memo *memo, uintptr_t key,
+                                       const struct registers *registers);
 
 /* `key` tells apart callees that share a call site. NULL if the path is not known. */
-static inline const struct memo_result *memo_find(const struct memo *memo, uintptr_t key,
-                                                  const struct registers *registers)
+static inline struct memo_result *memo_find(const struct memo *memo, uintptr_t key,
+                                            const struct registers *registers)
 {
     if (UNLIKELY(memo->epoch != GLANCE(modules_epoch)))
         return NULL;
-    const struct memo_result *found = memo_search(memo, key, registers);
+    struct memo_result *found = memo_search(memo, key, registers);
     return LIKELY(found) ? found : memo_search_python(memo, key, registers);
 }
 

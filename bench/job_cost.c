@@ -4,7 +4,8 @@
  * A call costs what passes between the two libraries. The program's own work falls into stretches
  * between calls, which recur with each step. One that a sample or a heartbeat has hit is compared
  * with the same stretch of the steps before and after, so the interrupt, the signal and the
- * refilling of the caches all count. The CPU time of all other threads is the recorder's.
+ * refilling of the caches all count. The CPU time of all other threads is the recorder's. Left out
+ * are the recorder's wrappers of the C library, and what a call pushes out of the caches.
  *
  * Each rank writes a line for each block of a few seconds to the file `blocks`: see end_block. */
 #include <dlfcn.h>

@@ -28,7 +28,12 @@ prepare_debug() {
     command=(./program)
 }
 
+# It records by itself.
 prepare_exact() {
     prepare_lammps
-    command=(oddrank exact -a 'functions,footprint' "${command[@]}")
+    local run
+    for run in good bad; do
+        bare 2 oddrank exact -o out -a functions,footprint "${command[@]}" &>log || ! cat log >&2
+        mv out/job-* $run
+    done
 }

@@ -36,6 +36,7 @@ record() {
 prepare() {
     local command changed=()
     "prepare_$1" 2
+    [[ ! -d bad ]] || return 0
     record good "${command[@]}"
     record bad "${changed[@]:-${command[@]}}"
 }
@@ -62,8 +63,9 @@ row() {
 
 time_commands() {
     local format
-    ! is_wanted 'run, after the last rank' || cell 'run, after the last rank' "$(<good.closing)"
-    rm -rf unnamed && cp -r good unnamed && rm unnamed/names.json
+    ! is_wanted 'run, after the last rank' || [[ ! -e good.closing ]] ||
+        cell 'run, after the last rank' "$(<good.closing)"
+    rm -rf unnamed && cp -r good unnamed && rm -f unnamed/names.json
     row 'report, with no saved names' oddrank report unnamed
     row report oddrank report good
     row 'report --full' oddrank report --full good

@@ -9,7 +9,7 @@ common = shortcuts.c targets.c targets.h
 shortcuts = $(AM_LDFLAGS) -Wl,--wrap=locate_names,--wrap=locate_code,--wrap=g_get_num_processors \
 	-Wl,--wrap=g_thread_pool_new,--wrap=g_thread_pool_push,--wrap=g_thread_pool_free
 
-check_PROGRAMS = inflate replay replay-whole trim
+check_PROGRAMS = gather inflate replay replay-whole trim
 replay_SOURCES = replay.c readers.c $(common)
 replay_LDFLAGS = $(shortcuts)
 replay_whole_SOURCES = replay.c whole.c $(common)

@@ -29,6 +29,12 @@ static bool run_source(const char *bytes, size_t size)
     return is_loaded("input");
 }
 
+static bool run_host(const char *bytes, size_t size)
+{
+    fuzz_put("host-0-00000001.rec", bytes, size);
+    return is_loaded(".");
+}
+
 static bool run_names(const char *bytes, size_t size)
 {
     g_autoptr(GError) error = NULL;
@@ -115,9 +121,15 @@ static bool run_binary(const char *bytes, size_t size)
 }
 
 const struct fuzz_target fuzz_targets[] = {
-    {"record", true, run_source}, {"profile", true, run_source},
-    {"names", false, run_names},  {"dot", false, run_dot},
-    {"text", false, run_text},    {"mica", false, run_mica},
-    {"ranks", false, run_ranks},  {"symbol", false, run_symbol},
-    {"binary", true, run_binary}, {0},
+    {"record", true, run_source},
+    {"host", true, run_host},
+    {"profile", true, run_source},
+    {"names", false, run_names},
+    {"dot", false, run_dot},
+    {"text", false, run_text},
+    {"mica", false, run_mica},
+    {"ranks", false, run_ranks},
+    {"symbol", false, run_symbol},
+    {"binary", true, run_binary},
+    {0},
 };

@@ -43,13 +43,16 @@ make_binary_seeds() {
 
 make_seeds() {
     local kind
-    mkdir -p seeds/{record,profile,names,dot,text,mica,ranks,symbol,binary,whole-job,whole-profile}
+    mkdir -p seeds/{record,host,profile,names,dot,text,mica,ranks,symbol,binary,whole-job,whole-profile}
     for kind in hang crash cycle patchy running uneven healthy; do
         "$BUILD_DIR/tests/report/fabricate" $kind 4 $kind
     done
     "$BUILD_DIR/tests/report/fabricate_speed" 2 speed watched slow OMP_NUM_THREADS=2
     for kind in hang crash cycle patchy running speed; do
         pack $kind $kind
+    done
+    for kind in hang running speed; do
+        "$BUILD_DIR/tests/fuzz/gather" seeds/record/$kind-rank-[01].rec >seeds/host/$kind
     done
     pack uneven uneven healthy
     pack format-1 "$SOURCE_DIR/tests/io/format-1"

@@ -1,0 +1,63 @@
+/* gather RECORD RECORD: writes a host file of two ranks. The first one's sections are also the
+ * dictionary, and lie in their frame as they are, where a fuzzer can change them. */
+#include <glib.h>
+#include <zstd.h>
+
+#include "plugin/record/format_hosts.h"
+
+enum { RANKS = 2 };
+
+/* As RFC 8878 has it: a single segment with four bytes of size, and one raw block, the last. */
+static void append_plain_frame(GString *out, const char *bytes, uint32_t size)
+{
+    const uint32_t magic = ZSTD_MAGICNUMBER, block = size << 3U | 1U;
+    g_assert_cmpuint(size, <=, ZSTD_BLOCKSIZE_MAX);
+    g_string_append_len(out, (const char *)&magic, sizeof magic);
+    g_string_append_c(out, '\xa0');
+    g_string_append_len(out, (const char *)&size, sizeof size);
+    g_string_append_len(out, (const char *)&block, 3);
+    g_string_append_len(out, bytes, size);
+}
+
+int main(int argc, char **argv)
+{
+    struct {
+        struct host_header header;
+        struct host_entry entries[RANKS];
+        uint32_t padding[1]; /* so that the sections are aligned */
+    } __attribute__((packed)) start = {.header = {HOST_MAGIC,
+                                                  RECORD_BYTE_ORDER,
+                                                  HOST_VERSION,
+                                                  sizeof start.header,
+                                                  sizeof *start.entries,
+                                                  RANKS,
+                                                  0,
+                                                  {0}}};
+    g_autoptr(GPtrArray) records = g_ptr_array_new_with_free_func(g_free);
+    const char *sections[RANKS];
+    uint32_t sizes[RANKS];
+    for (int i = 0; i < RANKS; i++) {
+        char *bytes;
+        if (argc != 1 + RANKS || !g_file_get_contents(argv[1 + i], &bytes, NULL, NULL))
+            return 2;
+        g_ptr_array_add(records, bytes);
+        const struct record_header *header = (const void *)bytes;
+        start.entries[i].header = *header;
+        sections[i] = bytes + header->header_size;
+        sizes[i] = header->used - header->header_size;
+    }
+    g_autoptr(GString) plain = g_string_new(NULL);
+    append_plain_frame(plain, sections[0], sizes[0]);
+    size_t room = ZSTD_compressBound(sizes[1]);
+    g_autofree char *packed = g_malloc(room);
+    ZSTD_CCtx *context = ZSTD_createCCtx();
+    size_t size = ZSTD_compress_usingDict(context, packed, room, sections[1], sizes[1], sections[0],
+                                          sizes[0], 1);
+    ZSTD_freeCCtx(context);
+    start.header.dictionary = start.entries[0].sections =
+        (struct host_frame){sizeof start, plain->len, sizes[0]};
+    start.entries[1].sections = (struct host_frame){sizeof start + plain->len, size, sizes[1]};
+    fwrite(&start, sizeof start, 1, stdout);
+    fwrite(plain->str, plain->len, 1, stdout);
+    return fwrite(packed, size, 1, stdout) != 1;
+}

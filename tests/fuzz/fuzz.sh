@@ -35,8 +35,6 @@ record_seeds() {
 [[ -e build/Makefile ]] || (cd build && "$SOURCE_DIR/configure" -q --enable-sanitizers --disable-exact \
     CC=clang MPICC="$MPICC" CFLAGS='-O1 -gline-tables-only' SANITIZER_CFLAGS=-fsanitize=fuzzer-no-link)
 make -s -C build/plugin libsecrets.la >build.log
-make -s -j"$(nproc)" -C build/graphs >>build.log
-make -s -C build/tests/fuzz fuzzer fuzzer-whole >>build.log
 
 # Noting who allocated, and looking for leaks before the end, would take half of the time. For those,
 # give the fuzzer the failed input or the corpus.
@@ -46,9 +44,13 @@ trap 'rm -rf "$work"' EXIT
 status=0
 for target in "${targets[@]}"; do
     mkdir -p "corpus/$target" "$work/$target"
+    fuzzer=$(program_of fuzzer "$target")
+    make -s -j"$(nproc)" -C build/tests/fuzz "parts-of-$fuzzer" >>build.log
+    make -s -C build/tests/fuzz "$fuzzer" >>build.log
     TIMEFORMAT='%U %S'
-    { time (cd "$work/$target" && FUZZ_TARGET=$target nice -n 19 "$top/build/tests/fuzz/$(program_of fuzzer "$target")" \
-        -runs="$inputs" -timeout=60 -print_final_stats=1 -print_funcs=0 -reload=0 -len_control=100 -detect_leaks=0 \
+    { time (cd "$work/$target" && FUZZ_TARGET=$target nice -n 19 "$top/build/tests/fuzz/$fuzzer" \
+        -runs="$inputs" -timeout=60 -print_final_stats=1 -print_funcs=0 -reload=0 \
+        -len_control=100 -entropic_scale_per_exec_time=1 -detect_leaks=0 \
         -artifact_prefix="$top/found/$target-" "$top/corpus/$target" "$top/seeds/$target"); } >"$target.log" 2>&1 ||
         status=1
     awk -v target="$target" '/executed_units/ { count = $2 } / cov: / { edges = $4 } /^SUMMARY/ { fault = "; " $0 }

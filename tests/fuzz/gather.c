@@ -1,23 +1,9 @@
 /* gather RECORD RECORD: writes a host file of two ranks. The first one's sections are also the
  * dictionary, and lie in their frame as they are, where a fuzzer can change them. */
-#include <glib.h>
-#include <zstd.h>
-
 #include "plugin/record/format_hosts.h"
+#include "tests/fuzz/plain_frame.h"
 
 enum { RANKS = 2 };
-
-/* As RFC 8878 has it: a single segment with four bytes of size, and one raw block, the last. */
-static void append_plain_frame(GString *out, const char *bytes, uint32_t size)
-{
-    const uint32_t magic = ZSTD_MAGICNUMBER, block = size << 3U | 1U;
-    g_assert_cmpuint(size, <=, ZSTD_BLOCKSIZE_MAX);
-    g_string_append_len(out, (const char *)&magic, sizeof magic);
-    g_string_append_c(out, '\xa0');
-    g_string_append_len(out, (const char *)&size, sizeof size);
-    g_string_append_len(out, (const char *)&block, 3);
-    g_string_append_len(out, bytes, size);
-}
 
 int main(int argc, char **argv)
 {
@@ -46,8 +32,7 @@ int main(int argc, char **argv)
         sections[i] = bytes + header->header_size;
         sizes[i] = header->used - header->header_size;
     }
-    g_autoptr(GString) plain = g_string_new(NULL);
-    append_plain_frame(plain, sections[0], sizes[0]);
+    g_autoptr(GString) plain = plain_frame_new(sections[0], sizes[0]);
     size_t room = ZSTD_compressBound(sizes[1]);
     g_autofree char *packed = g_malloc(room);
     ZSTD_CCtx *context = ZSTD_createCCtx();

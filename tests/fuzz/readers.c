@@ -121,15 +121,8 @@ static bool run_binary(const char *bytes, size_t size)
 }
 
 const struct fuzz_target fuzz_targets[] = {
-    {"record", true, run_source},
-    {"host", true, run_host},
-    {"profile", true, run_source},
-    {"names", false, run_names},
-    {"dot", false, run_dot},
-    {"text", false, run_text},
-    {"mica", false, run_mica},
-    {"ranks", false, run_ranks},
-    {"symbol", false, run_symbol},
-    {"binary", true, run_binary},
-    {0},
+    {"record", true, run_source},      {"host", true, run_host},     {"profile", true, run_source},
+    {"differences", true, run_source}, {"names", false, run_names},  {"dot", false, run_dot},
+    {"text", false, run_text},         {"mica", false, run_mica},    {"ranks", false, run_ranks},
+    {"symbol", false, run_symbol},     {"binary", true, run_binary}, {0},
 };

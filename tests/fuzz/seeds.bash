@@ -22,6 +22,7 @@ pack() {
     "$BUILD_DIR/tests/fuzz/inflate" <merged >"seeds/whole-profile/$1"
     oddrank merge -o merged "$2"/rank-[01].rec 2>/dev/null
     "$BUILD_DIR/tests/fuzz/inflate" <merged >"seeds/profile/$1"
+    "$BUILD_DIR/tests/fuzz/unpack" <merged >"seeds/differences/$1"
 }
 
 # lines TARGET TEXT...: a seed of each text.
@@ -43,7 +44,7 @@ make_binary_seeds() {
 
 make_seeds() {
     local kind
-    mkdir -p seeds/{record,host,profile,names,dot,text,mica,ranks,symbol,binary,whole-job,whole-profile}
+    mkdir -p seeds/{record,host,profile,differences,names,dot,text,mica,ranks,symbol,binary,whole-job,whole-profile}
     for kind in hang crash cycle patchy running uneven healthy; do
         "$BUILD_DIR/tests/report/fabricate" $kind 4 $kind
     done
@@ -59,6 +60,7 @@ make_seeds() {
     tar -xf "$SOURCE_DIR/tests/fuzz/samples.tar.xz"
     pack misuses misuses
     pack stuck stuck misuses
+    "$BUILD_DIR/tests/fuzz/inflate" <stuck.profile >seeds/profile/version-1
     cp hang/names.json seeds/names/hang
     cp "$SOURCE_DIR/tests/io/format-1/names.json" seeds/names/format-1
     tracerSum -T dot uneven seeds/dot/uneven

@@ -28,6 +28,7 @@ AC_SUBST([PROJECT_CPPFLAGS], ['-D_GNU_SOURCE -I$(top_srcdir) -I$(top_builddir)']
 ODDRANK_MPI
 ODDRANK_LIBUNWIND
 ODDRANK_LIBPFM
+ODDRANK_ZSTD
 AC_CHECK_DECL([XXH3_64bits_update], [],
   [AC_MSG_ERROR([xxHash 0.8 not found: install libxxhash-dev])], [#include <xxhash.h>])
 ODDRANK_ZYDIS

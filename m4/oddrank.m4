@@ -56,6 +56,13 @@ AC_DEFUN([ODDRANK_LIBPFM], [
   ODDRANK_LIBRARY_FILE([PFM_LIBRARY], [$($CC $LDFLAGS -print-file-name=libpfm.so.4)])
 ])
 
+dnl zstd is opened with dlopen too, and only for a host file.
+AC_DEFUN([ODDRANK_ZSTD], [
+  PKG_CHECK_MODULES([ZSTD], [libzstd >= 1.4], [], [AC_MSG_ERROR([zstd 1.4 not found: install libzstd-dev])])
+  PKG_CHECK_VAR([ZSTD_LIBDIR], [libzstd], [libdir])
+  ODDRANK_LIBRARY_FILE([ZSTD_LIBRARY], ["$ZSTD_LIBDIR/libzstd.so.1"])
+])
+
 dnl Zydis is opened with dlopen too, and only when something is watched for.
 AC_DEFUN([ODDRANK_ZYDIS], [
   AC_ARG_WITH([zydis], [AS_HELP_STRING([--without-zydis], [build without watchpoints])])

@@ -3,7 +3,7 @@ if EXACT
 SUBDIRS += exact
 endif
 
-AM_CPPFLAGS = $(PROJECT_CPPFLAGS) $(UNWIND_CFLAGS)
+AM_CPPFLAGS = $(PROJECT_CPPFLAGS) $(UNWIND_CFLAGS) $(ZSTD_CFLAGS)
 AM_CFLAGS = $(PROJECT_CFLAGS) -fvisibility=hidden -pthread
 
 include_HEADERS = oddrank.h oddrank.f90
@@ -62,6 +62,7 @@ libsupport_la_SOURCES = \
 	support/valgrind.c support/valgrind.h
 
 librecord_la_SOURCES = \
+	record/compressor.c record/compressor.h \
 	record/copies.c record/copies.h \
 	record/format.h \
 	record/format_blockers.h \
@@ -80,11 +81,16 @@ librecord_la_SOURCES = \
 	record/format_sharing.h \
 	record/format_waste.h \
 	record/format_values.h \
+	record/host.c record/host.h \
+	record/host_copies.c record/host_copies.h \
+	record/lease.c record/lease.h \
 	record/paths.c record/paths.h \
 	record/libraries.h \
 	record/process.h \
 	record/region.c record/region.h \
 	record/rivals.c record/rivals.h \
+	record/roster.c record/roster.h \
+	record/seats.c record/seats.h \
 	record/storage.c record/storage.h \
 	record/tallies.c record/tallies.h
 

@@ -1,4 +1,5 @@
 /* MPI_Pcontrol, with the levels that the MPI standard suggests. */
+#include "plugin/record/storage.h"
 #include "plugin/runtime/runtime.h"
 #include "plugin/runtime/sites.h"
 #include "plugin/runtime/traffic.h"
@@ -13,8 +14,7 @@ static int control(intercepted_function *next, word level, word region)
         STORE(sites_paused, (int)level == LEVEL_OFF);
     } else if ((int)level == LEVEL_FLUSH && current_thread) {
         int saved_errno = *current_thread->errno_place;
-        if (record_header->flags & RECORD_SNAPSHOT)
-            traffic_discount(LOAD(record_header->used));
+        traffic_discount(storage_snapshot_size());
         runtime_flush();
         *current_thread->errno_place = saved_errno;
     }

@@ -8,25 +8,31 @@
 #include "plugin/support/descriptors.h"
 #include "plugin/support/files.h"
 
-enum { COPY_TRIES = 3, ROUTINE_SERIAL = 0, TEMPORARY_SIZE = STORAGE_PATH_SIZE + 32 };
+enum { COPY_TRIES = 3, ROUTINE_SERIAL = 0 };
 
 static uint32_t urgent_serial;
 static bool is_routine_under_way;
 
 struct draft {
-    char path[TEMPORARY_SIZE];
+    char path[COPY_DRAFT_SIZE];
     bool is_synced;
 };
 
-/* FOLDER/.NAME-LETTERS, without stdio. Two processes may be after the same name. */
-static void name_draft(struct draft *draft, const char *path, uint32_t serial)
+/* FOLDER/.NAME-LETTERS, without stdio. */
+void copy_name_draft(char *draft, const char *path, uint64_t number)
 {
     const char *name = strrchr(path, '/') + 1;
-    char *end = stpcpy(stpcpy(stpcpy(mempcpy(draft->path, path, name - path), "."), name), "-");
-    uint64_t writer = hash_add(record_header->start_unix_ns, record_header->pid);
-    for (uint64_t rest = writer << 32 | serial; rest; rest /= 26)
+    char *end = stpcpy(stpcpy(stpcpy(mempcpy(draft, path, name - path), "."), name), "-");
+    for (uint64_t rest = number; rest; rest /= 26)
         *end++ = (char)('a' + rest % 26);
     *end = '\0';
+}
+
+/* Two processes may be after the same name. */
+static void name_draft(struct draft *draft, const char *path, uint32_t serial)
+{
+    uint64_t writer = hash_add(record_header->start_unix_ns, record_header->pid);
+    copy_name_draft(draft->path, path, writer << 32 | serial);
 }
 
 static bool write_at_start(int descriptor, const void *bytes, size_t size)
@@ -51,16 +57,19 @@ static bool write_region(int descriptor)
 }
 
 /* A network file system may report a full disk no sooner than at close. */
+bool copy_close_draft(int descriptor, bool is_written, bool is_synced)
+{
+    is_written =
+        is_written && (!is_synced || syscall(SYS_fdatasync, descriptor) == 0 || errno == EINVAL);
+    return file_close(descriptor) && is_written;
+}
+
 static bool write_draft(void *argument)
 {
     const struct draft *draft = argument;
     int descriptor = file_open(draft->path, O_WRONLY | O_CREAT | O_TRUNC);
-    if (descriptor < 0)
-        return false;
-    bool written =
-        write_region(descriptor) &&
-        (!draft->is_synced || syscall(SYS_fdatasync, descriptor) == 0 || errno == EINVAL);
-    return file_close(descriptor) && written;
+    return descriptor >= 0 &&
+           copy_close_draft(descriptor, write_region(descriptor), draft->is_synced);
 }
 
 static void remove_draft(const struct draft *draft)
@@ -132,10 +141,10 @@ bool copy_replace(const char *path, enum storage_urgency urgency, bool is_synced
     return false;
 }
 
-/* The present header, but for what describes the sections that follow `stored`. */
-static struct record_header refreshed(const struct record_header *stored)
+struct record_header copy_refreshed_header(const struct record_header *stored,
+                                           const struct record_header *present)
 {
-    struct record_header header = *record_header;
+    struct record_header header = *present;
     header.flags |= stored->flags | (header.progress != stored->progress ? RECORD_OUTDATED : 0);
     header.used = stored->used;
     header.changes = stored->changes;
@@ -154,7 +163,7 @@ static bool refresh_header(void *path)
     bool is_ours = file_read(descriptor, &header, sizeof header) == sizeof header &&
                    header.start_unix_ns == record_header->start_unix_ns;
     if (is_ours)
-        header = refreshed(&header);
+        header = copy_refreshed_header(&header, record_header);
     bool written = is_ours && write_at_start(descriptor, &header, sizeof header);
     return file_close(descriptor) && written;
 }

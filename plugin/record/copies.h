@@ -14,4 +14,18 @@ bool copy_replace(const char *path, enum storage_urgency urgency, bool is_synced
 /* Overwrites only the header's signs of life and its ending, which needs no room on the disk. */
 bool copy_refresh_header(const char *path);
 
+/* ---- For host files too ---- */
+
+enum { COPY_DRAFT_SIZE = STORAGE_PATH_SIZE + 32 };
+
+/* A hidden name beside `path`, for a number that is not 0. */
+void copy_name_draft(char *draft, const char *path, uint64_t number);
+
+/* False unless the draft is whole. */
+bool copy_close_draft(int descriptor, bool is_written, bool is_synced);
+
+/* The present header, but for what describes the sections that follow `stored`. */
+struct record_header copy_refreshed_header(const struct record_header *stored,
+                                           const struct record_header *present);
+
 #endif

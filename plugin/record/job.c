@@ -96,6 +96,18 @@ struct job_place job_guess_place(void)
     return job_is_launched() ? find_given().place : (struct job_place){0, 1};
 }
 
+int job_guess_local_size(int job_size)
+{
+    static const char *const names[] = {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
+                                        "PALS_LOCAL_SIZE"};
+    long size = 0;
+    for (size_t i = 0; i < COUNT_OF(names) && size < 1; i++)
+        size = number_in(names[i]);
+    if (size < 1)
+        size = sysconf(_SC_NPROCESSORS_CONF);
+    return size < 1 || size > job_size ? job_size : (int)size;
+}
+
 struct process job_first_process(void)
 {
     return first_process(find_given());

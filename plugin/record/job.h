@@ -16,6 +16,9 @@ struct job_place {
 /* Rank 0 of 1 if no known launcher started this process. */
 struct job_place job_guess_place(void);
 
+/* How many of the ranks this host may have. */
+int job_guess_local_size(int job_size);
+
 /* Whether this process is recorded even if it never calls MPI: `oddrank run` started it, by itself
  * or through a launcher that started nothing else. */
 bool job_is_command(void);

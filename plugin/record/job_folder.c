@@ -1,5 +1,6 @@
 #include "plugin/record/job_folder.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -7,9 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "plugin/support/basics.h"
 #include "plugin/support/files.h"
 
-enum { SAME_NAME_LIMIT = 100000, STALE_TRIES = 4 };
+enum { SAME_NAME_LIMIT = 100000, STALE_TRIES = 4, LISTING_SIZE = 32 * 1024, ENTRIES_PER_READ = 8 };
 
 static bool fail_as_taken(void)
 {
@@ -53,18 +55,20 @@ static bool enter(const struct job_folder *folder, const struct job_badge *badge
 }
 
 static void compose(struct job_folder *folder, const char *output, const char *job, int number,
-                    int rank)
+                    struct file_name file)
 {
+    char name[FILE_NAME_SIZE];
+    file_name_write(name, file);
     snprintf(folder->name, sizeof folder->name, number == 1 ? "%s" : "%s.%d", job, number);
     snprintf(folder->path, sizeof folder->path, "%.*s/%s", PATH_MAX, output, folder->name);
-    snprintf(folder->record, sizeof folder->record, "%.*s/%s/rank-%d.rec", PATH_MAX, output,
-             folder->name, rank);
+    snprintf(folder->record, sizeof folder->record, "%.*s/%s/%s", PATH_MAX, output, folder->name,
+             name);
 }
 
 bool job_folder_find(struct job_folder *folder, const char *output, const char *job, int number,
                      int rank)
 {
-    compose(folder, output, job, number, rank);
+    compose(folder, output, job, number, (struct file_name){rank, 0});
     struct stat status;
     return lstat(folder->path, &status) == 0 && S_ISDIR(status.st_mode);
 }
@@ -84,13 +88,80 @@ bool job_folder_read_header(const char *record, struct record_header *header)
     return size == sizeof *header && memcmp(header->magic, RECORD_MAGIC, RECORD_MAGIC_SIZE) == 0;
 }
 
+static bool read_host_headers(int descriptor, job_header_visitor *visit, void *argument)
+{
+    struct host_header header;
+    struct host_entry entries[ENTRIES_PER_READ];
+    if (!file_read_at(descriptor, &header, sizeof header, 0) ||
+        memcmp(header.magic, HOST_MAGIC, RECORD_MAGIC_SIZE) != 0 ||
+        header.entry_size != sizeof *entries || header.rank_count > HOST_RANK_LIMIT)
+        return false;
+    for (size_t i = 0; i < header.rank_count; i++) {
+        size_t count = MINIMUM(header.rank_count - i, ENTRIES_PER_READ);
+        if (i % ENTRIES_PER_READ == 0 && !file_read_at(descriptor, entries, count * sizeof *entries,
+                                                       header.header_size + i * sizeof *entries))
+            return false;
+        if (!visit(&entries[i % ENTRIES_PER_READ].header, argument))
+            break;
+    }
+    return true;
+}
+
+bool job_folder_read_headers(const char *path, struct file_name name, job_header_visitor *visit,
+                             void *argument)
+{
+    char text[FILE_NAME_SIZE], file[PATH_MAX + 512];
+    file_name_write(text, name);
+    snprintf(file, sizeof file, "%s/%s", path, text);
+    struct record_header header;
+    bool is_read = !name.host && job_folder_read_header(file, &header);
+    if (is_read)
+        visit(&header, argument);
+    for (int tries = 0; name.host && !is_read && tries < STALE_TRIES && (!tries || errno == ESTALE);
+         tries++) {
+        int descriptor = file_open(file, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+        if (descriptor < 0)
+            return false;
+        is_read = read_host_headers(descriptor, visit, argument);
+        file_close(descriptor);
+    }
+    return is_read;
+}
+
+/* opendir() would take memory from the program's heap. */
+bool job_folder_list(const char *path, job_file_visitor *visit, void *argument)
+{
+    char *listing = pages_new(LISTING_SIZE);
+    int descriptor = listing ? file_open(path, O_RDONLY | O_DIRECTORY) : -1;
+    long size = -1;
+    bool goes_on = descriptor >= 0;
+    while (goes_on && (size = syscall(SYS_getdents64, descriptor, listing, LISTING_SIZE)) > 0)
+        for (long at = 0; goes_on && at < size;) {
+            const struct dirent64 *entry = (const void *)(listing + at);
+            struct file_name name = file_name_read(entry->d_name);
+            goes_on = name.rank < 0 || visit(name, argument);
+            at += entry->d_reclen;
+        }
+    if (descriptor >= 0)
+        file_close(descriptor);
+    pages_free(listing, LISTING_SIZE);
+    return size >= 0;
+}
+
 bool job_folder_claim(struct job_folder *folder, const char *output, const char *job,
                       struct job_place place, job_record_maker *make_record)
 {
+    return job_folder_claim_file(folder, output, job, place.size, (struct file_name){place.rank, 0},
+                                 make_record);
+}
+
+bool job_folder_claim_file(struct job_folder *folder, const char *output, const char *job,
+                           int job_size, struct file_name file, job_record_maker *make_record)
+{
     struct job_badge badge;
-    bool has_badge = job_find_badge(&badge, place.size);
+    bool has_badge = job_find_badge(&badge, job_size);
     for (int number = 1; number <= SAME_NAME_LIMIT; number++) {
-        compose(folder, output, job, number, place.rank);
+        compose(folder, output, job, number, file);
         /* The last rank to move out of a folder removes it. */
         int tries = 0;
         do

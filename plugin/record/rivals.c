@@ -82,8 +82,7 @@ static bool is_recorded(const struct process *process)
     return is_found;
 }
 
-/* Whether a process between the launcher and this one is recorded. */
-static bool has_recorded_ancestor(void)
+bool rivals_include_ancestor(void)
 {
     int first = job_first_process().pid;
     struct process process = process_look_at(getpid());
@@ -99,7 +98,7 @@ bool rivals_give_way(const char *output, struct job_place place, enum claim clai
 {
     if (!job_is_launched())
         return true;
-    bool is_helper = claim != CLAIM_MPI && has_recorded_ancestor();
+    bool is_helper = claim != CLAIM_MPI && rivals_include_ancestor();
     if (is_helper && claim == CLAIM_STARTED)
         return false;
     char job[32];
@@ -128,7 +127,7 @@ void rivals_dismiss_wrapper(const char *output, struct job_place place)
 {
     const char *origin = getenv("PWD");
     char there[PATH_MAX];
-    if (*output != '/' && origin && job_is_launched() && has_recorded_ancestor() &&
+    if (*output != '/' && origin && job_is_launched() && rivals_include_ancestor() &&
         snprintf(there, sizeof there, "%s/%s", origin, output) < (int)sizeof there)
         rivals_give_way(there, place, CLAIM_MPI);
 }

@@ -17,6 +17,9 @@ enum claim {
  * rivals are removed. */
 bool rivals_give_way(const char *output, struct job_place place, enum claim claim);
 
+/* Whether a process between the launcher and this one is recorded. It asks only /proc. */
+bool rivals_include_ancestor(void);
+
 /* For an MPI rank. Its wrapper may have started it in another folder, where a relative `output`
  * leads elsewhere. */
 void rivals_dismiss_wrapper(const char *output, struct job_place place);

@@ -10,12 +10,17 @@
 #include <sys/vfs.h>
 
 #include "plugin/record/copies.h"
-#include "plugin/record/job_folder.h"
+#include "plugin/record/host.h"
 #include "plugin/support/descriptors.h"
 #include "plugin/support/files.h"
 #include "plugin/support/valgrind.h"
 
+/* From this size on, a file for each rank weighs on a shared file system. */
+enum { MANY_RANKS = 64 };
+
 static char output_folder[PATH_MAX];
+static bool is_folder_unopened;
+static enum storage_mode chosen_mode;
 static struct job_folder job_folder;
 static char record_path[STORAGE_PATH_SIZE];
 static char made_folder[PATH_MAX]; /* the first output folder, with the levels that we made */
@@ -179,8 +184,11 @@ static bool give_up(const char *path)
 
 static bool choose_folder(const char *folder)
 {
-    if (!make_folders(folder) || !realpath(folder, output_folder))
+    char resolved[PATH_MAX];
+    if (!make_folders(folder) || !realpath(folder, resolved))
         return false;
+    memcpy(output_folder, resolved, sizeof output_folder);
+    is_folder_unopened = false;
     is_local = is_safe_to_map(output_folder);
     return true;
 }
@@ -192,9 +200,32 @@ static bool wants_mapping(enum storage_mode mode)
            (mode == STORAGE_AUTOMATIC && is_local && !is_under_valgrind());
 }
 
-bool storage_open(const char *folder, enum storage_mode mode, uint32_t size_limit)
+bool storage_wants_host(int job_size)
+{
+    if (is_under_valgrind() || chosen_mode == STORAGE_MAPPED ||
+        chosen_mode == STORAGE_RANK_SNAPSHOTS)
+        return false;
+    if (chosen_mode == STORAGE_HOST_SNAPSHOTS)
+        return job_size > 1;
+    return job_size >= MANY_RANKS && (chosen_mode == STORAGE_SNAPSHOTS || !is_local);
+}
+
+/* Without a look at the file system. */
+static bool note_folder(const char *folder)
+{
+    char here[PATH_MAX] = "";
+    return (*folder == '/' || getcwd(here, sizeof here)) &&
+           snprintf(output_folder, sizeof output_folder, "%s/%s", here, folder + (*folder == '/')) <
+               (int)sizeof output_folder;
+}
+
+bool storage_open(const char *folder, enum storage_mode mode, uint32_t size_limit, int job_size)
 {
     region_size = size_limit;
+    chosen_mode = mode;
+    is_folder_unopened = storage_wants_host(job_size) && note_folder(folder);
+    if (is_folder_unopened)
+        return open_private() || give_up(folder);
     if (!choose_folder(folder))
         return give_up(folder);
     is_mapped = wants_mapping(mode) && open_mapped();
@@ -272,10 +303,16 @@ static bool move_to_memory(uint32_t size_limit)
     return false;
 }
 
+static size_t size_in_pages(void)
+{
+    size_t page = (size_t)getpagesize();
+    return (region_size + page - 1) / page * page;
+}
+
 /* The region cannot move. Returns the limit that it can have. */
 static uint32_t grow(uint32_t size_limit)
 {
-    size_t page = (size_t)getpagesize(), size = (region_size + page - 1) / page * page;
+    size_t size = size_in_pages();
     if (size_limit > size) {
         char *end = (char *)record_header + size, *added = map_private(end, size_limit - size);
         if (added != end) {
@@ -293,6 +330,7 @@ bool storage_renew(const char *folder, enum storage_mode mode, uint32_t size_lim
 {
     storage_remove();
     STORE(is_displaced, false);
+    chosen_mode = mode;
     size_limit = grow(size_limit);
     if (choose_folder(folder)) {
         STORE(is_mapped, wants_mapping(mode) && move_to_file(size_limit));
@@ -313,7 +351,10 @@ static void remove_old_name(void)
 {
     if (storage_is_displaced() || (!is_mapped && !is_named))
         return;
-    unlink(record_path);
+    if (roster)
+        host_leave();
+    else
+        unlink(record_path);
     if (is_named) {
         *strrchr(record_path, '/') = '\0';
         rmdir(record_path);
@@ -346,6 +387,48 @@ bool storage_name(const char *job, int rank)
     return is_named;
 }
 
+static bool open_folder_for_host(void)
+{
+    if (is_folder_unopened && !choose_folder(output_folder))
+        return false;
+    roster->is_local = is_local;
+    return storage_wants_host(record_header->world_size);
+}
+
+enum storage_joining storage_join_host(const char *job, struct job_place place,
+                                       uint64_t interval_ns, uint64_t settings)
+{
+    bool is_wanted =
+        !is_mapped && storage_wants_host(place.size) &&
+        (record_header->flags & (RECORD_LAUNCHED | RECORD_USES_MPI)) != RECORD_LAUNCHED;
+    if (!is_wanted && !roster && !is_folder_unopened)
+        return STORAGE_ALONE;
+    storage_remove();
+    record_header->rank = place.rank;
+    struct host_request request = {job,
+                                   place,
+                                   size_in_pages(),
+                                   (uint32_t)(interval_ns / NS_PER_MS),
+                                   hash_add(settings, file_permissions()),
+                                   output_folder,
+                                   open_folder_for_host};
+    if (!is_wanted || !host_join(&request, &job_folder))
+        return storage_renew(output_folder, chosen_mode, region_size) ? STORAGE_ALONE
+                                                                      : STORAGE_FAILED;
+    if (roster_own_seat == roster->seats)
+        open_folder_as_record();
+    advise(record_header);
+    memcpy(record_path, job_folder.record, sizeof record_path);
+    is_folder_unopened = is_contested = is_displaced = false;
+    is_named = true;
+    return STORAGE_JOINED;
+}
+
+uint64_t storage_snapshot_size(void)
+{
+    return is_mapped ? 0 : LOAD(record_header->used) + (roster ? LOAD(roster->written_size) : 0);
+}
+
 void storage_remove(void)
 {
     remove_old_name();
@@ -374,6 +457,12 @@ bool storage_flush(enum storage_urgency urgency)
 {
     if (storage_is_displaced() || !is_named)
         return true;
+    if (roster) {
+        bool is_written = host_flush(urgency);
+        if (!is_written)
+            STORE(flush_error, errno);
+        return is_written;
+    }
     if (job_folder_is_link(&job_folder)) {
         if (!is_mapped)
             STORE(flush_error, errno = ELOOP);
@@ -445,7 +534,8 @@ bool storage_abandon(uintptr_t address)
 
 void storage_disown(void)
 {
-    if (is_mapped)
+    if (is_mapped || roster)
         replace_by_scratch();
+    roster_forget();
     is_mapped = is_named = false;
 }

@@ -1,20 +1,41 @@
-/* Where the record lives: in a mapped file, or in private memory of which snapshots are written. */
+/* Where the record lives: in a mapped file, or in memory of which snapshots are written, by the
+ * rank itself or together with the other ranks of its host. */
 #ifndef ODDRANK_RECORD_STORAGE_H
 #define ODDRANK_RECORD_STORAGE_H
 
 #include <limits.h>
 
+#include "plugin/record/job.h"
 #include "plugin/record/region.h"
 
 enum { STORAGE_PATH_SIZE = PATH_MAX + 512 };
 
-enum storage_mode { STORAGE_AUTOMATIC, STORAGE_MAPPED, STORAGE_SNAPSHOTS };
+enum storage_mode {
+    STORAGE_AUTOMATIC,
+    STORAGE_MAPPED,
+    STORAGE_SNAPSHOTS, /* the job's size chooses between the next two */
+    STORAGE_RANK_SNAPSHOTS,
+    STORAGE_HOST_SNAPSHOTS,
+};
 
 /* Creates `folder` if need be. Gives no warning. */
 bool storage_can_open(const char *folder);
 
-/* Creates the region, and `folder` if need be. No record is visible yet. False after a warning. */
-bool storage_open(const char *folder, enum storage_mode mode, uint32_t size_limit);
+/* Creates the region, and `folder` if need be. No record is visible yet. False after a warning.
+ * In a job whose size may call for host files, the folder is left to storage_join_host(). */
+bool storage_open(const char *folder, enum storage_mode mode, uint32_t size_limit, int job_size);
+
+bool storage_wants_host(int job_size);
+
+/* Makes the record visible in its host's file, if the job is to have such files and that works.
+ * Otherwise storage_name() must follow, unless it has failed, after a warning. `settings` is a
+ * hash of what the ranks of one file must have in common. */
+enum storage_joining { STORAGE_JOINED, STORAGE_ALONE, STORAGE_FAILED };
+enum storage_joining storage_join_host(const char *job, struct job_place place,
+                                       uint64_t interval_ns, uint64_t settings);
+
+/* Roughly what storage_flush() writes. */
+uint64_t storage_snapshot_size(void);
 
 /* Makes the record visible as FOLDER/JOB/rank-N.rec, or moves it there. If that is taken, the
  * job becomes JOB.2, JOB.3 and so on. False after a warning. */

@@ -37,12 +37,16 @@ static enum storage_mode storage_setting(void)
 {
     static const char *const names[] = {[STORAGE_AUTOMATIC] = "auto",
                                         [STORAGE_MAPPED] = "mapped",
-                                        [STORAGE_SNAPSHOTS] = "snapshots"};
+                                        [STORAGE_SNAPSHOTS] = "snapshots",
+                                        [STORAGE_RANK_SNAPSHOTS] = "rank-snapshots",
+                                        [STORAGE_HOST_SNAPSHOTS] = "host-snapshots"};
     const char *text = option_text("ODDRANK_STORAGE");
     for (size_t mode = 0; mode < COUNT_OF(names); mode++)
         if (!text || strcmp(text, names[mode]) == 0)
             return (enum storage_mode)mode;
-    warn_user("ODDRANK_STORAGE=%s is ignored: it takes auto, mapped or snapshots", text);
+    warn_user("ODDRANK_STORAGE=%s is ignored: it takes auto, mapped, snapshots, rank-snapshots or "
+              "host-snapshots",
+              text);
     return STORAGE_AUTOMATIC;
 }
 

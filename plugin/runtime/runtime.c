@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "plugin/record/roster.h"
 #include "plugin/runtime/bus_errors.h"
 #include "plugin/runtime/candidates.h"
 #include "plugin/runtime/collector.h"
@@ -56,12 +57,20 @@ static bool take_place(struct job_place place)
     char job[32];
     job_name(job, sizeof job, place.size, record_header->start_unix_ns);
     record_header->world_size = place.size;
-    if (!is_starting_as_rank && (!is_on || record_header->flags & RECORD_USES_MPI))
+    enum storage_joining joining =
+        storage_join_host(job, place, options.snapshot_interval_ns, options.timeout_ns);
+    if (joining == STORAGE_FAILED)
+        return false;
+    watchdog_configure(&options);
+    /* The first rank of a host has looked into the folder for all. */
+    bool may_have_rival = !roster || roster->has_rivals || rivals_include_ancestor();
+    if (!is_starting_as_rank && (!is_on || record_header->flags & RECORD_USES_MPI) &&
+        may_have_rival)
         rivals_give_way(storage_output_folder(), place, CLAIM_MPI);
     if (record_header->flags & RECORD_USES_MPI || !(record_header->flags & RECORD_LAUNCHED))
         rivals_dismiss_wrapper(option_folder(), place);
     rivals_dismiss_launcher(storage_output_folder());
-    return storage_name(job, place.rank);
+    return joining == STORAGE_JOINED || storage_name(job, place.rank);
 }
 
 static void stop_in_child(void)
@@ -85,7 +94,8 @@ static void open_record(void *unused)
     options = options_read();
     options_at_start = options_hash();
     storage_set_contested(is_starting_as_rank);
-    if (!storage_open(options.folder, options.storage, options.size_limit))
+    int job_size = is_starting_as_rank || job_is_plain() ? 1 : job_guess_place().size;
+    if (!storage_open(options.folder, options.storage, options.size_limit, job_size))
         return;
     heartbeat_start();
     describe_process();
@@ -176,11 +186,8 @@ __attribute__((constructor)) static void start_without_mpi(void)
 
 static void move_record(const char *folder)
 {
-    if (storage_renew(folder, options.storage, options.size_limit)) {
-        watchdog_configure(&options);
-        if (take_place(guess_place()))
-            watchdog_start();
-    }
+    if (storage_renew(folder, options.storage, options.size_limit) && take_place(guess_place()))
+        watchdog_start();
 }
 
 static void take_place_again(void *unused)
@@ -233,11 +240,12 @@ static void become_mpi_rank(void *unused)
         COLLECTORS_CALL(start, &options);
         loader_return_error(error);
         move_record(options.folder);
-    } else if (storage_is_displaced()) {
+    } else if (storage_is_displaced() || storage_wants_host(guess_place().size)) {
         take_place_again(NULL);
     }
     storage_set_contested(false);
-    runtime_flush();
+    if (!roster)
+        runtime_flush();
 }
 
 static void claim_for_mpi(void)

@@ -4,9 +4,17 @@
 
 #include <stdbool.h>
 
-#include "plugin/record/format.h"
+#include "plugin/record/format_hosts.h"
 
+/* The first looks only for a file of the rank's own. */
 bool sibling_read(int rank, struct record_header *header);
+bool sibling_read_in(struct file_name file, int rank, struct record_header *header);
+
+/* Shows each rank once, in the same order while the files stay the same. Returns the first rank
+ * that has no record, or -1. */
+typedef void sibling_visitor(struct file_name file, const struct record_header *header,
+                             void *argument);
+int siblings_visit(sibling_visitor *visit, void *argument);
 
 bool sibling_has_left(const struct record_header *header);
 
@@ -15,7 +23,7 @@ uint64_t sibling_longest_silence_ns(const struct record_header *header);
 /* It has not left, and by our clock its heartbeat is recent. */
 bool sibling_is_present(const struct record_header *header);
 
-/* Whether this is the lowest rank that is present. */
+/* Whether this is the lowest rank that is present. A host's file counts as the rank in its name. */
 bool siblings_are_all_above(void);
 
 /* Whether a rank without links of its own seems to make progress. Of a large job, each call looks

@@ -1,5 +1,6 @@
 /* When the watchdog writes a snapshot: ever more rarely while all is well, and soon when the rank
- * stalls. A mapped record gets its time set on every tick. */
+ * stalls. Of the ranks that share a host file, the leading one decides. A mapped record gets its
+ * time set on every tick. */
 #ifndef ODDRANK_RUNTIME_SNAPSHOTS_H
 #define ODDRANK_RUNTIME_SNAPSHOTS_H
 

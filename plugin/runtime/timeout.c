@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdio.h>
 
+#include "plugin/record/seats.h"
 #include "plugin/record/storage.h"
 #include "plugin/runtime/endings.h"
 #include "plugin/runtime/siblings.h"
@@ -37,6 +38,8 @@ static void warn_once_of_link(void)
 
 /* The ranks whose records do not show a stall: they progress, or are stopped or dead. */
 struct unstalled {
+    uint64_t timeout_ns;
+    struct file_name first_file;
     int first;
     uint64_t first_heartbeat;
     uint64_t heartbeats; /* a hash */
@@ -50,28 +53,31 @@ static bool is_stalled(const struct record_header *header, uint64_t timeout_ns)
            (header->idle_ns >= timeout_ns && !(header->flags & RECORD_LINK_UNSEEN));
 }
 
-/* False if some rank cannot be seen. While we are in MPI_Init, that one cannot be past it. */
-static bool find_unstalled(struct unstalled *found, uint64_t timeout_ns)
+static void add_if_unstalled(struct file_name file, const struct record_header *header,
+                             void *argument)
 {
-    for (int rank = 0; rank < record_header->world_size; rank++) {
-        struct record_header header;
-        if (!sibling_read(rank, &header)) {
-            if ((LOAD(record_header->flags) & (RECORD_USES_MPI | RECORD_INITIALIZED)) ==
-                RECORD_USES_MPI)
-                continue;
-            warn_once_of_unseen(rank);
-            return false;
-        }
-        if (is_stalled(&header, timeout_ns))
-            continue;
-        if (!found->patience_ns) {
-            found->first = rank;
-            found->first_heartbeat = header.heartbeat_unix_ns;
-        }
-        found->heartbeats = hash_add(found->heartbeats, header.heartbeat_unix_ns);
-        found->patience_ns = timeout_ns + sibling_longest_silence_ns(&header);
+    struct unstalled *found = argument;
+    if (is_stalled(header, found->timeout_ns))
+        return;
+    if (!found->patience_ns) {
+        found->first_file = file;
+        found->first = header->rank;
+        found->first_heartbeat = header->heartbeat_unix_ns;
     }
-    return true;
+    found->heartbeats = hash_add(found->heartbeats, header->heartbeat_unix_ns);
+    found->patience_ns =
+        MAXIMUM(found->patience_ns, found->timeout_ns + sibling_longest_silence_ns(header));
+}
+
+/* False if some rank cannot be seen. While we are in MPI_Init, that one cannot be past it. */
+static bool find_unstalled(struct unstalled *found)
+{
+    int unseen = siblings_visit(add_if_unstalled, found);
+    if (unseen < 0 ||
+        (LOAD(record_header->flags) & (RECORD_USES_MPI | RECORD_INITIALIZED)) == RECORD_USES_MPI)
+        return true;
+    warn_once_of_unseen(unseen);
+    return false;
 }
 
 static bool has_job_stalled(uint64_t timeout_ns, uint64_t now_ns)
@@ -79,7 +85,7 @@ static bool has_job_stalled(uint64_t timeout_ns, uint64_t now_ns)
     static struct unstalled known;
     /* While one rank works and the rest wait, one header is enough to read. */
     struct record_header header;
-    if (known.patience_ns && sibling_read(known.first, &header) &&
+    if (known.patience_ns && sibling_read_in(known.first_file, known.first, &header) &&
         !is_stalled(&header, timeout_ns)) {
         if (header.heartbeat_unix_ns != known.first_heartbeat) {
             known.first_heartbeat = header.heartbeat_unix_ns;
@@ -88,8 +94,8 @@ static bool has_job_stalled(uint64_t timeout_ns, uint64_t now_ns)
         if (now_ns - known.since_ns < known.patience_ns)
             return false;
     }
-    struct unstalled found = {.since_ns = now_ns};
-    if (!find_unstalled(&found, timeout_ns))
+    struct unstalled found = {.timeout_ns = timeout_ns, .since_ns = now_ns};
+    if (!find_unstalled(&found))
         return false;
     if (found.heartbeats == known.heartbeats)
         found.since_ns = known.since_ns;
@@ -109,6 +115,12 @@ static _Noreturn void end_process(uint64_t timeout_ns)
     _exit(TIMEOUT_STATUS);
 }
 
+static bool has_host_stalled(uint64_t timeout_ns)
+{
+    struct host_survey survey = seats_survey();
+    return survey.running && survey.idle_ns >= timeout_ns;
+}
+
 void timeout_tick(uint64_t timeout_ns, uint64_t now_ns, uint64_t idle_ns)
 {
     static uint64_t due_ns;
@@ -116,7 +128,13 @@ void timeout_tick(uint64_t timeout_ns, uint64_t now_ns, uint64_t idle_ns)
     uint32_t flags = LOAD(record_header->flags);
     bool is_in_job = (flags & (RECORD_USES_MPI | RECORD_FINALIZED)) == RECORD_USES_MPI ||
                      record_is_without_mpi(record_header);
-    if (!timeout_ns || idle_ns < timeout_ns || !is_in_job || storage_is_displaced()) {
+    bool has_stalled = timeout_ns && idle_ns >= timeout_ns && is_in_job;
+    if (has_stalled && roster && LOAD(roster->is_ordered_to_end))
+        end_process(timeout_ns);
+    if (has_stalled && flags & RECORD_LINK_UNSEEN)
+        warn_once_of_link();
+    if (roster ? !timeout_ns || !seat_leads() || !has_host_stalled(timeout_ns)
+               : !has_stalled || storage_is_displaced()) {
         stalled_looks = 0;
         return;
     }
@@ -126,18 +144,19 @@ void timeout_tick(uint64_t timeout_ns, uint64_t now_ns, uint64_t idle_ns)
 
     char verdict_path[PATH_SIZE];
     snprintf(verdict_path, sizeof verdict_path, "%s/.timeout", storage_job_folder());
-    if (access(verdict_path, F_OK) == 0)
+    if (access(verdict_path, F_OK) != 0) {
+        /* Twice, since a header lags by up to a heartbeat. */
+        stalled_looks =
+            siblings_are_all_above() && has_job_stalled(timeout_ns, now_ns) ? stalled_looks + 1 : 0;
+        if (stalled_looks < 2)
+            return;
+        file_close(file_open(verdict_path, O_WRONLY | O_CREAT | O_NOFOLLOW));
+        warn_user(
+            "no rank has made progress for %.10g s, so the job is ended; its records are in %s",
+            (double)timeout_ns / NS_PER_SECOND, storage_job_folder());
+    }
+    if (roster)
+        STORE(roster->is_ordered_to_end, true);
+    if (has_stalled)
         end_process(timeout_ns);
-
-    if (flags & RECORD_LINK_UNSEEN)
-        warn_once_of_link();
-    /* Twice, since a header lags by up to a heartbeat. */
-    stalled_looks =
-        siblings_are_all_above() && has_job_stalled(timeout_ns, now_ns) ? stalled_looks + 1 : 0;
-    if (stalled_looks < 2)
-        return;
-    file_close(file_open(verdict_path, O_WRONLY | O_CREAT | O_NOFOLLOW));
-    warn_user("no rank has made progress for %.10g s, so the job is ended; its records are in %s",
-              (double)timeout_ns / NS_PER_SECOND, storage_job_folder());
-    end_process(timeout_ns);
 }

@@ -58,7 +58,7 @@ bool file_write(int descriptor, const void *bytes, size_t size)
     return true;
 }
 
-bool file_may_reach(uint32_t size)
+static bool is_within_limit(uint64_t size)
 {
     struct rlimit limit;
     if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur) {
@@ -66,6 +66,24 @@ bool file_may_reach(uint32_t size)
         return false;
     }
     return true;
+}
+
+bool file_may_reach(uint32_t size)
+{
+    return is_within_limit(size);
+}
+
+bool file_read_at(int descriptor, void *buffer, size_t size, uint64_t offset)
+{
+    errno = ENODATA;
+    return syscall(SYS_pread64, descriptor, buffer, size, offset) == (ssize_t)size;
+}
+
+bool file_write_at(int descriptor, const void *bytes, size_t size, uint64_t offset)
+{
+    return is_within_limit(offset + size) &&
+           syscall(SYS_lseek, descriptor, offset, SEEK_SET) >= 0 &&
+           file_write(descriptor, bytes, size);
 }
 
 size_t file_read_start(const char *path, char *buffer, size_t size)

@@ -20,6 +20,10 @@ bool file_close(int descriptor);
 ssize_t file_read(int descriptor, void *buffer, size_t size);
 bool file_write(int descriptor, const void *bytes, size_t size);
 
+/* False unless all of it is moved. The second keeps within the file size limit. */
+bool file_read_at(int descriptor, void *buffer, size_t size, uint64_t offset);
+bool file_write_at(int descriptor, const void *bytes, size_t size, uint64_t offset);
+
 /* Whether a file may have that size. Going past the limit would raise SIGXFSZ in the program. */
 bool file_may_reach(uint32_t size);
 

@@ -8,5 +8,5 @@ LDADD = $(top_builddir)/graphs/libgraphs.la
 # bench/kills.sh runs it too.
 noinst_PROGRAMS = audit
 
-TESTS = file_systems.bats hosts.bats kills.bats limits.bats
-EXTRA_DIST = $(TESTS) helpers.bash hosts.sh kills.bash programs
+TESTS = file_systems.bats host_files.bats hosts.bats kills.bats limits.bats
+EXTRA_DIST = $(TESTS) helpers.bash hosts.sh kills.bash programs samples

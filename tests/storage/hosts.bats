@@ -38,6 +38,13 @@ reduce() {
     says HUNG 'Rank 2 (node2, '
 }
 
+@test "hosts with a file each, and a rank with its own, end a hang together" {
+    ODDRANK_STORAGE=host-snapshots run -124 with_hosts oddrank run -o out --timeout 1 -- "$HOSTS" launch \
+        sh -c '[ "$OMPI_COMM_WORLD_RANK$PMI_RANK" != 3 ] || export ODDRANK_STORAGE=rank-snapshots; exec "$0" lock' "$HALO"
+    says HUNG 'Rank 2 (node2, '
+    equal "$(find out -name '*.rec' -printf '%f\n' | cut -d- -f1 | sort | xargs)" 'host host host rank'
+}
+
 @test "a healthy job on local folders is one job, reduced or gathered" {
     with_hosts "$HOSTS" launch env LD_PRELOAD="$RECORDER" ODDRANK_DIR=local "$HALO" none
     reduce

@@ -2,7 +2,8 @@
 # Three hosts on a private network, made of namespaces. All that runs there is killed at the end.
 #
 #     hosts.sh with COMMAND...      runs the command on the login host, where this works:
-#     hosts.sh launch COMMAND...    starts an MPI job with two ranks on each host
+#     hosts.sh launch COMMAND...    starts an MPI job with two ranks on each host,
+#                                   or with $RANKS_PER_HOST on the first $HOST_COUNT
 #
 # The hosts share the current folder, but for local/, which on nodeN is disks/nodeN.
 set -euo pipefail
@@ -35,13 +36,14 @@ log_in() {
 }
 
 launch() {
-    local hosts=$subnet.1:2,$subnet.2:2,$subnet.3:2
+    local each=${RANKS_PER_HOST:-2} count=${HOST_COUNT:-3} hosts
+    hosts=$(seq -s, -f "$subnet.%g:$each" "$count")
     ln -sf "$self" ssh
     # MPICH 4.0's MPI_Finalize often hangs over TCP, so its ranks share memory.
     [[ $MPI_FAMILY != mpich ]] ||
-        UCX_TLS=self,sysv exec "$MPIEXEC" -launcher ssh -launcher-exec "$PWD/ssh" -iface switch -hosts "$hosts" -n 6 "$@"
+        UCX_TLS=self,sysv exec "$MPIEXEC" -launcher ssh -launcher-exec "$PWD/ssh" -iface switch -hosts "$hosts" -n $((each * count)) "$@"
     OMPI_MCA_btl=self,tcp exec "$MPIEXEC" --mca plm_rsh_agent "$PWD/ssh" --mca plm_rsh_no_tree_spawn 1 \
-        --bind-to none --host "$hosts" -n 6 "$@"
+        --bind-to none --host "$hosts" -n $((each * count)) "$@"
 }
 
 [[ $0 != */ssh ]] || log_in "$@"

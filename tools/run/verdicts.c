@@ -17,11 +17,14 @@ static void tell(struct run_job *job, uint64_t patience_ns)
     run_job_print(job);
 }
 
-static bool has_rank_finalized(const struct run_job *job, int rank)
+/* A rank that succeeds may leave it to another of its host to write that down. */
+static bool has_rank_finalized(const struct run_job *job, int rank, bool has_succeeded)
 {
     struct record_header header;
     return job_read_header(job->folder, rank, &header, NULL) &&
            (header.flags & RECORD_FINALIZED ||
+            (has_succeeded && header.flags & RECORD_SNAPSHOT && header.flags & RECORD_USES_MPI &&
+             !header.ending.kind) ||
             (record_is_without_mpi(&header) && header.ending.kind == RECORD_ENDING_EXIT &&
              !header.ending.code));
 }
@@ -30,7 +33,7 @@ static bool has_rank_finalized(const struct run_job *job, int rank)
  * and the others wait until it has. Rank 0 speaks for a healthy job. */
 static void tell_once(struct run_job *job, bool has_succeeded, const struct run_jobs *jobs)
 {
-    bool has_finalized = has_rank_finalized(job, jobs->place.rank);
+    bool has_finalized = has_rank_finalized(job, jobs->place.rank, has_succeeded);
     if (has_finalized && has_succeeded && jobs->place.rank != 0)
         return;
     g_autofree char *claim = g_build_filename(job->folder, ".verdict", NULL);

@@ -29,13 +29,13 @@ class Oddrank(AutotoolsPackage):
     depends_on("libunwind")
     depends_on("libunwind@1.7:", when="target=aarch64:")
     depends_on("libpfm4")
+    depends_on("zstd@1.4:")
 
     with when("+tools"):
         depends_on("elfutils")
         depends_on("glib@2.66:")
         depends_on("graphviz+expat+pangocairo")
         depends_on("jansson")
-        depends_on("zstd@1.4:")
     depends_on("valgrind@3.19:", when="+exact", type=("build", "link", "run"))
 
     def configure_args(self) -> "list[str]":

@@ -1,0 +1,77 @@
+#include "plugin/record/lease.h"
+
+#include <linux/futex.h>
+
+#include "plugin/record/roster.h"
+#include "plugin/support/basics.h"
+
+/* It doubles with each takeover, so that some write ends on however slow a disk. */
+#define PATIENCE_NS (500 * NS_PER_MS)
+enum { MOST_DOUBLINGS = 8 };
+
+static const struct timespec glance = {0, 50 * NS_PER_MS};
+
+/* The roster has the number in the high half, and in the low one the holder's seat plus 1, or 0. */
+static uint64_t held_by_us(uint32_t lease)
+{
+    return (uint64_t)lease << 32 | (uint64_t)(roster_own_seat - roster->seats + 1);
+}
+
+static bool is_abandoned(uint32_t holder, uint64_t now_ns)
+{
+    return holder > roster_seats_taken() ||
+           LOAD(roster->seats[holder - 1].watchdog) & FUTEX_OWNER_DIED ||
+           now_ns > LOAD(roster->renewed_ns) +
+                        (PATIENCE_NS << MINIMUM(LOAD(roster->takeovers), MOST_DOUBLINGS));
+}
+
+uint32_t lease_take(void)
+{
+    uint64_t seen = LOAD(roster->lease), now_ns = clock_ns(CLOCK_MONOTONIC);
+    uint32_t holder = (uint32_t)seen, lease = (uint32_t)(seen >> 32) + 1;
+    if (holder && !is_abandoned(holder, now_ns))
+        return 0;
+    STORE(roster->renewed_ns, now_ns);
+    if (!COMPARE_SWAP(roster->lease, seen, held_by_us(lease)))
+        return 0;
+    if (holder)
+        FETCH_ADD(roster->takeovers, 1);
+    return lease;
+}
+
+bool lease_renew(uint32_t lease)
+{
+    if (LOAD(roster->lease) != held_by_us(lease))
+        return false;
+    STORE(roster->renewed_ns, clock_ns(CLOCK_MONOTONIC));
+    return true;
+}
+
+void lease_finish(uint32_t lease)
+{
+    if (!lease_renew(lease))
+        return;
+    STORE(roster->takeovers, 0);
+    STORE(roster->finished, lease);
+    uint64_t held = held_by_us(lease);
+    COMPARE_SWAP(roster->lease, held, (uint64_t)lease << 32);
+    syscall(SYS_futex, &roster->finished, FUTEX_WAKE, INT32_MAX, NULL, NULL, 0);
+}
+
+uint32_t lease_next(void)
+{
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    return (uint32_t)(LOAD(roster->lease) >> 32) + 1;
+}
+
+uint32_t lease_last_finished(void)
+{
+    return LOAD(roster->finished);
+}
+
+void lease_await(void)
+{
+    uint32_t finished = lease_last_finished();
+    if ((uint32_t)LOAD(roster->lease))
+        syscall(SYS_futex, &roster->finished, FUTEX_WAIT, finished, &glance, NULL, 0);
+}

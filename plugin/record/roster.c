@@ -1,0 +1,170 @@
+#include "plugin/record/roster.h"
+
+#include <sys/shm.h>
+#include <sys/stat.h>
+
+#include "plugin/support/basics.h"
+
+/* A segment's size ends in bits of its key, so that no other segment is ever attached. */
+enum { SIZE_MARKS = 1 << 20, ENTRY_TRIES = 4, ACCESS = S_IRUSR | S_IWUSR };
+
+struct roster *roster;
+struct seat *roster_own_seat;
+
+static struct layout {
+    uint64_t key;
+    uint32_t seat_count;
+    size_t page, roster_size, slot_size, size;
+} layout;
+
+static uint32_t count_taken(const struct roster *some)
+{
+    return MINIMUM(LOAD(some->seats_taken), layout.seat_count);
+}
+
+/* MPI libraries hook the C library's shmat. */
+static struct roster *attach(int id)
+{
+    void *pages = (void *)syscall(SYS_shmat, id, NULL, 0);
+    return pages == MAP_FAILED ? NULL : pages;
+}
+
+static bool is_of_our_kind(const struct shmid_ds *status)
+{
+    return status->shm_segsz == layout.size && status->shm_perm.cuid == geteuid() &&
+           status->shm_perm.uid == geteuid() && (status->shm_perm.mode & ACCESSPERMS) == ACCESS;
+}
+
+/* One that has the rank is that of an earlier program of the same launch. */
+static bool has_seat_for(struct roster *some, int rank)
+{
+    uint64_t key = 0;
+    if (!COMPARE_SWAP(some->key, key, layout.key) && key != layout.key)
+        return false;
+    uint32_t taken = count_taken(some);
+    for (uint32_t i = 0; i < taken; i++)
+        if (LOAD(some->seats[i].holder) == (uint32_t)rank + 1)
+            return false;
+    return taken < layout.seat_count;
+}
+
+/* Ranks that start together make one each, and then agree: on one in use, or else on the oldest.
+ * Should they not, the host merely writes two files. */
+static struct roster *find(int rank)
+{
+    struct roster *best = NULL;
+    int64_t best_order = INT64_MAX;
+    struct shminfo limits;
+    for (int index = shmctl(0, IPC_INFO, (void *)&limits); index >= 0; index--) {
+        struct shmid_ds status;
+        int id = shmctl(index, SHM_STAT, &status);
+        struct roster *some = id >= 0 && is_of_our_kind(&status) ? attach(id) : NULL;
+        if (some && has_seat_for(some, rank)) {
+            shmctl(id, IPC_RMID, NULL); /* in case its maker was killed before that */
+            int64_t order = (int64_t)!count_taken(some) << 32 | id;
+            if (order < best_order) {
+                pages_free(best, layout.size);
+                best = some;
+                best_order = order;
+                continue;
+            }
+        }
+        pages_free(some, layout.size);
+    }
+    return best;
+}
+
+static struct roster *find_or_make(int rank)
+{
+    struct roster *found = find(rank);
+    int id = found ? -1 : shmget(IPC_PRIVATE, layout.size, IPC_CREAT | SHM_NORESERVE | ACCESS);
+    if (id < 0)
+        return found;
+    struct roster *made = attach(id);
+    shmctl(id, IPC_RMID, NULL);
+    if (!made)
+        return NULL;
+    pages_free((char *)made + layout.page, layout.size - layout.page);
+    found = find(rank);
+    pages_free(made, layout.page);
+    return found;
+}
+
+static void *take_seat(struct roster *some, int rank)
+{
+    uint32_t seat = FETCH_ADD(some->seats_taken, 1);
+    if (seat >= layout.seat_count) {
+        pages_free(some, layout.size);
+        return NULL;
+    }
+    STORE(some->seats[seat].holder, (uint32_t)rank + 1);
+    char *slots = (char *)some + layout.roster_size, *slot = slots + seat * layout.slot_size;
+    char *after = slot + layout.slot_size;
+    if (seat)
+        pages_free(slots, (size_t)(slot - slots));
+    pages_free(after, (size_t)((char *)some + layout.size - after));
+    syscall(SYS_madvise, some, layout.roster_size, MADV_DONTFORK);
+    syscall(SYS_madvise, some, layout.roster_size, MADV_DONTDUMP);
+    syscall(SYS_madvise, slot, layout.slot_size, MADV_NOHUGEPAGE);
+    roster_own_seat = &some->seats[seat];
+    STORE(roster, some);
+    return slot;
+}
+
+void *roster_enter(uint64_t key, int rank, uint32_t seat_count, size_t slot_size)
+{
+    size_t page = (size_t)getpagesize();
+    size_t roster_size =
+        (sizeof *roster + seat_count * sizeof(struct seat) + page - 1) / page * page;
+    key = hash_add(hash_add(hash_add(key, sizeof *roster), seat_count), slot_size) | 1;
+    layout = (struct layout){key,       seat_count,
+                             page,      roster_size,
+                             slot_size, roster_size + seat_count * slot_size + key % SIZE_MARKS};
+    void *slot = NULL;
+    struct roster *some;
+    for (int tries = 0; !slot && tries < ENTRY_TRIES && (some = find_or_make(rank)); tries++)
+        slot = take_seat(some, rank);
+    return slot;
+}
+
+void roster_leave(void)
+{
+    pages_free(EXCHANGE(roster, NULL), layout.roster_size);
+}
+
+void roster_forget(void)
+{
+    roster = NULL;
+}
+
+uint32_t roster_seats_taken(void)
+{
+    return count_taken(roster);
+}
+
+size_t roster_slot_size(void)
+{
+    return layout.slot_size;
+}
+
+/* With an old size of 0, mremap maps the same memory once more, and as much as is asked for. So a
+ * window starts at the last page before its slot, which the window before it still has. */
+const struct record_header *slot_window_move(struct slot_window *window, uint32_t seat)
+{
+    for (; window->next_seat <= seat; window->next_seat++) {
+        char *last_page = window->pages ? window->pages + layout.slot_size
+                                        : (char *)roster + layout.roster_size - layout.page;
+        char *pages = (char *)syscall(SYS_mremap, last_page, (size_t)0,
+                                      layout.page + layout.slot_size, MREMAP_MAYMOVE);
+        if (pages == MAP_FAILED)
+            return NULL;
+        slot_window_close(window);
+        window->pages = pages;
+    }
+    return (const void *)(window->pages + layout.page);
+}
+
+void slot_window_close(struct slot_window *window)
+{
+    pages_free(window->pages, layout.page + layout.slot_size);
+}

@@ -1,0 +1,130 @@
+#!/usr/bin/env bats
+# The ranks of a host share one file.
+# shellcheck disable=SC2016 # Inner shells expand them.
+load helpers
+
+export ODDRANK_STORAGE=host-snapshots
+
+setup_file() {
+    compile together.c
+    export TOGETHER=$BATS_FILE_TMPDIR/together
+    cd "$BATS_FILE_TMPDIR" || return
+    begin work-alone --timeout 1 -- "$MPIEXEC" -n 4 "$TOGETHER" work-alone
+    SIGNAL=$(kill -l STOP) ODDRANK_SNAPSHOT_INTERVAL=0.5 begin_command stopped lose_writer
+}
+
+teardown_file() {
+    cd "$BATS_FILE_TMPDIR/stopped" && kill_marked
+}
+
+# The shell keeps the launcher from noticing.
+lose_writer() {
+    record out 4 sh -c '"$0" lose-writer; sleep 60' "$TOGETHER"
+}
+
+# files_are KIND...: the files of all jobs in out/, hidden ones too, by the first word of each name.
+files_are() {
+    equal "$(find out -name '*.rec*' -printf '%f\n' | cut -d- -f1 | sort | xargs)" "$*"
+}
+
+sends_are() {
+    equal "$(sends_on .)" "$1"
+}
+
+no_memory_is_left() {
+    awk 'NR == FNR { ours[$1]; next } $5 in ours { exit 1 }' <(cat pid-?) /proc/sysvipc/shm
+}
+
+@test "a healthy job leaves one file, which every tool reads" {
+    run -0 supervised -- "$MPIEXEC" -n 4 "$TOGETHER" fork
+    says FINISHED 'All 4 ranks'
+    files_are host
+    sends_are 100
+    no_memory_is_left
+    oddrank merge -o merged out
+    launch 2 oddrank-reduce -o reduced out
+    cmp merged reduced
+    oddrank diff merged out
+    tracerSum -T dot out graph
+    says_in graph.dot send_some
+    run -0 oddrank report out/*/host-*.rec
+    says 'All 4 ranks'
+    run ! oddrank export --format folded -o out/*/host-*.rec merged
+}
+
+@test "the ending of a rank that crashes or aborts is in the file" {
+    run ! record out 4 "$TOGETHER" crash
+    reported 'Rank 2 ' SIGSEGV
+    rm -r out
+    run -7 record out 4 "$TOGETHER" abort
+    reported 'Rank 2 called MPI_Abort with code 7'
+    sends_are 100
+}
+
+@test "a rank that is killed while it writes loses nothing, and killing all leaves nothing behind" {
+    TEST_MARK=$PWD SIGNAL=$(kill -l KILL) ODDRANK_SNAPSHOT_INTERVAL=600 lose_writer &>log &
+    eventually sends_are 1100
+    eventually files_are host
+    run ! no_memory_is_left
+    kill_marked
+    eventually no_memory_is_left
+}
+
+@test "a rank that is stopped while it writes does not silence its host" {
+    cd "$BATS_FILE_TMPDIR/stopped"
+    eventually sends_are 1100
+    eventually files_are host
+    kill_marked
+}
+
+@test "a timeout spares a job in which one rank works" {
+    ended work-alone 0
+    says FINISHED
+}
+
+@test "two jobs on one host are kept apart, and a rank that cannot join writes its own file" {
+    record out 2 "$TOGETHER" finish &
+    # Its address space has room for one record of a gigabyte, but not for a host's.
+    ODDRANK_MAX_KB=1048576 record out 4 sh -c \
+        '[ "$OMPI_COMM_WORLD_RANK$PMI_RANK" != 1 ] || ulimit -v 3000000; exec "$0" finish' "$TOGETHER"
+    wait $!
+    files_are host host rank
+    local job
+    for job in out/*; do oddrank report "$job"; done >reports
+    says_in reports 'Both ranks finished' 'All 4 ranks finished'
+}
+
+@test "a Python rank moves into its host's file at MPI_Init" {
+    need_mpi4py
+    record out 2 /usr/bin/python3 -c 'from mpi4py import MPI; MPI.COMM_WORLD.Barrier()'
+    files_are host
+    reported 'Both ranks finished'
+}
+
+@test "a file that cannot grow still tells how its ranks ended" {
+    need_mounts
+    mkdir disk
+    unshare -rm bash -c 'mount -t tmpfs -o size=64k none disk &&
+        timeout 60 "$MPIEXEC" -n 4 env LD_PRELOAD="$RECORDER" ODDRANK_DIR=disk/out "$TOGETHER" fill &&
+        cp -r disk/out out' </dev/null 2>stderr
+    says_in stderr 'No space left on device; its last snapshot stays'
+    reported FINISHED 'All 4 ranks'
+    files_are host
+}
+
+@test "the kept sample is read whole, and damage to it gets a clear error" {
+    cp -r "$BATS_TEST_DIRNAME/samples" out
+    reported 'Rank 2 called MPI_Abort with code 7'
+    sends_are 100
+    local file size
+    file=$(echo out/*/host-*.rec)
+    size=$(stat -c %s "$file")
+    truncate -s $((size - 1)) "$file"
+    reported "$(basename "$file"): truncated after $((size - 1)) of $size bytes"
+    printf '\xff\xff\xff\x7f' | dd of="$file" bs=1 seek=24 conv=notrunc
+    run -2 oddrank report out
+    says "$(basename "$file"): damaged: 2147483647 entries"
+    printf '\x09' | dd of="$file" bs=1 seek=12 conv=notrunc
+    run -2 oddrank report out
+    says 'written by format 9'
+}

@@ -1,0 +1,135 @@
+/* together SCENARIO: rank N makes 10 * (N + 1) sends. What follows is in the table at the end. */
+#include <fcntl.h>
+#include <glob.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "../../recorder/programs/common.h"
+
+enum { LATE_SENDS = 1000, RECORD_SIZE = 32 << 20 };
+
+static int rank;
+
+FRAME static void send_some(int count)
+{
+    for (int i = 0; i < count; i++)
+        SEND_NOTHING();
+}
+
+FRAME static void stand_still(void)
+{
+    for (;;)
+        pause();
+}
+
+static void leave_pid(void)
+{
+    char name[32];
+    snprintf(name, sizeof name, "pid-%d", rank);
+    FILE *file = fopen(name, "w");
+    REQUIRE(file && fprintf(file, "%d\n", (int)getpid()) > 0 && fclose(file) == 0);
+}
+
+static void finish(void)
+{
+}
+
+static void hang(void)
+{
+    if (rank == 2)
+        stand_still();
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
+static void crash(void)
+{
+    if (rank == 2)
+        raise(SIGSEGV);
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
+static void give_up(void)
+{
+    if (rank == 2)
+        MPI_Abort(MPI_COMM_WORLD, 7);
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
+static volatile int signal_at_rename;
+
+/* The recorder calls this as the last step of a write. */
+int rename(const char *old, const char *new)
+{
+    if (signal_at_rename)
+        raise(signal_at_rename);
+    return renameat(AT_FDCWD, old, AT_FDCWD, new);
+}
+
+/* The rank that made the file gets $SIGNAL while it writes. The others keep making calls, so that
+ * no stall is a reason to write. */
+static void lose_writer(void)
+{
+    char pattern[64];
+    glob_t found;
+    snprintf(pattern, sizeof pattern, "out/*/host-%d-*.rec", rank);
+    if (glob(pattern, 0, NULL, &found) == 0) {
+        send_some(LATE_SENDS);
+        signal_at_rename = atoi(getenv("SIGNAL"));
+        while (signal_at_rename)
+            MPI_Pcontrol(2);
+    }
+    for (;; usleep(10000))
+        MPI_Barrier(MPI_COMM_SELF);
+}
+
+/* Rank 3 works for longer than the timeout, while all others wait. */
+static void work_alone(void)
+{
+    for (int i = 0; rank == 3 && i < 200; i++, usleep(10000))
+        MPI_Barrier(MPI_COMM_SELF);
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
+/* The child must not have the record, or keep the host's memory alive. */
+static void make_child(void)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        char line[512];
+        unsigned long start, end;
+        FILE *maps = fopen("/proc/self/maps", "r");
+        while (fgets(line, sizeof line, maps))
+            if (strstr(line, "/SYSV") && sscanf(line, "%lx-%lx", &start, &end) == 2 &&
+                end - start == RECORD_SIZE)
+                exit(1);
+        exit(0);
+    }
+    int status;
+    REQUIRE(waitpid(child, &status, 0) == child && status == 0);
+}
+
+static void fill_disk(void)
+{
+    static const char block[4096];
+    int file = rank == 0 ? creat("disk/filling", 0600) : -1;
+    while (write(file, block, sizeof block) > 0)
+        continue;
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct scenario scenarios[] = {{"finish", finish},   {"fill", fill_disk},
+                                                {"hang", hang},       {"crash", crash},
+                                                {"abort", give_up},   {"lose-writer", lose_writer},
+                                                {"fork", make_child}, {"work-alone", work_alone}};
+    MPI_Init(&argc, &argv);
+    rank = world_rank();
+    leave_pid();
+    send_some(10 * (rank + 1));
+    MPI_Barrier(MPI_COMM_WORLD);
+    play_scenario(scenarios, COUNT_OF(scenarios), argv[1]);
+    MPI_Finalize();
+    return 0;
+}

@@ -9,7 +9,7 @@
 #include "plugin/support/basics.h"
 #include "plugin/support/loader.h"
 
-enum { LEVEL = 3 };
+enum { LEVEL = 4 };
 
 static __typeof__(&ZSTD_initStaticCCtx) make_context;
 static __typeof__(&ZSTD_compress_usingDict) compress;

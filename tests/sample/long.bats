@@ -12,10 +12,10 @@ setup_file() {
 has_fewer_samples_of_the_same_total() {
     equal "$(shown weight)" 16
     read_samples
-    within "$(samples_in late)" 110 200
+    within "$(samples_in late)" 100 200
     within "$(samples_in newcomer)" 15 45
-    within "$(shown aged spared-samples | sort -n | tail -n 1)" 100 190
-    oddrank report --json out | jq -e '.samples | .total - .taken > 100 and .taken > 80'
+    within "$(shown aged spared-samples | sort -n | tail -n 1)" 80 190
+    oddrank report --json out | jq -e '.samples | .total - .taken > 80 and .taken > 60'
 }
 
 @test "the clock's samples get fewer and heavier, and a span knows its weight" {

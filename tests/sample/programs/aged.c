@@ -13,9 +13,6 @@ WORKER(newcomer, 300)
 
 int main(int argc, char **argv)
 {
-    /* A timer runs by the kernel's ticks of user time. */
-    if (argc > 1 && strcmp(argv[1], "ticks") == 0)
-        work_clock = OWN_TICKED_USER_TIME;
     const volatile struct record_header *header = (const void *)map_record(0);
     live_task *task = await_task(0, getpid());
     AWAIT(header->ticks_per_second && header->heartbeat > header->start);
@@ -32,6 +29,9 @@ int main(int argc, char **argv)
     }
     if (argc > 1 && strcmp(argv[1], "early") == 0)
         return 0;
+    /* A timer runs by the kernel's ticks of user time. */
+    if (argc > 1 && strcmp(argv[1], "ticks") == 0)
+        work_clock = OWN_TICKED_USER_TIME;
     late(NULL);
     return pthread_join(start_thread(newcomer), NULL);
 }

@@ -25,7 +25,7 @@ EXTRA_DIST = \
 	commands/inputs.bash commands/run.sh commands/shapes.cpp commands/unit.cpp commands/views.js \
 	diff/boldest.awk diff/changes.bash diff/healthy.sh diff/more_changes.bash \
 	diff/programs.bash diff/slow.sh \
-	exact/agreement.awk exact/agreement.sh \
+	exact/agreement.awk exact/agreement.sh exact/compare.awk exact/programs.bash \
 	exact/common.bash exact/functions.sh exact/speed.sh \
 	footprint.sh \
 	hpcc.sh \

@@ -1,6 +1,6 @@
 /* Prints a source's waste by function, for tests and benchmarks.
  *
- *     show_waste METRIC SOURCE [innermost]
+ *     show_waste METRIC SOURCE [lines]
  *
  *     weight time|bytes
  *     whole WASTED MARGIN                                 as in the report, if it has a figure
@@ -8,13 +8,16 @@
  *     pair FIRST SECOND SHARE                             the largest first
  *
  * A path's function is its innermost that is an MPI call, or in a C file of the program's.
- * With `innermost`, for programs without debug information, it is simply the innermost. */
+ * With `lines`, the report's lines take the place of functions, and instead of the pairs comes
+ *
+ *     top SHARE LINE                                      as in the report, the largest first */
 #include <stdio.h>
 #include <string.h>
 
-#include "graphs/analysis/waste/waste.h"
+#include "graphs/analysis/waste/groups.h"
 #include "graphs/io/load.h"
 #include "graphs/model/profile.h"
+#include "graphs/render/words.h"
 
 enum { WASTED, APPROXIMATE, JUDGED, SHARES, SQUARES, METRICS };
 
@@ -23,13 +26,18 @@ struct row {
     double values[METRICS];
 };
 
-static bool takes_innermost;
+static bool takes_lines;
 
 static const char *function_of(const profile *job, profile_path_id id)
 {
+    if (takes_lines && id != PROFILE_ROOT) {
+        profile_path_id own = words_own_path(job, id);
+        g_autofree char *line = words_code(job, own == PROFILE_ROOT ? id : own);
+        return g_intern_string(line);
+    }
     for (; id != PROFILE_ROOT; id = profile_path_at(job, id)->parent) {
         const struct profile_frame *frame = profile_path_at(job, id)->frame;
-        if (takes_innermost || frame->kind == PROFILE_FRAME_CALL ||
+        if (frame->kind == PROFILE_FRAME_CALL ||
             (frame->file && g_str_has_suffix(frame->file, ".c") &&
              !g_str_has_prefix(frame->module, "lib")))
             return frame->routine;
@@ -68,7 +76,7 @@ static void gather(const profile *job, const char *kind, GArray *sites, GArray *
             double value = (double)profile_series_total(metric, series);
             values_of(sites, "*")[which] += value;
             values_of(sites, first)[which] += value;
-            if (which <= APPROXIMATE)
+            if (which <= APPROXIMATE && !takes_lines)
                 values_of(pairs, pair)[WASTED] += value;
         }
     }
@@ -81,6 +89,11 @@ static void show_whole(const profile *job, const char *name)
         waste *found = strcmp(name, kinds[kind]) == 0 ? waste_new(job, kind, NULL) : NULL;
         if (found && found->whole.is_known)
             printf("whole %.1f %.1f\n", 100 * found->whole.fraction, 100 * found->whole.margin);
+        const GPtrArray *lines = found ? waste_groups_by(found->groups, WASTE_BY_LINE) : NULL;
+        for (guint i = 0; takes_lines && lines && i < lines->len; i++) {
+            const struct waste_group *line = lines->pdata[i];
+            printf("top %.1f %s\n", 100 * line->weight, line->label);
+        }
         waste_free(found);
     }
 }
@@ -88,9 +101,8 @@ static void show_whole(const profile *job, const char *name)
 int main(int argc, char **argv)
 {
     g_autoptr(GError) error = NULL;
-    takes_innermost = argc == 4 && strcmp(argv[3], "innermost") == 0;
-    g_autoptr(profile) job =
-        argc == 3 || takes_innermost ? profile_load(argv[2], NULL, &error) : NULL;
+    takes_lines = argc == 4 && strcmp(argv[3], "lines") == 0;
+    g_autoptr(profile) job = argc == 3 || takes_lines ? profile_load(argv[2], NULL, &error) : NULL;
     const struct profile_metric *metric = job ? profile_find_metric(job, argv[1]) : NULL;
     if (!metric) {
         fprintf(stderr, "%s\n", error ? error->message : "no such metric");

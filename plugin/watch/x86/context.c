@@ -7,7 +7,7 @@
 #include "plugin/watch/x86/machine.h"
 
 enum { XSAVE_MAGIC_AT = 464, XSAVE_PARTS_AT = 512, XSAVE_MAGIC = 0x46505853, XSAVE_LEAF = 0xd };
-enum { UNUSUAL_ROUNDING = 0xe040 };
+enum { UNUSUAL_ROUNDING = 0x6000, FLUSHING = 0x8040 };
 
 /* What later processors added to the xmm registers, by the numbers that XSAVE gives them. */
 enum part { YMM_UPPER_HALVES = 2, MASKS = 5, ZMM_UPPER_HALVES, UPPER_ZMMS, PARTS };
@@ -49,6 +49,7 @@ static void copy_vectors(struct machine *machine, const struct _libc_fpstate *sa
     for (size_t i = 0; i < MASK_COUNT; i++)
         copy_entry(&machine->masks[i], masks, i, sizeof *machine->masks);
     machine->has_usual_rounding = !(saved->mxcsr & UNUSUAL_ROUNDING);
+    machine->flushes_to_zero = saved->mxcsr & FLUSHING;
 }
 
 void machine_start(struct machine *machine, const ucontext_t *context, struct shadow *memory)

@@ -37,7 +37,8 @@ struct machine {
     uint8_t unknown_masks;
     uint64_t unknown_vectors[VECTOR_COUNT]; /* a bit for each byte */
     bool has_usual_rounding;
-    uint8_t float_size; /* of the latest instruction that told */
+    bool flushes_to_zero; /* as with -ffast-math */
+    uint8_t float_size;   /* of the latest instruction that told */
     struct shadow *memory;
 
     /* The step in progress. */

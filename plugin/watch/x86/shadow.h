@@ -6,13 +6,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { SHADOW_BLOCK_SIZE = 4096, SHADOW_BLOCKS = 16 };
+/* A look ahead that runs out of blocks ends early, which favours some accesses over others. */
+enum { SHADOW_BLOCK_SIZE = 1024, SHADOW_BLOCKS = 96 };
 
 /* Large: keep it off the stack. */
 struct shadow {
     uint64_t generation; /* of the copy */
     size_t count;
-    uint8_t recent[64]; /* a guess at each block's place */
+    uint8_t recent[256]; /* a guess at each block's place */
     uintptr_t addresses[SHADOW_BLOCKS];
     bool has_unknown[SHADOW_BLOCKS];
     uint8_t bytes[SHADOW_BLOCKS][SHADOW_BLOCK_SIZE];

@@ -1,5 +1,6 @@
 /* Runs SSE, AVX and AVX-512 instructions by their models. */
-#include <emmintrin.h>
+#include <float.h>
+#include <immintrin.h>
 #include <string.h>
 
 #include "plugin/support/basics.h"
@@ -12,9 +13,10 @@ struct work {
     const struct operand *target;
     const struct operand *left; /* the target again, if the instruction has no other */
     const struct operand *right;
+    const struct operand *chooser; /* whose signs pick between the two */
     unsigned immediate;
     unsigned size; /* of the result */
-    union vector a, b, result;
+    union vector a, b, signs, result;
 };
 
 static uint64_t element(const union vector *vector, size_t index, size_t width)
@@ -40,6 +42,9 @@ static void set_real(struct work *work, size_t index, double value)
 {
     /* Which NaN comes out depends on the order of the operands. */
     work->machine->is_tainted |= value != value || !work->machine->has_usual_rounding;
+    if (work->machine->flushes_to_zero && value != 0)
+        work->machine->is_tainted |=
+            __builtin_fabs(value) < (work->model.width == sizeof(float) ? FLT_MIN : DBL_MIN);
     if (work->model.width == sizeof(float))
         work->result.f32[index] = (float)value;
     else
@@ -146,7 +151,7 @@ static unsigned source_size(const struct work *work)
     switch (work->model.operation) {
     case BROADCAST: return work->model.width;
     case SIGNS: return work->right->size;
-    case WIDEN: return work->size / 2;
+    case EXTRACT: return LANE_SIZE;
     /* Zydis gives some of these sources the size of the result. */
     case EXTRACT_LANE: return MAXIMUM(work->right->size, 2 * work->size);
     default: return work->size;
@@ -161,10 +166,16 @@ static uint64_t one_source_result(const struct work *work, size_t index)
     const union vector *b = &work->b;
     // clang-format off
     switch (work->model.operation) {
-    case DUPLICATE: return element(b, index / 2 * 2, width);
+    case DUPLICATE: return element(b, index / 2 * 2 + !!(work->model.form & ODD), width);
+    case EXTRACT: return element(b, choice % (LANE_SIZE / width), width);
+    case SHUFFLE_PAIRS: return element(b, index / 2 * 2 + (choice >> index) % 2, width);
+    case SHIFT_BYTES: return index % LANE_SIZE + choice < LANE_SIZE ? b->u8[index + choice] : 0;
+    case SHIFT_RIGHT:
+        if (work->model.form & UNSIGNED)
+            return choice < 8 * width ? element(b, index, width) >> choice : 0;
+        return (uint64_t)(sign_extended(element(b, index, width), work->model.width) >> MINIMUM(choice, 63));
     case BROADCAST: return element(b, 0, width);
     case EXTRACT_LANE: return element(b, index + choice * work->size % source_size(work) / width, width);
-    case WIDEN: return work->model.form & UNSIGNED ? b->u32[index] : (uint64_t)b->i32[index];
     case SHIFT_LEFT: return choice < 8 * width ? element(b, index, width) << choice : 0;
     default: return element(b, index / 4 * 4 + (choice >> index % 4 * 2) % 4, width);
     }
@@ -186,6 +197,50 @@ static void run_with_one_source(struct work *work)
     else
         for (size_t i = 0; i < work->size / width; i++)
             set_element(&work->result, i, width, one_source_result(work, i));
+    write_result(work, NULL);
+}
+
+/* The modes are those of the instruction's immediate. */
+__attribute__((target("sse4.1"))) static double round_to_whole(double value, unsigned mode)
+{
+    const __m128d vector = _mm_set_sd(value);
+    // clang-format off
+    switch (mode & _MM_FROUND_CUR_DIRECTION ? _MM_FROUND_TO_NEAREST_INT : mode % 4) {
+    case _MM_FROUND_TO_NEG_INF: return _mm_cvtsd_f64(_mm_floor_pd(vector));
+    case _MM_FROUND_TO_POS_INF: return _mm_cvtsd_f64(_mm_ceil_pd(vector));
+    case _MM_FROUND_TO_ZERO: return _mm_cvtsd_f64(_mm_round_pd(vector, _MM_FROUND_TO_ZERO));
+    default: return _mm_cvtsd_f64(_mm_round_pd(vector, _MM_FROUND_TO_NEAREST_INT));
+    }
+    // clang-format on
+}
+
+static void convert_element(struct work *work, size_t index)
+{
+    const unsigned from = work->model.source_width, form = work->model.form;
+    const uint64_t bits = element(&work->b, index, from);
+    if (work->model.operation == WIDEN) {
+        set_element(&work->result, index, work->model.width,
+                    form & UNSIGNED ? bits : (uint64_t)sign_extended(bits, from));
+    } else if (work->model.operation == REALS_TO_INTEGERS) {
+        const __m128d value = _mm_set_sd(real(&work->b, index, from));
+        work->machine->is_tainted |= form & NEAREST && !work->machine->has_usual_rounding;
+        work->result.i32[index] = form & NEAREST ? _mm_cvtsd_si32(value) : _mm_cvttsd_si32(value);
+    } else {
+        set_real(work, index,
+                 work->model.operation == RESIZE_REALS ? real(&work->b, index, from)
+                                                       : work->b.i32[index]);
+    }
+}
+
+/* The wider elements fill the widest operand. */
+static void convert_elements(struct work *work)
+{
+    const unsigned from = work->model.source_width, to = work->model.width;
+    const unsigned count = work->size / MAXIMUM(from, to);
+    read_part(work, work->right, count * from, &work->b);
+    for (size_t i = 0; i < count; i++)
+        convert_element(work, i);
+    work->size = MAXIMUM(count * to, LANE_SIZE);
     write_result(work, NULL);
 }
 
@@ -233,6 +288,36 @@ __attribute__((target("fma"))) static double fuse(const struct work *work, size_
                      __builtin_ia32_vfmaddsd3(_mm_set_sd(x), _mm_set_sd(y), _mm_set_sd(z)));
 }
 
+/* Each processor has estimates of its own, so it is asked. */
+__attribute__((target("avx512f"))) static double estimate_finely(const struct work *work,
+                                                                 double value)
+{
+    const bool is_root = work->model.operation == ROUGH_INVERSE_ROOT;
+    const __m128 narrow = _mm_set_ss((float)value);
+    const __m128d wide = _mm_set_sd(value);
+    if (work->model.width == sizeof(float))
+        return _mm_cvtss_f32(is_root ? _mm_rsqrt14_ss(narrow, narrow)
+                                     : _mm_rcp14_ss(narrow, narrow));
+    return _mm_cvtsd_f64(is_root ? _mm_rsqrt14_sd(wide, wide) : _mm_rcp14_sd(wide, wide));
+}
+
+static double estimate(const struct work *work, double value)
+{
+    if (work->model.form & FINER)
+        return estimate_finely(work, value);
+    const __m128 narrow = _mm_set_ss((float)value);
+    return _mm_cvtss_f32(work->model.operation == ROUGH_INVERSE ? _mm_rcp_ss(narrow)
+                                                                : _mm_rsqrt_ss(narrow));
+}
+
+static double add_pair(const struct work *work, size_t index)
+{
+    const size_t width = work->model.width, per_lane = LANE_SIZE / width, place = index % per_lane;
+    const union vector *source = 2 * place < per_lane ? &work->a : &work->b;
+    const size_t first = index - place + 2 * place % per_lane;
+    return real(source, first, width) + real(source, first + 1, width);
+}
+
 static double real_result(const struct work *work, size_t index)
 {
     const size_t width = work->model.width;
@@ -247,6 +332,9 @@ static double real_result(const struct work *work, size_t index)
     case SMALLER: return a < b ? a : b;
     case LARGER: return a > b ? a : b;
     case ROOT: return _mm_cvtsd_f64(_mm_sqrt_pd(_mm_set_sd(b)));
+    case ADD_PAIRS: return add_pair(work, index);
+    case ROUND: return round_to_whole(b, work->immediate);
+    case ROUGH_INVERSE: case ROUGH_INVERSE_ROOT: return estimate(work, b);
     case CONVERT: return real(&work->b, 0, sizeof(float) + sizeof(double) - width);
     default:
         integer = sign_extended(work->b.u64[0], work->right->size);
@@ -255,12 +343,17 @@ static double real_result(const struct work *work, size_t index)
     // clang-format on
 }
 
-static bool are_in_order(const struct work *work, uint64_t a, uint64_t b)
+static bool is_below(const struct work *work, uint64_t a, uint64_t b)
 {
     const uint64_t sign =
         work->model.form & UNSIGNED ? 0 : UINT64_C(1) << (8 * work->model.width - 1);
+    return (a ^ sign) < (b ^ sign);
+}
+
+static bool are_in_order(const struct work *work, uint64_t a, uint64_t b)
+{
     /* The first eight predicates are those of floats, none of which is unordered here. */
-    return holds(work->immediate % 8, (a ^ sign) > (b ^ sign), (a ^ sign) < (b ^ sign));
+    return holds(work->immediate % 8, is_below(work, b, a), is_below(work, a, b));
 }
 
 /* An element of a result that is put together from whole lanes of the sources. */
@@ -302,7 +395,15 @@ static uint64_t bits_result(const struct work *work, size_t index)
     case MISSES: return -(uint64_t)((a & b) == 0);
     case EQUAL: return -(uint64_t)(a == b);
     case GREATER: return -(uint64_t)(sign_extended(a, work->model.width) > sign_extended(b, work->model.width));
-    case LEAST: return MINIMUM(a, b);
+    case LEAST: return is_below(work, a, b) ? a : b;
+    case MOST: return is_below(work, a, b) ? b : a;
+    case INSERT: return index == choice % per_lane ? work->b.u64[0] : a;
+    case BLEND: return choice >> index % 8 & 1 ? b : a;
+    case BLEND_BY_SIGNS: return work->signs.u8[(index + 1) * width - 1] >> 7 ? b : a;
+    case LOOK_UP: return b >> 7 ? 0 : work->a.u8[lane + b % LANE_SIZE];
+    case ALIGN:
+        return place + choice < LANE_SIZE ? work->b.u8[index + choice]
+               : place + choice - LANE_SIZE < LANE_SIZE ? work->a.u8[index + choice - LANE_SIZE] : 0;
     case PREDICATE: return -(uint64_t)holds(choice, real(&work->a, index, width), real(&work->b, index, width));
     case UNPACK_LOW: return element(in_turn, lane + place / 2, width);
     case UNPACK_HIGH: return element(in_turn, lane + (per_lane + place) / 2, width);
@@ -340,7 +441,9 @@ static void run_with_more_sources(struct work *work)
         work->size = work->model.width;
     if (operation >= FUSE_132)
         read_part(work, work->target, work->size, &old);
-    if (!converts && operation != ROOT)
+    if (work->chooser)
+        read_part(work, work->chooser, work->size, &work->signs);
+    if (!converts && (operation < ROOT || operation >= FUSE_132))
         read_part(work, work->left, work->size, &work->a);
     read_part(work, work->right,
               converts || operation == INSERT_LANE ? work->right->size : work->size, &work->b);
@@ -393,7 +496,13 @@ static bool is_modelled(const struct instruction *instruction, struct model mode
     const size_t count = instruction->operand_count;
     if (model.operation == NONE || instruction->lanes.rounds ||
         (model.operation >= FUSE_132 && !__builtin_cpu_supports("fma")) ||
-        (model.operation == SHIFT_LEFT && operands[count - 1].type != OPERAND_IMMEDIATE) ||
+        (model.form & FINER && !__builtin_cpu_supports("avx512f")) ||
+        (model.operation == ROUND &&
+         (!__builtin_cpu_supports("sse4.1") || (uint8_t)operands[count - 1].value >= 16)) ||
+        (model.operation >= SHUFFLE_WORDS && model.operation < COMPARE &&
+         operands[count - 1].type != OPERAND_IMMEDIATE) ||
+        (model.source_width > model.width &&
+         (instruction->lanes.masking || instruction->lanes.broadcasts)) ||
         (moves_part(model) && instruction->lanes.masking && operands->type != OPERAND_MEMORY))
         return false;
     for (size_t i = 0; i < count; i++)
@@ -405,7 +514,7 @@ static bool is_modelled(const struct instruction *instruction, struct model mode
 bool vectors_run(struct machine *machine, const struct instruction *instruction)
 {
     const struct lanes *lanes = &instruction->lanes;
-    const struct model model = lanes->index_size ? (struct model){MOVE, lanes->size, 0}
+    const struct model model = lanes->index_size ? (struct model){MOVE, lanes->size, 0, 0}
                                                  : vector_models[instruction->mnemonic];
     const struct operand *operands = instruction->operands;
     size_t count = instruction->operand_count;
@@ -422,15 +531,20 @@ bool vectors_run(struct machine *machine, const struct instruction *instruction)
     memset(&work.result, 0, VECTOR_SIZE);
     if (operands[count - 1].type == OPERAND_IMMEDIATE)
         work.immediate = (uint8_t)operands[--count].value;
+    work.chooser = model.operation == BLEND_BY_SIGNS ? &operands[--count] : NULL;
     work.left = &operands[count > 1 ? count - 2 : 0];
     work.right = &operands[count - 1];
-    work.size = model.operation == EXTRACT_LANE ? operands->size : widest_operand(instruction);
+    work.size = model.operation == EXTRACT        ? model.width
+                : model.operation == EXTRACT_LANE ? operands->size
+                                                  : widest_operand(instruction);
     if (lanes->index_size)
         move_elements(&work);
     else if (moves_part(model))
         move_part(&work);
     else if (model.operation == TO_INTEGER)
         to_integer(&work);
+    else if (model.source_width)
+        convert_elements(&work);
     else if (model.operation < COMPARE)
         run_with_one_source(&work);
     else

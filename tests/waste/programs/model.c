@@ -140,9 +140,59 @@ static uint64_t draw(void)
         sum += (uint64_t)y[seed % COUNT];                                                          \
     }
 
+/* What hand-written kernels use to look up tables. Each works on registers 1 and 2. */
+// clang-format off
+#define ON_RANDOM(text) __asm__ volatile(LOAD_THREE text : "+m"(out) : "m"(in[0]), "m"(in[1]), "m"(in[2]) : "xmm0", "xmm1", "xmm2", "rax");
+#ifdef __AVX2__
+#define LOAD_THREE "vmovups %1, %%ymm0; vmovups %2, %%ymm1; vmovups %3, %%ymm2;"
+#define UNARY(name) ON_RANDOM("v" name " %%ymm1, %%ymm2") ON_RANDOM("v" name " %1, %%xmm2")
+#define BINARY(name) ON_RANDOM("v" name " %%ymm0, %%ymm1, %%ymm2") ON_RANDOM("v" name " %1, %%xmm1, %%xmm2")
+#define WIDENING(name) ON_RANDOM("v" name " %%xmm1, %%ymm2") ON_RANDOM("v" name " %1, %%xmm2")
+#define NARROWING(name) ON_RANDOM("v" name " %%ymm1, %%xmm2") ON_RANDOM("v" name " %%xmm1, %%xmm2")
+#define SHIFT(name) ON_RANDOM("v" name " %%ymm1, %%ymm2")
+#define BY_SIGNS(name) ON_RANDOM("v" name " %%ymm0, %%ymm1, %%ymm2, %%ymm2")
+#else
+#define LOAD_THREE "movups %1, %%xmm0; movups %2, %%xmm1; movups %3, %%xmm2;"
+#define UNARY(name) ON_RANDOM(name " %%xmm1, %%xmm2") ON_RANDOM(name " %1, %%xmm2")
+#define BINARY UNARY
+#define WIDENING UNARY
+#define NARROWING UNARY
+#define SHIFT(name) ON_RANDOM(name " %%xmm2")
+#define BY_SIGNS(name) ON_RANDOM(name " %%xmm0, %%xmm1, %%xmm2")
+#endif
+
+static void convert_and_shuffle(void)
+{
+    static _Alignas(32) float in[3][8], out[8];
+    for (int i = 0; i < 24; i++)
+        in[i / 8][i % 8] = (float)(draw() % 9999) / 37 - (i < 8 && i % 3 ? 99 : 0);
+    UNARY("cvttps2dq") UNARY("cvtps2dq") UNARY("cvtdq2ps") UNARY("rcpps") UNARY("rsqrtps")
+    UNARY("roundps $0,") UNARY("roundps $9,") UNARY("roundpd $2,") UNARY("roundps $3,")
+    UNARY("movsldup") UNARY("movshdup")
+    WIDENING("cvtdq2pd") WIDENING("cvtps2pd") WIDENING("pmovzxbw") WIDENING("pmovsxbd")
+    WIDENING("pmovsxbq") WIDENING("pmovzxwd") WIDENING("pmovsxwq") WIDENING("pmovzxdq")
+    NARROWING("cvttpd2dq") NARROWING("cvtpd2dq") NARROWING("cvtpd2ps")
+    BINARY("pminsb") BINARY("pmaxuw") BINARY("pminud") BINARY("pmaxsd") BINARY("pmullw")
+    BINARY("haddps") BINARY("haddpd") BINARY("pshufb") BINARY("palignr $5,") BINARY("palignr $20,")
+    BINARY("blendps $0x96,") BINARY("blendpd $6,") BINARY("pblendw $0x35,")
+    BY_SIGNS("blendvps") BY_SIGNS("blendvpd") BY_SIGNS("pblendvb")
+    SHIFT("psrlw $3,") SHIFT("psrlq $33,") SHIFT("psrad $7,") SHIFT("psraw $40,") SHIFT("psrldq $6,")
+    ON_RANDOM("pextrb $9, %%xmm1, %%eax; pinsrw $3, %%eax, %%xmm2; pextrq $1, %%xmm2, %0")
+    ON_RANDOM("extractps $2, %%xmm1, %%eax; pinsrd $1, %1, %%xmm2; pextrw $5, %%xmm2, %0")
+    ON_RANDOM("roundsd $1, %%xmm0, %%xmm2; rsqrtss %%xmm1, %%xmm0; rcpss %2, %%xmm1")
+#ifdef __AVX2__
+    UNARY("permilps $0x1e,") UNARY("permilpd $6,") SHIFT("permq $0x87,") BINARY("pblendd $0x69,")
+#endif
+#ifdef __AVX512VL__
+    UNARY("rcp14ps") UNARY("rsqrt14ps") UNARY("rcp14pd") UNARY("rsqrt14pd") UNARY("rndscaleps $1,")
+#endif
+}
+// clang-format on
+
 static uint64_t pick_lanes(void)
 {
     uint64_t sum = 0;
+    convert_and_shuffle();
     // clang-format off
     CONDITIONS(double, int) CONDITIONS(double, long) CONDITIONS(float, int) CONDITIONS(int, long)
     CONDITIONS(uint64_t, int) CONDITIONS(int8_t, int) CONDITIONS(uint16_t, int)
@@ -185,6 +235,8 @@ static uint64_t work(void)
         snprintf(texts[i], sizeof *texts, "%g %x", exp(sin((double)(bits % 999))), (unsigned)bits);
         sum += (uint64_t)strtod(texts[i], NULL) + strlen(texts[i]) + !strchr(texts[i], 'a');
     }
+    for (int i = 0; i < 3 && __builtin_cpu_supports("sse4.1"); i++)
+        convert_and_shuffle();
     qsort(texts, COUNT, sizeof *texts, by_text);
     for (volatile size_t size = 1; size < sizeof *large; size = 3 * size + 1) {
         memset(large[0], (int)size, size);

@@ -225,15 +225,19 @@ libwatch_la_SOURCES += \
 	watch/sharing/touch.h \
 	watch/waste/arrays.c watch/waste/arrays.h \
 	watch/waste/comparison.c watch/waste/comparison.h \
+	watch/waste/picks.c watch/waste/picks.h \
 	watch/waste/reservoir.c watch/waste/reservoir.h \
 	watch/waste/team.c watch/waste/team.h \
 	watch/waste/timing.c watch/waste/timing.h \
+	watch/waste/traps.c watch/waste/traps.h \
 	watch/waste/verdicts.c watch/waste/verdicts.h \
 	watch/waste/waste.c \
+	watch/waste/watcher.c watch/waste/watcher.h \
 	watch/watchpoints.c watch/watchpoints.h \
 	watch/x86/access.h \
 	watch/x86/context.c \
 	watch/x86/culprit.c watch/x86/culprit.h \
+	watch/x86/effort.c watch/x86/effort.h \
 	watch/x86/instruction.c watch/x86/instruction.h \
 	watch/x86/integers.c \
 	watch/x86/lanes.c watch/x86/lanes.h \

@@ -146,7 +146,7 @@ END
     report 0 --json timed
     holds '.waste["dead-stores"] | .has_speeds and (.fraction * 100 | round) == 90 and .margin < 0.15'
     report 0 timed
-    says_in out 'weighted by time and the speed of loops'
+    says_in out 'weighted by time and the speed of the code'
 }
 
 @test "silent stores that lie far apart are compared with memory, and no higher rate is advised" {

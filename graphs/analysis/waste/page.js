@@ -58,7 +58,7 @@ function drawWaste([kind, waste]) {
     estimateColumn('Wasted at the first'),
   ];
   const advice = waste.better_rate ? `, or with --sample ${waste.better_rate}` : '';
-  const weight = waste.has_speeds ? 'time and the speed of loops' : waste.weight;
+  const weight = waste.has_speeds ? 'time and the speed of the code' : waste.weight;
   const before = showsDifference() && DIFF.waste[kind]?.good;
   return card(
       titled(kind), groupings.length > 0 ? optionToggles('Sum by', option, groupings) : null,

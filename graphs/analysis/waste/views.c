@@ -191,7 +191,7 @@ static const char *explain_lack(page *out, const waste *wasted)
 
 static const char *describe_weight(const waste *wasted)
 {
-    return wasted->has_speeds ? "time and the speed of loops" : wasted->weight;
+    return wasted->has_speeds ? "time and the speed of the code" : wasted->weight;
 }
 
 static void write_waste(page *out, const report *found, enum waste_kind kind, const waste *wasted)
@@ -204,6 +204,9 @@ static void write_waste(page *out, const report *found, enum waste_kind kind, co
     }
     page_paragraph(out, 2, STYLE_PLAIN, "%s %s, weighted by %s.", describe_estimate(out, whole),
                    wordings[kind].meaning, describe_weight(wasted));
+    if (wasted->better_rate)
+        page_paragraph(out, 2, STYLE_FAINT, "A longer run, or --sample %d, narrows the margin.",
+                       wasted->better_rate);
     if (wasted->is_compared)
         page_paragraph(out, 2, STYLE_FAINT,
                        "Too few pairs were seen, so stores were compared with memory. That leaves "

@@ -8,11 +8,13 @@
 #include "graphs/model/pair.h"
 
 #define Z 1.96 /* standard deviations that hold 95% */
+#define WIDE_MARGIN 0.1
 /* An odd rank lies this far above the median rank, by both measures. */
 #define LEAST_ODD_GAP 0.1
 #define LEAST_ODD_MARGINS 2
 
-enum { FEWEST_SAMPLES = 30 /* for a figure */, PARTS_OF_A_SAMPLE = 1000 };
+/* A figure needs the fewest, and is rough with less than enough. */
+enum { FEWEST_SAMPLES = 10, ENOUGH_SAMPLES = 30, PARTS_OF_A_SAMPLE = 1000 };
 
 /* Where it takes more tries than this for a sample, watchpoints or second accesses are lacking. */
 enum { MOST_TRIES_PER_SAMPLE = 8, USUAL_RATE = 100, RATE_FACTOR = 10, HIGHEST_RATE = 10000 };
@@ -46,7 +48,6 @@ struct accumulator {
     waste *found;
     weighting *weights;
     struct sums whole;
-    struct sums as_recorded;
     struct sums *by_rank;  /* for profile_rank_at(), shown or not */
     GHashTable *by_site;   /* a first path -> struct sums */
     GHashTable *by_pair;   /* a pair of paths -> its index in found->pairs */
@@ -108,7 +109,7 @@ static struct waste_pair *pair_at(const struct accumulator *accumulator, profile
                           GPOINTER_TO_UINT(g_hash_table_lookup(accumulator->by_pair, key)));
 }
 
-/* A pair's shares are amounts until finish_pairs(). They stay in time, which a fix wins back. */
+/* A pair's shares are amounts until finish_pairs(). */
 static void add_series(struct accumulator *accumulator, enum column column,
                        const struct profile_series *series)
 {
@@ -125,16 +126,16 @@ static void add_series(struct accumulator *accumulator, enum column column,
     if (value <= 0)
         return;
     profile_path_id first = stand_in(accumulator, series->path);
-    accumulator->as_recorded.of[column] += value;
     accumulator->whole.of[column] += factor * value;
     site_at(accumulator, first)->of[column] += factor * value;
     weighting_add(accumulator->weights, series->path, column == WASTED ? factor * value : 0,
                   column == JUDGED ? factor * value : 0);
     if (column == WASTED)
-        pair_at(accumulator, first, stand_in(accumulator, series->second_path))->share += value;
+        pair_at(accumulator, first, stand_in(accumulator, series->second_path))->share +=
+            factor * value;
     else if (column == APPROXIMATE)
         pair_at(accumulator, first, stand_in(accumulator, series->second_path))
-            ->approximate_share += value;
+            ->approximate_share += factor * value;
 }
 
 static int compare_pairs(const void *first, const void *second)
@@ -146,7 +147,7 @@ static int compare_pairs(const void *first, const void *second)
 static void finish_pairs(const struct accumulator *accumulator)
 {
     GArray *pairs = accumulator->found->pairs;
-    const double *whole = accumulator->as_recorded.of;
+    const double *whole = accumulator->whole.of;
     if (!accumulator->found->whole.is_known)
         g_array_set_size(pairs, 0);
     for (guint i = 0; i < pairs->len; i++) {
@@ -220,7 +221,7 @@ static int find_better_rate(const struct accumulator *accumulator)
     bool has_rate = sampling->kind != RECORD_SAMPLES_EVENT && sampling->period;
     double rate = has_rate ? round(1e9 / (double)sampling->period) : USUAL_RATE;
     double tries = accumulator->whole.of[TRIES], samples = accumulator->found->whole.samples;
-    if (rate >= HIGHEST_RATE || tries > MAX(FEWEST_SAMPLES, MOST_TRIES_PER_SAMPLE * samples))
+    if (rate >= HIGHEST_RATE || tries > MAX(ENOUGH_SAMPLES, MOST_TRIES_PER_SAMPLE * samples))
         return 0;
     return (int)MIN(RATE_FACTOR * MAX(rate, 1), HIGHEST_RATE);
 }
@@ -247,17 +248,17 @@ static waste *find_waste(const profile *job, size_t family, const rankset *shown
     g_autoptr(GHashTable) by_site = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) by_pair = g_hash_table_new(pair_hash, NULL);
     g_autoptr(GHashTable) stand_ins = g_hash_table_new(pair_hash, NULL);
-    struct accumulator accumulator = {job,   shown,   found,   weights, {{0}},
-                                      {{0}}, by_rank, by_site, by_pair, stand_ins};
+    struct accumulator accumulator = {job,     shown,   found,   weights,  {{0}},
+                                      by_rank, by_site, by_pair, stand_ins};
     for (size_t column = 0; column < COLUMNS; column++)
         for (size_t i = 0; metrics[column] && i < profile_series_count(metrics[column]); i++)
             add_series(&accumulator, column, profile_series_at(metrics[column], i));
     found->whole = estimate(&accumulator.whole, found->is_sampled);
     found->rough_fraction = fraction_of(accumulator.whole.of[WASTED], accumulator.whole.of[JUDGED]);
+    if (found->is_sampled && (!found->whole.is_known || found->whole.margin > WIDE_MARGIN))
+        found->better_rate = find_better_rate(&accumulator);
     if (found->whole.is_known && is_by_time)
         found->whole.margin = hypot(found->whole.margin, weighting_margin(weights));
-    if (!found->whole.is_known && found->is_sampled)
-        found->better_rate = find_better_rate(&accumulator);
     finish_pairs(&accumulator);
     /* Loops and arrays are known only for pairs. */
     g_autoptr(rankset) nobody = rankset_new();
@@ -274,7 +275,8 @@ static waste *find_waste(const profile *job, size_t family, const rankset *shown
 waste *waste_new(const profile *job, enum waste_kind kind, const rankset *shown)
 {
     waste *paired = find_waste(job, kind, shown);
-    if (!paired || paired->whole.is_known || kind != WASTE_SILENT_STORES)
+    if (!paired || !paired->is_sampled || paired->whole.samples >= ENOUGH_SAMPLES ||
+        kind != WASTE_SILENT_STORES)
         return paired;
     waste *compared = find_waste(job, SAME_STORES, shown);
     bool is_better = compared && compared->whole.samples > paired->whole.samples;

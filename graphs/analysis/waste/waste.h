@@ -29,9 +29,9 @@ struct waste_pair {
 typedef struct waste {
     const char *weight; /* "time" or "bytes" */
     bool is_sampled;
-    bool has_speeds;  /* so fractions count a function's time by the speed of its loops */
+    bool has_speeds;  /* so time is counted by the speed of the code */
     bool is_compared; /* stores with memory, so a pair's `first` is the later store, and alone */
-    int better_rate;  /* of samples, if `whole` is not known and a higher one would help; else 0 */
+    int better_rate;  /* of samples, if `whole` is unknown or rough and that would help; else 0 */
     bool has_approximate;
     struct waste_estimate whole;
     double rough_fraction; /* the whole's, however few its samples */

@@ -4,42 +4,56 @@
 
 #include "graphs/base/statistics.h"
 #include "graphs/model/sites.h"
+#include "graphs/render/words.h"
 
-/* The standard deviation of the logarithm of a function's speed, about the one that is assumed. A
- * timed loop need not be all of its function. */
-#define DOUBT 0.7
-#define DOUBT_IF_TIMED 0.3
+/* The standard deviation of the logarithm of a function's speed, about the one that is assumed. */
+#define DOUBT_BY_TIME_ALONE 0.7
+#define DOUBT_IF_ESTIMATED 0.3
+#define DOUBT_IF_TIMED 0.15
 
 enum { FEWEST_TIMINGS = 2500 /* in thousandths */, DRAWS = 400, DRAWS_WITHIN = DRAWS * 95 / 100 };
 
 enum timing { TIMINGS, STEPS, NANOSECONDS, TIMING_METRICS };
 
-struct function {
+/* A timed loop need not be all of its function, so speeds are those of lines. */
+struct line {
     double of[TIMING_METRICS];
-    double wasted, judged;
+    const struct function *function;
+};
+
+struct function {
+    double timings;
+    double wasted[2], judged[2]; /* by whether the line has a speed of its own */
 };
 
 struct weighting {
     const profile *job;
-    GHashTable *by_name; /* of struct function */
-    double usual_speed;  /* 0 if nothing was timed */
+    GHashTable *functions; /* by name */
+    GHashTable *lines;     /* by frame; only those that were timed */
+    double usual_speed;
 };
 
-static struct function *function_at(const weighting *weights, profile_path_id access)
+/* memset counts for its caller: how fast it is depends on what it is given. */
+static const struct profile_frame *frame_at(const weighting *weights, profile_path_id access)
 {
-    const struct profile_frame *frame = profile_path_at(weights->job, access)->frame;
-    const char *name = frame ? frame->routine : "";
-    if (!g_hash_table_contains(weights->by_name, name))
-        g_hash_table_insert(weights->by_name, (char *)name, g_new0(struct function, 1));
-    return g_hash_table_lookup(weights->by_name, name);
+    profile_path_id own = words_own_path(weights->job, access);
+    return profile_path_at(weights->job, own == PROFILE_ROOT ? access : own)->frame;
 }
 
-/* Instructions in a nanosecond; 0 if that is not known. */
-static double speed_of(const struct function *function)
+static struct function *function_of(const weighting *weights, const struct profile_frame *frame)
 {
-    const double *of = function->of;
-    bool is_known = of[TIMINGS] >= FEWEST_TIMINGS && of[STEPS] > 0 && of[NANOSECONDS] > 0;
-    return is_known ? of[STEPS] / of[NANOSECONDS] : 0;
+    const char *name = frame ? frame->routine : "";
+    if (!g_hash_table_contains(weights->functions, name))
+        g_hash_table_insert(weights->functions, (char *)name, g_new0(struct function, 1));
+    return g_hash_table_lookup(weights->functions, name);
+}
+
+/* Plain instructions in a nanosecond; 0 if that is not known. */
+static double speed_of(const struct line *line)
+{
+    bool is_known = line && line->function->timings >= FEWEST_TIMINGS && line->of[STEPS] > 0 &&
+                    line->of[NANOSECONDS] > 0;
+    return is_known ? line->of[STEPS] / line->of[NANOSECONDS] : 0;
 }
 
 /* The geometric mean. */
@@ -47,28 +61,40 @@ static double find_usual_speed(const weighting *weights)
 {
     double sum = 0, count = 0;
     GHashTableIter each;
-    g_hash_table_iter_init(&each, weights->by_name);
+    g_hash_table_iter_init(&each, weights->lines);
     for (void *value; g_hash_table_iter_next(&each, NULL, &value);) {
-        const struct function *function = value;
-        if (speed_of(function) > 0) {
-            sum += function->of[TIMINGS] * log(speed_of(function));
-            count += function->of[TIMINGS];
+        const struct line *line = value;
+        if (speed_of(line) > 0) {
+            sum += line->of[TIMINGS] * log(speed_of(line));
+            count += line->of[TIMINGS];
         }
     }
-    return count > 0 ? exp(sum / count) : 0;
+    return count > 0 ? exp(sum / count) : 1;
+}
+
+static void add_timing(weighting *weights, enum timing which, const struct profile_series *series)
+{
+    const struct profile_frame *frame = frame_at(weights, series->path);
+    struct function *function = function_of(weights, frame);
+    struct line *line = g_hash_table_lookup(weights->lines, frame);
+    if (!line)
+        g_hash_table_insert(weights->lines, (void *)frame, line = g_new0(struct line, 1));
+    const double value = (double)series_sum(series, NULL);
+    line->function = function;
+    line->of[which] += value;
+    function->timings += which == TIMINGS ? value : 0;
 }
 
 weighting *weighting_new(const profile *job)
 {
     static const char *const names[] = {"loop_timings", "loop_steps", "loop_ns"};
     weighting *weights = g_new(weighting, 1);
-    *weights = (weighting){job, g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free), 0};
-    for (size_t which = 0; which < TIMING_METRICS; which++) {
+    *weights = (weighting){job, g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+                           g_hash_table_new_full(NULL, NULL, NULL, g_free), 1};
+    for (enum timing which = 0; which < TIMING_METRICS; which++) {
         const struct profile_metric *metric = profile_find_metric(job, names[which]);
-        for (size_t i = 0; metric && i < profile_series_count(metric); i++) {
-            const struct profile_series *series = profile_series_at(metric, i);
-            function_at(weights, series->path)->of[which] += (double)series_sum(series, NULL);
-        }
+        for (size_t i = 0; metric && i < profile_series_count(metric); i++)
+            add_timing(weights, which, profile_series_at(metric, i));
     }
     weights->usual_speed = find_usual_speed(weights);
     return weights;
@@ -78,26 +104,29 @@ void weighting_free(weighting *weights)
 {
     if (!weights)
         return;
-    g_hash_table_unref(weights->by_name);
+    g_hash_table_unref(weights->functions);
+    g_hash_table_unref(weights->lines);
     g_free(weights);
 }
 
 bool weighting_has_speeds(const weighting *weights)
 {
-    return weights->usual_speed > 0;
+    return profile_find_metric(weights->job, "loop_timings") != NULL;
 }
 
 double weighting_factor(const weighting *weights, profile_path_id access)
 {
-    double speed = speed_of(function_at(weights, access));
+    double speed = speed_of(g_hash_table_lookup(weights->lines, frame_at(weights, access)));
     return speed > 0 ? speed / weights->usual_speed : 1;
 }
 
 void weighting_add(weighting *weights, profile_path_id access, double wasted, double judged)
 {
-    struct function *function = function_at(weights, access);
-    function->wasted += wasted;
-    function->judged += judged;
+    const struct profile_frame *frame = frame_at(weights, access);
+    const bool is_timed = speed_of(g_hash_table_lookup(weights->lines, frame)) > 0;
+    struct function *function = function_of(weights, frame);
+    function->wasted[is_timed] += wasted;
+    function->judged[is_timed] += judged;
 }
 
 static double draw_normal(GRand *random)
@@ -111,19 +140,21 @@ static double draw_normal(GRand *random)
 double weighting_margin(const weighting *weights)
 {
     double wasted[DRAWS] = {0}, judged[DRAWS] = {0}, all_wasted = 0, all_judged = 0;
+    const double doubt = weighting_has_speeds(weights) ? DOUBT_IF_ESTIMATED : DOUBT_BY_TIME_ALONE;
     GHashTableIter each;
-    g_hash_table_iter_init(&each, weights->by_name);
+    g_hash_table_iter_init(&each, weights->functions);
     for (void *name, *value; g_hash_table_iter_next(&each, &name, &value);) {
         const struct function *function = value;
         g_autoptr(GRand) random = g_rand_new_with_seed(g_str_hash(name));
-        for (size_t i = 0; i < DRAWS; i++) {
-            double factor =
-                exp((speed_of(function) > 0 ? DOUBT_IF_TIMED : DOUBT) * draw_normal(random));
-            wasted[i] += factor * function->wasted;
-            judged[i] += factor * function->judged;
+        for (size_t is_timed = 0; is_timed <= 1; is_timed++) {
+            for (size_t i = 0; i < DRAWS && function->judged[is_timed] > 0; i++) {
+                double factor = exp((is_timed ? DOUBT_IF_TIMED : doubt) * draw_normal(random));
+                wasted[i] += factor * function->wasted[is_timed];
+                judged[i] += factor * function->judged[is_timed];
+            }
+            all_wasted += function->wasted[is_timed];
+            all_judged += function->judged[is_timed];
         }
-        all_wasted += function->wasted;
-        all_judged += function->judged;
     }
     g_auto(distribution) gaps = {0};
     for (size_t i = 0; i < DRAWS; i++)

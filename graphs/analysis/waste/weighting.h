@@ -1,5 +1,5 @@
-/* Clock samples weigh an access by its time, and the exact engine by its bytes. What lies between
- * them is the speed of each function's instructions, which is known where loops have been timed. */
+/* Clock samples weigh an access by its time, and the exact engine by its bytes. The recorder
+ * bridges that by an estimate of the code's speed, which is corrected where loops were timed. */
 #ifndef ODDRANK_WASTE_WEIGHTING_H
 #define ODDRANK_WASTE_WEIGHTING_H
 
@@ -11,7 +11,7 @@ weighting *weighting_new(const profile *job);
 void weighting_free(weighting *weights);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(weighting, weighting_free)
 
-/* Whether any function has a speed of its own. */
+/* Whether the recorder has estimated speeds. */
 bool weighting_has_speeds(const weighting *weights);
 
 /* What an amount at this access is multiplied by; 1 at the usual speed. */

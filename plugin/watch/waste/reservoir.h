@@ -40,6 +40,12 @@ struct reservoir {
     uint64_t random;
 };
 
+/* The one in the thread that set the watch. */
+static inline struct watchpoint *watch_point(const struct watch *watch)
+{
+    return &watch->point.owner->points[watch->point.number];
+}
+
 /* From 0 up to 1. */
 static inline double random_next(uint64_t *state)
 {

@@ -12,6 +12,10 @@ enum { SHORT_STEPS = 30000, LONG_STEPS = 100000, TIMINGS_PER_OVERHEAD = 6, OVERH
 /* No processor is faster, and a loop that seems slower has been left meanwhile. */
 enum { MOST_STEPS_PER_NS = 32, MOST_NS_PER_STEP = 10, MOST_OVERHEAD_NS = 60000 };
 
+/* The share falls to a half after so many tries, whether they told the speed or were in vain. */
+#define FIRST_SHARE 0.25
+enum { HALVING_TRIES = 16 };
+
 enum { TIMINGS, STEPS, NANOSECONDS, PARTS_OF_A_TIMING = 1000 };
 
 static struct tallies on_sites;
@@ -45,6 +49,9 @@ static bool has_stride(const struct lookahead *look, const struct access *first,
     if (turns < FEWEST_TURNS || last->step < LOOKAHEAD_SAMPLED_STEPS)
         return false;
     stride->first = first;
+    stride->loop = first->instruction;
+    for (const struct access *next = first; next < last; next++)
+        stride->loop = MINIMUM(stride->loop, next->instruction);
     stride->steps = (double)(last->step - first->step) / turns;
     return true;
 }
@@ -59,6 +66,16 @@ bool timing_find_stride(const struct lookahead *look, unsigned direction, struct
             has_stride(look, &look->accesses[i], stride))
             return true;
     return false;
+}
+
+static uint8_t *tries_of(struct timing *timing, const struct stride *stride)
+{
+    return &timing->tries[(hash_add(0, stride->loop) >> 32) % COUNT_OF(timing->tries)];
+}
+
+double timing_share(struct timing *timing, const struct stride *stride)
+{
+    return FIRST_SHARE * HALVING_TRIES / (HALVING_TRIES + *tries_of(timing, stride));
 }
 
 static void find_paths(struct timing *timing, struct lookahead *look, const struct stride *stride,
@@ -80,6 +97,8 @@ uintptr_t timing_plan(struct timing *timing, struct lookahead *look, const struc
     double steps = timing->count % 2 ? LONG_STEPS : SHORT_STEPS;
     uintptr_t turns = is_for_overhead ? 1 : (uintptr_t)(steps / stride->steps);
     timing->steps = is_for_overhead ? 0 : (uint64_t)((double)turns * stride->steps);
+    timing->effort = (double)timing->steps * look->step_effort;
+    *tries_of(timing, stride) += *tries_of(timing, stride) < UINT8_MAX;
     timing->trap_ip = stride->first->instruction + stride->first->length;
     find_paths(timing, look, stride, direction);
     return stride->first->address + turns * (uintptr_t)stride->bytes;
@@ -117,7 +136,7 @@ void timing_end(struct timing *timing, uintptr_t ip, uint64_t trap_ns)
     for (size_t i = 0; i < timing->path_count && ns <= steps * MOST_NS_PER_STEP; i++) {
         int64_t *values = tallies_on(&on_sites, timing->paths[i], 0);
         FETCH_ADD(values[TIMINGS], PARTS_OF_A_TIMING / parts);
-        FETCH_ADD(values[STEPS], (int64_t)steps / parts);
+        FETCH_ADD(values[STEPS], (int64_t)timing->effort / parts);
         FETCH_ADD(values[NANOSECONDS], (int64_t)ns / parts);
     }
 }

@@ -9,7 +9,7 @@
 enum { JUDGED, SHARES, SQUARES, SHARES_PER_SAMPLE = 1000 };
 
 /* A clock sample weighs about this much less than 1, and its square must survive rounding. */
-enum { CLOCK_MAGNIFICATION = 32 };
+enum { CLOCK_MAGNIFICATION = 256 };
 
 static struct ledger {
     struct tallies on_pairs, on_sites;

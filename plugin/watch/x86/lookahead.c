@@ -105,13 +105,16 @@ static void run(struct lookahead *look, unsigned steps)
 {
     struct machine *machine = &look->machine;
     uint16_t current = look->activation_count ? 0 : NO_CALLER;
-    for (unsigned step = 0; step < steps && current != NO_CALLER && !is_own(machine->ip) &&
-                            look->count + ACCESSES_PER_STEP <= COUNT_OF(look->accesses);
+    unsigned step = 0;
+    effort_begin(&look->effort);
+    for (; step < steps && current != NO_CALLER && !is_own(machine->ip) &&
+           look->count + ACCESSES_PER_STEP <= COUNT_OF(look->accesses);
          step++) {
         const struct instruction *instruction =
             instruction_at(&look->instructions, &look->memory, machine->ip);
         if (!instruction || !(look->step ? look->step : machine_step)(machine, instruction))
             break;
+        effort_add(&look->effort, machine, &look->accesses[look->count]);
         look->has_masks |= instruction->lanes.count != 0;
         for (; &look->accesses[look->count] < machine->next_access; look->count++) {
             look->accesses[look->count].step = (uint16_t)step;
@@ -123,6 +126,7 @@ static void run(struct lookahead *look, unsigned steps)
         }
         current = follow(look, instruction, current);
     }
+    look->step_effort = step ? (double)effort_total(&look->effort) / step : 1;
     number_library_calls(look, current);
 }
 

@@ -4,7 +4,7 @@
 #define ODDRANK_WATCH_X86_LOOKAHEAD_H
 
 #include "plugin/sample/sampler.h"
-#include "plugin/watch/x86/machine.h"
+#include "plugin/watch/x86/effort.h"
 
 /* A clock sample lands behind a slow instruction. The accesses of the next so many steps have
  * the same chance, whatever their speed; the steps after them only show what becomes of those. */
@@ -15,6 +15,7 @@ struct lookahead {
     size_t count;
     size_t sampled_count; /* the first so many accesses are the sample */
     size_t sampled_steps; /* the instructions that made those */
+    double step_effort;   /* the mean over all its instructions */
     bool has_happened;    /* the one access lies in the past */
     bool has_masks;       /* so a watchpoint may trap on more than the accesses */
     struct access accesses[LOOKAHEAD_STEPS * 2 + ACCESSES_PER_STEP];
@@ -32,6 +33,7 @@ struct lookahead {
 
     bool (*step)(struct machine *, const struct instruction *); /* replaces machine_step if set */
     struct machine machine;
+    struct effort effort;
     struct shadow memory;
     struct instructions instructions;
 };

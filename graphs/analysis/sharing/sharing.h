@@ -4,7 +4,7 @@
 #define ODDRANK_SHARING_SHARING_H
 
 #include "graphs/analysis/analysis.h"
-#include "graphs/analysis/sharing/wrappers.h"
+#include "graphs/analysis/wrappers.h"
 
 struct sharing_volume {
     int64_t of[RECORD_SHARING_KINDS];

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "graphs/analysis/wrappers.h"
 #include "graphs/model/pair.h"
 #include "graphs/render/words.h"
 
@@ -12,6 +13,7 @@ enum { ALLOCATION_CALLERS = 2 };
 
 struct waste_groups {
     const profile *job;
+    wrappers *allocators;
     GQuark *accesses; /* by path: what it is called without its callers, once that is known */
     struct grouping {
         GPtrArray *all;
@@ -29,8 +31,9 @@ static profile_path_id own_code(const profile *job, profile_path_id path)
     return own == PROFILE_ROOT ? path : own;
 }
 
-static char *label_array(const profile *job, profile_path_id place, enum record_memory memory)
+static char *label_array(const waste_groups *groups, profile_path_id place, enum record_memory memory)
 {
+    const profile *job = groups->job;
     if (memory == RECORD_MEMORY_STACK)
         return g_strdup("variables on the stack");
     if (place == PROFILE_ROOT)
@@ -38,7 +41,7 @@ static char *label_array(const profile *job, profile_path_id place, enum record_
     const struct profile_frame *frame = profile_path_at(job, place)->frame;
     if (memory == RECORD_MEMORY_HEAP) {
         g_autofree char *code =
-            words_code_and_callers(job, own_code(job, place), ALLOCATION_CALLERS);
+            words_code_and_callers(job, wrappers_pass(groups->allocators, place).place, ALLOCATION_CALLERS);
         return g_strconcat("blocks allocated in ", code, NULL);
     }
     if (frame->kind != PROFILE_FRAME_FUNCTION)
@@ -73,7 +76,7 @@ static struct waste_group *find_group(waste_groups *groups, enum waste_grouping 
     struct waste_group *group = g_hash_table_lookup(grouping->by_place, pair_key(place, detail));
     if (group)
         return group;
-    g_autofree char *label = by == WASTE_BY_ARRAY ? label_array(groups->job, place, detail)
+    g_autofree char *label = by == WASTE_BY_ARRAY ? label_array(groups, place, detail)
                                                   : label_code(groups->job, by, place, detail);
     if (!(group = g_hash_table_lookup(grouping->by_label, label)) && adds) {
         group = g_new(struct waste_group, 1);
@@ -130,22 +133,23 @@ static void add_pair(const waste_groups *groups, struct waste_group *group, prof
 }
 
 /* Adds the amounts to `totals`, by grouping. */
-static void add_parts(waste_groups *groups, const struct profile_rank *rank, enum waste_kind kind,
-                      double *totals)
+static void add_parts(waste_groups *groups, const struct profile_rank *rank, enum record_waste_kind kind,
+                      const weighting *weights, double *totals)
 {
     struct profile_entries entries = profile_rank_entries(rank, RECORD_WASTE_PARTS);
     for (size_t i = 0; i < entries.count; i++) {
         const struct record_waste_part *part = (const struct record_waste_part *)entries.start + i;
-        if (part->kind != RECORD_DEAD_STORES + kind || !part->amount)
+        if (part->kind != kind || !part->amount)
             continue;
         bool is_loop = part->memory == RECORD_IN_LOOP;
         enum waste_grouping by = is_loop ? WASTE_BY_LOOP : WASTE_BY_ARRAY;
-        totals[by] += (double)part->amount;
+        const double amount = (double)part->amount * weighting_factor(weights, part->first);
+        totals[by] += amount;
         if (!is_loop || part->place != PROFILE_ROOT)
             add_pair(groups,
                      find_group(groups, by, part->place, is_loop ? part->loop_branch : part->memory,
                                 true),
-                     part->first, part->second, (double)part->amount);
+                     part->first, part->second, amount);
     }
 }
 
@@ -181,11 +185,11 @@ static void free_group(void *data)
     g_free(group);
 }
 
-waste_groups *waste_groups_new(const profile *job, enum waste_kind kind, const rankset *shown,
-                               const GArray *pairs)
+waste_groups *waste_groups_new(const profile *job, enum record_waste_kind kind, const rankset *shown,
+                               const GArray *pairs, const weighting *weights)
 {
     waste_groups *groups = g_new(waste_groups, 1);
-    *groups = (waste_groups){.job = job, .accesses = g_new0(GQuark, profile_path_count(job))};
+    *groups = (waste_groups){.job = job, .allocators = wrappers_new(job), .accesses = g_new0(GQuark, profile_path_count(job))};
     for (enum waste_grouping by = 0; by < WASTE_GROUPINGS; by++)
         groups->of[by] =
             (struct grouping){g_ptr_array_new_with_free_func(free_group),
@@ -201,7 +205,7 @@ waste_groups *waste_groups_new(const profile *job, enum waste_kind kind, const r
     }
     for (size_t i = 0; pairs->len && i < profile_rank_count(job); i++)
         if (!shown || rankset_contains(shown, profile_rank_at(job, i)->header.rank))
-            add_parts(groups, profile_rank_at(job, i), kind, totals);
+            add_parts(groups, profile_rank_at(job, i), kind, weights, totals);
     for (enum waste_grouping by = 0; by < WASTE_GROUPINGS; by++)
         finish(groups->of[by].all, totals[by]);
     return groups;
@@ -216,6 +220,7 @@ void waste_groups_free(waste_groups *groups)
         g_hash_table_unref(groups->of[by].by_label);
         g_hash_table_unref(groups->of[by].by_place);
     }
+    wrappers_free(groups->allocators);
     g_free(groups->accesses);
     g_free(groups);
 }

@@ -3,6 +3,7 @@
 #define ODDRANK_WASTE_GROUPS_H
 
 #include "graphs/analysis/waste/waste.h"
+#include "graphs/analysis/waste/weighting.h"
 
 enum waste_grouping {
     WASTE_BY_LINE,
@@ -34,8 +35,8 @@ struct waste_group {
 typedef struct waste_groups waste_groups;
 
 /* `pairs` are a waste's. Without any, there are no groups. */
-waste_groups *waste_groups_new(const profile *job, enum waste_kind kind, const rankset *shown,
-                               const GArray *pairs);
+waste_groups *waste_groups_new(const profile *job, enum record_waste_kind kind, const rankset *shown,
+                               const GArray *pairs, const weighting *weights);
 void waste_groups_free(waste_groups *groups);
 
 /* Of struct waste_group, by falling weight. Empty if the records do not tell loops or arrays. */

@@ -260,11 +260,7 @@ static waste *find_waste(const profile *job, size_t family, const rankset *shown
     if (found->whole.is_known && is_by_time)
         found->whole.margin = hypot(found->whole.margin, weighting_margin(weights));
     finish_pairs(&accumulator);
-    /* Loops and arrays are known only for pairs. */
-    g_autoptr(rankset) nobody = rankset_new();
-    found->groups = found->is_compared
-                        ? waste_groups_new(job, WASTE_SILENT_STORES, nobody, found->pairs)
-                        : waste_groups_new(job, (enum waste_kind)family, shown, found->pairs);
+    found->groups = waste_groups_new(job, RECORD_DEAD_STORES + family, shown, found->pairs, weights);
     estimate_groups(&accumulator, WASTE_BY_LINE);
     estimate_groups(&accumulator, WASTE_BY_FUNCTION);
     find_odd_ranks(&accumulator);

@@ -26,7 +26,6 @@ static struct tracer {
     struct memo memo;
 } * tracers[TRACER_LIMIT];
 
-static size_t smallest_block;
 static LASTING bool is_stopped;
 
 /* 1 on each path that allocates. Together they show which functions only wrap the allocator. */
@@ -108,7 +107,7 @@ static __attribute__((noinline)) void *note(void *start, size_t size, struct reg
 }
 
 #define NOTED(allocation, size)                                                                    \
-    ((size) >= smallest_block && thinning_keeps(size, CALLER_REGISTERS())                          \
+    (thinning_keeps(size, CALLER_REGISTERS())                          \
          ? note(allocation, size, CALLER_REGISTERS())                                              \
          : (allocation))
 
@@ -167,7 +166,7 @@ static void stop_in_child(void)
     is_stopped = true;
 }
 
-void allocations_start(size_t smallest)
+void allocations_start(void)
 {
 #define NOTING(name)                                                                               \
     {                                                                                              \
@@ -177,7 +176,6 @@ void allocations_start(size_t smallest)
         NOTING(free),          NOTING(realloc),  NOTING(malloc),        NOTING(calloc),
         NOTING(aligned_alloc), NOTING(memalign), NOTING(posix_memalign)};
     is_stopped = false;
-    smallest_block = smallest;
     tallies_declare(
         &sites, &(struct record_metric){.depends_on_timing = true, .name = "allocation_sites"}, 1);
     pthread_atfork(NULL, NULL, stop_in_child);

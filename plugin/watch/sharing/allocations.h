@@ -2,9 +2,6 @@
 #ifndef ODDRANK_WATCH_SHARING_ALLOCATIONS_H
 #define ODDRANK_WATCH_SHARING_ALLOCATIONS_H
 
-#include <stddef.h>
-
-/* Smaller ones are left out. */
-void allocations_start(size_t smallest);
+void allocations_start(void);
 
 #endif

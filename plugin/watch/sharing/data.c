@@ -13,13 +13,13 @@ enum { LARGEST_STACK = 1 << 30 };
 
 static uintptr_t main_stack_end, main_stack_size;
 
-void data_start(size_t smallest_block)
+void data_start(void)
 {
     struct rlimit limit = {0};
     getrlimit(RLIMIT_STACK, &limit);
     main_stack_end = getauxval(AT_RANDOM); /* the kernel puts it above the first frame */
     main_stack_size = MINIMUM(limit.rlim_cur, LARGEST_STACK);
-    allocations_start(smallest_block);
+    allocations_start();
 }
 
 static bool is_on_stack(uintptr_t address)

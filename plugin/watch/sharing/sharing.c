@@ -363,7 +363,7 @@ static void start(const struct options *options)
         sample_event_parse(event, NULL);
     }
     findings_start(event->attributes.sample_period);
-    data_start(0);
+    data_start();
     pthread_atfork(NULL, NULL, stop_in_child);
     signals_listen(on_signal);
     sampler_set_client(on_sample);

@@ -6,10 +6,7 @@
 #include "plugin/record/region.h"
 #include "plugin/watch/sharing/data.h"
 
-enum { PARTS = 1000, UNITS_PER_SAMPLE = 1 << 20 };
-
-/* Finding the call paths of smaller ones would slow programs that allocate a lot. */
-enum { SMALLEST_BLOCK = 1024 };
+enum { PARTS = 1000, UNITS_PER_SAMPLE = 1 << 24 };
 
 static enum record_waste_kind recorded_kind;
 
@@ -18,19 +15,19 @@ void arrays_start(enum watch_kind kind)
     recorded_kind = kind == WATCH_DEAD_STORES     ? RECORD_DEAD_STORES
                     : kind == WATCH_SILENT_STORES ? RECORD_SILENT_STORES
                                                   : RECORD_SILENT_LOADS;
-    data_start(SMALLEST_BLOCK);
+    data_start();
 }
 
-void arrays_add(enum verdict verdict, record_ref first, record_ref second, struct weight weight,
+static void add(enum record_waste_kind kind, enum verdict verdict, record_ref first, record_ref second, struct weight weight,
                 uintptr_t address)
 {
     static struct region_table table = {RECORD_WASTE_PARTS, sizeof(struct record_waste_part),
                                         REGION_SAMPLES, 0};
-    static uint64_t total;
+    static uint64_t totals[RECORD_SAME_STORES + 1];
     if (verdict == VERDICT_USEFUL)
         return;
     uint64_t amount = (uint64_t)MINIMUM(weight.own * UNITS_PER_SAMPLE, 0x1p52);
-    uint64_t before = FETCH_ADD(total, amount), least = before / PARTS + 1;
+    uint64_t before = FETCH_ADD(totals[kind], amount), least = before / PARTS + 1;
     if (hash_add(hash_add(0, before), address) % least >= amount)
         return;
     struct record_datum datum;
@@ -43,5 +40,16 @@ void arrays_add(enum verdict verdict, record_ref first, record_ref second, struc
                                        .second = second,
                                        .place = datum.path,
                                        .amount = amount > least ? amount : least};
-    region_publish(part, recorded_kind);
+    region_publish(part, kind);
+}
+
+void arrays_add(enum verdict verdict, record_ref first, record_ref second, struct weight weight,
+                uintptr_t address)
+{
+    add(recorded_kind, verdict, first, second, weight, address);
+}
+
+void arrays_add_compared(enum verdict verdict, record_ref store, struct weight weight, uintptr_t address)
+{
+    add(RECORD_SAME_STORES, verdict, store, 0, weight, address);
 }

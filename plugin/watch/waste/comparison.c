@@ -4,6 +4,7 @@
 
 #include "plugin/support/peek.h"
 #include "plugin/watch/handover.h"
+#include "plugin/watch/waste/arrays.h"
 
 /* What memory will hold just before the store. */
 static bool find_old_value(const struct lookahead *look, const struct access *store,
@@ -36,6 +37,8 @@ void compare_with_memory(struct lookahead *look, const struct access *store, uin
         !find_old_value(look, store, &element) || memcmp(element.value, zeros, element.size) == 0)
         return;
     const uint8_t *value = store->value + (element.address - store->address);
-    verdict_add_compared(verdict_on_values(&element, store, value), lookahead_path(look, store),
-                         weight);
+    const enum verdict verdict = verdict_on_values(&element, store, value);
+    const record_ref path = lookahead_path(look, store);
+    verdict_add_compared(verdict, path, weight);
+    arrays_add_compared(verdict, path, weight, address);
 }

@@ -1,5 +1,6 @@
 #include "plugin/watch/waste/timing.h"
 
+#include <string.h>
 #include <sys/resource.h>
 
 #include "plugin/record/tallies.h"
@@ -41,8 +42,10 @@ static bool has_stride(const struct lookahead *look, const struct access *first,
         if (next->instruction != first->instruction || next->step == last->step)
             continue;
         intptr_t bytes = (intptr_t)(next->address - last->address);
-        if (!bytes || (turns++ && bytes != stride->bytes))
+        unsigned steps = next->step - last->step;
+        if (!bytes || (turns++ && (bytes != stride->bytes || steps != stride->steps)))
             return false;
+        stride->steps = steps;
         stride->bytes = bytes;
         last = next;
     }
@@ -52,7 +55,6 @@ static bool has_stride(const struct lookahead *look, const struct access *first,
     stride->loop = first->instruction;
     for (const struct access *next = first; next < last; next++)
         stride->loop = MINIMUM(stride->loop, next->instruction);
-    stride->steps = (double)(last->step - first->step) / turns;
     return true;
 }
 
@@ -96,9 +98,11 @@ uintptr_t timing_plan(struct timing *timing, struct lookahead *look, const struc
     bool is_for_overhead = timing->count++ % TIMINGS_PER_OVERHEAD == 0 || timing->overhead_ns == 0;
     double steps = timing->count % 2 ? LONG_STEPS : SHORT_STEPS;
     uintptr_t turns = is_for_overhead ? 1 : (uintptr_t)(steps / stride->steps);
-    timing->steps = is_for_overhead ? 0 : (uint64_t)((double)turns * stride->steps);
+    timing->steps = is_for_overhead ? 0 : turns * stride->steps;
     timing->effort = (double)timing->steps * look->step_effort;
     *tries_of(timing, stride) += *tries_of(timing, stride) < UINT8_MAX;
+    timing->invariants = ~(look->machine.written_general | 1U << RSP);
+    memcpy(timing->general, look->machine.general, sizeof timing->general);
     timing->trap_ip = stride->first->instruction + stride->first->length;
     find_paths(timing, look, stride, direction);
     return stride->first->address + turns * (uintptr_t)stride->bytes;
@@ -118,9 +122,18 @@ void timing_begin(struct timing *timing)
     timing->start_ns = clock_ns(CLOCK_MONOTONIC);
 }
 
-void timing_end(struct timing *timing, uintptr_t ip, uint64_t trap_ns)
+/* A loop that has been left and entered again has other bounds or pointers. */
+static bool is_in_same_loop(const struct timing *timing, const struct machine *machine)
 {
-    if (ip != timing->trap_ip || count_disturbances() != timing->disturbances)
+    for (size_t i = 0; i < REGISTER_COUNT; i++)
+        if (timing->invariants >> i & 1 && machine->general[i] != timing->general[i])
+            return false;
+    return machine->ip == timing->trap_ip;
+}
+
+void timing_end(struct timing *timing, const struct machine *at_trap, uint64_t trap_ns)
+{
+    if (!is_in_same_loop(timing, at_trap) || count_disturbances() != timing->disturbances)
         return;
     double steps = (double)timing->steps, ns = (double)(trap_ns - timing->start_ns);
     if (!timing->steps) {

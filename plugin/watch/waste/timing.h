@@ -8,11 +8,11 @@
 
 enum { TIMING_PATHS = 32 };
 
-/* An access that recurs throughout a look ahead. */
+/* An access that recurs throughout a look ahead, always after the same number of steps. */
 struct stride {
     const struct access *first;
     intptr_t bytes;
-    double steps;
+    unsigned steps;
     uintptr_t loop; /* the lowest of the instructions that access memory */
 };
 
@@ -21,6 +21,8 @@ struct timing {
     uintptr_t trap_ip;
     uint64_t steps; /* 0 if only the way into the loop and back is timed */
     double effort;  /* of those steps */
+    uint32_t invariants; /* a bit for each register that the loop leaves alone */
+    uint64_t general[REGISTER_COUNT];
     uint64_t start_ns;
     long disturbances;
     record_ref paths[TIMING_PATHS];
@@ -44,6 +46,6 @@ uintptr_t timing_plan(struct timing *timing, struct lookahead *look, const struc
 
 /* Once the watchpoint is armed, and at its trap. */
 void timing_begin(struct timing *timing);
-void timing_end(struct timing *timing, uintptr_t ip, uint64_t trap_ns);
+void timing_end(struct timing *timing, const struct machine *at_trap, uint64_t trap_ns);
 
 #endif

@@ -138,6 +138,13 @@ static bool on_second_trap(const struct trap *trap, struct watch *watch)
     return watch->traps_to_ignore-- && arm(watch);
 }
 
+static void end_timing(const struct trap *trap)
+{
+    struct lookahead *look = &trap->watcher->look;
+    machine_start(&look->machine, trap->context, &look->memory);
+    timing_end(&trap->watcher->timing, &look->machine, trap->arrival_ns);
+}
+
 static bool attend(const struct trap *trap, struct watch *watch)
 {
     enum handover handover = handover_of(watch->claim);
@@ -153,7 +160,7 @@ static bool attend(const struct trap *trap, struct watch *watch)
     /* Any other signal spoils a timing. */
     if (watch->state == WATCH_TIMING) {
         if (state == WATCHPOINT_TRIGGERED && trap->info && watchpoint_has_sent(point, trap->info))
-            timing_end(&trap->watcher->timing, arch_registers(trap->context).ip, trap->arrival_ns);
+            end_timing(trap);
         return false;
     }
     if (state != WATCHPOINT_TRIGGERED)

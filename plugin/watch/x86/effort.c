@@ -11,7 +11,7 @@ enum { CYCLE = 4, MULTIPLICATION = 3 * CYCLE, LOADING = 4 * CYCLE, DIVISION = 15
 
 /* These were fitted to the instruction counts of the tuned programs in bench/exact. A surprise
  * costs more than a real misprediction, since it comes with some that go unnoticed. */
-enum { SURPRISE = 160, COLD_LINE = 48, DIVIDER = 12, BYTES_IN_A_STEP = 32, HISTORY = 6 };
+enum { SURPRISE = 160, COLD_LINE = 48, DIVIDER = 12, BYTES_IN_A_STEP = 12, HISTORY = 6 };
 
 enum { LINE_SIZE = 64, NOT_FOLLOWED = NO_REGISTER };
 

@@ -142,6 +142,7 @@ void machine_set(struct machine *machine, const struct operand *operand, uint64_
     } else if (operand->type == OPERAND_GENERAL || operand->type == OPERAND_HIGH_BYTE) {
         uint64_t *place = &machine->general[operand->base];
         unsigned shift = operand->type == OPERAND_HIGH_BYTE ? 8 : 0;
+        machine->written_general |= 1U << operand->base;
         /* A write of 32 bits clears the upper half, and a narrower one keeps it. */
         if (operand->size >= 4) {
             *place = 0;
@@ -230,6 +231,7 @@ static void run_string(struct machine *machine, const struct instruction *instru
         machine->is_stuck = true;
         return;
     }
+    machine->written_general |= 1U << RCX | 1U << RSI | 1U << RDI;
     unsigned items = repeats ? (unsigned)MINIMUM(*count, VECTOR_SIZE / 2 / target->size) : 1;
     unsigned size = items * target->size;
     if (!size)

@@ -31,6 +31,7 @@ struct machine {
     uintptr_t thread_pointer;
     uint64_t general[REGISTER_COUNT + 1]; /* NO_REGISTER is always 0 */
     uint32_t unknown_general;             /* a bit for each register */
+    uint32_t written_general;             /* likewise, since the start */
     uint32_t flags;
     uint32_t unknown_flags;
     uint64_t masks[MASK_COUNT];

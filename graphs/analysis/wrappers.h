@@ -1,6 +1,6 @@
 /* Finds the code that asked for a heap block, past the functions that only pass the request on. */
-#ifndef ODDRANK_SHARING_WRAPPERS_H
-#define ODDRANK_SHARING_WRAPPERS_H
+#ifndef ODDRANK_ANALYSIS_WRAPPERS_H
+#define ODDRANK_ANALYSIS_WRAPPERS_H
 
 #include "graphs/model/profile.h"
 

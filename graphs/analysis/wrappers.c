@@ -1,4 +1,4 @@
-#include "graphs/analysis/sharing/wrappers.h"
+#include "graphs/analysis/wrappers.h"
 
 #include <string.h>
 

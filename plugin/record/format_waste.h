@@ -2,7 +2,10 @@
 #ifndef ODDRANK_RECORD_FORMAT_WASTE_H
 #define ODDRANK_RECORD_FORMAT_WASTE_H
 
-enum record_waste_kind { RECORD_DEAD_STORES = 1, RECORD_SILENT_STORES, RECORD_SILENT_LOADS,
+enum record_waste_kind {
+    RECORD_DEAD_STORES = 1,
+    RECORD_SILENT_STORES,
+    RECORD_SILENT_LOADS,
     RECORD_SAME_STORES, /* silent stores that were compared with memory */
 };
 

@@ -31,7 +31,8 @@ static profile_path_id own_code(const profile *job, profile_path_id path)
     return own == PROFILE_ROOT ? path : own;
 }
 
-static char *label_array(const waste_groups *groups, profile_path_id place, enum record_memory memory)
+static char *label_array(const waste_groups *groups, profile_path_id place,
+                         enum record_memory memory)
 {
     const profile *job = groups->job;
     if (memory == RECORD_MEMORY_STACK)
@@ -40,8 +41,8 @@ static char *label_array(const waste_groups *groups, profile_path_id place, enum
         return g_strdup("memory of unknown origin");
     const struct profile_frame *frame = profile_path_at(job, place)->frame;
     if (memory == RECORD_MEMORY_HEAP) {
-        g_autofree char *code =
-            words_code_and_callers(job, wrappers_pass(groups->allocators, place).place, ALLOCATION_CALLERS);
+        g_autofree char *code = words_code_and_callers(
+            job, wrappers_pass(groups->allocators, place).place, ALLOCATION_CALLERS);
         return g_strconcat("blocks allocated in ", code, NULL);
     }
     if (frame->kind != PROFILE_FRAME_FUNCTION)
@@ -133,8 +134,8 @@ static void add_pair(const waste_groups *groups, struct waste_group *group, prof
 }
 
 /* Adds the amounts to `totals`, by grouping. */
-static void add_parts(waste_groups *groups, const struct profile_rank *rank, enum record_waste_kind kind,
-                      const weighting *weights, double *totals)
+static void add_parts(waste_groups *groups, const struct profile_rank *rank,
+                      enum record_waste_kind kind, const weighting *weights, double *totals)
 {
     struct profile_entries entries = profile_rank_entries(rank, RECORD_WASTE_PARTS);
     for (size_t i = 0; i < entries.count; i++) {
@@ -185,11 +186,13 @@ static void free_group(void *data)
     g_free(group);
 }
 
-waste_groups *waste_groups_new(const profile *job, enum record_waste_kind kind, const rankset *shown,
-                               const GArray *pairs, const weighting *weights)
+waste_groups *waste_groups_new(const profile *job, enum record_waste_kind kind,
+                               const rankset *shown, const GArray *pairs, const weighting *weights)
 {
     waste_groups *groups = g_new(waste_groups, 1);
-    *groups = (waste_groups){.job = job, .allocators = wrappers_new(job), .accesses = g_new0(GQuark, profile_path_count(job))};
+    *groups = (waste_groups){.job = job,
+                             .allocators = wrappers_new(job),
+                             .accesses = g_new0(GQuark, profile_path_count(job))};
     for (enum waste_grouping by = 0; by < WASTE_GROUPINGS; by++)
         groups->of[by] =
             (struct grouping){g_ptr_array_new_with_free_func(free_group),

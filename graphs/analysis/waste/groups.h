@@ -35,8 +35,8 @@ struct waste_group {
 typedef struct waste_groups waste_groups;
 
 /* `pairs` are a waste's. Without any, there are no groups. */
-waste_groups *waste_groups_new(const profile *job, enum record_waste_kind kind, const rankset *shown,
-                               const GArray *pairs, const weighting *weights);
+waste_groups *waste_groups_new(const profile *job, enum record_waste_kind kind,
+                               const rankset *shown, const GArray *pairs, const weighting *weights);
 void waste_groups_free(waste_groups *groups);
 
 /* Of struct waste_group, by falling weight. Empty if the records do not tell loops or arrays. */

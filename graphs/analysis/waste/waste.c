@@ -260,7 +260,8 @@ static waste *find_waste(const profile *job, size_t family, const rankset *shown
     if (found->whole.is_known && is_by_time)
         found->whole.margin = hypot(found->whole.margin, weighting_margin(weights));
     finish_pairs(&accumulator);
-    found->groups = waste_groups_new(job, RECORD_DEAD_STORES + family, shown, found->pairs, weights);
+    found->groups =
+        waste_groups_new(job, RECORD_DEAD_STORES + family, shown, found->pairs, weights);
     estimate_groups(&accumulator, WASTE_BY_LINE);
     estimate_groups(&accumulator, WASTE_BY_FUNCTION);
     find_odd_ranks(&accumulator);

@@ -17,7 +17,8 @@ static enum record_waste_kind kind_of(const struct record_metric *metric)
 {
     static const char *const names[] = {[RECORD_DEAD_STORES] = "dead_stores",
                                         [RECORD_SILENT_STORES] = "silent_stores",
-                                        [RECORD_SILENT_LOADS] = "silent_loads", [RECORD_SAME_STORES] = "same_stores"};
+                                        [RECORD_SILENT_LOADS] = "silent_loads",
+                                        [RECORD_SAME_STORES] = "same_stores"};
     for (enum record_waste_kind kind = RECORD_DEAD_STORES; kind < G_N_ELEMENTS(names); kind++) {
         if (!g_str_has_prefix(metric->name, names[kind]))
             continue;

@@ -107,9 +107,8 @@ static __attribute__((noinline)) void *note(void *start, size_t size, struct reg
 }
 
 #define NOTED(allocation, size)                                                                    \
-    (thinning_keeps(size, CALLER_REGISTERS())                          \
-         ? note(allocation, size, CALLER_REGISTERS())                                              \
-         : (allocation))
+    (thinning_keeps(size, CALLER_REGISTERS()) ? note(allocation, size, CALLER_REGISTERS())         \
+                                              : (allocation))
 
 static void *noting_malloc(size_t size)
 {

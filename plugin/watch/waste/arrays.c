@@ -18,8 +18,8 @@ void arrays_start(enum watch_kind kind)
     data_start();
 }
 
-static void add(enum record_waste_kind kind, enum verdict verdict, record_ref first, record_ref second, struct weight weight,
-                uintptr_t address)
+static void add(enum record_waste_kind kind, enum verdict verdict, record_ref first,
+                record_ref second, struct weight weight, uintptr_t address)
 {
     static struct region_table table = {RECORD_WASTE_PARTS, sizeof(struct record_waste_part),
                                         REGION_SAMPLES, 0};
@@ -49,7 +49,8 @@ void arrays_add(enum verdict verdict, record_ref first, record_ref second, struc
     add(recorded_kind, verdict, first, second, weight, address);
 }
 
-void arrays_add_compared(enum verdict verdict, record_ref store, struct weight weight, uintptr_t address)
+void arrays_add_compared(enum verdict verdict, record_ref store, struct weight weight,
+                         uintptr_t address)
 {
     add(RECORD_SAME_STORES, verdict, store, 0, weight, address);
 }

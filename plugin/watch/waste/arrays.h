@@ -9,6 +9,7 @@ void arrays_start(enum watch_kind kind);
 /* For a verdict on the byte at `address`. Safe in signal handlers. */
 void arrays_add(enum verdict verdict, record_ref first, record_ref second, struct weight weight,
                 uintptr_t address);
-void arrays_add_compared(enum verdict verdict, record_ref store, struct weight weight, uintptr_t address);
+void arrays_add_compared(enum verdict verdict, record_ref store, struct weight weight,
+                         uintptr_t address);
 
 #endif

@@ -19,8 +19,8 @@ struct stride {
 /* One for each thread. */
 struct timing {
     uintptr_t trap_ip;
-    uint64_t steps; /* 0 if only the way into the loop and back is timed */
-    double effort;  /* of those steps */
+    uint64_t steps;      /* 0 if only the way into the loop and back is timed */
+    double effort;       /* of those steps */
     uint32_t invariants; /* a bit for each register that the loop leaves alone */
     uint64_t general[REGISTER_COUNT];
     uint64_t start_ns;

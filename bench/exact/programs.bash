@@ -69,7 +69,8 @@ prepare_zstd() {
 prepare_lua() {
     fetch lua5.4
     rm -f "$CACHE"/lua5.4/src/luac.c
-    build lua -DLUA_USE_POSIX 'lua5.4/src/*.c' -lm
+    echo '#define DEB_HOST_MULTIARCH ""' >"$CACHE"/lua5.4/lua5.4-deb-multiarch.h
+    build lua -Ilua5.4 -DLUA_USE_POSIX 'lua5.4/src/*.c' -lm
     compress 0
     cat >words.lua <<'END'
 for _ = 1, tonumber(arg[1]) do

@@ -128,11 +128,11 @@ END
 @test "waste has a margin, a weight and pairs with advice" {
     job 1 dead watched
     report 0 --json dead
-    holds '.waste["dead-stores"] | .fraction == 0.25 and (.margin * 1e4 | round) == 2218 and
+    holds '.waste["dead-stores"] | .fraction == 0.25 and (.margin * 1e4 | round) == 2109 and
         .weight == "time" and [.pairs[] | [.share, .first[-1].function, .second[-1].function]] ==
         [[0.75, "memset", "fill"], [0.25, "swap", "MPI_Recv"]]'
     report 0 dead
-    says_in out '25% (+/- 22) of stores are overwritten before anything reads them, weighted by time.'
+    says_in out '25% (+/- 21) of stores are overwritten before anything reads them, weighted by time.'
     says_in out 'stored in memset, from clear (grid.c:9), step (heat.c:70)'
     says_in out 'Clear or copy only'
     says_in out 'MPI fills this buffer'

@@ -7,6 +7,7 @@ setup_file() {
     compile fates.c -fno-ipa-cp
     compile buffers.c
     compile overlaps.c
+    compile speeds.c
     compile team.c -pthread
     need_watchpoints fates
 }
@@ -74,6 +75,16 @@ setup_file() {
     watch dead-stores fates store_at_two_speeds store_at_two_speeds store_at_two_speeds
     show dead_stores
     awk '$1 == "whole" { is_met = $2 >= 62 && $2 <= 99 } END { exit !is_met }' waste
+}
+
+# By time alone, a tenth or less would seem dead.
+@test "short loops that divide or mispredict do not count for more than their bytes" {
+    for slow in dividing branching; do
+        rm -rf out
+        watch dead-stores speeds "$slow"
+        show dead_stores
+        awk '$1 == "whole" { is_met = $2 >= 22 && $2 <= 78 } END { exit !is_met }' waste
+    done
 }
 
 @test "floats within the tolerance are counted apart, and NaN and integers never are" {

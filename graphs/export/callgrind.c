@@ -88,8 +88,7 @@ static char *name_level(const profile *job, const struct profile_path *path)
     const char *suffix = frame->kind == PROFILE_FRAME_MARK ? NODE_MARK_SUFFIX : "";
     unsigned level = 0;
     for (; path->frame; path = profile_path_at(job, path->parent))
-        level +=
-            path->frame->kind == frame->kind && g_str_equal(path->frame->routine, frame->routine);
+        level += path->frame->kind == frame->kind && path->frame->routine == frame->routine;
     return level > 1 ? g_strdup_printf("%s%s'%u", frame->routine, suffix, level)
                      : g_strconcat(frame->routine, suffix, NULL);
 }

@@ -1,5 +1,6 @@
 #include "graphs/model/metrics.h"
 
+#include "graphs/base/arena.h"
 #include "graphs/model/pair.h"
 
 struct series {
@@ -13,27 +14,26 @@ struct series {
 struct metric {
     struct profile_metric public;
     GHashTable *by_paths; /* a pair of paths -> struct series */
-    GPtrArray *ordered;   /* those that have runs, once finished */
+    GPtrArray *ordered;   /* as they came; once finished, those that have runs, by their paths */
     struct series *latest;
+    struct arena memory;
 };
 
-static void free_series(void *data)
+static void clear_series(void *data, void *unused G_GNUC_UNUSED)
 {
     struct profile_series *series = data;
     for (size_t i = 0; i < series->block_count; i++)
         g_free(series->blocks[i]);
     g_free(series->blocks);
     g_free(series->last_runs);
-    g_free(series);
 }
 
 struct profile_metric *metric_new(struct profile_metric declaration)
 {
     struct metric *metric = g_new(struct metric, 1);
     declaration.name = g_strdup(declaration.name);
-    *metric =
-        (struct metric){declaration, g_hash_table_new_full(pair_hash, NULL, NULL, free_series),
-                        g_ptr_array_new(), NULL};
+    *metric = (struct metric){
+        declaration, g_hash_table_new(pair_hash, NULL), g_ptr_array_new(), NULL, {0}};
     return &metric->public;
 }
 
@@ -44,7 +44,9 @@ void metric_free(struct profile_metric *public)
         return;
     g_free((char *)public->name);
     g_hash_table_unref(metric->by_paths);
+    g_ptr_array_foreach(metric->ordered, clear_series, NULL);
     g_ptr_array_unref(metric->ordered);
+    arena_clear(&metric->memory);
     g_free(metric);
 }
 
@@ -53,7 +55,7 @@ static inline void store_last_run(struct series *series)
     struct profile_series *stored = &series->public;
     size_t index = (stored->run_count - 1) % RUN_BLOCK_LENGTH;
     if (index == series->room) {
-        series->room = MAX(2 * series->room, 1);
+        series->room = MAX(2 * series->room, 2);
         stored->last_runs = g_renew(struct profile_run, stored->last_runs, series->room);
     }
     stored->last_runs[index] = series->last_run;
@@ -104,8 +106,9 @@ void metric_add(struct profile_metric *public, profile_path_id path, profile_pat
     struct metric *metric = (struct metric *)public;
     struct series *series = find_series(metric, path, second_path);
     if (!series) {
-        series = g_new(struct series, 1);
-        *series = (struct series){.public = {.path = path, .second_path = second_path}};
+        struct series fresh = {.public = {.path = path, .second_path = second_path}};
+        series = arena_copy(&metric->memory, &fresh, sizeof fresh);
+        g_ptr_array_add(metric->ordered, series);
         g_hash_table_insert(metric->by_paths, pair_key(path, second_path), series);
     } else if (series->open.first == rank) {
         value = profile_combine(public->across_paths, series->open.value, value);
@@ -116,19 +119,6 @@ void metric_add(struct profile_metric *public, profile_path_id path, profile_pat
     if (metric->latest && metric->latest != series)
         metric->latest->follower = series;
     metric->latest = series;
-}
-
-static gboolean finish_series(void *key G_GNUC_UNUSED, void *value, void *data)
-{
-    struct metric *metric = data;
-    struct series *series = value;
-    close_run(metric, series);
-    bool is_empty = series->public.run_count == 0;
-    if (!is_empty) {
-        store_last_run(series);
-        g_ptr_array_add(metric->ordered, series);
-    }
-    return is_empty;
 }
 
 static int by_paths(const void *a, const void *b)
@@ -142,7 +132,19 @@ static int by_paths(const void *a, const void *b)
 void metric_finish(struct profile_metric *public)
 {
     struct metric *metric = (struct metric *)public;
-    g_hash_table_foreach_remove(metric->by_paths, finish_series, metric);
+    guint kept = 0;
+    for (guint i = 0; i < metric->ordered->len; i++) {
+        struct series *series = metric->ordered->pdata[i];
+        close_run(metric, series);
+        if (series->public.run_count) {
+            store_last_run(series);
+            metric->ordered->pdata[kept++] = series;
+        } else {
+            g_hash_table_remove(metric->by_paths,
+                                pair_key(series->public.path, series->public.second_path));
+        }
+    }
+    g_ptr_array_set_size(metric->ordered, (int)kept);
     g_ptr_array_sort(metric->ordered, by_paths);
 }
 

@@ -1,5 +1,7 @@
 #include "graphs/render/json.h"
 
+#include <string.h>
+
 #include "graphs/model/sites.h"
 #include "graphs/render/words.h"
 
@@ -90,12 +92,10 @@ void render_json_limit(json_t *object, const char *key, size_t most)
 /* Jansson leaves DEL as it is. */
 static int append_piece(const char *piece, size_t size, void *text)
 {
-    for (size_t i = 0; i < size; i++) {
-        if (piece[i] == '\177')
-            g_string_append(text, "\\u007F");
-        else
-            g_string_append_c((GString *)text, piece[i]);
-    }
+    const char *end = piece + size;
+    for (const char *del; (del = memchr(piece, '\177', end - piece)); piece = del + 1)
+        g_string_append(g_string_append_len(text, piece, del - piece), "\\u007F");
+    g_string_append_len(text, piece, end - piece);
     return 0;
 }
 

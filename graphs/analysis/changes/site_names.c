@@ -36,18 +36,16 @@ static struct caller first_caller(const struct paired_sites *paired, const struc
     return next_caller((struct caller){job, words_own_place(job, named_caller(job, site)).path});
 }
 
-static char *name_caller(struct caller at)
+/* `by_frame` keeps the names. NULL past the last caller. */
+static const char *name_caller(GHashTable *by_frame, struct caller at)
 {
     const struct profile_frame *frame = profile_path_at(at.job, at.path)->frame;
-    return !frame ? NULL : frame->line ? words_code(at.job, at.path) : words_function(frame);
-}
-
-static bool read_alike(struct caller one, struct caller other)
-{
-    if (profile_path_at(one.job, one.path)->frame == profile_path_at(other.job, other.path)->frame)
-        return true;
-    g_autofree char *name = name_caller(one), *other_name = name_caller(other);
-    return g_strcmp0(name, other_name) == 0;
+    char *name = g_hash_table_lookup(by_frame, frame);
+    if (frame && !name) {
+        name = frame->line ? words_code(at.job, at.path) : words_function(frame);
+        g_hash_table_insert(by_frame, (void *)frame, name);
+    }
+    return name;
 }
 
 /* Sites of one name: the first caller of the first, and how many of its callers all have. */
@@ -56,11 +54,11 @@ struct namesakes {
     guint shared;
 };
 
-static void add_namesake(struct namesakes *alike, struct caller own)
+static void add_namesake(struct namesakes *alike, struct caller own, GHashTable *by_frame)
 {
     struct caller other = alike->first;
     for (guint depth = 0; depth < alike->shared && own.path; depth++) {
-        if (!read_alike(own, other))
+        if (g_strcmp0(name_caller(by_frame, own), name_caller(by_frame, other)) != 0)
             alike->shared = depth;
         own = next_caller(own);
         other = next_caller(other);
@@ -70,13 +68,14 @@ static void add_namesake(struct namesakes *alike, struct caller own)
 char **site_names_apart(const struct paired_sites *paired, const GPtrArray *sites, guint count)
 {
     char **names = g_new0(char *, count + 1);
+    g_autoptr(GHashTable) by_frame = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     for (guint i = 0; i < sites->len; i++) {
         g_autofree char *name = site_name(paired, sites->pdata[i]);
         struct caller own = first_caller(paired, sites->pdata[i]);
         struct namesakes *alike = g_hash_table_lookup(by_name, name);
         if (alike)
-            add_namesake(alike, own);
+            add_namesake(alike, own, by_frame);
         else if (i < count)
             g_hash_table_insert(by_name, g_strdup(name),
                                 g_memdup2(&(struct namesakes){own, G_MAXUINT}, sizeof *alike));
@@ -88,7 +87,8 @@ char **site_names_apart(const struct paired_sites *paired, const GPtrArray *site
         struct caller own = first_caller(paired, sites->pdata[i]);
         for (guint depth = 0; depth < alike->shared && own.path; depth++)
             own = next_caller(own);
-        g_autofree char *name = names[i], *caller = name_caller(own);
+        g_autofree char *name = names[i];
+        const char *caller = name_caller(by_frame, own);
         names[i] = g_strconcat(name, caller ? ", from " : NULL, caller, NULL);
     }
     return names;

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-enum { ALIGNMENT = sizeof(guint64), LARGEST_BLOCK = 1 << 20 };
+#include "graphs/base/asan.h"
+
+enum { ALIGNMENT = sizeof(guint64), LARGEST_BLOCK = UNDER_ASAN ? 0 : 1 << 20 };
 
 void *arena_copy(struct arena *arena, const void *thing, size_t size)
 {

@@ -10,7 +10,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-enum { BLOCK_SIZE = 512 << 10, RESIDENT_BLOCKS = 4, ALIGNMENT = 8 };
+enum { BLOCK_SIZE = 512 << 10, RESIDENT_BLOCKS = 6, ALIGNMENT = 8 };
 
 /* A process may have only some 65,000 mappings, so blocks grow after each so many. */
 enum { BLOCKS_OF_ONE_SIZE = 512 };

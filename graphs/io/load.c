@@ -60,18 +60,16 @@ static bool has_failed_to_watch(const record *stored)
     return *g_strstrip(word) && g_ascii_strcasecmp(word, "off") != 0;
 }
 
-/* Takes the record's evidence. */
 static void add_evidence(profile *job, record *stored, enum extent extent)
 {
     if (extent < WHOLE)
         rank_drop_logs(&stored->rank);
     if (extent == WITHOUT_BULK)
         rank_drop_bulk(&stored->rank);
-    rank_pack(&stored->rank, job->store);
-    if (job->ranks->len)
-        rank_share(&stored->rank, profile_rank_at(job, job->ranks->len - 1));
-    g_array_append_val(job->ranks, stored->rank);
-    stored->rank = (struct profile_rank){.file = NULL};
+    guint count = job->ranks->len;
+    struct profile_rank kept =
+        rank_keep(&stored->rank, count ? profile_rank_at(job, count - 1) : NULL, &job->keeper);
+    g_array_append_val(job->ranks, kept);
 }
 
 static gboolean add_ranks(profile *job, feed *ranks, enum extent extent, GError **error)

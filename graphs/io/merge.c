@@ -14,25 +14,11 @@
 struct merger {
     struct merge *merge;
     struct feed_facts *facts;
-    path_tree *tree;
-    GArray *paths; /* in `tree`, by those of the feed */
     merged_writer *writer;
     int32_t world_size;
     struct record_header first_header;
     bool has_strangers;
 };
-
-/* The feed's tree also has the paths of copies that lost, which must leave no trace. */
-static uint32_t adopt_path(void *context, uint32_t id)
-{
-    struct merger *merger = context;
-    profile_path_id *adopted = &g_array_index(merger->paths, profile_path_id, id);
-    if (id != PROFILE_ROOT && *adopted == PROFILE_ROOT) {
-        const struct profile_path *path = path_tree_at(merger->facts->tree, id);
-        *adopted = path_tree_extend(merger->tree, adopt_path(merger, path->parent), *path->frame);
-    }
-    return *adopted;
-}
 
 /* No error: on local disks, the folders of one job can get different numbers behind its name. */
 static void check_job(struct merger *merger, const struct profile_rank *rank)
@@ -57,8 +43,6 @@ static gboolean add_rank(struct merger *merger, struct feed_item *item, GError *
         struct profile_rank *rank = &item->stored->rank;
         if (rank->header.ending.kind == RECORD_ENDING_NONE)
             rank->liveness = profile_rank_liveness(rank, merge->now_unix_ns);
-        g_array_set_size(merger->paths, path_tree_path_count(merger->facts->tree));
-        record_translate_paths(item->stored, adopt_path, merger);
         merger->world_size = MAX(merger->world_size, rank->header.world_size);
         check_job(merger, rank);
         merge->rank_count++;
@@ -100,10 +84,8 @@ static rankset *find_cover(const struct merger *merger)
 
 static gboolean merge_to_stream(struct merge *merge, FILE *stream, GError **error)
 {
-    g_autoptr(GArray) paths = g_array_new(FALSE, TRUE, sizeof(profile_path_id));
-    struct merger merger = {
-        .merge = merge, .facts = feed_facts(merge->ranks), .tree = path_tree_new(), .paths = paths};
-    merger.writer = merged_writer_new(stream, merger.tree);
+    struct merger merger = {.merge = merge, .facts = feed_facts(merge->ranks)};
+    merger.writer = merged_writer_new(stream, merger.facts->tree);
     merge->rank_count = merge->damaged_count = 0;
     merger.facts->wants_binaries = !merge->omits_binaries;
     gboolean merged = add_ranks(&merger, stream, error);
@@ -114,7 +96,6 @@ static gboolean merge_to_stream(struct merge *merge, FILE *stream, GError **erro
         merge->missing_count = MAX(rankset_count(cover), found) - found;
     }
     merged_writer_free(merger.writer);
-    path_tree_free(merger.tree);
     return merged;
 }
 

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "graphs/base/arena.h"
 #include "graphs/model/rank.h"
 
 enum field_kind {
@@ -101,14 +102,17 @@ void rank_translate_paths(struct profile_rank *rank, path_translator *translate,
 void rank_drop_logs(struct profile_rank *rank);
 void rank_drop_bulk(struct profile_rank *rank);
 
-/* Moves the sections that are to be packed to the store. */
-void rank_pack(struct profile_rank *rank, struct packed_store *store);
+/* Where a profile keeps what its ranks point to. */
+struct rank_keeper {
+    struct packed_store *store;
+    struct arena arenas[RECORD_SECTION_TYPES]; /* an analysis reads one type in rank after rank */
+};
 
-/* Neighbouring ranks mostly have the same settings and the same history of collectives, which are a
- * third of their evidence. This frees what equals a part of `before`, and points to that. */
-void rank_share(struct profile_rank *rank, const struct profile_rank *before);
+/* A copy that needs no freeing. Neighbours mostly have the same settings, the same history of
+ * collectives and more, so it shares what equals a part of `before`, which may be NULL. */
+struct profile_rank rank_keep(const struct profile_rank *rank, const struct profile_rank *before,
+                              struct rank_keeper *keeper);
 
-/* Frees all that it does not share with `before`, which may be NULL. */
-void rank_clear(struct profile_rank *rank, const struct profile_rank *before);
+void rank_clear(struct profile_rank *rank);
 
 #endif

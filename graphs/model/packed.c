@@ -2,16 +2,13 @@
 
 #include <glib.h>
 
+#include "graphs/base/asan.h"
 #include "graphs/base/difference.h"
 #include "graphs/base/spill.h"
 
 /* A skim often wants what one shortly before it had: a rank's neighbours, or the same rank.
  * Under ASan nothing lingers, so that a pointer that outlives its skim is caught. */
-#ifdef __SANITIZE_ADDRESS__
-enum { LINGERING_BYTES = 0 };
-#else
-enum { LINGERING_BYTES = 1 << 20 };
-#endif
+enum { LINGERING_BYTES = UNDER_ASAN ? 0 : 1 << 19 };
 
 /* The streams follow. */
 struct packed {
@@ -34,37 +31,71 @@ struct shelf {
     void *latest_at;
 };
 
+/* What one thread has unpacked in its skims. */
+struct skimmer {
+    unsigned depth;
+    GHashTable *entries; /* by their struct packed */
+    GQueue lingering;    /* the oldest first */
+    size_t bytes;
+};
+
 struct packed_store {
+    int serial;
     struct shelf shelves[RECORD_SECTION_TYPES];
     GString *streams[DIFFERENCE_STREAMS];
-    GHashTable *kept, *skimmed; /* entries, by their struct packed */
-    GQueue lingering;           /* the oldest first */
-    size_t lingering_bytes;
-    unsigned skims;
+    GMutex lock;          /* of the spills, and of these two */
+    GHashTable *kept;     /* entries, by their struct packed */
+    GHashTable *skimmers; /* by thread */
 };
+
+static void forget_down_to(struct skimmer *own, size_t bytes)
+{
+    while (own->bytes > bytes) {
+        g_autofree struct skimmed *oldest = g_queue_pop_head_link(&own->lingering)->data;
+        g_hash_table_remove(own->entries, oldest->packed);
+        own->bytes -= oldest->size;
+    }
+}
+
+static void free_skimmer(void *own)
+{
+    forget_down_to(own, 0);
+    g_hash_table_unref(((struct skimmer *)own)->entries);
+    g_free(own);
+}
+
+static struct skimmer *own_skimmer(packed_store *store)
+{
+    static _Thread_local struct skimmer *own;
+    static _Thread_local int serial;
+    if (serial == store->serial)
+        return own;
+    serial = store->serial;
+    g_mutex_lock(&store->lock);
+    if (!(own = g_hash_table_lookup(store->skimmers, &own))) {
+        own = g_new0(struct skimmer, 1);
+        own->entries = g_hash_table_new(NULL, NULL);
+        g_hash_table_insert(store->skimmers, &own, own);
+    }
+    g_mutex_unlock(&store->lock);
+    return own;
+}
 
 packed_store *packed_store_new(void)
 {
+    static int stores;
     packed_store *store = g_new0(packed_store, 1);
+    store->serial = g_atomic_int_add(&stores, 1) + 1;
     for (size_t i = 0; i < DIFFERENCE_STREAMS; i++)
         store->streams[i] = g_string_new(NULL);
+    g_mutex_init(&store->lock);
     store->kept = g_hash_table_new(NULL, NULL);
-    store->skimmed = g_hash_table_new(NULL, NULL);
+    store->skimmers = g_hash_table_new_full(NULL, NULL, NULL, free_skimmer);
     return store;
-}
-
-static void forget_down_to(packed_store *store, size_t bytes)
-{
-    while (store->lingering_bytes > bytes) {
-        g_autofree struct skimmed *oldest = g_queue_pop_head_link(&store->lingering)->data;
-        g_hash_table_remove(store->skimmed, oldest->packed);
-        store->lingering_bytes -= oldest->size;
-    }
 }
 
 void packed_store_free(packed_store *store)
 {
-    forget_down_to(store, 0);
     for (struct shelf *shelf = store->shelves; shelf < store->shelves + RECORD_SECTION_TYPES;
          shelf++) {
         g_free((void *)shelf->model.start);
@@ -75,8 +106,9 @@ void packed_store_free(packed_store *store)
     }
     for (size_t i = 0; i < DIFFERENCE_STREAMS; i++)
         g_string_free(store->streams[i], TRUE);
+    g_mutex_clear(&store->lock);
     g_hash_table_unref(store->kept);
-    g_hash_table_unref(store->skimmed);
+    g_hash_table_unref(store->skimmers);
     g_free(store);
 }
 
@@ -123,7 +155,6 @@ void *packed_store_add(packed_store *store, enum record_section_type type, const
 
 static struct skimmed *unpack(const struct shelf *shelf, const struct packed *packed)
 {
-    spill_use(shelf->packed, packed);
     struct byte_cursor streams[DIFFERENCE_STREAMS];
     const uint8_t *at = (const uint8_t *)(packed + 1);
     for (size_t i = 0; i < DIFFERENCE_STREAMS; at += packed->stream_sizes[i++])
@@ -134,38 +165,43 @@ static struct skimmed *unpack(const struct shelf *shelf, const struct packed *pa
     return skimmed;
 }
 
+static void *skim(struct skimmer *own, struct skimmed *skimmed)
+{
+    g_hash_table_insert(own->entries, (void *)skimmed->packed, skimmed->entries);
+    g_queue_push_tail_link(&own->lingering, &skimmed->link);
+    own->bytes += skimmed->size;
+    return skimmed->entries;
+}
+
 void *packed_store_get(packed_store *store, enum record_section_type type, const void *packed)
 {
     const struct shelf *shelf = &store->shelves[type];
-    void *entries = store->skims ? g_hash_table_lookup(store->skimmed, packed) : NULL;
+    struct skimmer *own = own_skimmer(store);
+    void *entries = own->depth ? g_hash_table_lookup(own->entries, packed) : NULL;
     if (entries)
         return entries;
-    if ((entries = g_hash_table_lookup(store->kept, packed))) {
-        spill_use(shelf->kept, entries);
-        return entries;
+    g_mutex_lock(&store->lock);
+    entries = own->depth ? NULL : g_hash_table_lookup(store->kept, packed);
+    spill_use(entries ? shelf->kept : shelf->packed, entries ? entries : packed);
+    if (!entries && !own->depth) {
+        g_autofree struct skimmed *unpacked = unpack(shelf, packed);
+        entries = spill_add(shelf->kept, unpacked->entries, unpacked->size);
+        g_hash_table_insert(store->kept, (void *)packed, entries);
     }
-    struct skimmed *skimmed = unpack(shelf, packed);
-    if (store->skims) {
-        g_hash_table_insert(store->skimmed, (void *)packed, skimmed->entries);
-        g_queue_push_tail_link(&store->lingering, &skimmed->link);
-        store->lingering_bytes += skimmed->size;
-        return skimmed->entries;
-    }
-    entries = spill_add(shelf->kept, skimmed->entries, skimmed->size);
-    g_hash_table_insert(store->kept, (void *)packed, entries);
-    g_free(skimmed);
-    return entries;
+    g_mutex_unlock(&store->lock);
+    return entries ? entries : skim(own, unpack(shelf, packed));
 }
 
 struct packed_store *profile_skim_begin(const struct profile_rank *rank)
 {
     if (rank->store)
-        rank->store->skims++;
+        own_skimmer(rank->store)->depth++;
     return rank->store;
 }
 
 void profile_skim_end(struct packed_store *const *store)
 {
-    if (*store && --(*store)->skims == 0)
-        forget_down_to(*store, LINGERING_BYTES);
+    struct skimmer *own = *store ? own_skimmer(*store) : NULL;
+    if (own && --own->depth == 0)
+        forget_down_to(own, LINGERING_BYTES);
 }

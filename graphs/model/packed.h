@@ -1,5 +1,5 @@
 /* Keeps the large sections of a profile's ranks as differences from a model, mostly in a file, and
- * unpacks them when they are asked for. Not for several threads. */
+ * unpacks them when they are asked for. Once all are added, any thread may ask. */
 #ifndef ODDRANK_MODEL_PACKED_H
 #define ODDRANK_MODEL_PACKED_H
 
@@ -14,7 +14,7 @@ void packed_store_free(packed_store *store);
 void *packed_store_add(packed_store *store, enum record_section_type type, const void *entries,
                        size_t size);
 
-/* The entries, which last until the outermost skim ends, or else as long as the store. */
+/* The entries, which last until the thread's outermost skim ends, or else as long as the store. */
 void *packed_store_get(packed_store *store, enum record_section_type type, const void *packed);
 
 #endif

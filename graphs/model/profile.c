@@ -13,7 +13,7 @@ profile *profile_new(void)
     profile *job = g_new(profile, 1);
     *job = (profile){.notes = g_ptr_array_new_with_free_func(g_free),
                      .ranks = g_array_new(FALSE, FALSE, sizeof(struct profile_rank)),
-                     .store = packed_store_new(),
+                     .keeper.store = packed_store_new(),
                      .damaged = rankset_new(),
                      .metrics = g_ptr_array_new_with_free_func((GDestroyNotify)metric_free),
                      .metrics_by_name = g_hash_table_new(g_str_hash, g_str_equal)};
@@ -47,11 +47,10 @@ void profile_free(profile *job)
         return;
     g_free(job->folder);
     g_ptr_array_unref(job->notes);
-    for (guint i = job->ranks->len; i-- > 0;)
-        rank_clear(&g_array_index(job->ranks, struct profile_rank, i),
-                   i ? profile_rank_at(job, i - 1) : NULL);
     g_array_unref(job->ranks);
-    packed_store_free(job->store);
+    packed_store_free(job->keeper.store);
+    for (size_t type = 0; type < RECORD_SECTION_TYPES; type++)
+        arena_clear(&job->keeper.arenas[type]);
     rankset_free(job->missing);
     rankset_free(job->damaged);
     path_tree_free(job->tree);

@@ -125,94 +125,86 @@ void rank_drop_bulk(struct profile_rank *rank)
             replace_entries(section, rank, (struct profile_entries){NULL, 0});
 }
 
-void rank_pack(struct profile_rank *rank, packed_store *store)
+/* `owner` is a copy, which still points to the original's entries. */
+static void keep_sections(const struct section_descriptor *section, void *owner, const void *before,
+                          struct rank_keeper *keeper)
 {
-    rank->store = store;
-    for (const struct section_descriptor *section = section_descriptors; section->entry_size;
-         section++) {
-        struct profile_entries entries = descriptor_entries(section, rank);
-        if (!section->is_packed)
+    for (; section->entry_size; section++) {
+        if (section->is_single)
             continue;
-        entries.start = entries.count ? packed_store_add(store, section->type, entries.start,
-                                                         entries.count * section->entry_size)
-                                      : NULL;
-        replace_entries(section, rank, entries);
+        struct profile_entries own = descriptor_entries(section, owner), other = {NULL, 0};
+        size_t size = own.count * section->entry_size;
+        if (before)
+            other = descriptor_entries(section, before);
+        if (!size)
+            own.start = NULL;
+        else if (section->is_packed)
+            own.start = packed_store_add(keeper->store, section->type, own.start, size);
+        else if (!section->parts && own.count == other.count &&
+                 !memcmp(own.start, other.start, size))
+            own.start = other.start;
+        else
+            own.start = arena_copy(&keeper->arenas[section->type], own.start, size);
+        descriptor_set_entries(section, owner, own);
+        for (size_t i = 0; section->parts && i < own.count; i++)
+            keep_sections(section->parts, descriptor_entry(section, own, i),
+                          i < other.count ? descriptor_entry(section, other, i) : NULL, keeper);
     }
 }
 
-static void share_sections(const struct section_descriptor *section, void *owner,
-                           const void *before)
+static char *keep_text(struct arena *arena, const char *own, const char *other)
+{
+    if (!own)
+        return NULL;
+    return g_strcmp0(own, other) == 0 ? (char *)other : arena_copy(arena, own, strlen(own) + 1);
+}
+
+static char **keep_texts(struct arena *arena, char **own, char **other)
+{
+    if (!own || (other && g_strv_equal((const void *)own, (const void *)other)))
+        return own ? other : NULL;
+    char **kept = arena_copy(arena, own, (g_strv_length(own) + 1) * sizeof *own);
+    for (char **text = kept; *text; text++)
+        *text = keep_text(arena, *text, other && *other ? *other++ : NULL);
+    return kept;
+}
+
+struct profile_rank rank_keep(const struct profile_rank *rank, const struct profile_rank *before,
+                              struct rank_keeper *keeper)
+{
+    static const struct profile_rank nobody;
+    const struct profile_rank *like = before ? before : &nobody;
+    struct arena *texts = &keeper->arenas[RECORD_TEXT];
+    struct profile_rank kept = *rank;
+    kept.store = keeper->store;
+    kept.file = keep_text(texts, rank->file, like->file);
+    kept.command = keep_text(texts, rank->command, like->command);
+    kept.mpi_library = keep_text(texts, rank->mpi_library, like->mpi_library);
+    kept.settings = keep_texts(texts, rank->settings, like->settings);
+    kept.builds = keep_texts(texts, rank->builds, like->builds);
+    kept.texts = keep_texts(texts, rank->texts, like->texts);
+    keep_sections(section_descriptors, &kept, before, keeper);
+    return kept;
+}
+
+static void free_sections(const struct section_descriptor *section, void *owner)
 {
     for (; section->entry_size; section++) {
         struct profile_entries own = descriptor_entries(section, owner);
-        struct profile_entries other = descriptor_entries(section, before);
-        if (section->parts) {
-            for (size_t i = 0; i < MIN(own.count, other.count); i++)
-                share_sections(section->parts, descriptor_entry(section, own, i),
-                               descriptor_entry(section, other, i));
-        } else if (!section->is_single && !section->is_packed && own.count &&
-                   own.count == other.count &&
-                   memcmp(own.start, other.start, own.count * section->entry_size) == 0) {
-            g_free(own.start);
-            descriptor_set_entries(section, owner, other);
-        }
-    }
-}
-
-static void share_text(const char **own, const char *other)
-{
-    if (g_strcmp0(*own, other) == 0) {
-        g_free((char *)*own);
-        *own = other;
-    }
-}
-
-static void share_texts(char ***own, char **other)
-{
-    if (*own && other && g_strv_equal((const void *)*own, (const void *)other)) {
-        g_strfreev(*own);
-        *own = other;
-    }
-}
-
-void rank_share(struct profile_rank *rank, const struct profile_rank *before)
-{
-    share_text(&rank->file, before->file);
-    share_text(&rank->command, before->command);
-    share_text(&rank->mpi_library, before->mpi_library);
-    share_texts(&rank->settings, before->settings);
-    share_texts(&rank->builds, before->builds);
-    share_texts(&rank->texts, before->texts);
-    share_sections(section_descriptors, rank, before);
-}
-
-static void free_sections(const struct section_descriptor *section, void *owner, const void *before)
-{
-    for (; section->entry_size; section++) {
-        struct profile_entries own = descriptor_entries(section, owner), other = {NULL, 0};
-        if (before)
-            other = descriptor_entries(section, before);
         for (size_t i = 0; section->parts && i < own.count; i++)
-            free_sections(section->parts, descriptor_entry(section, own, i),
-                          i < other.count ? descriptor_entry(section, other, i) : NULL);
-        if (!section->is_single && own.start != other.start)
+            free_sections(section->parts, descriptor_entry(section, own, i));
+        if (!section->is_single && own.start)
             g_free(own.start);
     }
 }
 
-#define UNSHARED(field) (before && rank->field == before->field ? NULL : (void *)rank->field)
-
-void rank_clear(struct profile_rank *rank, const struct profile_rank *before)
+void rank_clear(struct profile_rank *rank)
 {
-    g_free(UNSHARED(file));
-    g_free(UNSHARED(command));
-    g_free(UNSHARED(mpi_library));
-    g_strfreev(UNSHARED(settings));
-    g_strfreev(UNSHARED(builds));
-    g_strfreev(UNSHARED(texts));
-    for (const struct section_descriptor *section = section_descriptors;
-         rank->store && section->entry_size; section++)
-        if (section->is_packed)
-            descriptor_set_entries(section, rank, (struct profile_entries){NULL, 0});
-    free_sections(section_descriptors, rank, before);
+    g_free((char *)rank->file);
+    g_free((char *)rank->command);
+    g_free((char *)rank->mpi_library);
+    g_strfreev(rank->settings);
+    g_strfreev(rank->builds);
+    g_strfreev(rank->texts);
+    free_sections(section_descriptors, rank);
 }

@@ -85,10 +85,13 @@ void run_add(const profile *job, struct profile_run run, int64_t *sums)
 static void add_series(const profile *job, const struct profile_metric *metric,
                        const struct profile_series *series, int64_t *values)
 {
+    int32_t next_rank = -1;
+    int64_t *value = values;
     for (size_t r = 0; r < series->run_count; r++) {
         struct profile_run run = profile_series_run(series, r);
-        int64_t *value = values + run_first_index(job, run);
-        for (int64_t rank = run.first; rank <= run.last; rank++, value++)
+        if (run.first != next_rank)
+            value = values + run_first_index(job, run);
+        for (next_rank = run.first; next_rank <= run.last; next_rank++, value++)
             *value = *value ? profile_combine(metric->across_paths, *value, run.value) : run.value;
     }
 }

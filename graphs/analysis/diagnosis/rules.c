@@ -4,6 +4,7 @@
 
 #include "graphs/analysis/diagnosis/exceptions.h"
 #include "graphs/analysis/diagnosis/scripts.h"
+#include "graphs/base/pipeline.h"
 
 enum {
     FINISHED = JOB_SUCCEEDED | JOB_BAD_STATUS,
@@ -146,17 +147,54 @@ static void drop_aftermath(const struct facts *facts, GPtrArray *findings)
     }
 }
 
+/* These go through all messages of all ranks, and so work beside the others, on other cores. They
+ * must touch nothing that is made on demand. */
+static bool is_laborious(const struct row *row)
+{
+    return row->rule == &message_types_rule || row->rule == &buffering_rule;
+}
+
+struct search {
+    const struct facts *facts;
+    const struct rule *rule;
+    GPtrArray *findings;
+};
+
+static void run_search(void *data)
+{
+    struct search *search = data;
+    search->findings = findings_new();
+    search->rule->find(search->facts, search->findings);
+}
+
+static void search_all(const struct facts *facts, int situation, struct search *searches)
+{
+    pipeline *others = pipeline_new(run_search, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        searches[i] = (struct search){facts, rows[i].rule, NULL};
+        if (rows[i].situations & situation && is_laborious(&rows[i]))
+            pipeline_push(others, &searches[i]);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
+        if (rows[i].situations & situation && !is_laborious(&rows[i]))
+            run_search(&searches[i]);
+    while (pipeline_take(others))
+        continue;
+    pipeline_free(others);
+}
+
 GPtrArray *rules_apply(const struct facts *facts)
 {
     int situation =
         (int)facts->situation | (have_all_come_to_end(facts) ? (int)(AT_END & ~FINISHED) : 0);
     GPtrArray *findings = findings_new();
     g_autoptr(GHashTable) finders = g_hash_table_new(NULL, NULL);
+    struct search searches[G_N_ELEMENTS(rows)];
+    search_all(facts, situation, searches);
     for (const struct row *row = rows; row < rows + G_N_ELEMENTS(rows); row++) {
-        if (!(row->situations & situation))
+        GPtrArray *own = searches[row - rows].findings;
+        if (!own)
             continue;
-        GPtrArray *own = findings_new();
-        row->rule->find(facts, own);
         for (guint i = 0; i < own->len; i++) {
             struct finding *found = own->pdata[i];
             found->rule = row->id;

@@ -83,7 +83,7 @@ static rankset *find_odd_in_graph(struct search *search, const struct report_sit
 }
 
 /* If the metric does not depend on timing and at most a quarter of the class (or one rank)
- * deviates, any difference counts. False if all are too close for one to be odd. */
+ * deviates, any difference counts. False if none is odd. */
 static bool find_norm(const struct search *search, const GArray *members, const int64_t *values,
                       struct norm *norm)
 {
@@ -110,7 +110,7 @@ static bool find_norm(const struct search *search, const GArray *members, const 
         norm->least_share = LEAST_SHARE_OF_USUAL;
         norm->grain = search->metric->depends_on_timing && !is_time ? search->grain : 0;
     }
-    return true;
+    return norm_is_odd(norm, least) || norm_is_odd(norm, most);
 }
 
 static void add_side(const struct search *search, const struct report_site *site,
@@ -122,9 +122,10 @@ static void add_side(const struct search *search, const struct report_site *site
     struct outlier outlier = {search->metric, site, NULL, INT64_MAX, INT64_MIN, usual, 0};
     for (guint i = 0; i < members->len; i++) {
         size_t index = g_array_index(members, size_t, i);
+        if ((values[index] > usual) != above || !norm_is_odd(norm, values[index]))
+            continue;
         int32_t rank = profile_rank_at(search->job, index)->header.rank;
-        if ((values[index] > usual) != above || !norm_is_odd(norm, values[index]) ||
-            !rankset_contains(search->shown, rank) || !rankset_contains(eligible, rank))
+        if (!rankset_contains(search->shown, rank) || !rankset_contains(eligible, rank))
             continue;
         rankset_add(ranks, rank);
         outlier.least = MIN(outlier.least, values[index]);

@@ -15,7 +15,10 @@ enum { CHUNK_SIZE = 2 << 20 };
 struct merged_writer {
     chunk_writer *chunks;
     GString *sections; /* of the next chunk */
-    const path_tree *tree;
+    const path_tree *source;
+    path_tree *tree;
+    GArray *paths;            /* in `tree`, by those of the source */
+    uint32_t unchanged_paths; /* so many have the same numbers in both */
     GHashTable *name_numbers; /* by the tree's strings, which it keeps once */
     uint32_t frame_count, path_count, rank_count;
 };
@@ -25,7 +28,9 @@ merged_writer *merged_writer_new(FILE *stream, const path_tree *tree)
     merged_writer *writer = g_new(merged_writer, 1);
     *writer = (merged_writer){.chunks = chunk_writer_new(stream),
                               .sections = g_string_new(NULL),
-                              .tree = tree,
+                              .source = tree,
+                              .tree = path_tree_new(),
+                              .paths = g_array_new(FALSE, TRUE, sizeof(profile_path_id)),
                               .name_numbers = g_hash_table_new(NULL, NULL)};
     return writer;
 }
@@ -36,6 +41,8 @@ void merged_writer_free(merged_writer *writer)
         return;
     chunk_writer_close(writer->chunks);
     g_string_free(writer->sections, TRUE);
+    path_tree_free(writer->tree);
+    g_array_unref(writer->paths);
     g_hash_table_unref(writer->name_numbers);
     g_free(writer);
 }
@@ -45,6 +52,30 @@ static void end_chunk(merged_writer *writer)
     size_t size = writer->sections->len;
     chunk_writer_add(writer->chunks, writer->sections);
     writer->sections = g_string_sized_new(MIN(size, CHUNK_SIZE));
+}
+
+/* The source also has the paths of copies that lost, which must leave no trace. */
+static uint32_t adopt_path(void *context, uint32_t id)
+{
+    merged_writer *writer = context;
+    profile_path_id *adopted = &g_array_index(writer->paths, profile_path_id, id);
+    if (id != PROFILE_ROOT && *adopted == PROFILE_ROOT) {
+        const struct profile_path *path = path_tree_at(writer->source, id);
+        *adopted = path_tree_extend(writer->tree, adopt_path(writer, path->parent), *path->frame);
+    }
+    return *adopted;
+}
+
+static void adopt_paths(merged_writer *writer, record *named)
+{
+    if (named->highest_path <= writer->unchanged_paths)
+        return;
+    g_array_set_size(writer->paths, path_tree_path_count(writer->source));
+    record_translate_paths(named, adopt_path, writer);
+    for (uint32_t next = writer->unchanged_paths + 1;
+         next < writer->paths->len && g_array_index(writer->paths, profile_path_id, next) == next;
+         next++)
+        writer->unchanged_paths = next;
 }
 
 static uint32_t number_name(merged_writer *writer, const char *name, GPtrArray *new_names)
@@ -102,7 +133,9 @@ static bool put_new_paths(merged_writer *writer)
 
 gboolean merged_writer_add(merged_writer *writer, const struct feed_item *item, GError **error)
 {
-    const record *named = item->stored;
+    record *named = item->stored;
+    if (named)
+        adopt_paths(writer, named);
     struct merged_state state = {item->rank, named ? named->rank.liveness : 0,
                                  named && named->flaws};
     bool fits = put_new_paths(writer);

@@ -13,7 +13,7 @@ merged_writer *merged_writer_new(FILE *stream, const path_tree *tree);
 void merged_writer_free(merged_writer *writer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(merged_writer, merged_writer_free)
 
-/* Ranks must rise, and their call paths be those of the tree. */
+/* Ranks must rise, and their call paths be those of the tree. Those are changed. */
 gboolean merged_writer_add(merged_writer *writer, const struct feed_item *item, GError **error);
 
 /* `cover` stands in for that of the facts. Their binaries are written if they are wanted. */

@@ -193,13 +193,14 @@ void record_translate_paths(record *stored, path_translator *translate, void *co
         value->second_path = value->second_path ? translate(context, value->second_path) : 0;
     }
     rank_translate_paths(&stored->rank, translate, context);
+    stored->highest_path = UINT32_MAX;
 }
 
 void record_free(record *stored)
 {
     if (!stored)
         return;
-    rank_clear(&stored->rank, NULL);
+    rank_clear(&stored->rank);
     g_free(stored->texts);
     g_clear_pointer(&stored->text_store, g_string_chunk_free);
     g_free(stored->modules);

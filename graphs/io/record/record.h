@@ -29,7 +29,7 @@ typedef struct record {
     struct record_metric *metrics; /* of known units and ways to combine */
     size_t value_count;
     struct record_value *values;
-    uint32_t highest_path; /* that a rank of a merged profile refers to, before it is named */
+    uint32_t highest_path; /* it refers to none beyond this */
     size_t flaws;          /* signs of damage, which were repaired or left out */
 } record;
 

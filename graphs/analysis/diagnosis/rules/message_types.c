@@ -75,6 +75,7 @@ static struct pair find_pair(const struct facts *facts, const struct rank_state 
     struct pair best = {from, to, NULL, NULL, false};
     int best_score = -1;
     for (size_t r = 0; r < receives->count; r++) {
+        int is_excess = -1; /* until it is needed */
         for (size_t s = 0; s < sends->count; s++) {
             const struct record_channel *send = sends->at[s], *receive = receives->at[r];
             if (!compare(send, receive).element)
@@ -84,7 +85,9 @@ static struct pair find_pair(const struct facts *facts, const struct rank_state 
             if (is_same && is_serial && (is_ordered || is_in_turn(facts->job, receive, receives)) &&
                 !messages_has_receive(facts, from, to, send->communicator, send->tag))
                 return (struct pair){from, to, send, receive, is_whole};
-            if (!is_whole || !is_in_excess(receive, receives, sends))
+            if (is_excess < 0)
+                is_excess = is_whole && is_in_excess(receive, receives, sends);
+            if (!is_excess)
                 continue;
             int score = 4 * is_in_excess(send, sends, receives) + 2 * is_same +
                         (send->messages == receive->messages);

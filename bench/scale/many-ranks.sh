@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
-# Verdict, graph and merge for jobs multiplied from LAMMPS's melt example on 8 ranks, with the
-# records in the cache. It takes 5 GB in $TMPDIR. Settings: FEW, MANY, KINDS, MELT.
+# The verdict on jobs that are multiplied from LAMMPS's melt example on 8 ranks: of FEW ranks from
+# records in the cache, and of MANY and MOST from a profile. MOST=1000000 takes 6 GB in $TMPDIR,
+# 8 GB of memory and some minutes. The kind `long` has full timelines, and takes a minute to record.
+# Settings: FEW, MANY, MOST, KINDS, MELT.
 # shellcheck source-path=SCRIPTDIR source=common.bash
 source "$(dirname "$0")/common.bash"
 FEW=${FEW:-10000} MANY=${MANY:-100000} ODD=5
@@ -19,7 +21,10 @@ record_lammps() {
         bare 8 LD_PRELOAD=./inject.so INJECT_LOG=injected "${melt[@]}"
         calls=$(awk -v odd=$ODD '$2 == odd { print $3 }' injected)
         bare 8 LD_PRELOAD="./inject.so:$RECORDER" INJECT="block $ODD $((calls - 10))" \
-            INJECT_LOG=injected ODDRANK_DIR=out ODDRANK_TIMEOUT=5 "${melt[@]}" &>/dev/null || true
+            INJECT_LOG=injected ODDRANK_DIR=out ODDRANK_TIMEOUT=3 "${melt[@]}" &>/dev/null || true
+    elif [[ $1 == long ]]; then
+        sed 's/^run.*/timer timeout 60 every 100\nrun 100000000/' "$MELT" >long.in
+        recorded 8 lmp -in long.in -log none -screen none
     else
         recorded 8 "${melt[@]}"
     fi
@@ -30,43 +35,65 @@ row() {
     printf '  %-32s %6.2f s %6d MB\n' "$1" "$seconds" "$megabytes"
 }
 
-# try KIND RANKS: sets $total and $peak, for the verdict and the graph from the records.
-try() {
-    local expected="^FINISHED" odd=() middle_tile=$(($2 / 16))
-    [[ $1 == finished ]] || expected="^HUNG.* Rank $((middle_tile * 8 + ODD)) " odd=("$ODD")
+# multiply KIND TO RANKS: sets $expected, which the verdict must match.
+multiply() {
+    if [[ $1 == hung ]]; then
+        expected="^HUNG.* Rank $("$BUILD_DIR/bench/multiply" "$@" $ODD) "
+    else
+        "$BUILD_DIR/bench/multiply" "$@"
+        expected="^FINISHED"
+    fi
+}
+
+# bytes_per_rank JOB: of each after the first four, whose chunk and paths they share.
+bytes_per_rank() {
+    oddrank merge --ranks 0-3 -o half "$1"
+    oddrank merge --ranks 0-7 -o whole "$1"
+    echo $((($(stat -c %s whole) - $(stat -c %s half)) / 4))
+    rm half whole
+}
+
+from_records() {
     mkdir job
-    ./multiply "$1" 8 job "$2" "${odd[@]}"
+    multiply "$1" job "$FEW"
     [[ ! -e $1/.timeout ]] || cp "$1/.timeout" job
     sync -f job
-    echo "$2 ranks, $1, $(du -sm job | cut -f1) MiB of records"
+    echo "$FEW ranks, $1, $(du -sm job | cut -f1) MiB of records"
     measure verdict oddrank report job
     row report
     grep -q "$expected" verdict.txt
-    total=$seconds peak=$megabytes
     measure graph tracerSum job graph
     row tracerSum
-    grep -q "ranks=\"0-$(($2 - 1))\"" graph.dot
-    total=$(calculate "$total + $seconds") peak=$((megabytes > peak ? megabytes : peak))
+    grep -q "ranks=\"0-$((FEW - 1))\"" graph.dot
     measure merge oddrank merge -o merged job
     row "merge, into $(calculate "$(stat -c %s merged) / 1e6" 1) MB"
     measure again oddrank report merged
     row "report on that"
     cmp verdict.txt again.txt
+    local real made=$(($(stat -c %s merged) / FEW))
+    real=$(bytes_per_rank "$1")
+    target "a multiplied rank takes $made bytes, and a real one $real (at least 80% of that)" "$made >= 0.8 * $real"
     rm -r job merged
 }
 
+# from_profile KIND RANKS SECONDS MEGABYTES
+from_profile() {
+    multiply "$1" merged "$2"
+    sync -f merged
+    size=$(($(stat -c %s merged) / 1000000))
+    measure verdict oddrank report merged
+    grep -q "$expected" verdict.txt
+    target "a report on $2 $1 ranks takes $seconds s (under $3)" "$seconds < $3"
+    target "and $megabytes MB (under $4)" "$megabytes < $4"
+    target "their profile has $size MB (under $(($2 / 2500)))" "$size < $2 / 2500"
+    rm merged
+}
+
 need_lammps
-cc -O2 -I"$SOURCE_DIR" -o multiply "$here/multiply.c"
 build_staller
 for kind in ${KINDS:-hung finished}; do
     record_lammps "$kind"
-    try "$kind" "$FEW"
-    few_total=$total few_peak=$peak
-    try "$kind" "$MANY"
-    target "verdict and graph of $MANY $kind ranks take $total s (under 30)" "$total < 30"
-    target "and $peak MB (under 1,000)" "$peak < 1000"
-    times=$(calculate "$total / $few_total" 1) sizes=$(calculate "$peak / $few_peak" 1)
-    most=$(calculate "1.2 * $MANY / $FEW" 0)
-    target "$times times the time and $sizes times the memory of $FEW (linear: at most $most)" \
-        "$times <= $most && $sizes <= $most"
+    from_records "$kind"
+    from_profile "$kind" "$MANY" 3 250
+    [[ -z ${MOST:-} ]] || from_profile "$kind" "$MOST" 40 2500
 done

@@ -200,3 +200,15 @@ build_heat() {
     [[ $(jq -c '[.ranks, .outcome, .calls.MPI_Allreduce, .suspects[0].rank, .suspects[0].stack[-1]]' <<<"$output") == \
         '[8,"hung",13,5,{"function":"find_cell","file":"mesh.c","line":212}]' ]]
 }
+
+@test "a timeline stays readable in each format, and merges to the same bytes from either" {
+    for format in 1 2; do
+        sample=$BATS_TEST_DIRNAME/course-$format.profile
+        (($(od -An -tu4 -j12 -N4 "$sample") == format))
+        LC_ALL=C oddrank report "$sample" >"report.$format" || (($? == 1))
+        oddrank merge -o "merged.$format" "$sample"
+    done
+    grep -qF 'Memory  :-------=======++++++*******####  100 MB to 295 MB on rank 2' report.1
+    cmp report.1 report.2
+    cmp merged.1 merged.2
+}

@@ -75,6 +75,8 @@ TEST(the_layout_is_pinned)
         {sizeof(struct merged_header), 16},
         {sizeof(struct merged_chunk), 8},
         {sizeof(struct merged_section), 8},
+        {sizeof(struct merged_streams), 12},
+        {MERGED_DIFFERENT, 2},
         {offsetof(struct merged_frame, startup), 28},
         {offsetof(struct merged_frame, installed), 32},
         {offsetof(struct merged_path, frame), 4},

@@ -29,6 +29,12 @@ on_nodes() {
     done
 }
 
+@test "a profile of format 1 is taken too" {
+    launch 2 oddrank-reduce -o reduced "$BATS_TEST_DIRNAME/course-1.profile"
+    oddrank merge -o merged "$BATS_TEST_DIRNAME/course-2.profile"
+    cmp reduced merged
+}
+
 @test "each record is opened by one process" {
     command -v strace >/dev/null && strace -o /dev/null true || skip 'needs strace'
     launch 4 strace -ff -e trace=openat -o trace oddrank-reduce -o reduced out/job

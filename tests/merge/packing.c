@@ -1,0 +1,248 @@
+/* What ranks have in common is stored once, in a file and in memory, and nothing is lost by that.
+ */
+#include <sys/resource.h>
+
+#include "graphs/base/statistics.h"
+#include "graphs/io/merged/compression.h"
+#include "graphs/model/metrics.h"
+#include "graphs/model/packed.h"
+#include "tests/io/unit.h"
+
+enum { MOST_WORDS = 200, TRIES = 2000 };
+
+static GRand *dice;
+
+static size_t below(size_t limit)
+{
+    return (size_t)g_rand_int_range(dice, 0, (int)limit);
+}
+
+/* Of any length and sign, and often in one half only. */
+static uint64_t any_word(void)
+{
+    uint64_t word = ((uint64_t)g_rand_int(dice) << 32 | g_rand_int(dice)) >> below(64);
+    return (below(2) ? word : -word) << (below(4) ? 0 : 32);
+}
+
+static void new_streams(GString **streams)
+{
+    for (size_t i = 0; i < DIFFERENCE_STREAMS; i++)
+        streams[i] = g_string_new(NULL);
+}
+
+/* Takes the streams. Each copy has just the room that a reader may count on. */
+static void open_streams(GString **streams, struct byte_cursor *cursors, GPtrArray *copies)
+{
+    for (size_t i = 0; i < DIFFERENCE_STREAMS; i++) {
+        size_t size = streams[i]->len;
+        uint8_t *copy = g_malloc0(MAX(size + (i == DIFFERENCE_BITS ? DIFFERENCE_SLACK : 0), 1));
+        cursors[i] = (struct byte_cursor){memcpy(copy, streams[i]->str, size), size};
+        g_ptr_array_add(copies, copy);
+        g_string_free(streams[i], TRUE);
+    }
+}
+
+TEST(a_difference_gives_back_any_words_and_a_cut_one_is_refused)
+{
+    for (int try = 0; try < TRIES; try++) {
+        uint64_t like[MOST_WORDS], words[MOST_WORDS], again[MOST_WORDS], shift = any_word();
+        for (size_t i = 0; i < MOST_WORDS; i++) {
+            like[i] = any_word();
+            words[i] = like[i] + (below(2) ? 0 : any_word() + (below(2) ? shift : 0));
+        }
+        struct words own = {words, 1 + below(MOST_WORDS)}, model = {like, below(MOST_WORDS)};
+        GString *streams[DIFFERENCE_STREAMS];
+        struct byte_cursor cursors[DIFFERENCE_STREAMS], cut[DIFFERENCE_STREAMS];
+        g_autoptr(GPtrArray) copies = g_ptr_array_new_with_free_func(g_free);
+        new_streams(streams);
+        difference_write(streams, own, model);
+        open_streams(streams, cursors, copies);
+        for (size_t i = 0; i < DIFFERENCE_STREAMS; i++) {
+            memcpy(cut, cursors, sizeof cut);
+            assert_false(cut[i].left-- && difference_read(cut, again, own.count, model));
+        }
+        assert_true(difference_read(cursors, again, own.count, model));
+        assert_memory_equal(again, words, own.count * sizeof *words);
+        assert_int_equal(cursors[0].left + cursors[1].left + cursors[2].left, 0);
+    }
+}
+
+/* ---- Chunks ---- */
+
+enum { KEYS = 100 };
+
+/* Each has some keys of its own in front, and `noise` bits of its own in each value. */
+static GString *make_ranks(size_t count, unsigned noise)
+{
+    GString *sections = g_string_new(NULL);
+    for (size_t rank = 0; rank < count; rank++) {
+        g_autoptr(GString) inner = g_string_new(NULL);
+        uint32_t keys[KEYS][3] = {{0}};
+        uint64_t values[KEYS];
+        size_t own = below(4);
+        for (size_t i = 0; i < KEYS; i++) {
+            keys[i][1] = (uint32_t)(i < own ? 1000 + i : i - own);
+            values[i] = keys[i][1] * UINT64_C(0x9e3779b97f4a7c15) + below((size_t)1 << noise);
+        }
+        section_put_texts(inner, MERGED_COMMAND, (const char *const[]){"heat --steps 100", NULL});
+        section_put(inner, MERGED_VALUE_KEYS, keys, KEYS - 4 + own, sizeof *keys);
+        section_put(inner, MERGED_VALUES, values, KEYS - 4 + own, sizeof *values);
+        section_put(inner, 99, values + own, below(3), 2 * sizeof *values);
+        section_put(sections, MERGED_RANK, inner->str, inner->len, 1);
+        section_put(sections, MERGED_NAMES, "main", below(2) * 5, 1);
+    }
+    return sections;
+}
+
+static void append_section(void *sections, const struct section *section)
+{
+    section_put(sections, section->type, section->entries, section->count, section->entry_size);
+}
+
+/* Returns the stored size. */
+static size_t assert_comes_back(const GString *sections)
+{
+    g_autoptr(GBytes) stored =
+        chunk_compress((struct section_cursor){sections->str, sections->len});
+    struct merged_chunk head = {g_bytes_get_size(stored), sections->len};
+    g_autoptr(GString) again = g_string_new(NULL);
+    assert_null(
+        chunk_expand(MERGED_VERSION, head, g_bytes_get_data(stored, NULL), append_section, again));
+    assert_true(g_string_equal(again, sections));
+    assert_true(head.size / MERGED_BEST_RATIO <= head.stored_size);
+    return head.stored_size;
+}
+
+TEST(a_rank_takes_little_more_than_its_noise)
+{
+    enum { RANKS = 200 };
+    g_autoptr(GString) alike = make_ranks(RANKS, 0), noisy = make_ranks(RANKS, 16);
+    assert_in_range(assert_comes_back(alike), 1, RANKS * 50);
+    assert_in_range(assert_comes_back(noisy), RANKS * 190, RANKS * 290);
+}
+
+TEST(a_chunk_of_nothing_is_not_too_small_to_be_believed)
+{
+    g_autoptr(GString) sections = g_string_new(NULL);
+    memset(section_add(sections, MERGED_BINARY, 1 << 20, 1), 0, 1 << 20);
+    assert_comes_back(sections);
+}
+
+/* No checksum stands in the way here. */
+TEST(any_streams_are_refused_or_give_whole_sections)
+{
+    g_autoptr(GString) sections = make_ranks(4, 16);
+    int refusals = 0;
+    for (int try = 0; try < TRIES; try++) {
+        GString *streams[DIFFERENCE_STREAMS];
+        struct byte_cursor cursors[DIFFERENCE_STREAMS];
+        g_autoptr(GPtrArray) copies = g_ptr_array_new_with_free_func(g_free);
+        new_streams(streams);
+        squeeze_sections(streams, (struct section_cursor){sections->str, sections->len});
+        for (size_t changes = 1 + below(8); changes; changes--) {
+            GString *stream = streams[below(4) ? DIFFERENCE_MAP : below(DIFFERENCE_STREAMS)];
+            stream->str[below(stream->len)] = (char)below(below(2) ? 4 : 256);
+        }
+        open_streams(streams, cursors, copies);
+        g_autoptr(GString) again = g_string_new(NULL);
+        if (unsqueeze_sections(cursors, sections->len, append_section, again))
+            assert_int_equal(again->len, sections->len);
+        else
+            refusals++;
+    }
+    assert_in_range(refusals, TRIES / 20, TRIES - TRIES / 20);
+}
+
+/* ---- Memory ---- */
+
+TEST(a_long_series_keeps_each_rank_s_value)
+{
+    enum { RANKS = 9 * RUN_BLOCK_LENGTH };
+    int64_t values[RANKS] = {INT64_MIN, INT64_MAX};
+    struct profile_metric *metric = metric_new((struct profile_metric){.name = "time"});
+    for (int32_t rank = 0; rank < RANKS; rank++) {
+        bool is_dense = rank / (RANKS / 3) == 1;
+        if (rank > 1)
+            values[rank] = is_dense   ? 1000 * rank + (int64_t)below(999)
+                           : below(2) ? values[rank - 1]
+                                      : (int64_t)(any_word() * below(2));
+        metric_add(metric, 1, 0, rank, values[rank]);
+    }
+    metric_finish(metric);
+    const struct profile_series *series = profile_series_at(metric, 0);
+    assert_true(series->block_count > 3);
+    for (int32_t rank = -1; rank <= RANKS; rank++)
+        assert_int_equal(profile_series_value(series, rank),
+                         rank >= 0 && rank < RANKS ? values[rank] : 0);
+    metric_free(metric);
+}
+
+static void fill_section(uint64_t *words, size_t count, size_t rank)
+{
+    for (size_t i = 0; i < count; i++)
+        words[i] = (rank / 2 * count + i) * UINT64_C(0x9e3779b97f4a7c15);
+}
+
+/* Enough to go to the file, and each section twice. */
+static void pack_and_unpack(const char *folder)
+{
+    enum { RANKS = 3000, WORDS = 500 };
+    g_setenv("TMPDIR", folder, TRUE);
+    struct profile_rank rank = {.store = packed_store_new()};
+    const void *packed[RANKS], *kept[RANKS];
+    uint64_t words[WORDS + RANKS / 100];
+    for (size_t i = 0; i < RANKS; i++) {
+        fill_section(words, WORDS + i / 100, i);
+        packed[i] = packed_store_add(rank.store, RECORD_PACES, words, (WORDS + i / 100) * 8);
+    }
+    assert_ptr_equal(packed[2], packed[3]);
+    for (size_t i = 0; i < RANKS; i++)
+        kept[i] = packed_store_get(rank.store, RECORD_PACES, packed[i]);
+    for (size_t i = 0; i < RANKS; i++) {
+        PROFILE_SKIM(&rank);
+        fill_section(words, WORDS + i / 100, i);
+        size_t size = (WORDS + i / 100) * 8;
+        assert_true(!memcmp(packed_store_get(rank.store, RECORD_PACES, packed[i]), words, size));
+        assert_true(!memcmp(kept[i], words, size));
+    }
+    packed_store_free(rank.store);
+}
+
+TEST(packed_sections_come_back_whether_or_not_a_file_takes_them)
+{
+    pack_and_unpack(".");
+    pack_and_unpack("missing");
+    struct rlimit limit;
+    getrlimit(RLIMIT_FSIZE, &limit);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){MIN(limit.rlim_cur, 1 << 20), limit.rlim_max});
+    pack_and_unpack(".");
+    setrlimit(RLIMIT_FSIZE, &limit);
+}
+
+TEST(a_quantile_is_the_same_without_sorting)
+{
+    for (int try = 0; try < TRIES; try++) {
+        g_auto(distribution) values = {0};
+        for (size_t count = 1 + below(50), spread = 1 + below(50); count; count--)
+            distribution_add(&values, below(spread), 1 + (int64_t)below(3));
+        int64_t place = (int64_t)below((size_t)values.ranks + 1);
+        long double selected = distribution_at(&values, place);
+        distribution_bins(&values, &(size_t){0});
+        assert_true(selected == distribution_at(&values, place));
+    }
+}
+
+int main(void)
+{
+    dice = g_rand_new_with_seed(1);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_difference_gives_back_any_words_and_a_cut_one_is_refused),
+        cmocka_unit_test(a_rank_takes_little_more_than_its_noise),
+        cmocka_unit_test(a_chunk_of_nothing_is_not_too_small_to_be_believed),
+        cmocka_unit_test(any_streams_are_refused_or_give_whole_sections),
+        cmocka_unit_test(a_long_series_keeps_each_rank_s_value),
+        cmocka_unit_test(packed_sections_come_back_whether_or_not_a_file_takes_them),
+        cmocka_unit_test(a_quantile_is_the_same_without_sorting),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

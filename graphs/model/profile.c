@@ -120,6 +120,9 @@ static int place_rank(const void *key, const void *element)
 
 const struct profile_rank *profile_find_rank(const profile *job, int32_t rank)
 {
+    if (rank >= 0 && (guint)rank < job->ranks->len &&
+        profile_rank_at(job, (size_t)rank)->header.rank == rank)
+        return profile_rank_at(job, (size_t)rank);
     return bsearch(&rank, job->ranks->data, job->ranks->len, sizeof(struct profile_rank),
                    place_rank);
 }

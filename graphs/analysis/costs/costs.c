@@ -11,6 +11,7 @@ struct survey {
     const profile *job;
     const int64_t *totals; /* the time in MPI, for each profile_rank_at() */
     int64_t run_ns;
+    const int32_t *shown; /* likewise the rank, or -1 if it is not shown */
 };
 
 static int64_t value_at(const int64_t *values, size_t index)
@@ -35,7 +36,6 @@ static void spread_add(struct time_spread *spread, size_t count, int32_t rank, i
         spread->most_rank = rank;
     }
     values_add(&spread->total, time);
-    spread->mean = spread->total / (int64_t)count;
 }
 
 /* Less time means a later arrival only in a call that waits, among ranks that asked the same of it.
@@ -77,7 +77,7 @@ static rankset *find_late(const struct survey *survey, const int64_t *time, cons
     rankset *late = rankset_new();
     double least_delay = MAX(LEAST_SHARE_OF_RUN * (double)survey->run_ns, LEAST_DELAY_NS);
     int64_t longest = 0;
-    for (size_t i = 0; i < profile_rank_count(survey->job); i++)
+    for (size_t i = 0, count = profile_rank_count(survey->job); i < count; i++)
         longest = MAX(longest, time[i]);
     /* Most sites are brief, and not worth the sorting. */
     if ((double)longest < least_delay)
@@ -107,7 +107,7 @@ static int64_t *sum_times(const profile *job, const GArray *sites,
         const struct report_site *site = &g_array_index(sites, struct report_site, s);
         g_autofree int64_t *time =
             is_chosen(site) ? site_values(job, site, profile_find_metric(job, "time")) : NULL;
-        for (size_t i = 0; time && i < profile_rank_count(job); i++)
+        for (size_t i = 0, count = time ? profile_rank_count(job) : 0; i < count; i++)
             values_add(&sums[i], MAX(time[i], 0));
     }
     return sums;
@@ -125,23 +125,23 @@ static int64_t mean_run_time(const profile *job, const GArray *sites)
     return total / (int64_t)MAX(profile_rank_count(job), 1);
 }
 
-static void add_site(GArray *costs, const struct survey *survey, const struct report_site *site,
-                     const rankset *shown)
+static void add_site(GArray *costs, const struct survey *survey, const struct report_site *site)
 {
     const profile *job = survey->job;
     g_autofree int64_t *calls = site_values(job, site, profile_find_metric(job, "calls"));
     g_autofree int64_t *bytes = site_values(job, site, profile_find_metric(job, "bytes"));
     g_autofree int64_t *time = site_values(job, site, profile_find_metric(job, "time"));
     struct site_cost cost = {.site = site};
-    for (size_t i = 0; calls && i < profile_rank_count(job); i++) {
-        if (!calls[i] || !rankset_contains(shown, rank_at(job, i)))
+    for (size_t i = 0, count = calls ? profile_rank_count(job) : 0; i < count; i++) {
+        if (!calls[i] || survey->shown[i] < 0)
             continue;
         values_add(&cost.calls, calls[i]);
         values_add(&cost.bytes, value_at(bytes, i));
-        spread_add(&cost.time, ++cost.rank_count, rank_at(job, i), value_at(time, i));
+        spread_add(&cost.time, ++cost.rank_count, survey->shown[i], value_at(time, i));
     }
     if (cost.rank_count == 0)
         return;
+    cost.time.mean = cost.time.total / (int64_t)cost.rank_count;
     cost.late = time && is_comparable(job, site, calls, bytes) ? find_late(survey, time, calls)
                                                                : rankset_new();
     g_array_append_val(costs, cost);
@@ -167,16 +167,20 @@ void *mpi_costs_new(const report *found)
     g_array_set_clear_func(costs->sites, clear_cost);
     costs->run_ns = mean_run_time(job, sites);
     g_autofree int64_t *totals = sum_times(job, sites, is_counted);
-    struct survey survey = {job, totals, costs->run_ns};
+    g_autofree int32_t *shown = g_new(int32_t, profile_rank_count(job));
+    for (size_t i = 0; i < profile_rank_count(job); i++)
+        shown[i] = rankset_contains(found->shown, rank_at(job, i)) ? rank_at(job, i) : -1;
+    struct survey survey = {job, totals, costs->run_ns, shown};
     costs->late = find_late(&survey, totals, NULL);
     for (guint s = 0; s < sites->len; s++)
         if (is_counted(&g_array_index(sites, struct report_site, s)))
-            add_site(costs->sites, &survey, &g_array_index(sites, struct report_site, s),
-                     found->shown);
+            add_site(costs->sites, &survey, &g_array_index(sites, struct report_site, s));
     g_array_sort(costs->sites, compare_costs);
-    for (size_t i = 0, count = 0; i < profile_rank_count(job); i++)
-        if (rankset_contains(found->shown, rank_at(job, i)))
-            spread_add(&costs->time, ++count, rank_at(job, i), totals[i]);
+    size_t count = 0;
+    for (size_t i = 0; i < profile_rank_count(job); i++)
+        if (shown[i] >= 0)
+            spread_add(&costs->time, ++count, shown[i], totals[i]);
+    costs->time.mean = costs->time.total / (int64_t)MAX(count, 1);
     return costs;
 }
 

@@ -71,6 +71,14 @@ static bool is_plain(const profile *job, const struct rank_state *state)
            profile_rank_entry_count(state->record, RECORD_CHANNELS) && !has_failed_call(job, state);
 }
 
+bool steps_may_buffer(const GArray *steps)
+{
+    for (uint32_t i = 1; i < steps->len; i++)
+        if (step_at(steps, i)->may_buffer)
+            return true;
+    return false;
+}
+
 static GArray *steps_new(void)
 {
     return g_array_set_size(g_array_new(false, true, sizeof(struct step)), 1);
@@ -372,7 +380,7 @@ GArray *precedence_of_recent_calls(const struct facts *facts)
     for (uint32_t i = 1; i < postings->len; i++)
         link_message(&window, i);
     g_clear_pointer(&window.postings, g_array_unref);
-    if (!facts->mismatches->len)
+    if (!facts->mismatches->len && steps_may_buffer(window.steps))
         link_collectives(&window);
     return window.steps;
 }

@@ -21,6 +21,9 @@ struct step {
 GArray *precedence_of_recent_calls(const struct facts *facts);
 GArray *precedence_of_first_messages(const struct facts *facts);
 
+/* If none does, no cycle is of interest, and the steps may lack their needs. */
+bool steps_may_buffer(const GArray *steps);
+
 static inline struct step *step_at(const GArray *steps, uint32_t index)
 {
     return &g_array_index(steps, struct step, index);

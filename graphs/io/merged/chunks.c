@@ -22,6 +22,7 @@ struct chunk {
 struct chunk_writer {
     FILE *stream;
     pipeline *compressing;
+    guint most_ahead;
 };
 
 struct chunk_reader {
@@ -31,6 +32,7 @@ struct chunk_reader {
     size_t size, read, handed_out;
     struct chunk_digester digester;
     pipeline *expanding;
+    guint most_ahead;
     guint ahead; /* grows with use, since a merge may have a thousand readers that wait */
     struct chunk *chunk;
     GError *trouble; /* with what follows the chunks that are under way */
@@ -84,7 +86,7 @@ chunk_writer *chunk_writer_new(FILE *stream)
     memcpy(header.magic, MERGED_MAGIC, sizeof header.magic);
     fwrite(&header, sizeof header, 1, stream);
     chunk_writer *writer = g_new(chunk_writer, 1);
-    *writer = (chunk_writer){stream, pipeline_new(compress_chunk, free_chunk)};
+    *writer = (chunk_writer){stream, pipeline_new(compress_chunk, free_chunk), most_under_way()};
     return writer;
 }
 
@@ -104,7 +106,7 @@ void chunk_writer_add(chunk_writer *writer, GString *sections)
     chunk->head.size = (uint32_t)sections->len;
     chunk->bytes = g_string_free_to_bytes(sections);
     pipeline_push(writer->compressing, chunk);
-    write_down_to(writer, most_under_way());
+    write_down_to(writer, writer->most_ahead);
 }
 
 void chunk_writer_close(chunk_writer *writer)
@@ -190,7 +192,8 @@ static gboolean read_header(chunk_reader *reader, GError **error)
 chunk_reader *chunk_reader_new(FILE *stream, const char *name, GError **error)
 {
     chunk_reader *reader = g_new(chunk_reader, 1);
-    *reader = (chunk_reader){stream, name, .expanding = pipeline_new(expand_chunk, free_chunk)};
+    *reader = (chunk_reader){stream, name, .most_ahead = most_under_way() + 1,
+                             .expanding = pipeline_new(expand_chunk, free_chunk)};
     if (!read_header(reader, error))
         g_clear_pointer(&reader, chunk_reader_free);
     return reader;
@@ -234,7 +237,7 @@ void chunk_reader_digest(chunk_reader *reader, struct chunk_digester digester)
 static gboolean next_chunk(chunk_reader *reader, GError **error)
 {
     free_chunk(reader->chunk);
-    reader->ahead = MIN(2 * reader->ahead + 1, most_under_way() + 1);
+    reader->ahead = MIN(2 * reader->ahead + 1, reader->most_ahead);
     while (!reader->trouble && pipeline_length(reader->expanding) < reader->ahead)
         start_chunk(reader, &reader->trouble);
     const struct chunk *chunk = reader->chunk = pipeline_take(reader->expanding);

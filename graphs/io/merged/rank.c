@@ -207,7 +207,7 @@ static bool has_sound_values(const record *named, uint32_t *highest_path)
 
 record *merged_rank_read(struct section_cursor cursor, uint32_t version)
 {
-    g_autoptr(record) named = g_new0(record, 1);
+    g_autoptr(record) named = record_new();
     struct profile_entries metrics = {NULL, 0}, values = {NULL, 0};
     bool fits = true;
     for (struct section stored; fits && section_next(&cursor, &stored);)

@@ -8,6 +8,9 @@
 
 enum { TEXT_BLOCK_SIZE = 2048 };
 
+/* A record with more values and frames gives its memory back at once. */
+enum { LARGEST_SENT_HOME = 10000 };
+
 static void read_texts(record *stored, const struct entries *entries)
 {
     stored->text_count = entries_count(entries, RECORD_TEXT);
@@ -149,7 +152,7 @@ static void read_values(record *stored, struct entries *entries, const uint16_t 
 
 static record *unpack(struct entries *entries, GError **error)
 {
-    g_autoptr(record) stored = g_new0(record, 1);
+    g_autoptr(record) stored = record_new();
     read_texts(stored, entries);
     read_modules(stored, entries);
     read_frames(stored, entries);
@@ -196,10 +199,12 @@ void record_translate_paths(record *stored, path_translator *translate, void *co
     stored->highest_path = UINT32_MAX;
 }
 
-void record_free(record *stored)
+/* ---- A record is freed by the thread that made it. Another would have to wait for that one's
+ * heap, for each of some forty blocks. ---- */
+
+static void free_here(void *data)
 {
-    if (!stored)
-        return;
+    record *stored = data;
     rank_clear(&stored->rank);
     g_free(stored->texts);
     g_clear_pointer(&stored->text_store, g_string_chunk_free);
@@ -208,4 +213,33 @@ void record_free(record *stored)
     g_free(stored->metrics);
     g_free(stored->values);
     g_free(stored);
+}
+
+static GPrivate own_home = G_PRIVATE_INIT((GDestroyNotify)g_async_queue_unref);
+
+record *record_new(void)
+{
+    if (!g_private_get(&own_home))
+        g_private_set(&own_home, g_async_queue_new_full(free_here));
+    GAsyncQueue *home = g_private_get(&own_home);
+    /* Just one, whose room the new one takes. */
+    record *spent = g_async_queue_try_pop(home);
+    if (spent)
+        free_here(spent);
+    record *stored = g_new0(record, 1);
+    stored->home = g_async_queue_ref(home);
+    return stored;
+}
+
+void record_free(record *stored)
+{
+    if (!stored)
+        return;
+    g_autoptr(GAsyncQueue) home = stored->home;
+    size_t rough_size =
+        stored->value_count + stored->frame_count + stored->rank.fingerprints.log_count;
+    if (home == g_private_get(&own_home) || rough_size > LARGEST_SENT_HOME)
+        free_here(stored);
+    else
+        g_async_queue_push(home, stored);
 }

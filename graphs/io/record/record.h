@@ -31,7 +31,11 @@ typedef struct record {
     struct record_value *values;
     uint32_t highest_path; /* it refers to none beyond this */
     size_t flaws;          /* signs of damage, which were repaired or left out */
+    GAsyncQueue *home;     /* leads back to the thread that made it */
 } record;
+
+/* Empty. */
+record *record_new(void);
 
 /* Works on a record that is being written. Any thread may call it. */
 record *record_read(const char *path, GError **error);

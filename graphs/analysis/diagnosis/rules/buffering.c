@@ -89,7 +89,7 @@ static void find_cycles(const struct facts *facts, GArray *steps, GPtrArray *fin
     g_autoptr(GArray) stack = g_array_new(false, false, sizeof(uint32_t));
     struct search search = {facts, steps, marks, stack};
     marks[0] = DONE;
-    for (uint32_t i = 1; i < steps->len; i++)
+    for (uint32_t i = 1, end = steps_may_buffer(steps) ? steps->len : 0; i < end; i++)
         if (marks[step_previous(steps, i)] == DONE && marks[step_at(steps, i)->need] == DONE)
             marks[i] = DONE;
         else if (marks[i] == UNSEEN)

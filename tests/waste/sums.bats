@@ -16,3 +16,10 @@ setup_file() {
     holds '.arrays[] | select(.variable == "other") | all(.pairs[]; .first[-1].function == "nested")' sums.json
     holds '.loops[0].function == "clear" and .lines[0].function == "clear"' sums.json
 }
+
+@test "a small block is named past the wrapper that allocates it" {
+    compile wrapped.c -fno-inline
+    watch dead-stores wrapped
+    oddrank report --json out | jq '.waste["dead-stores"].arrays[0]' >array.json
+    holds '.label | startswith("blocks allocated in main (wrapped.c:17)")' array.json
+}

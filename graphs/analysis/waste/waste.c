@@ -9,6 +9,7 @@
 
 #define Z 1.96 /* standard deviations that hold 95% */
 #define WIDE_MARGIN 0.1
+#define USEFUL_MARGIN 0.2 /* fewer samples than the fewest reach it if they all agree */
 /* An odd rank lies this far above the median rank, by both measures. */
 #define LEAST_ODD_GAP 0.1
 #define LEAST_ODD_MARGINS 2
@@ -70,9 +71,9 @@ static struct waste_estimate estimate(const struct sums *sums, bool is_sampled)
     const double *of = sums->of;
     double p = fraction_of(of[WASTED], of[JUDGED]);
     double n = of[SQUARES] > 0 ? of[SHARES] * of[SHARES] / (PARTS_OF_A_SAMPLE * of[SQUARES]) : 0;
-    if (of[JUDGED] <= 0 || (is_sampled && n < FEWEST_SAMPLES))
-        return (struct waste_estimate){.samples = n};
     double margin = is_sampled ? half_width(p, n) : 0;
+    if (of[JUDGED] <= 0 || (n < FEWEST_SAMPLES && margin > USEFUL_MARGIN))
+        return (struct waste_estimate){.samples = n};
     return (struct waste_estimate){true, p, fraction_of(of[APPROXIMATE], of[JUDGED]), margin, n};
 }
 

@@ -67,16 +67,17 @@ static void extend_chains(struct effort *effort, const struct instruction *instr
     effort->longest_chain = MAXIMUM(effort->longest_chain, start + latency);
 }
 
-/* A line that recent samples have not met is likely to be outside the nearest caches. */
+/* A line that takes another's place is likely to be outside the nearest caches. An empty place
+ * tells nothing: a short run has too few samples to meet even a small array whole. */
 static bool is_cold(struct effort *effort, uintptr_t address)
 {
     const uintptr_t line = address / LINE_SIZE, count = COUNT_OF(effort->lines);
     const uint64_t region = hash_add(0, line / count) >> 32;
     const uint16_t tag = (uint16_t)(region >> 16 | 1);
     uint16_t *kept = &effort->lines[(line + region) % count];
-    const bool is_new = *kept != tag;
+    const bool displaces = *kept && *kept != tag;
     *kept = tag;
-    return is_new;
+    return displaces;
 }
 
 /* Whether the branch went the other way when it last followed the same branches. */

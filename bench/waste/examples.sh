@@ -20,5 +20,7 @@ for name in dead_stores silent_stores silent_loads; do
             $2 == "*" { printf "  %-9s %s%% wasted, from %d samples", program ":", $3, $5 }
             $1 == "pair" && !shown++ { printf "; %s%% of it from %s to %s", $4, $2, $3 }
             END { print "" }'
+        # The fix does what the first line's advice says.
+        [[ $program == fixed ]] || oddrank report out | awk '/^    [A-Z].*\.$/ && !shown++'
     done
 done

@@ -37,7 +37,7 @@ static const struct wording {
     {"silent-loads", "Silent loads", "of loads read the same value as the load before",
      "loads are silent", "loaded in", "loaded again in",
      "Pass the value on, or do both in one pass over the data.",
-     "Keep the value, or what is computed from it, instead of reading it again."},
+     "Keep the value or its result instead of reading it again, or replace a search by a formula."},
 };
 
 /* "25% (+/- 4)". */

@@ -72,9 +72,9 @@ static struct waste_estimate estimate(const struct sums *sums, bool is_sampled)
     double p = fraction_of(of[WASTED], of[JUDGED]);
     double n = of[SQUARES] > 0 ? of[SHARES] * of[SHARES] / (PARTS_OF_A_SAMPLE * of[SQUARES]) : 0;
     double margin = is_sampled ? half_width(p, n) : 0;
-    if (of[JUDGED] <= 0 || (n < FEWEST_SAMPLES && margin > USEFUL_MARGIN))
-        return (struct waste_estimate){.samples = n};
-    return (struct waste_estimate){true, p, fraction_of(of[APPROXIMATE], of[JUDGED]), margin, n};
+    bool is_known = of[JUDGED] > 0 && (n >= FEWEST_SAMPLES || margin <= USEFUL_MARGIN);
+    return (struct waste_estimate){is_known, p, fraction_of(of[APPROXIMATE], of[JUDGED]), margin,
+                                   n};
 }
 
 /* One path for all instructions of a function that has no lines, or none that the user could
@@ -205,7 +205,7 @@ static void find_odd_ranks(const struct accumulator *accumulator)
         struct waste_estimate own = estimate(&accumulator->by_rank[i], found->is_sampled);
         int32_t rank = profile_rank_at(accumulator->job, i)->header.rank;
         double least_gap = MAX(LEAST_ODD_GAP, LEAST_ODD_MARGINS * hypot(own.margin, usual.margin));
-        if (own.fraction - usual.fraction < least_gap ||
+        if (!own.is_known || own.fraction - usual.fraction < least_gap ||
             (accumulator->shown && !rankset_contains(accumulator->shown, rank)))
             continue;
         rankset_add(found->odd_ranks, rank);
@@ -214,6 +214,17 @@ static void find_odd_ranks(const struct accumulator *accumulator)
     }
     found->odd = estimate(&odd, found->is_sampled);
     found->usual_fraction = usual.fraction;
+}
+
+/* A few heavy samples of fast code make the whole rough, and must not hide such a site. */
+static bool has_well_sampled_site(const struct accumulator *accumulator)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, accumulator->by_site);
+    for (void *site; g_hash_table_iter_next(&each, NULL, &site);)
+        if (estimate(site, true).samples >= ENOUGH_SAMPLES)
+            return true;
+    return false;
 }
 
 static int find_better_rate(const struct accumulator *accumulator)
@@ -255,7 +266,7 @@ static waste *find_waste(const profile *job, size_t family, const rankset *shown
         for (size_t i = 0; metrics[column] && i < profile_series_count(metrics[column]); i++)
             add_series(&accumulator, column, profile_series_at(metrics[column], i));
     found->whole = estimate(&accumulator.whole, found->is_sampled);
-    found->rough_fraction = fraction_of(accumulator.whole.of[WASTED], accumulator.whole.of[JUDGED]);
+    found->whole.is_known |= has_well_sampled_site(&accumulator);
     if (found->is_sampled && (!found->whole.is_known || found->whole.margin > WIDE_MARGIN))
         found->better_rate = find_better_rate(&accumulator);
     if (found->whole.is_known && is_by_time)
@@ -277,10 +288,10 @@ waste *waste_new(const profile *job, enum waste_kind kind, const rankset *shown)
         kind != WASTE_SILENT_STORES)
         return paired;
     waste *compared = find_waste(job, SAME_STORES, shown);
-    bool is_better = compared && compared->whole.samples > paired->whole.samples;
+    bool is_better = compared && compared->whole.samples > 2 * paired->whole.samples;
     /* Comparisons leave some stores out, and only the pairs tell how much that may matter. */
     if (is_better && compared->whole.is_known) {
-        double p = paired->rough_fraction, n = paired->whole.samples;
+        double p = paired->whole.fraction, n = paired->whole.samples;
         double reach = fabs(compared->whole.fraction - middle(p, n)) + half_width(p, n);
         compared->whole.margin = MAX(compared->whole.margin, reach);
     }

@@ -8,7 +8,7 @@ enum waste_kind { WASTE_DEAD_STORES, WASTE_SILENT_STORES, WASTE_SILENT_LOADS, WA
 
 extern const struct owned_metric waste_metrics[];
 
-/* Fractions of the accesses that got a verdict. Only `samples` holds unless it `is_known`. */
+/* Fractions of the accesses that got a verdict. They are too rough to show unless `is_known`. */
 struct waste_estimate {
     bool is_known;
     double fraction;
@@ -34,7 +34,6 @@ typedef struct waste {
     int better_rate;  /* of samples, if `whole` is unknown or rough and that would help; else 0 */
     bool has_approximate;
     struct waste_estimate whole;
-    double rough_fraction; /* the whole's, however few its samples */
     GArray *pairs;      /* of struct waste_pair, by falling weight; empty unless `whole` is known */
     rankset *odd_ranks; /* those that waste more than their peers; often none */
     struct waste_estimate odd;

@@ -145,7 +145,8 @@ static bool pack(struct draft *draft, int descriptor)
     struct packer packer = {draft->copy, descriptor, .seat_count = roster_seats_taken()};
     size_t table_size = sizeof(struct table) + packer.seat_count * sizeof(struct host_entry);
     size_t largest = MAXIMUM(roster_slot_size(), HOST_DICTIONARY_LIMIT);
-    size_t size = table_size + 2 * largest + WRITE_SIZE + compressor_bound(largest);
+    size_t size =
+        table_size + HOST_DICTIONARY_LIMIT + largest + WRITE_SIZE + compressor_bound(largest);
     bool is_packed = compressor_open(&packer.compressor) && (packer.table = pages_new(size));
     if (is_packed) {
         packer.dictionary = (char *)packer.table + table_size;

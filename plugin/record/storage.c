@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
@@ -200,14 +201,21 @@ static bool wants_mapping(enum storage_mode mode)
            (mode == STORAGE_AUTOMATIC && is_local && !is_under_valgrind());
 }
 
+/* Writing for a host takes address space, which a rank may have used up just when it matters. */
+static bool can_write_for_host(void)
+{
+    struct rlimit limit;
+    return !is_under_valgrind() && getrlimit(RLIMIT_AS, &limit) == 0 &&
+           limit.rlim_cur == RLIM_INFINITY;
+}
+
 bool storage_wants_host(int job_size)
 {
-    if (is_under_valgrind() || chosen_mode == STORAGE_MAPPED ||
-        chosen_mode == STORAGE_RANK_SNAPSHOTS)
-        return false;
-    if (chosen_mode == STORAGE_HOST_SNAPSHOTS)
-        return job_size > 1;
-    return job_size >= MANY_RANKS && (chosen_mode == STORAGE_SNAPSHOTS || !is_local);
+    bool is_by_size =
+        chosen_mode == STORAGE_SNAPSHOTS || (chosen_mode == STORAGE_AUTOMATIC && !is_local);
+    return (is_by_size ? job_size >= MANY_RANKS
+                       : chosen_mode == STORAGE_HOST_SNAPSHOTS && job_size > 1) &&
+           can_write_for_host();
 }
 
 /* Without a look at the file system. */

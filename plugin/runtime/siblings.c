@@ -168,7 +168,7 @@ bool siblings_have_worked(uint64_t timeout_ns)
 {
     static int cursor;
     int size = record_header->world_size;
-    bool may_have_hosts = roster || storage_wants_host(size);
+    bool may_have_hosts = LOAD(record_header->flags) & RECORD_SNAPSHOT && size > 1;
     struct search search = {.test = seems_to_work, .argument = &timeout_ns};
     for (int looks = MINIMUM(size, LEAST_LOOKS + size / CALLS_PER_SWEEP); looks > 0; looks--) {
         if (may_have_hosts && (!listing || cursor == size))

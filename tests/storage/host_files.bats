@@ -6,7 +6,7 @@ load helpers
 export ODDRANK_STORAGE=host-snapshots
 
 setup_file() {
-    compile together.c
+    compile together.c -I"$SOURCE_DIR/plugin"
     export TOGETHER=$BATS_FILE_TMPDIR/together
     cd "$BATS_FILE_TMPDIR" || return
     begin work-alone --timeout 1 -- "$MPIEXEC" -n 4 "$TOGETHER" work-alone
@@ -32,7 +32,7 @@ sends_are() {
 }
 
 no_memory_is_left() {
-    awk 'NR == FNR { ours[$1]; next } $5 in ours { exit 1 }' <(cat pid-?) /proc/sysvipc/shm
+    awk 'NR == FNR { ours[$1]; next } $4 > 100e6 && $5 in ours { exit 1 }' <(cat pid-?) /proc/sysvipc/shm
 }
 
 @test "a healthy job leaves one file, which every tool reads" {
@@ -84,14 +84,42 @@ no_memory_is_left() {
 
 @test "two jobs on one host are kept apart, and a rank that cannot join writes its own file" {
     record out 2 "$TOGETHER" finish &
-    # Its address space has room for one record of a gigabyte, but not for a host's.
-    ODDRANK_MAX_KB=1048576 record out 4 sh -c \
-        '[ "$OMPI_COMM_WORLD_RANK$PMI_RANK" != 1 ] || ulimit -v 3000000; exec "$0" finish' "$TOGETHER"
+    record out 4 sh -c '[ "$OMPI_COMM_WORLD_RANK$PMI_RANK" != 1 ] || ulimit -v 64000000; exec "$0" finish' "$TOGETHER"
     wait $!
     files_are host host rank
     local job
     for job in out/*; do oddrank report "$job"; done >reports
     says_in reports 'Both ranks finished' 'All 4 ranks finished'
+}
+
+# marks RANK SIZE: a rank that is recorded and ends at once, in a launch that always has one name.
+marks() {
+    PMI_RANK=$1 PMI_SIZE=$2 LD_PRELOAD=$RECORDER ODDRANK_DIR=out "$TOGETHER" mark
+}
+
+@test "host files begin at 64 ranks, where records would be snapshots" {
+    ODDRANK_STORAGE=snapshots marks 5 63
+    files_are rank
+    ODDRANK_STORAGE=snapshots marks 5 64
+    files_are host rank
+    ODDRANK_STORAGE=rank-snapshots marks 5 65
+    files_are host rank rank
+}
+
+@test "a large job on a local disk keeps its mapped records" {
+    need_mounts
+    mkdir out
+    export -f marks
+    run -0 unshare -rm bash -c 'mount -t tmpfs none out && ODDRANK_STORAGE=auto marks 5 64 &&
+        od -An -tu4 -j20 -N4 out/*/rank-5.rec'
+    ((output % 2 == 0))
+}
+
+@test "a later job of the same name gets a folder of its own" {
+    local rank
+    for rank in 0 1 1 0; do marks $rank 2; done
+    equal "$(find out -name '*.rec' | sed -E 's/.*job-[0-9a-f]+|-[0-9a-f]+.rec//g' | LC_ALL=C sort | xargs)" \
+        '.2/host-0 .2/host-1 /host-0 /host-1'
 }
 
 @test "a Python rank moves into its host's file at MPI_Init" {

@@ -5,6 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <oddrank.h>
+
 #include "../../recorder/programs/common.h"
 
 enum { LATE_SENDS = 1000, RECORD_SIZE = 32 << 20 };
@@ -124,6 +126,10 @@ int main(int argc, char **argv)
                                                 {"hang", hang},       {"crash", crash},
                                                 {"abort", give_up},   {"lose-writer", lose_writer},
                                                 {"fork", make_child}, {"work-alone", work_alone}};
+    if (strcmp(argv[1], "mark") == 0) {
+        oddrank_mark("alone");
+        return 0;
+    }
     MPI_Init(&argc, &argv);
     rank = world_rank();
     leave_pid();

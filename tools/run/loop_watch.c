@@ -74,7 +74,7 @@ static void skip_idle_ranks(loop_watch *watch, const char *folder, int hint)
         watch->cursor = watch->hint = hint;
     struct record_header header;
     for (int looked = 1; looked < MIN(watch->world_size, MOST_HEADERS) &&
-                         job_read_header(folder, watch->cursor, &header, NULL) &&
+                         job_read_next_header(folder, watch->cursor, &header, NULL) &&
                          (header.idle_ns >= 2 * SECOND_NS || header.flags & RECORD_FINALIZED);
          looked++)
         watch->cursor = (watch->cursor + 1) % watch->world_size;

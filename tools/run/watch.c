@@ -34,7 +34,7 @@ enum rank_state {
     RANK_MAY_BE_FOLLOWED
 };
 
-bool job_read_header(const char *folder, int rank, struct record_header *header, bool *locked)
+bool job_read_next_header(const char *folder, int rank, struct record_header *header, bool *locked)
 {
     g_autofree char *path = folder_record_path(folder, rank);
     struct record_file file;
@@ -44,6 +44,12 @@ bool job_read_header(const char *folder, int rank, struct record_header *header,
         *locked = is_sound && record_file_is_locked(&file);
     record_file_close(&file);
     return is_sound;
+}
+
+bool job_read_header(const char *folder, int rank, struct record_header *header, bool *locked)
+{
+    record_files_refresh();
+    return job_read_next_header(folder, rank, header, locked);
 }
 
 job_watch *job_watch_new(const char *folder, int world_size, uint64_t patience_ns)
@@ -74,7 +80,7 @@ static enum rank_state look_at_rank(job_watch *watch, int rank, uint64_t now_ns)
 {
     struct record_header header;
     bool locked;
-    if (!job_read_header(watch->folder, rank, &header, &locked))
+    if (!job_read_next_header(watch->folder, rank, &header, &locked))
         return RANK_ACTIVE;
     if (!(header.flags & RECORD_USES_MPI) && watch->world_size == 1)
         return RANK_SERIAL;
@@ -119,6 +125,7 @@ enum job_state job_watch_look(job_watch *watch, uint64_t now_ns)
     enum job_state state = JOB_FINISHED;
     bool may_go_on = false;
     watch->has_heartbeats = false;
+    record_files_refresh();
     for (int looked = 0; looked < watch->world_size; looked++) {
         switch (look_at_rank(watch, watch->cursor, now_ns)) {
         case RANK_SERIAL:
@@ -160,11 +167,13 @@ void job_watch_await_endings(const job_watch *watch, gint64 patience_us)
 {
     gint64 deadline = g_get_monotonic_time() + patience_us;
     struct record_header header;
-    for (int rank = 0; rank < watch->world_size && g_get_monotonic_time() < deadline;) {
-        if (job_read_header(watch->folder, rank, &header, NULL) &&
-            header.ending.kind != RECORD_ENDING_NONE)
+    for (int rank = 0; g_get_monotonic_time() < deadline; g_usleep(GLANCE_US)) {
+        record_files_refresh();
+        while (rank < watch->world_size && g_get_monotonic_time() < deadline &&
+               job_read_next_header(watch->folder, rank, &header, NULL) &&
+               header.ending.kind != RECORD_ENDING_NONE)
             rank++;
-        else
-            g_usleep(GLANCE_US);
+        if (rank == watch->world_size)
+            return;
     }
 }

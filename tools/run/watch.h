@@ -30,6 +30,9 @@ void job_watch_await_endings(const job_watch *watch, gint64 patience_us);
  * mapped record lives. */
 bool job_read_header(const char *folder, int rank, struct record_header *header, bool *locked);
 
+/* The same in a row of ranks, for which a host file is not opened anew. */
+bool job_read_next_header(const char *folder, int rank, struct record_header *header, bool *locked);
+
 /* After JOB_ACTIVE: a rank that has not stalled. */
 int job_watch_active_rank(const job_watch *watch);
 

@@ -143,13 +143,62 @@ static gboolean read_header(struct record_file *file, GError **error)
     return TRUE;
 }
 
+/* The host file that a thread read last, whose next rank it will mostly want. */
+struct kept_file {
+    char *path;
+    int descriptor;
+    uint64_t size;
+    int round;
+};
+
+static int present_round;
+
+static void free_kept_file(void *data)
+{
+    struct kept_file *kept = data;
+    if (kept->descriptor >= 0)
+        close(kept->descriptor);
+    g_free(kept->path);
+    g_free(kept);
+}
+
+static GPrivate own_kept_file = G_PRIVATE_INIT(free_kept_file);
+
+void record_files_refresh(void)
+{
+    g_atomic_int_inc(&present_round);
+    g_private_replace(&own_kept_file, NULL);
+}
+
+static bool take_kept_file(struct record_file *file)
+{
+    struct kept_file *kept = g_private_get(&own_kept_file);
+    file->round = g_atomic_int_get(&present_round);
+    if (file->rank < 0 || !kept || kept->round != file->round ||
+        !g_str_equal(kept->path, file->path))
+        return false;
+    file->descriptor = kept->descriptor;
+    file->size = kept->size;
+    kept->descriptor = -1;
+    g_private_replace(&own_kept_file, NULL);
+    return true;
+}
+
+static void keep_file(struct record_file *file)
+{
+    struct kept_file *kept = g_new(struct kept_file, 1);
+    *kept = (struct kept_file){g_steal_pointer(&file->host_path), file->descriptor, file->size,
+                               file->round};
+    g_private_replace(&own_kept_file, kept);
+}
+
 static gboolean open_either(struct record_file *file, const char *path, bool may_scan,
                             GError **error)
 {
     *file = (struct record_file){.path = path, .rank = -1};
     if (host_index_find(file, path, may_scan))
         file->path = file->host_path;
-    if (!open_path(file, error))
+    if (!take_kept_file(file) && !open_path(file, error))
         return FALSE;
     while (!read_header(file, error))
         if (!record_file_may_retry(file, error))
@@ -222,7 +271,9 @@ uint64_t record_file_counter_now(const struct record_file *file, size_t offset, 
 
 void record_file_close(struct record_file *file)
 {
-    if (file->descriptor >= 0)
+    if (file->descriptor >= 0 && file->host_path && file->rank >= 0 && !file->has_lost_rank)
+        keep_file(file);
+    else if (file->descriptor >= 0)
         close(file->descriptor);
     g_free(file->bytes);
     g_free(file->host_path);

@@ -25,12 +25,17 @@ struct record_file {
     int32_t rank;
     uint32_t position;
     bool has_lost_rank;
+    int round;
     struct host_frame sections, dictionary;
 };
 
 /* Reads and checks the header. FOLDER/rank-N.rec also names a rank in a host file of that folder,
  * and a host file names its first rank. * Close the file even if this fails. */
 gboolean record_file_open(struct record_file *file, const char *path, GError **error);
+
+/* A host file stays open from one of its ranks to the next, and so shows them as they were when it
+ * was opened. This ends that for all threads. Listing a folder's ranks does so too. */
+void record_files_refresh(void);
 
 /* Opens and closes the file, for its header alone. */
 gboolean record_file_header(const char *path, struct record_header *header, GError **error);

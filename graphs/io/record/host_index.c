@@ -9,7 +9,7 @@
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DIR, closedir)
 
 /* In a folder of many ranks, looking for a missing one takes at most this part of the time. */
-enum { SCAN_SHARE = 20, MANY_RANKS = 1024 };
+enum { SCAN_SHARE = 20, MANY_RANKS = 256 };
 
 struct seat {
     struct file_name file;
@@ -94,6 +94,7 @@ static void remember(const char *folder, GArray *seats, size_t rank_count, gint6
 rankset *host_index_scan(const char *folder, GError **error)
 {
     gint64 start_us = g_get_monotonic_time();
+    record_files_refresh();
     g_autoptr(DIR) listing = opendir(folder);
     if (!listing) {
         graphs_set_errno(error, folder, "read");

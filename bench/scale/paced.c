@@ -1,12 +1,23 @@
 /* paced SECONDS RANK: takes two steps a second for so long, and then that rank stalls. */
 #include <mpi.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
+
+enum { SHORTEST_SLEEP_US = 50000 };
 
 static __attribute__((noinline)) void wait_for_licence(void)
 {
     for (;;)
         pause();
+}
+
+/* In MPI_Init, Open MPI looks 10,000 times a second, which many ranks on few cores cannot afford.
+ */
+int usleep(useconds_t useconds)
+{
+    long ns = 1000L * (useconds < SHORTEST_SLEEP_US ? SHORTEST_SLEEP_US : useconds);
+    return nanosleep(&(struct timespec){ns / 1000000000, ns % 1000000000}, NULL);
 }
 
 int main(int argc, char **argv)

@@ -12,9 +12,9 @@ enum { MOST_DOUBLINGS = 8 };
 static const struct timespec glance = {0, 50 * NS_PER_MS};
 
 /* The roster has the number in the high half, and in the low one the holder's seat plus 1, or 0. */
-static uint64_t held_by_us(uint32_t lease)
+static uint64_t held_by_us(uint64_t lease)
 {
-    return (uint64_t)lease << 32 | (uint64_t)(roster_own_seat - roster->seats + 1);
+    return lease * (UINT64_C(1) << 32) + (uint64_t)(roster_own_seat - roster->seats + 1);
 }
 
 static bool is_abandoned(uint32_t holder, uint64_t now_ns)

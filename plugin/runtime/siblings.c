@@ -67,7 +67,7 @@ static bool search_file(struct search *search, struct file_name file)
 static bool search_files_of(struct search *search, int rank)
 {
     struct listed files =
-        rank < listed_size ? listing[rank] : (struct listed){.has_own_file = true};
+        listing && rank < listed_size ? listing[rank] : (struct listed){.has_own_file = true};
     search->is_seen = search->is_found = false;
     return (files.has_own_file && search_file(search, (struct file_name){rank, 0})) ||
            (files.host && search_file(search, (struct file_name){rank, files.host}));

@@ -4,11 +4,11 @@
 # Settings: RANKS_PER_HOST, HOST_COUNT (up to 3), and SECONDS_OF_WORK.
 # shellcheck source-path=SCRIPTDIR source=common.bash
 source "$(dirname "$0")/common.bash"
-export RANKS_PER_HOST=${RANKS_PER_HOST:-128} HOST_COUNT=${HOST_COUNT:-2}
+export RANKS_PER_HOST=${RANKS_PER_HOST:-128} HOST_COUNT=${HOST_COUNT:-1}
 hosts=$SOURCE_DIR/tests/storage/hosts.sh
 ranks=$((RANKS_PER_HOST * HOST_COUNT))
 odd=$((ranks * 3 / 5))
-export OMPI_MCA_mpi_yield_when_idle=1
+export OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_orte_leave_session_attached=1
 
 "$MPICC" -g -O1 -o paced "$here/paced.c"
 "$MPICC" -O1 -shared -fPIC -o doze.so "$SOURCE_DIR/bench/campaign/doze.c"

@@ -3,9 +3,10 @@
 #include "pmpi/threading.h"
 #include "pmpi/windows.h"
 
-/* Of repeated failed polls, one in so many is timed and described. It is a prime, so that each
- * poll of a loop gets its turn. */
-enum { POLL_STRIDE = 61 };
+/* Of repeated failed polls, one in so many is timed and described. They are primes, so that each
+ * poll of a loop gets its turn. Those after the last timed one count for no time, so the long
+ * stride begins only when it is a small part of the wait. */
+enum { POLL_STRIDE = 61, LONG_POLL_STRIDE = 509, LONG_WAIT = 32 * LONG_POLL_STRIDE };
 
 /* Modules are loaded at multiples of this. */
 enum { LOAD_ALIGNMENT = 4096 };
@@ -117,9 +118,12 @@ __attribute__((noinline)) void call_note_failed_poll(struct call *call,
     add_time(call, MINIMUM(time, end - thread->poll_noted_at));
     thread->poll_noted_at = end;
     thread->quiet_polls = 0;
-    STORE(thread->quiet_poll_limit, POLL_STRIDE - 1);
-    if (!thread->entry->polling_since)
+    if (!thread->entry->polling_since) {
         thread->entry->polling_since = call->start;
+        thread->polls_before_wait = thread->entry->failed_polls;
+    }
+    bool is_long = thread->entry->failed_polls - thread->polls_before_wait > LONG_WAIT;
+    STORE(thread->quiet_poll_limit, (is_long ? LONG_POLL_STRIDE : POLL_STRIDE) - 1);
 
     struct record_call *entry = find_failed_poll(call);
     (entry ? entry : next_entry(thread))->arguments = *arguments;
@@ -153,7 +157,7 @@ __attribute__((flatten)) void *call_begin(struct call *call, struct function *fu
                                           enum entry entry)
 {
     call->thread = NULL;
-    call->args[0] = 0;
+    call->args[0] = 0; /* for a nested call too */
     void *next = LOAD(function->target.next[entry]);
     if (UNLIKELY(!next)) {
         next = target_resolve(&function->target, entry);

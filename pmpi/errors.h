@@ -15,15 +15,21 @@ void errors_listen(void);
 void errors_note_returned(const struct call *call, int code);
 
 /* From 4.3 on, MPICH returns success once a handler of the program's has returned, though the call
- * has filled in nothing. This is the error then, and otherwise `result`. */
+ * has filled in nothing. */
+static inline bool errors_hide_one(const struct thread *thread)
+{
+#ifdef OPEN_MPI
+    (void)thread;
+    return false;
+#else
+    return thread->hidden_error;
+#endif
+}
+
+/* The error then, and otherwise `result`. */
 static inline int errors_true_result(struct thread *thread, int result)
 {
-#ifndef OPEN_MPI
-    if (UNLIKELY(thread->hidden_error))
-        return EXCHANGE(thread->hidden_error, 0);
-#endif
-    (void)thread;
-    return result;
+    return UNLIKELY(errors_hide_one(thread)) ? EXCHANGE(thread->hidden_error, 0) : result;
 }
 
 #endif

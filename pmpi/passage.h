@@ -190,7 +190,7 @@ static inline void count_failed_poll(const struct call *call)
 static inline bool poll_has_failed(const struct call *call, int result)
 {
     const int *answer = call_pointer(call, call_has(call, ROLE_FLAG) ? ROLE_FLAG : ROLE_DONE_COUNT);
-    return result == MPI_SUCCESS && LIKELY(*answer == 0);
+    return LIKELY(result == MPI_SUCCESS) && LIKELY(*answer == 0);
 }
 
 static inline void end_poll(struct call *call, int result)
@@ -211,7 +211,7 @@ static inline void end_poll(struct call *call, int result)
     note_progress(call, end - call->start);
 }
 
-/* ---- For the wrappers ---- */
+/* ---- From entry to return ---- */
 
 /* A record that was lost reads as zeros, and would mislead about which arguments count. */
 static inline bool passage_may_inspect(const struct thread *thread)
@@ -219,25 +219,35 @@ static inline bool passage_may_inspect(const struct thread *thread)
     return LIKELY(LOAD(mpi.is_ready)) && LIKELY(thread->entry->state);
 }
 
-static inline void passage_begin(struct call *call, struct function *function,
-                                 struct thread *thread, bool may_inspect)
+static inline void occupy(struct thread *thread, struct call *call, struct function *function,
+                          const struct registers *caller, bool may_inspect)
 {
+    call->args[0] = 0;
     call->function = function;
     call->thread = thread;
     call->is_inspected = may_inspect;
     call->request_count = 0;
-    thread->call_sp = call->caller.sp;
-    thread->call_ip = call->caller.ip;
+    thread->call_sp = caller->sp;
+    thread->call_ip = caller->ip;
     thread->call = call;
     thread->forwarded_function = function;
+}
+
+static inline bool is_quiet(const struct thread *thread)
+{
+    return LIKELY(thread->quiet_polls < GLANCE(thread->quiet_poll_limit));
+}
+
+static inline void passage_begin(struct call *call, struct function *function,
+                                 struct thread *thread, bool may_inspect)
+{
+    occupy(thread, call, function, &call->caller, may_inspect);
     call->site = site_enter(thread, &function->callee, &call->caller);
     thread->call_path = call->site.path;
     if (LIKELY(may_inspect))
         evidence_prepare(call);
     if (call_is_flagged(call, RECORD_CALL_POLLS))
-        call->start = LIKELY(thread->quiet_polls < GLANCE(thread->quiet_poll_limit))
-                          ? 0
-                          : posts_end_row(thread);
+        call->start = is_quiet(thread) ? 0 : posts_end_row(thread);
     else
         begin_waiting(call);
 }
@@ -255,35 +265,32 @@ static inline void end_fully(struct call *call, int outcome)
     restore_errno(thread, saved_errno);
 }
 
-/* Out of line, so that a failed poll does not pay for its registers. */
-__attribute__((noinline, flatten, unused)) static void leave_poll(struct call *call, int outcome)
-{
-    end_fully(call, outcome);
-}
-
 /* With SIGBUS open. Returns `result`. */
 static inline int passage_end(struct call *call, int result)
 {
     struct thread *thread = call->thread;
     int outcome = errors_true_result(thread, result);
-    if (!call_is_flagged(call, RECORD_CALL_POLLS))
+    if (!call_is_flagged(call, RECORD_CALL_POLLS) || call->start || !poll_has_failed(call, outcome))
         end_fully(call, outcome);
-    else if (LIKELY(!call->start) && LIKELY(poll_has_failed(call, outcome)))
-        count_failed_poll(call);
     else
-        leave_poll(call, outcome);
+        count_failed_poll(call);
     thread->call_sp = 0;
     return result;
+}
+
+/* ---- For the wrappers of a frequent function ---- */
+
+static inline bool is_free(const struct thread *thread)
+{
+    return LIKELY(thread) && LIKELY(bus_errors_are_open) && LIKELY(!thread->call_sp);
 }
 
 /* In place of call_begin(), if that has nothing else to do. */
 static inline bool passage_try(struct call *call, struct function *function)
 {
     struct thread *thread = current_thread;
-    if (UNLIKELY(!thread) || UNLIKELY(!bus_errors_are_open) || UNLIKELY(thread->call_sp) ||
-        !passage_may_inspect(thread))
+    if (!is_free(thread) || !passage_may_inspect(thread))
         return false;
-    call->args[0] = 0;
     passage_begin(call, function, thread, true);
     return true;
 }
@@ -294,6 +301,48 @@ static inline int passage_finish(struct call *call, int result)
     return LIKELY(result == MPI_SUCCESS) && LIKELY(bus_errors_are_open)
                ? passage_end(call, MPI_SUCCESS)
                : call_end(call, result);
+}
+
+/* A poll has these two apart, so that the quiet ones below pay for none of their registers. */
+__attribute__((noinline, flatten, unused)) static void *
+poll_begin(struct call *call, struct function *function, enum entry entry)
+{
+    void *next = LOAD(function->target.next[entry]);
+    return next && passage_try(call, function) ? next : call_begin(call, function, entry);
+}
+
+__attribute__((noinline, flatten, unused)) static int poll_end(struct call *call, int result)
+{
+    return call->thread && call->is_inspected ? passage_finish(call, result)
+                                              : call_end(call, result);
+}
+
+/* In place of poll_begin(), for a poll on a known path that need not be timed. */
+static inline bool poll_try_quietly(struct call *call, struct function *function,
+                                    struct registers caller)
+{
+    struct thread *thread = current_thread;
+    if (!is_free(thread) || !is_quiet(thread) || !passage_may_inspect(thread) ||
+        !site_enter_routinely(thread, &function->callee, &caller, &call->site))
+        return false;
+    thread->call_path = call->site.path;
+    call->caller.sp = caller.sp;
+    occupy(thread, call, function, &caller, true);
+    evidence_prepare(call);
+    return true;
+}
+
+static inline int poll_finish_quietly(struct call *call, int result)
+{
+    struct thread *thread = call->thread;
+    if (LIKELY(bus_errors_are_open) && LIKELY(!errors_hide_one(thread)) &&
+        poll_has_failed(call, result)) {
+        count_failed_poll(call);
+        thread->call_sp = 0;
+        return result;
+    }
+    call->start = 0;
+    return poll_end(call, result);
 }
 
 #endif

@@ -29,23 +29,29 @@ function repeat(count, format, if_none,    i, text) {
     return count ? text : if_none
 }
 
-function print_wrapper(symbol, entry, count,    name, parameters, forward, i) {
+# The wrapper's way if `condition` holds.
+function print_way(condition, finish, forward) {
+    print "    if (LIKELY(next) && LIKELY(" condition "))\n        return " finish "(&call, " forward ");"
+}
+
+function print_wrapper(symbol, entry, count, polls,    name, parameters, forward, i, steps) {
     name = entry "_" symbol
     parameters = repeat(count, "word a%d", "void")
     forward = "((int (*)(" parameters "))next)(" repeat(count, "call.args[%d]", "") ")"
+    steps = only && polls ? "poll" : "call"
     print "EXPORTED int " name "_wrapper(" parameters ") __asm__(\"" name "\");"
     print (only ? "__attribute__((flatten)) " : "") "int " name "_wrapper(" parameters ")\n{"
     print "    struct call call;"
     for (i = 1; i <= count; i++)
         print "    call.args[" i "] = a" i ";"
+    print "    void *next" (only ? " = LOAD(" symbol ".target.next[ENTRY_" entry "]);" : ";")
+    if (only && polls)
+        print_way("poll_try_quietly(&call, &" symbol ", CALLER_REGISTERS())", "poll_finish_quietly", forward)
     print "    call.caller = CALLER_REGISTERS();"
-    if (only) {
-        print "    void *next = LOAD(" symbol ".target.next[ENTRY_" entry "]);"
-        print "    if (LIKELY(next) && LIKELY(passage_try(&call, &" symbol ")))"
-        print "        return passage_finish(&call, " forward ");"
-    }
-    print "    " (only ? "" : "void *") "next = call_begin(&call, &" symbol ", ENTRY_" entry ");"
-    print "    return call_end(&call, " forward ");\n}"
+    if (only && !polls)
+        print_way("passage_try(&call, &" symbol ")", "passage_finish", forward)
+    print "    next = " steps "_begin(&call, &" symbol ", ENTRY_" entry ");"
+    print "    return " steps "_end(&call, " forward ");\n}"
 }
 
 function print_function(name, symbol, kind, roles,    words, count, i, class, traits, places, bits, shape) {
@@ -78,8 +84,8 @@ function print_function(name, symbol, kind, roles,    words, count, i, class, tr
         print "#define ONLY_SHAPE " shape "\n#include \"pmpi/passage.h\""
     print "\n_Static_assert(" count " <= MOST_ARGUMENTS, \"a call has room for its arguments\");"
     print "static struct function " symbol " = " shape ";"
-    print_wrapper(symbol, "MPI", count)
-    print_wrapper(symbol, "PMPI", count)
+    print_wrapper(symbol, "MPI", count, kind ~ /,polls/)
+    print_wrapper(symbol, "PMPI", count, kind ~ /,polls/)
     printed++
 }
 

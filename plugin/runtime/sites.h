@@ -51,12 +51,32 @@ struct memo_result *site_walk_to(struct thread *thread, struct callee *callee,
 /* The first count, one in a pause, and one that has lost its path. Returns the site's values. */
 int64_t *site_count_with_care(struct thread *thread, struct memo_result *found);
 
-static inline struct site site_count(struct thread *thread, struct memo_result *found)
+/* Counts one call, unless that takes care. */
+static inline bool site_count_routinely(const struct memo_result *found, struct site *site)
 {
     if (UNLIKELY(found->is_routine <= GLANCE(sites_paused)))
-        return (struct site){found->path, site_count_with_care(thread, found)};
-    found->values[SITE_CALLS]++;
-    return (struct site){found->path, found->values};
+        return false;
+    *site = (struct site){found->path, found->values};
+    site->values[SITE_CALLS]++;
+    return true;
+}
+
+static inline struct site site_count(struct thread *thread, struct memo_result *found)
+{
+    struct site site;
+    return site_count_routinely(found, &site)
+               ? site
+               : (struct site){found->path, site_count_with_care(thread, found)};
+}
+
+/* As site_enter(), if that needs no call of a function. */
+static inline bool site_enter_routinely(struct thread *thread, struct callee *callee,
+                                        const struct registers *caller, struct site *site)
+{
+    const struct memo_result *found = memo_is_current(&thread->memo)
+                                          ? memo_search(&thread->memo, (uintptr_t)callee, caller)
+                                          : NULL;
+    return LIKELY(found) && site_count_routinely(found, site);
 }
 
 /* Counts one call. */

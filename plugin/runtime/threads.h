@@ -27,7 +27,7 @@ struct thread {
     uint32_t quiet_polls;      /* since the last poll that was noted */
     uint32_t quiet_poll_limit; /* the watchdog zeroes it, so that a slow loop is noted too */
     record_ticks poll_noted_at;
-    uint64_t polls_at_heartbeat;
+    uint64_t polls_before_wait, polls_at_heartbeat;
     struct posts { /* see pmpi/posts.h */
         record_ticks row_start;
         record_ticks stamp;       /* of the row's latest post; 0 outside a row */

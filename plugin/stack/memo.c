@@ -72,7 +72,7 @@ void memo_add(struct memo *memo, uintptr_t key, const struct registers *register
 {
     if (!walk->repeatable)
         return;
-    if (memo->epoch != LOAD(modules_epoch) ||
+    if (!memo_is_current(memo) ||
         memo->used + size_for(walk->word_count) + size_for(0) > sizeof memo->entries)
         memo_clear(memo);
     if (!walk->has_python) {

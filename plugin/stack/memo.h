@@ -67,11 +67,16 @@ static inline struct memo_result *memo_search(const struct memo *memo, uintptr_t
 struct memo_result *memo_search_python(const struct memo *memo, uintptr_t key,
                                        const struct registers *registers);
 
+static inline bool memo_is_current(const struct memo *memo)
+{
+    return LIKELY(memo->epoch == GLANCE(modules_epoch));
+}
+
 /* `key` tells apart callees that share a call site. NULL if the path is not known. */
 static inline struct memo_result *memo_find(const struct memo *memo, uintptr_t key,
                                             const struct registers *registers)
 {
-    if (UNLIKELY(memo->epoch != GLANCE(modules_epoch)))
+    if (!memo_is_current(memo))
         return NULL;
     struct memo_result *found = memo_search(memo, key, registers);
     return LIKELY(found) ? found : memo_search_python(memo, key, registers);

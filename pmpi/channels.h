@@ -26,9 +26,11 @@ static inline struct route_counters route_find(const struct route *route,
         channels_doubt();
         return (struct route_counters){0};
     }
-    uint64_t place = (uint64_t)route->path << 32 | (uint32_t)rank;
-    uint64_t kind = (uint64_t)route->signature_hash << 32 | route->flags;
-    uint64_t key = (place * UINT64_C(0xd6e8feb86659fd93) + kind) ^ communicator->entry->id;
+    /* No shifts: for one, GCC may load 8 bytes where it has just stored 4. See Makefile.am. */
+    uint64_t key = (route->path * UINT64_C(0xd6e8feb86659fd93) +
+                    (uint32_t)rank * UINT64_C(0xbf58476d1ce4e5b9) +
+                    route->signature_hash * UINT64_C(0x94d049bb133111eb) + route->flags) ^
+                   communicator->entry->id;
     uint64_t found = map_get(&routes, key);
     if (UNLIKELY(!found))
         found = route_add(*route, key, communicator, rank);

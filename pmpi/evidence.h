@@ -93,7 +93,7 @@ static inline void note_results(const struct call *call, const struct record_arg
         handles_note_made(call);
         if (call_has(call, ROLE_NEW_FILE))
             hdf5_note_open(call);
-    } else if (call->request_count) {
+    } else if (call_has(call, ROLE_REQUESTS) && call->request_count) {
         completion_follow_starts(call);
     } else if (UNLIKELY(call_is(call, TRAIT_DISCONNECTS))) {
         link_release(call->link, true);

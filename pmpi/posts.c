@@ -3,10 +3,10 @@
 /* The gaps between samples vary, so that no loop keeps step with them. */
 enum { LEAST_GAP = 16, GAP_CHOICES = 32 };
 
-/* A row that takes longer than a 20,000th of a second hides a pause, which may have been in a post.
- * All posts are then timed for so many times as long, so little of a thread's time can go unseen.
- */
-enum { ROWS_PER_SECOND = 20000, PENALTY = 32 };
+/* A row that outlasts an interrupt, of up to a 5,000th of a second, hides a pause, perhaps in a
+ * post. All posts are then timed for so many times as long, so little of a thread's time can go
+ * unseen. */
+enum { ROWS_PER_SECOND = 5000, PENALTY = 32 };
 
 bool posts_judge(struct thread *thread, record_ticks start, record_ticks end)
 {

@@ -21,11 +21,12 @@ struct call {
     bool has_step_to_end; /* set only if the function has a step */
     enum { TIMING_EXACT, TIMING_QUIET, TIMING_SAMPLE } timing; /* set only in a post */
     int request_count;
-    struct habit *habit;       /* that it keeps to; set only if the function reduces */
-    uint64_t reduction;        /* its ticket; set with `habit` */
-    void *requests;            /* a copy of the handles, since MPI resets those that complete */
-    struct link *link;         /* set only in a call that disconnects */
-    struct transfer *transfer; /* set only for ODDRANK_VALUES */
+    struct habit *habit; /* that it keeps to; set only if the function reduces */
+    uint64_t reduction;  /* its ticket; set with `habit` */
+    void *requests;      /* a copy of the handles, since MPI resets those that complete */
+    _Alignas(word) char only_request[sizeof(word)]; /* the room for a single one */
+    struct link *link;                              /* set only in a call that disconnects */
+    struct transfer *transfer;                      /* set only for ODDRANK_VALUES */
     /* Each is set only in a call that may do that; of a send that starts, only the counters. */
     struct route sending, receiving;
     struct receive_buffer {

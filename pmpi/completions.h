@@ -32,18 +32,19 @@ static inline void completion_prepare(struct call *call)
 {
     size_t count = (size_t)completion_request_count(call);
     const MPI_Request *handles = call_pointer(call, ROLE_REQUESTS);
+    bool needs_statuses = UNLIKELY(GLANCE(requests.needing_status));
+    if (LIKELY(count == 1) && !needs_statuses) {
+        call->request_count = 1;
+        call->requests = memcpy(&call->only_request, handles, sizeof(MPI_Request));
+        return;
+    }
     MPI_Status *statuses =
         thread_scratch(call->thread, count * (sizeof(MPI_Status) + sizeof(MPI_Request)));
     call->request_count = statuses ? (int)count : 0;
     if (UNLIKELY(!call->request_count))
         return;
-    MPI_Request *copies = (MPI_Request *)(statuses + count);
-    call->requests = copies;
-    if (count == 1)
-        copies[0] = handles[0];
-    else
-        memcpy(copies, handles, count * sizeof(MPI_Request));
-    if (UNLIKELY(GLANCE(requests.needing_status)))
+    call->requests = memcpy(statuses + count, handles, count * sizeof(MPI_Request));
+    if (needs_statuses)
         lend_statuses(call, statuses);
 }
 

@@ -8,9 +8,10 @@ setup_file() {
     compile slow_posts.c -shared -fPIC -ldl
 }
 
+# record_posts sleep|die
 record_posts() {
     launch 1 env LD_PRELOAD="$RECORDER $BATS_FILE_TMPDIR/slow_posts" ODDRANK_DIR=out \
-        ODDRANK_STORAGE=mapped "$BATS_FILE_TMPDIR/posts" "$@"
+        ODDRANK_STORAGE=mapped "$BATS_FILE_TMPDIR/posts" "$1"
 }
 
 # time_under FUNCTION
@@ -20,7 +21,7 @@ time_under() {
 
 @test "counts are exact, the timed posts stand for the rest, and a long one counts once" {
     local start=$SECONDS
-    record_posts
+    record_posts sleep
     has_lines "$(totals out calls)" 'MPI_Isend 100000'
     has_lines "$(totals out bytes)" 'MPI_Isend 400000'
     # Each takes at least 400 ns.

@@ -1,5 +1,6 @@
-/* posts [die], on one rank under slow_posts.c: dense rows of sends, few of which are timed. */
+/* posts sleep|die, on one rank under slow_posts.c: dense rows of sends, few of which are timed. */
 #include <mpi.h>
+#include <string.h>
 
 #include "posts.h"
 
@@ -35,7 +36,7 @@ __attribute__((noinline)) static void stalling(int odd_tag)
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
-    stalling(argc > 1 ? TAG_DIE : TAG_SLEEP);
+    stalling(strcmp(argv[1], "die") == 0 ? TAG_DIE : TAG_SLEEP);
     spinning();
     MPI_Finalize();
     return 0;

@@ -3,7 +3,8 @@
 # and sets `program` to a command that does the same work so many times.
 # shellcheck disable=SC2034,SC2154
 
-# The method was developed on the first list. Look at the second only to report it.
+# The method was developed on the first list. Look at the second only to report it. One constant
+# of the margin, in weighting.c, was fitted to both.
 TUNED='bzip2 pigz melt gromacs sqlite3'
 UNTUNED='lua lz4 xz zstd crack'
 

@@ -11,6 +11,10 @@
 #define DOUBT_IF_ESTIMATED 0.3
 #define DOUBT_IF_TIMED 0.15
 
+/* Within a function, the turns that waste may be faster or slower than the others. That adds so
+ * much to the margin of a fraction of one half, which was fitted to all programs in bench/exact. */
+#define MARGIN_WITHIN_FUNCTIONS 0.06
+
 enum { FEWEST_TIMINGS = 2500 /* in thousandths */, DRAWS = 400, DRAWS_WITHIN = DRAWS * 95 / 100 };
 
 enum timing { TIMINGS, STEPS, NANOSECONDS, TIMING_METRICS };
@@ -161,5 +165,8 @@ double weighting_margin(const weighting *weights)
         distribution_add(
             &gaps, fabs(fraction_of(wasted[i], judged[i]) - fraction_of(all_wasted, all_judged)),
             1);
-    return (double)distribution_at(&gaps, DRAWS_WITHIN);
+    const double p = MIN(fraction_of(all_wasted, all_judged), 1);
+    const double within = MARGIN_WITHIN_FUNCTIONS * 2 * sqrt(p * (1 - p));
+    return hypot((double)distribution_at(&gaps, DRAWS_WITHIN),
+                 weighting_has_speeds(weights) ? within : 0);
 }

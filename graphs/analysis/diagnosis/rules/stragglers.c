@@ -29,16 +29,23 @@ static double busy_in(const timeline *course, size_t rank, struct span span)
     return sums.computing_ns + sums.blocked_ns;
 }
 
-/* Ranks that work by turns on purpose, as in a pipeline, do not all take steps meanwhile. */
-static bool find_turn(struct turn *turn, const struct facts *facts, struct steps steps,
-                      const struct lap *lap)
+/* The busiest rank of each lap. A rank's windows are unpacked once for all laps. */
+static struct turn *find_busiest(const struct facts *facts, const GArray *laps)
 {
-    *turn = (struct turn){0};
-    for (size_t rank = 0; rank < facts->count; rank++) {
-        double busy = busy_in(facts->course, rank, lap->span);
-        if (busy > turn->busy_ns)
-            *turn = (struct turn){rank, .busy_ns = busy};
-    }
+    struct turn *turns = g_new0(struct turn, laps->len);
+    for (size_t rank = 0; rank < facts->count; rank++)
+        for (guint i = 0; i < laps->len; i++) {
+            double busy = busy_in(facts->course, rank, g_array_index(laps, struct lap, i).span);
+            if (busy > turns[i].busy_ns)
+                turns[i] = (struct turn){rank, .busy_ns = busy};
+        }
+    return turns;
+}
+
+/* Ranks that work by turns on purpose, as in a pipeline, do not all take steps meanwhile. */
+static bool is_turn(struct turn *turn, const struct facts *facts, struct steps steps,
+                    const struct lap *lap)
+{
     g_auto(distribution) all = {0};
     size_t count = MIN(facts->count, MOST_RANKS_COMPARED);
     double busy[MOST_RANKS_COMPARED];
@@ -64,6 +71,9 @@ static void find(const struct facts *facts, GPtrArray *findings)
         return;
     struct steps steps = steps_find(facts->course);
     g_autoptr(GArray) laps = laps_find(facts->course, steps);
+    if (laps->len < LEAST_LAPS)
+        return;
+    g_autofree struct turn *busiest = find_busiest(facts, laps);
     g_autoptr(GArray) sources = g_array_new(false, false, sizeof(struct excess_source));
     g_autofree size_t *turns_of = g_new0(size_t, facts->count);
     size_t turns = 0, changes = 0, most = 0, last = 0;
@@ -71,8 +81,8 @@ static void find(const struct facts *facts, GPtrArray *findings)
     for (guint i = 0; i < laps->len && (double)(i - turns) <= (1 - STRAGGLING_SHARE) * laps->len;
          i++) {
         const struct lap *lap = &g_array_index(laps, struct lap, i);
-        struct turn turn;
-        if (!find_turn(&turn, facts, steps, lap))
+        struct turn turn = busiest[i];
+        if (!is_turn(&turn, facts, steps, lap))
             continue;
         changes += turns++ && turn.straggler != last;
         last = turn.straggler;

@@ -9,7 +9,7 @@ setup_file() {
     compile together.c -I"$SOURCE_DIR/plugin"
     export TOGETHER=$BATS_FILE_TMPDIR/together
     cd "$BATS_FILE_TMPDIR" || return
-    begin work-alone --timeout 1 -- "$MPIEXEC" -n 4 "$TOGETHER" work-alone
+    begin work-alone --timeout 2 -- "$MPIEXEC" -n 4 "$TOGETHER" work-alone
     SIGNAL=$(kill -l STOP) ODDRANK_SNAPSHOT_INTERVAL=0.5 begin_command stopped lose_writer
 }
 

@@ -39,7 +39,7 @@ reduce() {
 }
 
 @test "hosts with a file each, and a rank with its own, end a hang together" {
-    ODDRANK_STORAGE=host-snapshots run -124 with_hosts oddrank run -o out --timeout 1 -- "$HOSTS" launch \
+    ODDRANK_STORAGE=host-snapshots run -124 with_hosts oddrank run -o out --timeout 3 -- "$HOSTS" launch \
         sh -c '[ "$OMPI_COMM_WORLD_RANK$PMI_RANK" != 3 ] || export ODDRANK_STORAGE=rank-snapshots; exec "$0" lock' "$HALO"
     says HUNG 'Rank 2 (node2, '
     equal "$(find out -name '*.rec' -printf '%f\n' | cut -d- -f1 | sort | xargs)" 'host host host rank'

@@ -88,7 +88,7 @@ static void lose_writer(void)
 /* Rank 3 works for longer than the timeout, while all others wait. */
 static void work_alone(void)
 {
-    for (int i = 0; rank == 3 && i < 200; i++, usleep(10000))
+    for (int i = 0; rank == 3 && i < 400; i++, usleep(10000))
         MPI_Barrier(MPI_COMM_SELF);
     MPI_Barrier(MPI_COMM_WORLD);
 }

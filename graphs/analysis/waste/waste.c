@@ -227,6 +227,15 @@ static bool has_well_sampled_site(const struct accumulator *accumulator)
     return false;
 }
 
+/* Where all samples fell in slow code, a loop that takes too little time to be met may still make
+ * most of the accesses. So the margin allows for one sample in a loop that streams. */
+static double reach_of_missed_sample(const struct sums *whole)
+{
+    const double streaming_shares = 64 * PARTS_OF_A_SAMPLE;
+    const double p = fraction_of(whole->of[WASTED], whole->of[JUDGED]);
+    return MAX(p, 1 - p) * streaming_shares / (streaming_shares + whole->of[SHARES]);
+}
+
 static int find_better_rate(const struct accumulator *accumulator)
 {
     const struct record_sampling *sampling = &profile_rank_at(accumulator->job, 0)->header.sampling;
@@ -267,6 +276,8 @@ static waste *find_waste(const profile *job, size_t family, const rankset *shown
             add_series(&accumulator, column, profile_series_at(metrics[column], i));
     found->whole = estimate(&accumulator.whole, found->is_sampled);
     found->whole.is_known |= has_well_sampled_site(&accumulator);
+    if (found->has_speeds)
+        found->whole.margin = MAX(found->whole.margin, reach_of_missed_sample(&accumulator.whole));
     if (found->is_sampled && (!found->whole.is_known || found->whole.margin > WIDE_MARGIN))
         found->better_rate = find_better_rate(&accumulator);
     if (found->whole.is_known && is_by_time)

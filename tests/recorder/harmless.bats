@@ -94,7 +94,7 @@ check_with_other_tool() {
     run -0 nm -D --defined-only --format=just-symbols "$RECORDER"
     has_lines "$output" MPI_Send PMPI_Send
     local watched='free|realloc|munmap|p?(read|write)v?(64)?|fread|fwrite(_unlocked)?|recv(from|msg)?|send(to|msg)?'
-    watched+='|__(read|pread(64)?|recv(from)?)_chk'
+    watched+='|__(read|pread(64)?|recv(from)?)_chk|dup[23]'
     [[ $MPI_FAMILY == openmpi ]] || watched+='|exit|fputs|fprintf|__fprintf_chk|MPIR_Err_return_(comm|win)'
     local signals='(bsd_|s|sysv_|__sysv_)?signal|sig(action|altstack|procmask|set)|pthread_sigmask'
     signals+='|sigsuspend|pselect|ppoll|__ppoll_chk|epoll_pwait2?'

@@ -182,6 +182,7 @@ libsample_la_SOURCES = \
 	sample/source.c sample/source.h
 
 libtimeline_la_SOURCES = \
+	timeline/fading.h \
 	timeline/notes.c timeline/notes.h \
 	timeline/paces.c timeline/paces.h \
 	timeline/principal.c timeline/principal.h \

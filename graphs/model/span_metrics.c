@@ -57,22 +57,26 @@ static void add_amount(void *sum, struct timeline_share share)
     *(double *)sum += share.amount;
 }
 
-/* A thread that waits for a core is not sampled, so each window's samples share that time. */
+/* A thread that waits for a core is not sampled, so each window's samples share that time. At a
+ * lowered rate a window may have none, and then joins the next. */
 static void gather_coreless(const timeline *course, size_t rank, struct span span,
                             struct gathering *all)
 {
     PROFILE_SKIM(profile_rank_at(course->job, rank));
     size_t count;
     const struct record_window *windows = timeline_windows(course->job, rank, &count);
-    for (size_t w = 0; w < count; w++) {
-        struct span part = {MAX(span.from, course->starts[rank] + (int64_t)windows[w].start),
+    for (size_t w = 0, first = 0; w < count; w++) {
+        struct span part = {MAX(span.from, course->starts[rank] + (int64_t)windows[first].start),
                             MIN(span.to, course->starts[rank] + (int64_t)windows[w].end)};
         double sampled = 0;
         timeline_visit(course, rank, part, TIMELINE_SAMPLED, add_amount, &sampled);
-        if (sampled < 1 || !windows[w].coreless_ns)
+        if (windows[w].sample_weight > 1 && w + 1 < count &&
+            sampled < windows[w].sample_weight * SPAN_SAMPLE_NS / 2)
             continue;
-        all->factor = timeline_sum(course, rank, part).coreless_ns / sampled;
-        timeline_visit(course, rank, part, TIMELINE_SAMPLED, gather, all);
+        first = w + 1;
+        all->factor = sampled < 1 ? 0 : timeline_sum(course, rank, part).coreless_ns / sampled;
+        if (all->factor > 0)
+            timeline_visit(course, rank, part, TIMELINE_SAMPLED, gather, all);
     }
     all->factor = 1;
 }

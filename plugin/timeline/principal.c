@@ -2,6 +2,7 @@
 
 #include "plugin/runtime/tasks.h"
 #include "plugin/runtime/threads.h"
+#include "plugin/timeline/fading.h"
 
 /* A thread that is blocked for less of its time is not worth a look. */
 #define LEAST_BLOCKED_SHARE 0.1
@@ -16,6 +17,7 @@ struct times {
 static const struct thread *principal; /* NULL for a main thread that has made no call */
 static int principal_tid;
 static struct times last;
+static struct fading recent;
 
 static double blocked_outside_share = 1;
 static record_ref blocked_path;
@@ -42,6 +44,7 @@ void principal_choose(void)
     principal = busiest;
     principal_tid = tid;
     blocked_path = 0;
+    recent = (struct fading){0};
     last = read_times();
 }
 
@@ -81,8 +84,10 @@ void principal_collect(struct record_window *window, struct shares *sampled)
         look_if_blocked();
     blocked = within(blocked * blocked_outside_share, blocked - mpi, wall - mpi);
     double active = wall - mpi - blocked;
-    double guess = now.sampled_outside > 0 ? now.sampled_outside - last.sampled_outside
-                                           : active * cpu / (cpu + runnable + 1);
+    double guess = now.sampled_outside > 0
+                       ? fading_add(&recent, now.sampled_outside - last.sampled_outside, active,
+                                    record_header->sampling.weight)
+                       : active * cpu / (cpu + runnable + 1);
     double computing = within(guess, active - runnable, MINIMUM(active, cpu));
 
     window->mpi_ns += (uint64_t)mpi;

@@ -1,4 +1,5 @@
-/* fabricate_course [--crash] FOLDER RANKS SECONDS [MARK]: a job with 40 windows, or none in 0 s.
+/* fabricate_course [--crash | --sparse] FOLDER RANKS SECONDS [MARK]: a job with 40 windows, or none
+ * in 0 s.
  *
  * A step takes a 24th of a window, and three times as long in the second half, in which rank 5
  * also rebuilds a table and the others wait for it. Rank 2 leaks throughout, but stays below rank
@@ -6,9 +7,12 @@
  * quarters of the run.
  *
  * With --crash, rank 1 starts a window late. Rank 5 has half a core for one window, and a function
- * with a hostile name, and in the end it crashes while the others wait. */
+ * with a hostile name, and in the end it crashes while the others wait.
+ *
+ * With --sparse, the ranks compute with half a core, and only every other window has samples. */
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "plugin/record/format_timeline.h"
 #include "tests/io/synthetic.h"
@@ -25,7 +29,7 @@ struct script {
     int number, size;
     uint64_t window_ns;
     const char *step;
-    bool crashes;
+    bool crashes, is_sparse;
     uint64_t first_window, steps;
 };
 
@@ -73,6 +77,12 @@ static void add_window(struct script *script, uint64_t index)
         .growing = {share(script, MAIN "remember@heat.c:16", leaked)},
         .waiting_calls = {(float)steps},
     };
+    if (script->is_sparse) {
+        window.sample_weight = 16;
+        window.coreless_ns = window.computing_ns /= 2;
+        if (index % 2 == 0)
+            memset(window.sampled, 0, sizeof window.sampled);
+    }
     *(struct record_window *)synthetic_add(script->rank, RECORD_WINDOWS, sizeof window) = window;
 }
 
@@ -127,8 +137,9 @@ static void fill(struct script script)
 int main(int argc, char **argv)
 {
     bool crashes = argc > 1 && g_str_equal(argv[1], "--crash");
-    argc -= crashes;
-    argv += crashes;
+    bool is_sparse = argc > 1 && g_str_equal(argv[1], "--sparse");
+    argc -= crashes || is_sparse;
+    argv += crashes || is_sparse;
     if (argc < 4)
         return 2;
     int size = atoi(argv[2]);
@@ -137,7 +148,8 @@ int main(int argc, char **argv)
     g_autoptr(synthetic_job) job = synthetic_job_new(argv[1], size);
     for (int number = 0; number < size; number++)
         fill((struct script){synthetic_rank_new(job, number), number, size,
-                             (uint64_t)(atof(argv[3]) * 1e9 / WINDOWS), step, .crashes = crashes});
+                             (uint64_t)(atof(argv[3]) * 1e9 / WINDOWS), step, .crashes = crashes,
+                             .is_sparse = is_sparse});
     synthetic_job_finish(job);
     return 0;
 }

@@ -118,3 +118,10 @@ print(os.wait4(subprocess.Popen(sys.argv[1:], stdout=open("out", "w")).pid, 0)[2
     windows=$(oddrank report --json --ranks 5 job | jq '.timeline.edges_ns | length')
     ((long - short < 3000 * windows * 376 / 1024 / 3))
 }
+
+@test "a window without a sample does not lose its wait for a core" {
+    "$BUILD_DIR/tests/report/fabricate_course" --sparse job 1 80
+    tracerSum -T dot --from 0 --to 40 job half
+    # 4 s in MPI, 18 s of samples, and 18 s without a core.
+    grep -E '> "main" \[label=(40000|39999)[0-9]{6}\]' half.dot
+}

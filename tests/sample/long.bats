@@ -43,3 +43,8 @@ has_fewer_samples_of_the_same_total() {
     build schedule.c
     "$BATS_FILE_TMPDIR/schedule"
 }
+
+@test "heavy samples still tell evenly how much of each heartbeat was computing" {
+    build fading.c
+    "$BATS_FILE_TMPDIR/fading"
+}

@@ -40,6 +40,8 @@ static struct record_header take_header(struct host_copy *copy, struct host_surv
     struct seat before = *seat;
     __atomic_thread_fence(__ATOMIC_ACQUIRE);
     struct record_header header = *live;
+    /* A header that its program has overwritten must not pass for another rank's. */
+    header.rank = (int32_t)(before.holder - 1);
     *survey = copy->survey;
     survey_add(survey, &before, header.flags, header.idle_ns);
     if (seat_was_killed(&before)) {

@@ -96,6 +96,20 @@ struct job_place job_guess_place(void)
     return job_is_launched() ? find_given().place : (struct job_place){0, 1};
 }
 
+/* The most on any node, from a list such as 2(x3),1. 0 unless that step is our launch. */
+static long find_slurm_local_size(int job_size)
+{
+    const char *list =
+        number_in("SLURM_STEP_NUM_TASKS") == job_size ? getenv("SLURM_STEP_TASKS_PER_NODE") : NULL;
+    long most = 0;
+    for (; list; list = strchr(list, ',')) {
+        list += *list == ',';
+        long count = strtol(list, NULL, 10);
+        most = MAXIMUM(most, count);
+    }
+    return most;
+}
+
 int job_guess_local_size(int job_size)
 {
     static const char *const names[] = {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
@@ -103,6 +117,8 @@ int job_guess_local_size(int job_size)
     long size = 0;
     for (size_t i = 0; i < COUNT_OF(names) && size < 1; i++)
         size = number_in(names[i]);
+    if (size < 1)
+        size = find_slurm_local_size(job_size);
     if (size < 1)
         size = sysconf(_SC_NPROCESSORS_CONF);
     return size < 1 || size > job_size ? job_size : (int)size;

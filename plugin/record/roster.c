@@ -8,13 +8,18 @@
 /* A segment's size ends in bits of its key, so that no other segment is ever attached. */
 enum { SIZE_MARKS = 1 << 20, ENTRY_TRIES = 4, ACCESS = S_IRUSR | S_IWUSR };
 
+/* All of a segment counts against kernel.shmall, and MPI or the program may need the rest. */
+enum { QUOTA_SHARE = 8 };
+
 struct roster *roster;
 struct seat *roster_own_seat;
 
+/* guard page | roster | guard page | slots
+ * The program's arrays may lie right beside the roster, on which all records of the host depend. */
 static struct layout {
     uint64_t key;
     uint32_t seat_count;
-    size_t page, roster_size, slot_size, size;
+    size_t page, slots_offset, slot_size, size;
 } layout;
 
 static uint32_t count_taken(const struct roster *some)
@@ -22,11 +27,21 @@ static uint32_t count_taken(const struct roster *some)
     return MINIMUM(LOAD(some->seats_taken), layout.seat_count);
 }
 
+static char *start_of(struct roster *some)
+{
+    return some ? (char *)some - layout.page : NULL;
+}
+
 /* MPI libraries hook the C library's shmat. */
 static struct roster *attach(int id)
 {
-    void *pages = (void *)syscall(SYS_shmat, id, NULL, 0);
-    return pages == MAP_FAILED ? NULL : pages;
+    char *pages = (char *)syscall(SYS_shmat, id, NULL, 0);
+    return pages == MAP_FAILED ? NULL : (void *)(pages + layout.page);
+}
+
+static void detach(struct roster *some)
+{
+    pages_free(start_of(some), layout.size);
 }
 
 static bool is_of_our_kind(const struct shmid_ds *status)
@@ -63,13 +78,13 @@ static struct roster *find(int rank)
             shmctl(id, IPC_RMID, NULL); /* in case its maker was killed before that */
             int64_t order = (int64_t)!count_taken(some) << 32 | id;
             if (order < best_order) {
-                pages_free(best, layout.size);
+                detach(best);
                 best = some;
                 best_order = order;
                 continue;
             }
         }
-        pages_free(some, layout.size);
+        detach(some);
     }
     return best;
 }
@@ -77,16 +92,19 @@ static struct roster *find(int rank)
 static struct roster *find_or_make(int rank)
 {
     struct roster *found = find(rank);
-    int id = found ? -1 : shmget(IPC_PRIVATE, layout.size, IPC_CREAT | SHM_NORESERVE | ACCESS);
-    if (id < 0)
+    if (found)
         return found;
+    int id = shmget(IPC_PRIVATE, layout.size, IPC_CREAT | SHM_NORESERVE | ACCESS);
+    /* Ranks that started together may have used up the quota. */
+    if (id < 0)
+        return find(rank);
     struct roster *made = attach(id);
     shmctl(id, IPC_RMID, NULL);
     if (!made)
         return NULL;
-    pages_free((char *)made + layout.page, layout.size - layout.page);
+    pages_free(made, layout.size - layout.page);
     found = find(rank);
-    pages_free(made, layout.page);
+    pages_free(start_of(made), layout.page);
     return found;
 }
 
@@ -94,17 +112,19 @@ static void *take_seat(struct roster *some, int rank)
 {
     uint32_t seat = FETCH_ADD(some->seats_taken, 1);
     if (seat >= layout.seat_count) {
-        pages_free(some, layout.size);
+        detach(some);
         return NULL;
     }
     STORE(some->seats[seat].holder, (uint32_t)rank + 1);
-    char *slots = (char *)some + layout.roster_size, *slot = slots + seat * layout.slot_size;
-    char *after = slot + layout.slot_size;
+    char *start = start_of(some), *slots = start + layout.slots_offset;
+    char *slot = slots + seat * layout.slot_size, *after = slot + layout.slot_size;
     if (seat)
         pages_free(slots, (size_t)(slot - slots));
-    pages_free(after, (size_t)((char *)some + layout.size - after));
-    syscall(SYS_madvise, some, layout.roster_size, MADV_DONTFORK);
-    syscall(SYS_madvise, some, layout.roster_size, MADV_DONTDUMP);
+    pages_free(after, (size_t)(start + layout.size - after));
+    syscall(SYS_madvise, start, layout.slots_offset, MADV_DONTFORK);
+    syscall(SYS_madvise, start, layout.slots_offset, MADV_DONTDUMP);
+    syscall(SYS_mprotect, start, layout.page, PROT_NONE);
+    syscall(SYS_mprotect, slots - layout.page, layout.page, PROT_NONE);
     syscall(SYS_madvise, slot, layout.slot_size, MADV_NOHUGEPAGE);
     roster_own_seat = &some->seats[seat];
     STORE(roster, some);
@@ -114,12 +134,16 @@ static void *take_seat(struct roster *some, int rank)
 void *roster_enter(uint64_t key, int rank, uint32_t seat_count, size_t slot_size)
 {
     size_t page = (size_t)getpagesize();
-    size_t roster_size =
-        (sizeof *roster + seat_count * sizeof(struct seat) + page - 1) / page * page;
+    size_t slots_offset =
+        (sizeof *roster + seat_count * sizeof(struct seat) + page - 1) / page * page + 2 * page;
     key = hash_add(hash_add(hash_add(key, sizeof *roster), seat_count), slot_size) | 1;
     layout = (struct layout){key,       seat_count,
-                             page,      roster_size,
-                             slot_size, roster_size + seat_count * slot_size + key % SIZE_MARKS};
+                             page,      slots_offset,
+                             slot_size, slots_offset + seat_count * slot_size + key % SIZE_MARKS};
+    struct shminfo limits;
+    if (shmctl(0, IPC_INFO, (void *)&limits) < 0 ||
+        layout.size / page > limits.shmall / QUOTA_SHARE)
+        return NULL;
     void *slot = NULL;
     struct roster *some;
     for (int tries = 0; !slot && tries < ENTRY_TRIES && (some = find_or_make(rank)); tries++)
@@ -129,7 +153,7 @@ void *roster_enter(uint64_t key, int rank, uint32_t seat_count, size_t slot_size
 
 void roster_leave(void)
 {
-    pages_free(EXCHANGE(roster, NULL), layout.roster_size);
+    pages_free(start_of(EXCHANGE(roster, NULL)), layout.slots_offset);
 }
 
 void roster_forget(void)
@@ -153,13 +177,17 @@ const struct record_header *slot_window_move(struct slot_window *window, uint32_
 {
     for (; window->next_seat <= seat; window->next_seat++) {
         char *last_page = window->pages ? window->pages + layout.slot_size
-                                        : (char *)roster + layout.roster_size - layout.page;
+                                        : start_of(roster) + layout.slots_offset - layout.page;
         char *pages = (char *)syscall(SYS_mremap, last_page, (size_t)0,
                                       layout.page + layout.slot_size, MREMAP_MAYMOVE);
         if (pages == MAP_FAILED)
             return NULL;
+        bool is_readable = window->pages || syscall(SYS_mprotect, pages,
+                                                    layout.page + layout.slot_size, PROT_READ) == 0;
         slot_window_close(window);
         window->pages = pages;
+        if (!is_readable)
+            return NULL;
     }
     return (const void *)(window->pages + layout.page);
 }

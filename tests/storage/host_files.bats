@@ -92,9 +92,30 @@ no_memory_is_left() {
     says_in reports 'Both ranks finished' 'All 4 ranks finished'
 }
 
-# marks RANK SIZE: a rank that is recorded and ends at once, in a launch that always has one name.
+@test "a program that loads a zstd of its own gets that one" {
+    mkdir own
+    "$MPICC" -shared -fPIC -Wl,-soname,libzstd.so.1 -o own/libzstd.so.1 -x c - <<<'int ZSTD_newer;'
+    "$MPICC" -shared -fPIC -Wl,-rpath,"$PWD/own" -o plugin.so -x c - -x none own/libzstd.so.1 \
+        <<<'extern int ZSTD_newer; int *used = &ZSTD_newer;'
+    record out 2 "$TOGETHER" plugin
+    files_are host
+    reported 'Both ranks finished'
+}
+
+@test "a rank that overruns an array does not spoil the records of the others" {
+    run ! record out 4 "$TOGETHER" overrun-roster
+    reported 'Rank 2 crashed with SIGSEGV'
+    sends_are 100
+    rm -r out
+    run record out 4 "$TOGETHER" overrun-record
+    reported 'the record of rank 2 was overwritten'
+    sends_are 70
+}
+
+# marks RANK SIZE [BYTES]: a rank that is recorded and ends at once, in a launch that always has one name.
+# It fails if it cannot then have that much System V memory.
 marks() {
-    PMI_RANK=$1 PMI_SIZE=$2 LD_PRELOAD=$RECORDER ODDRANK_DIR=out "$TOGETHER" mark
+    PMI_RANK=$1 PMI_SIZE=$2 LD_PRELOAD=$RECORDER ODDRANK_DIR=out "$TOGETHER" mark "${@:3}"
 }
 
 @test "host files begin at 64 ranks, where records would be snapshots" {
@@ -113,6 +134,20 @@ marks() {
     run -0 unshare -rm bash -c 'mount -t tmpfs none out && ODDRANK_STORAGE=auto marks 5 64 &&
         od -An -tu4 -j20 -N4 out/*/rank-5.rec'
     ((output % 2 == 0))
+}
+
+@test "scarce System V memory is left to the program" {
+    local limit='echo $((300000000 / $(getconf PAGESIZE))) >/proc/sys/kernel/shmall'
+    unshare -ri sh -c "$limit" || skip "cannot limit a private IPC namespace here"
+    export -f marks
+    MPI_LOCALNRANKS=8 unshare -ri bash -c "$limit && marks 0 8 100000000"
+    files_are rank
+    # A seat of 32 MB for each of Slurm's tasks on the fullest node is over that share, or within it.
+    export SLURM_STEP_NUM_TASKS=8
+    SLURM_STEP_TASKS_PER_NODE='1(x6),2' unshare -ri bash -c "$limit && marks 1 8"
+    files_are rank rank
+    SLURM_STEP_TASKS_PER_NODE='1(x8)' unshare -ri bash -c "$limit && marks 2 8"
+    files_are host rank rank
 }
 
 @test "a later job of the same name gets a folder of its own" {

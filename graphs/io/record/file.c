@@ -132,6 +132,9 @@ static gboolean read_header(struct record_file *file, GError **error)
     memset(header, 0, sizeof *header);
     if (file->host_path && !host_file_seek(file, error))
         return FALSE;
+    if (file->host_path && memcmp(header->magic, RECORD_MAGIC, RECORD_MAGIC_SIZE) != 0)
+        return record_file_damaged(file, error, "the record of rank %d was overwritten",
+                                   header->rank);
     ssize_t size = file->host_path ? (ssize_t)sizeof *header
                                    : record_file_read(file, header, sizeof *header, 0);
     if (size < 0)

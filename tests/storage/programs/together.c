@@ -1,7 +1,10 @@
 /* together SCENARIO: rank N makes 10 * (N + 1) sends. What follows is in the table at the end. */
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <signal.h>
+#include <stdbool.h>
+#include <sys/shm.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -93,20 +96,55 @@ static void work_alone(void)
     MPI_Barrier(MPI_COMM_WORLD);
 }
 
+/* This rank's record, or else the first of the other mappings of its segment. MPI has some too. */
+static volatile char *find_shared(bool is_record)
+{
+    static unsigned long record_id;
+    if (!is_record && !find_shared(true))
+        return NULL;
+    char line[512];
+    unsigned long start, end, id;
+    FILE *maps = fopen("/proc/self/maps", "r");
+    while (fgets(line, sizeof line, maps))
+        if (strstr(line, "/SYSV") &&
+            sscanf(line, "%lx-%lx %*s %*s %*s %lu", &start, &end, &id) == 3 &&
+            (end - start == RECORD_SIZE) == is_record && (is_record || id == record_id)) {
+            record_id = id;
+            return (char *)start;
+        }
+    return NULL;
+}
+
+/* As if an array lay just below. */
+static void overrun(bool is_record)
+{
+    volatile char *end_of_array = find_shared(is_record);
+    for (int i = 0; rank == 2 && i < (is_record ? 256 : 1 << 20); i++)
+        end_of_array[i] = 0;
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
+static void overrun_record(void)
+{
+    overrun(true);
+}
+
+static void overrun_roster(void)
+{
+    overrun(false);
+}
+
+static void load_plugin(void)
+{
+    REQUIRE(dlopen("./plugin.so", RTLD_NOW));
+}
+
 /* The child must not have the record, or keep the host's memory alive. */
 static void make_child(void)
 {
     pid_t child = fork();
-    if (child == 0) {
-        char line[512];
-        unsigned long start, end;
-        FILE *maps = fopen("/proc/self/maps", "r");
-        while (fgets(line, sizeof line, maps))
-            if (strstr(line, "/SYSV") && sscanf(line, "%lx-%lx", &start, &end) == 2 &&
-                end - start == RECORD_SIZE)
-                exit(1);
-        exit(0);
-    }
+    if (child == 0)
+        exit(find_shared(true) != NULL);
     int status;
     REQUIRE(waitpid(child, &status, 0) == child && status == 0);
 }
@@ -122,13 +160,20 @@ static void fill_disk(void)
 
 int main(int argc, char **argv)
 {
-    static const struct scenario scenarios[] = {{"finish", finish},   {"fill", fill_disk},
-                                                {"hang", hang},       {"crash", crash},
-                                                {"abort", give_up},   {"lose-writer", lose_writer},
-                                                {"fork", make_child}, {"work-alone", work_alone}};
+    static const struct scenario scenarios[] = {{"finish", finish},
+                                                {"fill", fill_disk},
+                                                {"hang", hang},
+                                                {"crash", crash},
+                                                {"abort", give_up},
+                                                {"lose-writer", lose_writer},
+                                                {"fork", make_child},
+                                                {"work-alone", work_alone},
+                                                {"plugin", load_plugin},
+                                                {"overrun-record", overrun_record},
+                                                {"overrun-roster", overrun_roster}};
     if (strcmp(argv[1], "mark") == 0) {
         oddrank_mark("alone");
-        return 0;
+        return argc > 2 && shmget(IPC_PRIVATE, strtoul(argv[2], NULL, 10), 0600) < 0;
     }
     MPI_Init(&argc, &argv);
     rank = world_rank();

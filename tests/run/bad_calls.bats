@@ -34,6 +34,14 @@ END
     says_in said "within MPI_Gather, which names 1.05 MB of a send buffer"
 }
 
+@test "a fault in a loop of polls is not laid at the door of the last poll that failed" {
+    commit poll
+    says_in said "from MPI_Iprobe in"
+    commit polled
+    says_in said "crashed with SIGSEGV"
+    lacks "within MPI_" said
+}
+
 @test "a call before MPI_Init, after MPI_Finalize or a second MPI_Init has no odd rank" {
     while read -r fault words; do
         # The launcher must not end one rank for the other's exit before it has made the fault.

@@ -216,19 +216,28 @@ static char *describe_stage(const profile *job, const struct rank_state *state)
     return g_strdup_printf(late ? " after %s" : " a second time, after %s", before);
 }
 
+/* The recorded call in which the rank ended, or the root. A poll has no entry until it returns, so
+ * the entry of a failed one tells nothing of that. */
+static profile_path_id last_call(const profile *job, const struct rank_state *state)
+{
+    profile_path_id end = state->record->header.ending.path;
+    if (path_call_flags(job, end) & RECORD_CALL_POLLS)
+        return end;
+    return state->call && !state->call->failed_poll ? state->call->path : PROFILE_ROOT;
+}
+
 char *arguments_describe_error(const profile *job, const struct rank_state *state)
 {
     const struct record_ending *ending = &state->record->header.ending;
-    g_autofree char *call =
-        state->call ? g_strdup(words_callee(job, state->call->path)) : name_local_call(job, state);
+    profile_path_id path = last_call(job, state);
+    g_autofree char *call = path ? g_strdup(words_callee(job, path)) : name_local_call(job, state);
     g_autofree char *site = words_in_own_code(job, ending->path);
     g_autofree char *stage = describe_stage(job, state);
     if (stage)
         return g_strdup_printf("called %s%s%s", call, site, stage);
-    g_autofree char *argument =
-        !state->call && strcasestr(ending->text, "invalid communicator")
-            ? describe_null_origin(job, state)
-            : arguments_describe(job, state, state->call ? state->call->path : PROFILE_ROOT);
+    g_autofree char *argument = !path && strcasestr(ending->text, "invalid communicator")
+                                    ? describe_null_origin(job, state)
+                                    : arguments_describe(job, state, path);
     return g_strdup_printf("had a fatal error (%s) from %s%s%s", ending->text, call, site,
                            argument);
 }
@@ -249,17 +258,17 @@ static char *describe_local_crash(const profile *job, const struct record_ending
 
 char *arguments_describe_crash(const profile *job, const struct rank_state *state)
 {
-    const struct record_call *call = state->call;
-    if (!call || state->thread->tid != state->record->header.ending.tid)
+    profile_path_id path = last_call(job, state);
+    if (!path || !state->thread || state->thread->tid != state->record->header.ending.tid)
         return describe_local_crash(job, &state->record->header.ending);
-    g_autofree char *argument = arguments_describe(job, state, call->path);
-    const struct record_misuse *unmapped = find_misuse(state, RECORD_MISUSE_UNMAPPED, call->path);
+    g_autofree char *argument = arguments_describe(job, state, path);
+    const struct record_misuse *unmapped = find_misuse(state, RECORD_MISUSE_UNMAPPED, path);
     if (!*argument && unmapped) {
         g_autofree char *start = words_amount(RECORD_UNIT_COUNT, unmapped->values[0]);
         g_autofree char *end = words_amount(RECORD_UNIT_COUNT, unmapped->values[1]);
         return g_strdup_printf(", within %s, whose datatype or displacements put the data from "
                                "byte %s to %s of its buffer, where there is no memory",
-                               words_callee(job, call->path), start, end);
+                               words_callee(job, path), start, end);
     }
-    return g_strdup_printf(", within %s%s", words_callee(job, call->path), argument);
+    return g_strdup_printf(", within %s%s", words_callee(job, path), argument);
 }

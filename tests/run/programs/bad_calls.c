@@ -24,6 +24,19 @@ static char *short_buffer(void)
     return start;
 }
 
+/* Most of these polls are not timed, and the last is not the one that goes wrong. */
+static void poll_until_fault(void)
+{
+    int item, flag;
+    MPI_Request request;
+    MPI_Irecv(&item, 1, MPI_INT, 0, 1, MPI_COMM_WORLD, &request);
+    for (int turn = 0; turn < 1000; turn++) {
+        MPI_Iprobe(turn == 999 && is("poll") ? 7 : 0, 0, MPI_COMM_WORLD, &flag, MPI_STATUS_IGNORE);
+        MPI_Test(&request, &flag, MPI_STATUS_IGNORE);
+    }
+    *(volatile char *)(short_buffer() + (1 << 20)) = 0;
+}
+
 static void go_wrong(MPI_Comm without_me)
 {
     static char room[1 << 20];
@@ -51,6 +64,8 @@ static void go_wrong(MPI_Comm without_me)
     if (is("buffer"))
         MPI_Gather(short_buffer(), sizeof room, MPI_BYTE, room, sizeof room, MPI_BYTE, 0,
                    MPI_COMM_SELF);
+    if (is("poll") || is("polled"))
+        poll_until_fault();
     if (is("handled")) {
         MPI_File file;
         MPI_File_open(MPI_COMM_SELF, "data", MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &file);

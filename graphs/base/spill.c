@@ -94,6 +94,16 @@ static void write_block(spill *store, struct block *block)
     store->file_size += block->size;
 }
 
+/* A small job never gets as far as to need the file. */
+static void write_full_blocks(spill *store)
+{
+    guint count = store->blocks->len;
+    if (count == RESIDENT_BLOCKS)
+        store->file = open_file();
+    for (guint i = count > RESIDENT_BLOCKS ? count - 1 : 0; i < count; i++)
+        write_block(store, block_at(store, i));
+}
+
 static size_t round_up(size_t size, size_t unit)
 {
     return (size + unit - 1) / unit * unit;
@@ -103,10 +113,7 @@ void *spill_add(spill *store, const void *data, size_t size)
 {
     struct block *last = store->blocks->len ? block_at(store, store->blocks->len - 1) : NULL;
     if (!last || size > last->size - store->filled) {
-        if (store->blocks->len == RESIDENT_BLOCKS) /* a small job never gets that far */
-            store->file = open_file();
-        if (last)
-            write_block(store, last);
+        write_full_blocks(store);
         size_t least = (size_t)BLOCK_SIZE * (1 + store->blocks->len / BLOCKS_OF_ONE_SIZE);
         struct block block = {.size = round_up(size, least)};
         block.start = map(NULL, block.size, PROT_READ | PROT_WRITE,

@@ -52,6 +52,7 @@ struct section_descriptor {
     bool is_log;                    /* is large, and kept only by profile_load_whole() */
     bool is_bulky;                  /* profile_load_totals() drops it; format 1 has it in planes */
     bool is_packed;                 /* takes kilobytes, which differ a little from rank to rank */
+    bool is_spilled;                /* is large, and pointed into: lies in the file as it is */
     bool is_merged_last;            /* where profile format 1 has it */
 };
 

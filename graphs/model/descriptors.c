@@ -190,7 +190,8 @@ G_STATIC_ASSERT(offsetof(struct profile_communicator, recent_count) ==
 
 static const struct section_descriptor parts_of_thread[] = {
     {PART(43, profile_thread, recent, recent_count),
-     FIELDS(PATH(record_call, path), MOMENT(record_call, start), MOMENT(record_call, end))},
+     FIELDS(PATH(record_call, path), MOMENT(record_call, start), MOMENT(record_call, end)),
+     .is_spilled = true},
     {0},
 };
 
@@ -231,7 +232,8 @@ const struct section_descriptor section_descriptors[] = {
      FIELDS(PATH(record_sighting, path), MOMENT(record_sighting, when),
             STRING(record_sighting, thread_name)),
      .goes_stale = true},
-    {NAMED(RECORD_TASKS, 50, tasks, task_count), FIELDS(STRING(record_task, name))},
+    {NAMED(RECORD_TASKS, 50, tasks, task_count), FIELDS(STRING(record_task, name)),
+     .is_spilled = true},
     {NAMED(RECORD_FOOTPRINTS, 51, footprints, footprint_count), .validate = validate_footprint},
 
     {NAMED(RECORD_FUNCTIONS, 52, functions.entries, functions.count),
@@ -272,7 +274,8 @@ const struct section_descriptor section_descriptors[] = {
      FIELDS(PATH(record_channel, path), MOMENT(record_channel, first),
             MOMENT(record_channel, last)),
      .goes_stale = true, .is_packed = true},
-    {SECTION(RECORD_SIGNATURES, record_side), FIELDS(PATH(record_side, path)), .goes_stale = true},
+    {SECTION(RECORD_SIGNATURES, record_side), FIELDS(PATH(record_side, path)), .goes_stale = true,
+     .is_spilled = true},
     {SECTION(RECORD_EXCEPTIONS, record_exception),
      FIELDS(PATH(record_exception, catch_path), MOMENT(record_exception, thrown),
             MOMENT(record_exception, caught), PATH(record_exception, latest.path),
@@ -295,7 +298,7 @@ const struct section_descriptor section_descriptors[] = {
     {SECTION(RECORD_BLOCKERS, record_blocker),
      FIELDS(PATH(record_blocker, path), STRING(record_blocker, holder_name),
             STRING(record_blocker, name)),
-     .goes_stale = true},
+     .goes_stale = true, .is_spilled = true},
     {SECTION(RECORD_WINDOWS, record_window),
      FIELDS(MOMENT(record_window, start), MOMENT(record_window, end), FOUR_SHARES(pacers, 0),
             SHARE(pacers, 4), FOUR_SHARES(sampled, 0), FOUR_SHARES(sampled, 4), SHARE(sampled, 8),

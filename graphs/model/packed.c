@@ -122,13 +122,32 @@ static void extend_model(struct words *model, struct words words)
     *model = (struct words){longer, words.count};
 }
 
-void *packed_store_add(packed_store *store, enum record_section_type type, const void *entries,
-                       size_t size)
+static struct shelf *open_shelf(packed_store *store, enum record_section_type type)
 {
     struct shelf *shelf = &store->shelves[type];
     if (!shelf->packed)
         *shelf = (struct shelf){
             .packed = spill_new(), .kept = spill_new(), .latest = g_string_new(NULL)};
+    return shelf;
+}
+
+void *packed_store_spill(packed_store *store, enum record_section_type type, const void *entries,
+                         size_t size)
+{
+    return spill_add(open_shelf(store, type)->kept, entries, size);
+}
+
+void packed_store_use(packed_store *store, enum record_section_type type, const void *copy)
+{
+    g_mutex_lock(&store->lock);
+    spill_use(store->shelves[type].kept, copy);
+    g_mutex_unlock(&store->lock);
+}
+
+void *packed_store_add(packed_store *store, enum record_section_type type, const void *entries,
+                       size_t size)
+{
+    struct shelf *shelf = open_shelf(store, type);
     struct words words = {entries, size / sizeof(uint64_t)};
     extend_model(&shelf->model, words);
 

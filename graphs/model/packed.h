@@ -17,4 +17,11 @@ void *packed_store_add(packed_store *store, enum record_section_type type, const
 /* The entries, which last until the thread's outermost skim ends, or else as long as the store. */
 void *packed_store_get(packed_store *store, enum record_section_type type, const void *packed);
 
+/* A copy as it is, for reading only, which lasts as long as the store. */
+void *packed_store_spill(packed_store *store, enum record_section_type type, const void *entries,
+                         size_t size);
+
+/* As spill_use(), for such a copy. */
+void packed_store_use(packed_store *store, enum record_section_type type, const void *copy);
+
 #endif

@@ -4,6 +4,7 @@
 #include <glib.h>
 #include <string.h>
 
+#include "graphs/base/asan.h"
 #include "graphs/model/packed.h"
 
 void descriptor_set_entries(const struct section_descriptor *section, void *owner,
@@ -33,6 +34,29 @@ static const struct section_descriptor *descriptor_of(enum record_section_type t
     return by_type[type];
 }
 
+/* ASan would not see a read beyond their end. */
+static bool is_spilled(const struct section_descriptor *section)
+{
+    return section->is_spilled && !UNDER_ASAN;
+}
+
+static void use_section(packed_store *store, const struct section_descriptor *section,
+                        const void *owner)
+{
+    struct profile_entries entries = descriptor_entries(section, owner);
+    if (is_spilled(section) && entries.count)
+        packed_store_use(store, section->type, entries.start);
+    for (const struct section_descriptor *part = section->parts; part && part->entry_size; part++)
+        for (size_t i = 0; i < entries.count; i++)
+            use_section(store, part, descriptor_entry(section, entries, i));
+}
+
+void profile_rank_use(const struct profile_rank *rank, enum record_section_type type)
+{
+    if (rank->store)
+        use_section(rank->store, descriptor_of(type), rank);
+}
+
 struct profile_entries profile_rank_entries(const struct profile_rank *rank,
                                             enum record_section_type type)
 {
@@ -40,6 +64,8 @@ struct profile_entries profile_rank_entries(const struct profile_rank *rank,
     struct profile_entries entries = descriptor_entries(section, rank);
     if (section->is_packed && entries.count && rank->store)
         entries.start = packed_store_get(rank->store, type, entries.start);
+    else if (entries.count)
+        profile_rank_use(rank, type);
     return entries;
 }
 
@@ -140,6 +166,8 @@ static void keep_sections(const struct section_descriptor *section, void *owner,
             own.start = NULL;
         else if (section->is_packed)
             own.start = packed_store_add(keeper->store, section->type, own.start, size);
+        else if (is_spilled(section))
+            own.start = packed_store_spill(keeper->store, section->type, own.start, size);
         else if (!section->parts && own.count == other.count &&
                  !memcmp(own.start, other.start, size))
             own.start = other.start;

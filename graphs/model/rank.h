@@ -124,6 +124,11 @@ struct profile_entries profile_rank_entries(const struct profile_rank *rank,
                                             enum record_section_type type);
 size_t profile_rank_entry_count(const struct profile_rank *rank, enum record_section_type type);
 
+/* Tasks and threads' recent calls lie in a file, and take memory once they are read. A loop over
+ * all ranks says this before it reads a rank's, so that those of earlier ranks give their memory
+ * back. Pointers stay good. profile_rank_entries() says it for the caller. */
+void profile_rank_use(const struct profile_rank *rank, enum record_section_type type);
+
 /* Entries last as long as their profile, and take room for as long. But those that are asked for
  * between this and the end of its block, of any rank of that profile, may be gone after it. */
 #define PROFILE_SKIM(rank)                                                                         \

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include "graphs/base/statistics.h"
+#include "graphs/io/merged/chunks.h"
 #include "graphs/io/merged/compression.h"
 #include "graphs/model/metrics.h"
 #include "graphs/model/packed.h"
@@ -128,6 +129,37 @@ TEST(a_chunk_of_nothing_is_not_too_small_to_be_believed)
     assert_comes_back(sections);
 }
 
+static int digests;
+
+static void *count_digest(const void *context G_GNUC_UNUSED, uint32_t version G_GNUC_UNUSED,
+                          const struct section *section)
+{
+    g_atomic_int_inc(&digests);
+    return g_memdup2(section->entries, sizeof(uint32_t));
+}
+
+TEST(a_chunk_of_countless_sections_is_digested_only_as_far_as_it_is_read)
+{
+    enum { SECTIONS = 50000, READ = 10000 };
+    FILE *file = tmpfile();
+    chunk_writer *writer = chunk_writer_new(file);
+    GString *sections = g_string_new(NULL);
+    for (uint32_t i = 0; i < SECTIONS; i++)
+        section_put(sections, MERGED_NAMES, &i, 1, sizeof i);
+    chunk_writer_add(writer, sections);
+    chunk_writer_close(writer);
+
+    chunk_reader *reader = chunk_reader_new(file, "countless", NULL);
+    chunk_reader_digest(reader, (struct chunk_digester){count_digest, g_free, NULL});
+    for (uint32_t i = 0; i < READ; i++) {
+        g_autofree void *digest = NULL;
+        assert_true(chunk_reader_next(reader, &(struct section){0}, &digest, NULL));
+        assert_int_equal(*(uint32_t *)digest, i);
+    }
+    chunk_reader_free(reader);
+    assert_int_equal(digests, READ);
+}
+
 /* No checksum stands in the way here. */
 TEST(any_streams_are_refused_or_give_whole_sections)
 {
@@ -189,11 +221,12 @@ static void pack_and_unpack(const char *folder)
     enum { RANKS = 3000, WORDS = 500 };
     g_setenv("TMPDIR", folder, TRUE);
     struct profile_rank rank = {.store = packed_store_new()};
-    const void *packed[RANKS], *kept[RANKS];
+    const void *packed[RANKS], *kept[RANKS], *spilled[RANKS];
     uint64_t words[WORDS + RANKS / 100];
     for (size_t i = 0; i < RANKS; i++) {
         fill_section(words, WORDS + i / 100, i);
         packed[i] = packed_store_add(rank.store, RECORD_PACES, words, (WORDS + i / 100) * 8);
+        spilled[i] = packed_store_spill(rank.store, RECORD_TASKS, words, (WORDS + i / 100) * 8);
     }
     assert_ptr_equal(packed[2], packed[3]);
     for (size_t i = 0; i < RANKS; i++)
@@ -204,6 +237,8 @@ static void pack_and_unpack(const char *folder)
         size_t size = (WORDS + i / 100) * 8;
         assert_true(!memcmp(packed_store_get(rank.store, RECORD_PACES, packed[i]), words, size));
         assert_true(!memcmp(kept[i], words, size));
+        packed_store_use(rank.store, RECORD_TASKS, spilled[i * 7 % RANKS]);
+        assert_true(!memcmp(spilled[i], words, size));
     }
     packed_store_free(rank.store);
 }
@@ -239,6 +274,7 @@ int main(void)
         cmocka_unit_test(a_difference_gives_back_any_words_and_a_cut_one_is_refused),
         cmocka_unit_test(a_rank_takes_little_more_than_its_noise),
         cmocka_unit_test(a_chunk_of_nothing_is_not_too_small_to_be_believed),
+        cmocka_unit_test(a_chunk_of_countless_sections_is_digested_only_as_far_as_it_is_read),
         cmocka_unit_test(any_streams_are_refused_or_give_whole_sections),
         cmocka_unit_test(a_long_series_keeps_each_rank_s_value),
         cmocka_unit_test(packed_sections_come_back_whether_or_not_a_file_takes_them),

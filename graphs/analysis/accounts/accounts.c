@@ -65,6 +65,7 @@ static bool is_idle(const struct record_task *task)
 
 void account_add_rank(const struct profile_rank *rank, struct account *main, struct account *others)
 {
+    profile_rank_use(rank, RECORD_TASKS);
     for (size_t i = 0; i < rank->task_count; i++) {
         const struct record_task *task = &rank->tasks[i];
         struct account *sum = task->tid == rank->header.pid ? main : others;

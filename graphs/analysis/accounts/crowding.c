@@ -35,6 +35,7 @@ static size_t count_cores(const struct record_task *task)
 size_t crowding_rank_cores(const struct profile_rank *rank)
 {
     struct record_task all = {0};
+    profile_rank_use(rank, RECORD_TASKS);
     for (size_t t = 0; t < rank->task_count; t++)
         for (size_t i = 0; i < G_N_ELEMENTS(all.affinity); i++)
             all.affinity[i] |= rank->tasks[t].affinity[i];
@@ -70,6 +71,7 @@ static void add_to_pool(GArray *pools, const struct record_task *task, double de
 static void add_rank(GArray *pools, const struct profile_rank *rank)
 {
     double life = 1;
+    profile_rank_use(rank, RECORD_TASKS);
     for (size_t i = 0; i < rank->task_count; i++)
         life = MAX(life, rank->tasks[i].tid ? (double)rank->tasks[i].wall_ns : 0);
     for (size_t i = 0; i < rank->task_count; i++) {
@@ -121,6 +123,7 @@ static bool take_pool(struct crowding *crowd, const GArray *pools)
 static bool is_starved(struct crowding *crowd)
 {
     double cpu = 0, runnable = 0, switches = 0;
+    profile_rank_use(crowd->worst, RECORD_TASKS);
     for (size_t i = 0; i < crowd->worst->task_count; i++) {
         const struct record_task *task = &crowd->worst->tasks[i];
         cpu += cpu_ns(task);

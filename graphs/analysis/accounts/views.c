@@ -149,6 +149,7 @@ static json_t *threads_json(const report *found)
     json_t *list = json_array();
     for (guint i = 0; i < found->records->len; i++) {
         const struct profile_rank *rank = found->records->pdata[i];
+        profile_rank_use(rank, RECORD_TASKS);
         for (size_t t = 0; t < rank->task_count; t++)
             json_array_append_new(list, thread_json(rank, &rank->tasks[t]));
     }

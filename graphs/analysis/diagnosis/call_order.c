@@ -75,6 +75,7 @@ call_order *call_order_learn(const struct facts *facts)
     *learnt = (call_order){facts, g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     for (size_t r = 0; r < facts->count; r++) {
         const struct profile_rank *record = facts->states[r].record;
+        profile_rank_use(record, RECORD_THREADS);
         for (size_t t = 0; t < record->thread_count; t++) {
             struct history history = history_of(facts->job, &record->threads[t]);
             for (size_t i = 1; i < history.length; i++)

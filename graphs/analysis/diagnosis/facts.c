@@ -126,11 +126,14 @@ struct facts *facts_new(const profile *job, uint64_t now_unix_ns, uint64_t patie
 {
     size_t count = profile_rank_count(job);
     struct rank_state *states = g_new(struct rank_state, count);
-    for (size_t i = 0; i < count; i++)
-        rank_state_read(&states[i], job, profile_rank_at(job, i), now_unix_ns);
     struct facts *facts = g_new(struct facts, 1);
     *facts =
         (struct facts){.job = job, .count = count, .states = states, .bad_status = rankset_new()};
+    for (size_t i = 0; i < count; i++) {
+        rank_state_read(&states[i], job, profile_rank_at(job, i), now_unix_ns);
+        if (states[i].call)
+            states[i].call = arena_copy(&facts->calls, states[i].call, sizeof *states[i].call);
+    }
     facts->patience_ns = patience_ns;
     facts->quiet_ns = MIN(QUIET_NS, patience_ns);
     size_t finished = survey(facts, now_unix_ns);
@@ -173,6 +176,7 @@ void facts_free(struct facts *facts)
     g_hash_table_unref(facts->communicators);
     timeline_free(facts->course);
     rankset_free(facts->bad_status);
+    arena_clear(&facts->calls);
     g_free((void *)facts->states);
     g_free(facts);
 }

@@ -8,7 +8,7 @@ const struct record_call *locks_held(const profile *job, const struct rank_state
         if (call->arguments.communicator != wanted->communicator ||
             path_call_class(job, call->path) != RECORD_CALL_ONE_SIDED)
             continue;
-        if (call == state->call)
+        if (rank_state_waits_in(state, call))
             return NULL;
         const char *function = words_callee(job, call->path);
         if (call->arguments.destination != wanted->destination &&

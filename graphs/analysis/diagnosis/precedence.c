@@ -130,6 +130,13 @@ static const struct record_call *call_at(const struct window *window, uint32_t i
     return &thread->recent[thread->recent_count - (end - index)];
 }
 
+/* For a loop over all steps. */
+static void reach_step(const struct window *window, uint32_t index)
+{
+    if (!step_previous(window->steps, index))
+        profile_rank_use(state_at(window, index)->record, RECORD_THREADS);
+}
+
 static bool is_call_of(const struct window *window, uint32_t index, enum callee callee)
 {
     return callee_of(&window->callees, step_at(window->steps, index)->path).name == callee;
@@ -195,6 +202,7 @@ static void add_calls(struct window *window, const struct rank_state *state)
 {
     struct posting postings[RECORD_RECENT_CALLS];
     size_t count = state->thread->recent_count, first = count;
+    profile_rank_use(state->record, RECORD_THREADS);
     while (first > 0 &&
            read_posting(window, state, &state->thread->recent[first - 1], &postings[first - 1]))
         first--;
@@ -230,6 +238,7 @@ static uint32_t find_other_end(const struct window *window, uint32_t index, bool
     const struct rank_state *peer = facts_find(window->facts, own.peer);
     if (!peer || (sends ? messages_unreceived(state, peer) : messages_unreceived(peer, state)))
         return 0;
+    profile_rank_use(peer->record, RECORD_THREADS);
     size_t later = 0;
     for (uint32_t i = index + 1; i < end_of(window, state); i++)
         later += is_on(window, i, sends, communicator, own);
@@ -347,6 +356,7 @@ static void link_collectives(struct window *window)
     struct chain start = {0}, *chain = &start;
     uint32_t count = window->steps->len, link = count;
     for (uint32_t i = 1; i < count; i++) {
+        reach_step(window, i);
         if (!takes_part(window, i, true) ||
             !(chain = find_chain(window, chains, chain, i))->is_sound)
             continue;
@@ -357,10 +367,12 @@ static void link_collectives(struct window *window)
         chain->last = link++;
     }
     g_array_set_size(window->steps, link);
-    for (uint32_t i = 1; i < count; i++)
+    for (uint32_t i = 1; i < count; i++) {
+        reach_step(window, i);
         if (takes_part(window, i, false) &&
             (chain = find_chain(window, chains, chain, i))->is_sound)
             step_at(window->steps, i)->need = chain->last;
+    }
 }
 
 GArray *precedence_of_recent_calls(const struct facts *facts)
@@ -377,8 +389,10 @@ GArray *precedence_of_recent_calls(const struct facts *facts)
             add_calls(&window, &facts->states[i]);
     }
     firsts[facts->count] = window.steps->len;
-    for (uint32_t i = 1; i < postings->len; i++)
+    for (uint32_t i = 1; i < postings->len; i++) {
+        reach_step(&window, i);
         link_message(&window, i);
+    }
     g_clear_pointer(&window.postings, g_array_unref);
     if (!facts->mismatches->len && steps_may_buffer(window.steps))
         link_collectives(&window);

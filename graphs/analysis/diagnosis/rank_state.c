@@ -110,6 +110,7 @@ const struct record_call *rank_state_wait_of(const struct rank_state *state,
 {
     if (thread->state != RECORD_THREAD_LIVE || !thread->recent_count)
         return NULL;
+    profile_rank_use(state->record, RECORD_THREADS);
     const struct record_call *last = &thread->recent[thread->recent_count - 1];
     return !last->end || (last->failed_poll && is_still_polling(state, thread)) ? last : NULL;
 }
@@ -201,6 +202,7 @@ void rank_state_read(struct rank_state *state, const profile *job,
                      const struct profile_rank *record, uint64_t now_unix_ns)
 {
     const struct record_header *header = &record->header;
+    profile_rank_use(record, RECORD_THREADS);
     *state = (struct rank_state){
         .record = record,
         .rank = header->rank,
@@ -224,6 +226,7 @@ void rank_state_read(struct rank_state *state, const profile *job,
 
 const struct record_call *rank_state_last_call(const struct rank_state *state)
 {
+    profile_rank_use(state->record, RECORD_THREADS);
     for (size_t i = state->thread ? state->thread->recent_count : 0; i-- > 0;)
         if (state->thread->recent[i].end)
             return &state->thread->recent[i];

@@ -32,7 +32,7 @@ struct rank_state {
     uint64_t progress;     /* of all its threads */
 
     const struct profile_thread *thread;    /* the one that speaks for the rank; may be NULL */
-    const struct record_call *call;         /* what that waits in; NULL outside MPI */
+    const struct record_call *call;         /* what that waits in, or a copy; NULL outside MPI */
     const struct record_sighting *sighting; /* where it is outside MPI; may be NULL */
     profile_path_id unrecorded_call;        /* the MPI function that that lies deep in, if any */
     bool ends_in_call; /* within MPI, for a rank whose calls were not recorded */
@@ -50,6 +50,13 @@ void rank_state_read(struct rank_state *state, const profile *job,
 /* The open call of any thread, or its latest failed poll if it still polls; else NULL. */
 const struct record_call *rank_state_wait_of(const struct rank_state *state,
                                              const struct profile_thread *thread);
+
+/* Whether one of its thread's recent calls is the one that it waits in. */
+static inline bool rank_state_waits_in(const struct rank_state *state,
+                                       const struct record_call *call)
+{
+    return state->call && call + 1 == state->thread->recent + state->thread->recent_count;
+}
 
 /* A sighting holds until the rank next makes progress. */
 static inline bool rank_state_is_current(const struct rank_state *state,

@@ -38,7 +38,7 @@ static const struct record_call *find_last_call(const profile *job, const struct
 {
     for (size_t i = state->thread ? state->thread->recent_count : 0; i-- > 0;) {
         const struct record_call *call = &state->thread->recent[i];
-        if (call != state->call && script_line(job, call->path))
+        if (!rank_state_waits_in(state, call) && script_line(job, call->path))
             return path_call_class(job, call->path) == RECORD_CALL_INIT ? NULL : call;
     }
     return NULL;

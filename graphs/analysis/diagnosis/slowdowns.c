@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "graphs/base/spill.h"
 #include "graphs/base/statistics.h"
 #include "graphs/model/span_metrics.h"
 #include "graphs/render/words.h"
@@ -383,17 +384,49 @@ static int64_t find_since(const struct inquiry *inquiry)
     return onset_locate(inquiry->laps, first, end, values);
 }
 
+/* The changes at one onset, until its turn comes. */
+struct trial {
+    spill *store;
+    GPtrArray *changes;
+};
+
+static void clear_trial(void *data)
+{
+    struct trial *trial = data;
+    spill_free(trial->store);
+    g_ptr_array_unref(trial->changes);
+}
+
+/* For all onsets at once, since unpacking a rank's windows costs more than reading them. */
+static GArray *find_trials(const timeline *course, struct steps steps, const GArray *onsets)
+{
+    GArray *trials = g_array_new(false, false, sizeof(struct trial));
+    g_array_set_clear_func(trials, clear_trial);
+    for (guint i = 0; i < onsets->len; i++)
+        g_array_append_vals(trials, &(struct trial){spill_new(), g_ptr_array_new()}, 1);
+    for (size_t rank = 0; onsets->len && rank < profile_rank_count(course->job); rank++) {
+        PROFILE_SKIM(profile_rank_at(course->job, rank));
+        for (guint i = 0; i < onsets->len; i++) {
+            const struct trial *trial = &g_array_index(trials, struct trial, i);
+            struct change change;
+            if (change_find(&change, course, steps, rank, &g_array_index(onsets, struct onset, i)))
+                g_ptr_array_add(trial->changes, spill_add(trial->store, &change, sizeof change));
+        }
+    }
+    return trials;
+}
+
 static GArray *explain(struct slowdown *found, const timeline *course, const GArray *laps,
-                       const struct onset *onset)
+                       const struct onset *onset, const struct trial *trial)
 {
     *found = (struct slowdown){.steps = found->steps,
                                .step_ns_before = period_step_ns(&onset->before),
                                .step_ns_after = period_step_ns(&onset->after)};
     g_autoptr(GArray) changes = g_array_new(false, false, sizeof(struct change));
-    struct change change;
-    for (size_t rank = 0; rank < profile_rank_count(course->job); rank++)
-        if (change_find(&change, course, found->steps, rank, onset))
-            g_array_append_val(changes, change);
+    for (guint i = 0; i < trial->changes->len; i++) {
+        spill_use(trial->store, trial->changes->pdata[i]);
+        g_array_append_vals(changes, trial->changes->pdata[i], 1);
+    }
     g_autoptr(GPtrArray) culprits = g_ptr_array_new();
     g_autoptr(GPtrArray) others = g_ptr_array_new();
     struct inquiry inquiry = {
@@ -421,9 +454,11 @@ static GArray *find_in_steps(struct slowdown *found, const timeline *course, str
     found->steps = steps;
     g_autoptr(GArray) laps = laps_find(course, found->steps);
     g_autoptr(GArray) onsets = onsets_find(laps, LEAST_RATIO);
+    g_autoptr(GArray) trials = find_trials(course, steps, onsets);
     GArray *ranks = NULL;
     for (guint i = 0; i < onsets->len && !ranks; i++)
-        ranks = explain(found, course, laps, &g_array_index(onsets, struct onset, i));
+        ranks = explain(found, course, laps, &g_array_index(onsets, struct onset, i),
+                        &g_array_index(trials, struct trial, i));
     return ranks;
 }
 

@@ -8,12 +8,17 @@
 /* A chunk that is under way takes some megabytes. */
 enum { MOST_UNDER_WAY = 32 };
 
+/* A digest may be many times as large as its section, and nobody has checked the sections before
+ * it yet. So in a chunk that is far larger than ours, the later ones wait for their turn. */
+enum { MOST_DIGESTED_AHEAD = 4 << 20, LEAST_DIGEST_SIZE = 1024 };
+
 struct chunk {
     struct merged_chunk head;
     GBytes *bytes;
     const chunk_reader *reader; /* this and the rest are for reading */
     GString *sections;          /* one that has a digest is a head, and a pointer to that */
-    GArray *has_digest;         /* a bool for each */
+    GArray *has_digest;         /* a bool for each that was offered to the digester */
+    size_t digested_size;
     struct section_cursor rest;
     guint taken;
     const char *trouble;
@@ -43,12 +48,20 @@ static guint most_under_way(void)
     return MIN(2 * g_get_num_processors(), MOST_UNDER_WAY);
 }
 
+static void *digest_section(const chunk_reader *reader, const struct section *section)
+{
+    const struct chunk_digester *digester = &reader->digester;
+    return digester->digest ? digester->digest(digester->context, reader->version, section) : NULL;
+}
+
 static bool take_section(struct chunk *chunk, struct section *section, void **digest)
 {
     if (!chunk || !section_next(&chunk->rest, section))
         return false;
     *digest = NULL;
-    if (g_array_index(chunk->has_digest, bool, chunk->taken++))
+    if (chunk->taken == chunk->has_digest->len)
+        *digest = digest_section(chunk->reader, section);
+    else if (g_array_index(chunk->has_digest, bool, chunk->taken++))
         memcpy(digest, g_steal_pointer(&section->entries), sizeof *digest);
     return true;
 }
@@ -56,11 +69,12 @@ static bool take_section(struct chunk *chunk, struct section *section, void **di
 static void free_chunk(void *data)
 {
     struct chunk *chunk = data;
-    struct section section;
-    for (void *digest; take_section(chunk, &section, &digest);)
-        if (digest)
-            chunk->reader->digester.free(digest);
     if (chunk && chunk->sections) {
+        struct section section;
+        for (void *digest;
+             chunk->taken < chunk->has_digest->len && take_section(chunk, &section, &digest);)
+            if (digest)
+                chunk->reader->digester.free(digest);
         g_string_free(chunk->sections, TRUE);
         g_array_unref(chunk->has_digest);
     }
@@ -121,11 +135,12 @@ void chunk_writer_close(chunk_writer *writer)
 static void keep_section(void *context, const struct section *section)
 {
     struct chunk *chunk = context;
-    const struct chunk_digester *digester = &chunk->reader->digester;
-    void *digest = digester->digest
-                       ? digester->digest(digester->context, chunk->reader->version, section)
-                       : NULL;
-    g_array_append_val(chunk->has_digest, (bool){digest != NULL});
+    void *digest = NULL;
+    if (chunk->digested_size < MOST_DIGESTED_AHEAD) {
+        digest = digest_section(chunk->reader, section);
+        g_array_append_val(chunk->has_digest, (bool){digest != NULL});
+        chunk->digested_size += MAX(section->count * section->entry_size, LEAST_DIGEST_SIZE);
+    }
     if (digest)
         section_put(chunk->sections, section->type, &digest, 1, sizeof digest);
     else

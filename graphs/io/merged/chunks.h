@@ -30,7 +30,8 @@ typedef struct chunk_reader chunk_reader;
 chunk_reader *chunk_reader_new(FILE *stream, const char *name, GError **error);
 void chunk_reader_free(chunk_reader *reader);
 
-/* Works on a section in the thread that has expanded it. NULL leaves the section as it is. */
+/* Works on a section, mostly in the thread that has expanded it. NULL leaves the section as it is.
+ */
 struct chunk_digester {
     void *(*digest)(const void *context, uint32_t version, const struct section *section);
     GDestroyNotify free;
@@ -41,7 +42,7 @@ struct chunk_digester {
 void chunk_reader_digest(chunk_reader *reader, struct chunk_digester digester);
 
 /* The next section, which lasts until the call after. If it has a digest, that is the caller's, and
- * its entries are gone. The end of the file is an error, as the caller stops at MERGED_END. */
+ * its entries may be gone. The end of the file is an error, as the caller stops at MERGED_END. */
 gboolean chunk_reader_next(chunk_reader *reader, struct section *section, void **digest,
                            GError **error);
 

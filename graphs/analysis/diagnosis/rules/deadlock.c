@@ -31,7 +31,8 @@ static bool has_overtaken(const struct rank_state *peer, const struct rank_state
             continue;
         const struct profile_communicator *view =
             members_view(waiter, call->arguments.communicator);
-        return call == peer->call || (view && view->entered < call->arguments.position);
+        return rank_state_waits_in(peer, call) ||
+               (view && view->entered < call->arguments.position);
     }
     return false;
 }

@@ -107,10 +107,18 @@ void rank_drop_bulk(struct profile_rank *rank);
 struct rank_keeper {
     struct packed_store *store;
     struct arena arenas[RECORD_SECTION_TYPES]; /* an analysis reads one type in rank after rank */
+    struct latest_copies {
+        struct {
+            void *start;
+            size_t size;
+        } at[8];
+        size_t next;
+    } latest[RECORD_SECTION_TYPES];
 };
 
 /* A copy that needs no freeing. Neighbours mostly have the same settings, the same history of
- * collectives and more, so it shares what equals a part of `before`, which may be NULL. */
+ * collectives and more, so it shares what equals a part of `before`, which may be NULL, or one of
+ * the latest copies. */
 struct profile_rank rank_keep(const struct profile_rank *rank, const struct profile_rank *before,
                               struct rank_keeper *keeper);
 

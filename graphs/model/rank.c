@@ -151,6 +151,19 @@ void rank_drop_bulk(struct profile_rank *rank)
             replace_entries(section, rank, (struct profile_entries){NULL, 0});
 }
 
+/* A root or a rank at a border interrupts a row of ranks that are alike. */
+static void *keep_once(struct rank_keeper *keeper, enum record_section_type type,
+                       const void *entries, size_t size)
+{
+    struct latest_copies *latest = &keeper->latest[type];
+    for (size_t i = 0; i < G_N_ELEMENTS(latest->at); i++)
+        if (latest->at[i].size == size && !memcmp(latest->at[i].start, entries, size))
+            return latest->at[i].start;
+    size_t i = latest->next++ % G_N_ELEMENTS(latest->at);
+    latest->at[i].size = size;
+    return latest->at[i].start = arena_copy(&keeper->arenas[type], entries, size);
+}
+
 /* `owner` is a copy, which still points to the original's entries. */
 static void keep_sections(const struct section_descriptor *section, void *owner, const void *before,
                           struct rank_keeper *keeper)
@@ -168,11 +181,12 @@ static void keep_sections(const struct section_descriptor *section, void *owner,
             own.start = packed_store_add(keeper->store, section->type, own.start, size);
         else if (is_spilled(section))
             own.start = packed_store_spill(keeper->store, section->type, own.start, size);
-        else if (!section->parts && own.count == other.count &&
-                 !memcmp(own.start, other.start, size))
+        else if (section->parts)
+            own.start = arena_copy(&keeper->arenas[section->type], own.start, size);
+        else if (own.count == other.count && !memcmp(own.start, other.start, size))
             own.start = other.start;
         else
-            own.start = arena_copy(&keeper->arenas[section->type], own.start, size);
+            own.start = keep_once(keeper, section->type, own.start, size);
         descriptor_set_entries(section, owner, own);
         for (size_t i = 0; section->parts && i < own.count; i++)
             keep_sections(section->parts, descriptor_entry(section, own, i),

@@ -21,7 +21,8 @@ enum { MOST_POOLS = 2048 }; /* sets of processors that are told apart in one pla
 struct pool {
     const struct record_task *task; /* the first */
     size_t threads;
-    double demand; /* in cores */
+    double demand;                   /* in cores */
+    const struct profile_rank *rank; /* of `task` */
 };
 
 static size_t count_cores(const struct record_task *task)
@@ -55,17 +56,19 @@ static double cpu_ns(const struct record_task *task)
     return (double)task->user_ns + (double)task->kernel_ns;
 }
 
-static void add_to_pool(GArray *pools, const struct record_task *task, double demand)
+static void add_to_pool(GArray *pools, const struct profile_rank *rank,
+                        const struct record_task *task, double demand)
 {
     for (guint i = 0; i < pools->len; i++) {
         struct pool *pool = &g_array_index(pools, struct pool, i);
         if (memcmp(pool->task->affinity, task->affinity, sizeof task->affinity) == 0) {
-            *pool = (struct pool){pool->task, pool->threads + 1, pool->demand + demand};
+            pool->threads++;
+            pool->demand += demand;
             return;
         }
     }
     if (pools->len < MOST_POOLS)
-        g_array_append_vals(pools, &(struct pool){task, 1, demand}, 1);
+        g_array_append_vals(pools, &(struct pool){task, 1, demand, rank}, 1);
 }
 
 static void add_rank(GArray *pools, const struct profile_rank *rank)
@@ -79,7 +82,7 @@ static void add_rank(GArray *pools, const struct profile_rank *rank)
         double demand = (cpu_ns(task) + (double)task->runnable_ns) / life;
         /* Some kernels keep no run-queue time. */
         if (demand >= BUSY_SHARE && count_cores(task))
-            add_to_pool(pools, task, task->runnable_ns ? demand : 1);
+            add_to_pool(pools, rank, task, task->runnable_ns ? demand : 1);
     }
 }
 
@@ -89,12 +92,16 @@ static void keep_overloaded(GArray *pools)
     g_autoptr(GArray) all = g_array_copy(pools);
     g_array_set_size(pools, 0);
     for (guint i = 0; i < all->len; i++) {
-        struct pool sum = {.task = g_array_index(all, struct pool, i).task};
+        struct pool sum = g_array_index(all, struct pool, i);
+        sum.threads = 0;
+        sum.demand = 0;
+        profile_rank_use(sum.rank, RECORD_TASKS);
         for (guint j = 0; j < all->len; j++) {
             const struct pool *part = &g_array_index(all, struct pool, j);
-            if (runs_within(part->task, sum.task))
-                sum =
-                    (struct pool){sum.task, sum.threads + part->threads, sum.demand + part->demand};
+            if (runs_within(part->task, sum.task)) {
+                sum.threads += part->threads;
+                sum.demand += part->demand;
+            }
         }
         if (sum.demand >= LEAST_OVERLOAD * (double)count_cores(sum.task))
             g_array_append_val(pools, sum);

@@ -107,7 +107,8 @@ void joins_add_waits(const struct facts *facts, const struct rank_state *waiter,
                      GArray *edges)
 {
     const struct record_join *join = joins_of(waiter);
-    const struct record_call *call = join ? rank_state_wait_of(waiter, waiter->thread) : NULL;
+    const struct record_call *call =
+        join && waiter->call ? rank_state_wait_of(waiter, waiter->thread) : NULL;
     if (!call || edge.arguments != &call->arguments || join->tid != waiter->thread->tid)
         return;
     const struct joins *joins = facts->joins;

@@ -64,6 +64,7 @@ static void find_departure(const profile *job, const struct members *members, ui
     for (size_t i = 0; i < members->list->len; i++) {
         const struct member *member = members_at(members, i);
         const struct profile_thread *thread = member->state->thread;
+        profile_rank_use(member->state->record, RECORD_THREADS);
         for (size_t c = 0; thread && c < thread->recent_count; c++) {
             const struct record_call *call = &thread->recent[c];
             if (!call->end || !call->arguments.position || call->arguments.position >= mismatch ||

@@ -131,6 +131,23 @@ static void *take_seat(struct roster *some, int rank)
     return slot;
 }
 
+/* After mlockall(MCL_FUTURE), each segment that a rank attaches would be filled at once. */
+static bool are_new_pages_locked(void)
+{
+    unsigned char is_resident = 0;
+    void *page = pages_new(layout.page);
+    syscall(SYS_mincore, page, layout.page, &is_resident);
+    pages_free(page, layout.page);
+    return is_resident & 1;
+}
+
+static bool is_affordable(void)
+{
+    struct shminfo limits;
+    return shmctl(0, IPC_INFO, (void *)&limits) >= 0 &&
+           layout.size / layout.page <= limits.shmall / QUOTA_SHARE && !are_new_pages_locked();
+}
+
 void *roster_enter(uint64_t key, int rank, uint32_t seat_count, size_t slot_size)
 {
     size_t page = (size_t)getpagesize();
@@ -140,9 +157,7 @@ void *roster_enter(uint64_t key, int rank, uint32_t seat_count, size_t slot_size
     layout = (struct layout){key,       seat_count,
                              page,      slots_offset,
                              slot_size, slots_offset + seat_count * slot_size + key % SIZE_MARKS};
-    struct shminfo limits;
-    if (shmctl(0, IPC_INFO, (void *)&limits) < 0 ||
-        layout.size / page > limits.shmall / QUOTA_SHARE)
+    if (!is_affordable())
         return NULL;
     void *slot = NULL;
     struct roster *some;

@@ -150,6 +150,12 @@ marks() {
     files_are host rank rank
 }
 
+@test "a program that locks all its memory does not get that of the whole host" {
+    ulimit -l unlimited || ((EUID == 0)) || skip "cannot lock memory here"
+    LOCK=1 MPI_LOCALNRANKS=8 marks 0 8
+    files_are rank
+}
+
 @test "a later job of the same name gets a folder of its own" {
     local rank
     for rank in 0 1 1 0; do marks $rank 2; done

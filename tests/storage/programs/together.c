@@ -4,6 +4,7 @@
 #include <glob.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <sys/mman.h>
 #include <sys/shm.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -172,6 +173,8 @@ int main(int argc, char **argv)
                                                 {"overrun-record", overrun_record},
                                                 {"overrun-roster", overrun_roster}};
     if (strcmp(argv[1], "mark") == 0) {
+        if (getenv("LOCK") && mlockall(MCL_FUTURE) != 0)
+            return 1;
         oddrank_mark("alone");
         return argc > 2 && shmget(IPC_PRIVATE, strtoul(argv[2], NULL, 10), 0600) < 0;
     }

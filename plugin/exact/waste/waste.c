@@ -64,10 +64,13 @@ ALWAYS_INLINE void compare_elements(enum waste_kind kind, site_id first, const s
         return;
     }
     for (unsigned start = 0; start < piece->size; start += size) {
-        uint8_t common = ((1U << size) - 1) << start & mask;
+        const uint8_t element = ((1U << size) - 1) << start, common = element & mask;
         if (!common)
             continue;
-        if (!(difference & byte_masks[common]))
+        /* A narrower store may have taken a part of the element. A store that changes that part is
+         * not silent in the rest either. */
+        const bool is_in_step = kind == SILENT_STORES && piece->address % size == 0;
+        if (!(difference & byte_masks[is_in_step ? element : common]))
             blame(kind, first, piece)->wasted += byte_counts[common];
         else if (sites[first].is_float && byte_counts[common] == size &&
                  is_within_tolerance(piece->earlier_value >> 8 * start, piece->value >> 8 * start,

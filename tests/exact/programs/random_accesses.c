@@ -36,6 +36,7 @@ static uint64_t (*const loads[])(void *) = {probe_load_8, probe_load_16, probe_l
 
 struct history {
     int access[SPAN]; /* the last one, from 1 */
+    int size[SPAN];   /* of that access */
     uint8_t value[SPAN];
     long wasted, judged;
 };
@@ -57,13 +58,21 @@ static void model_silent(struct history *history, int start, int size, int acces
 {
     for (int i = start; i < start + size; i++) {
         bool is_same = history->access[i];
-        for (int j = start; j < start + size; j++)
-            is_same &= history->access[j] != history->access[i] || history->value[j] == memory[j];
+        const int element = is_same ? history->size[i] : 1;
+        /* An aligned store must leave all of the earlier one's element as it is. */
+        const bool takes_element = history == &stored && (uintptr_t)(memory + start) % element == 0;
+        for (int j = start; j < start + size; j++) {
+            bool counts = history->access[j] == history->access[i] ||
+                          (takes_element && (j - start) / element == (i - start) / element);
+            is_same &= !counts || history->value[j] == memory[j];
+        }
         history->judged += history->access[i] != 0;
         history->wasted += is_same;
     }
-    for (int i = start; i < start + size; i++)
+    for (int i = start; i < start + size; i++) {
         history->access[i] = access;
+        history->size[i] = size;
+    }
     memcpy(history->value + start, memory + start, size);
 }
 

@@ -65,13 +65,14 @@ bool watchpoint_arm(struct watchpoint *point, uintptr_t address, unsigned size, 
     return arm(point, watchpoint_attributes(address, size, sees_loads), 0, true);
 }
 
-bool watchpoint_arm_other(struct watchpoint *point, int tid, bool signals, uintptr_t address)
+bool watchpoint_arm_other(struct watchpoint *point, int tid, bool signals, uintptr_t address,
+                          bool sees_loads)
 {
     /* One that has run out can be started again only while its thread runs. */
     watchpoint_disarm(point);
     if (!point->is_loaded)
         watchpoint_close(point);
-    return arm(point, watchpoint_attributes(address, 1, true), tid, signals);
+    return arm(point, watchpoint_attributes(address, 1, sees_loads), tid, signals);
 }
 
 static bool has_triggered(struct watchpoint *point)

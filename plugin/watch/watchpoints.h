@@ -27,9 +27,10 @@ enum watchpoint_state { WATCHPOINT_WAITING, WATCHPOINT_TRIGGERED, WATCHPOINT_LOS
  * False if there is no register or no descriptor to be had; with EAGAIN, only for the moment. */
 bool watchpoint_arm(struct watchpoint *point, uintptr_t address, unsigned size, bool sees_loads);
 
-/* The same for loads and stores of one byte by another thread, which gets a signal only if asked
+/* The same for one byte in another thread, which gets a signal only if asked
  * for. The point stays that thread's until it is closed. False sets errno. */
-bool watchpoint_arm_other(struct watchpoint *point, int tid, bool signals, uintptr_t address);
+bool watchpoint_arm_other(struct watchpoint *point, int tid, bool signals, uintptr_t address,
+                          bool sees_loads);
 
 /* False if it was armed, and has triggered or been lost since. */
 bool watchpoint_disarm(struct watchpoint *point);

@@ -143,8 +143,8 @@ static void add_timed_waste(synthetic_rank *rank)
         int64_t of_fast, of_slow;
     } metrics[] = {{"dead_stores", RECORD_UNIT_DURATION, 100, 0},
                    {"dead_stores_judged", RECORD_UNIT_DURATION, 100, 100},
-                   {"dead_stores_shares", RECORD_UNIT_COUNT, 400000, 400000},
-                   {"dead_stores_squares", RECORD_UNIT_COUNT, 400000, 400000},
+                   {"dead_stores_shares", RECORD_UNIT_COUNT, 4000000, 4000000},
+                   {"dead_stores_squares", RECORD_UNIT_COUNT, 40000000, 40000000},
                    {"loop_timings", RECORD_UNIT_COUNT, 5000, 5000},
                    {"loop_steps", RECORD_UNIT_COUNT, 90000, 90000},
                    {"loop_ns", RECORD_UNIT_COUNT, 10000, 90000}};
@@ -171,6 +171,10 @@ static void add_other_waste(synthetic_rank *rank)
 {
     if (has("timed"))
         add_timed_waste(rank);
+    if (has("slow-code")) {
+        declare(rank, "loop_timings", RECORD_UNIT_COUNT);
+        add_distant_waste(rank, "silent_stores", STEP "fill@grid.c:20", 200);
+    }
     if (has("distant")) {
         add_distant_waste(rank, "silent_stores", STEP "fill@grid.c:20", 4);
         put(rank, declare(rank, "silent_stores_tries", RECORD_UNIT_COUNT), STEP "fill@grid.c:20",

@@ -149,6 +149,12 @@ END
     says_in out 'weighted by time and the speed of the code'
 }
 
+@test "a short run that met only slow code gives a range, since a fast loop may have been missed" {
+    job 1 slow slow-code
+    report 0 slow
+    says_in out '45% to 100% of stores write'
+}
+
 @test "silent stores that lie far apart are compared with memory, and no higher rate is advised" {
     job 1 distant distant
     report 0 distant

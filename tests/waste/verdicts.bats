@@ -34,6 +34,21 @@ setup_file() {
     run -1 grep -E '^pair read_by_(deaf|newcomer) ' waste
 }
 
+@test "a store is not silent if another thread has changed the value since the last one" {
+    watch silent-stores team run
+    show silent_stores
+    wastes overwritten_by_others 0 0
+    wastes read_by_others 100 100
+}
+
+@test "the margin allows for stores that short-lived threads may have read" {
+    compile newcomers.c -pthread
+    watch dead-stores newcomers
+    oddrank report --json out | jq '.waste["dead-stores"]' | tee dead.json
+    holds '.doubtful_fraction > 0.1 and .margin > .doubtful_fraction' dead.json
+    [[ $(oddrank report out) == *'of the watched stores got no verdict'* ]]
+}
+
 @test "what is written to a file is used" {
     watch dead-stores fates to_write to_writev to_fwrite printed
     show dead_stores

@@ -126,8 +126,8 @@ static void add_pair(const waste_groups *groups, struct waste_group *group, prof
         pair->first = first;
         pair->second = second;
         pair->heaviest = weight;
-        pair->is_one_place =
-            of_first == of_second && !differ_in_callers(groups->job, first, second);
+        pair->is_one_line = of_first == of_second;
+        pair->is_one_place = pair->is_one_line && !differ_in_callers(groups->job, first, second);
     }
     pair->weight += weight;
     group->weight += weight;

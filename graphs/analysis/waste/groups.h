@@ -18,6 +18,7 @@ enum waste_grouping {
 struct line_pair {
     profile_path_id first, second; /* of the heaviest of them */
     double weight, heaviest;
+    bool is_one_line;
     bool is_one_place;
     bool has_other_firsts, has_other_seconds; /* that differ in their callers */
 };

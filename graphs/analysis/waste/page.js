@@ -58,17 +58,22 @@ function drawWaste([kind, waste]) {
     estimateColumn('Wasted at the first'),
   ];
   const advice = waste.better_rate ? `, or with --sample ${waste.better_rate}` : '';
+  const doubt = waste.doubtful_fraction >= 0.1 &&
+      formatShare(waste.doubtful_fraction) +
+          ' of the watched stores got no verdict, since a new or short-lived thread may have touched them.';
+  const lack =
+      waste.doubtful_fraction > 0.9 ? doubt : `Too few samples for a figure. Run longer${advice}.`;
   const weight = waste.has_speeds ? 'time and the speed of the code' : waste.weight;
   const before = showsDifference() && DIFF.waste[kind]?.good;
   return card(
       titled(kind), groupings.length > 0 ? optionToggles('Sum by', option, groupings) : null,
       waste.too_few_samples
-          ? remark(`Too few samples for a figure. Run longer${advice}.`)
+          ? remark(lack)
           : html(
                 'p', html('b', formatEstimate(waste)), ` ${meaning}, weighted by ${weight}.`,
                 waste.compared_with_memory &&
                     ' Too few pairs were seen, so stores were compared with memory. That leaves out zeros, the stack and reused memory.',
-                before && ` In the good run: ${formatEstimate(before)}.`,
+                doubt && ` ${doubt}`, before && ` In the good run: ${formatEstimate(before)}.`,
                 waste.approximate_fraction > 0 &&
                     ` Another ${
                         formatShare(waste.approximate_fraction)} are equal within the tolerance.`),

@@ -6,6 +6,9 @@
  * LEAST_FRACTION_TO_FIX of the accesses. */
 #define LEAST_WEIGHT 0.02
 #define LEAST_FRACTION_TO_FIX 0.01
+#define LEAST_DOUBT_TO_TELL 0.1
+/* With such a margin one figure would mislead, so the range is given. */
+#define LEAST_MARGIN_OF_A_RANGE 0.3
 
 enum { LINES_SHOWN = 3, FEWEST_LINES = 2, PAIRS_SHOWN = 2, GROUPS_SHOWN = 3 };
 enum { MOST_PAIRS_OF_A_GROUP = 5, MOST_PAIRS_ON_A_PAGE = 200, MOST_GROUPS_ON_A_PAGE = 30 };
@@ -21,32 +24,38 @@ static const struct wording {
     const char *title;
     const char *meaning;
     const char *verdict;
+    const char *verdict_of_first; /* where the wasted access is the second */
     const char *first;
     const char *second;
     const char *advice;
     const char *advice_for_one_line;
 } wordings[WASTE_KINDS] = {
     {"dead-stores", "Dead stores", "of stores are overwritten before anything reads them",
-     "stores are dead", "stored in", "overwritten in",
+     "stores are dead", NULL, "stored in", "overwritten in",
      "Remove the first store, or limit it to what is read.",
-     "Keep the value in a local variable, and store only the last one."},
+     "Store only what will be read: skip unused elements, or keep a running value in a local "
+     "variable."},
     {"silent-stores", "Silent stores", "of stores write the value that is already there",
-     "stores are silent", "stored in", "stored again in",
+     "stores are silent", "stores are repeated", "stored in", "stored again in",
      "Skip the second store, and the work behind it, when nothing has changed.",
      "Compute this once, outside the loop that repeats it, or only when its inputs change."},
     {"silent-loads", "Silent loads", "of loads read the same value as the load before",
-     "loads are silent", "loaded in", "loaded again in",
+     "loads are silent", "loads are repeated", "loaded in", "loaded again in",
      "Pass the value on, or do both in one pass over the data.",
      "Keep the value or its result instead of reading it again, or replace a search by a formula."},
 };
 
-/* "25% (+/- 4)". */
+/* "25% (+/- 4)", or "45% to 100%". */
 static const char *describe_estimate(page *out, const struct waste_estimate *estimate)
 {
     if (!estimate->is_known)
         return "too few samples";
     if (estimate->margin == 0)
         return page_format(out, "%.1f%%", 100 * estimate->fraction);
+    if (estimate->margin >= LEAST_MARGIN_OF_A_RANGE)
+        return page_format(out, "%.0f%% to %.0f%%",
+                           100 * MAX(estimate->fraction - estimate->margin, 0),
+                           100 * MIN(estimate->fraction + estimate->margin, 1));
     int digits = estimate->margin < 0.01;
     return page_format(out, "%.*f%% (+/- %.*f)", digits, 100 * estimate->fraction, digits,
                        MAX(100 * estimate->margin, 0.1));
@@ -101,16 +110,18 @@ static void write_pair(page *out, const profile *job, const struct wording *word
                    is_alone ? "" : page_format(out, ": %.0f%% of the waste", 100 * pair->weight));
 }
 
-static void write_weight(page *out, const struct wording *wording, const struct waste_group *group)
+/* `is_repeated`: the silent access lies elsewhere, and this is the one before it. */
+static void write_weight(page *out, const struct wording *wording, const struct waste_group *group,
+                         bool is_repeated)
 {
     const char *detail = "";
     if (group->site.is_known && group->site.fraction == 0)
         detail = ", all of it within the tolerance";
     else if (group->site.is_known)
         detail = page_format(out, "; %s of these %s", describe_estimate(out, &group->site),
-                             wording->verdict);
-    page_paragraph(out, 2, STYLE_PLAIN, "%.0f%% of the waste is in %s%s:", 100 * group->weight,
-                   group->label, detail);
+                             is_repeated ? wording->verdict_of_first : wording->verdict);
+    page_paragraph(out, 2, STYLE_PLAIN, "%.0f%% of the waste %s %s%s:", 100 * group->weight,
+                   is_repeated ? "repeats" : "is in", group->label, detail);
 }
 
 static void write_lines(page *out, const report *found, enum waste_kind kind,
@@ -120,7 +131,10 @@ static void write_lines(page *out, const report *found, enum waste_kind kind,
     const char *last_advice = NULL;
     for (size_t i = 0; i < count; i++) {
         const struct waste_group *line = lines->pdata[i];
-        write_weight(out, &wordings[kind], line);
+        const struct line_pair *heaviest = &g_array_index(line->pairs, struct line_pair, 0);
+        write_weight(out, &wordings[kind], line,
+                     wordings[kind].verdict_of_first && heaviest->second != PROFILE_ROOT &&
+                         !heaviest->is_one_line);
         for (size_t p = 0; p < MIN(line->pairs->len, page_limit(out, PAIRS_SHOWN)); p++) {
             const struct line_pair *pair = &g_array_index(line->pairs, struct line_pair, p);
             if (p > 0 && pair->weight < LEAST_WEIGHT && !page_is_endless(out))
@@ -154,7 +168,7 @@ static void write_in_full(page *out, const profile *job, enum waste_kind kind,
     page_paragraph(out, 2, STYLE_HEADING, "By %s, with the heaviest pairs", groupings[by].thing);
     for (size_t i = 0; i < groups->len; i++) {
         const struct waste_group *group = groups->pdata[i];
-        write_weight(out, &wordings[kind], group);
+        write_weight(out, &wordings[kind], group, false);
         for (size_t p = 0; p < MIN(group->pairs->len, MOST_PAIRS_OF_A_GROUP); p++)
             write_pair(out, job, &wordings[kind], &g_array_index(group->pairs, struct line_pair, p),
                        group->pairs->len == 1);
@@ -181,12 +195,23 @@ static const char *explain_lack(page *out, const waste *wasted)
 {
     if (!wasted->is_sampled)
         return "No memory was accessed twice, so there is no figure.";
+    if (wasted->doubtful > 1 - LEAST_DOUBT_TO_TELL)
+        return "Too few stores got a verdict for a figure.";
     if (wasted->better_rate)
         return page_format(
             out, "There are too few samples for a figure. Run longer, or with --sample %d.",
             wasted->better_rate);
     return "There are too few samples for a figure, and a higher rate would not help. Run longer, "
            "or use `oddrank exact`.";
+}
+
+static void write_doubt(page *out, const waste *wasted)
+{
+    if (wasted->doubtful >= LEAST_DOUBT_TO_TELL)
+        page_paragraph(out, 2, STYLE_PLAIN,
+                       "%.0f%% of the watched stores got no verdict, since a new or short-lived "
+                       "thread may have touched them. `oddrank exact` judges those too.",
+                       100 * wasted->doubtful);
 }
 
 static const char *describe_weight(const waste *wasted)
@@ -200,6 +225,7 @@ static void write_waste(page *out, const report *found, enum waste_kind kind, co
     page_heading(out, "%s", wordings[kind].title);
     if (!whole->is_known) {
         page_paragraph(out, 2, STYLE_PLAIN, "%s", explain_lack(out, wasted));
+        write_doubt(out, wasted);
         return;
     }
     page_paragraph(out, 2, STYLE_PLAIN, "%s %s, weighted by %s.", describe_estimate(out, whole),
@@ -207,6 +233,7 @@ static void write_waste(page *out, const report *found, enum waste_kind kind, co
     if (wasted->better_rate)
         page_paragraph(out, 2, STYLE_FAINT, "A longer run, or --sample %d, narrows the margin.",
                        wasted->better_rate);
+    write_doubt(out, wasted);
     if (wasted->is_compared)
         page_paragraph(out, 2, STYLE_FAINT,
                        "Too few pairs were seen, so stores were compared with memory. That leaves "
@@ -284,6 +311,8 @@ static json_t *waste_json(const profile *job, const waste *wasted)
         json_object_set_new(object, "has_speeds", json_true());
     if (wasted->is_compared)
         json_object_set_new(object, "compared_with_memory", json_true());
+    if (wasted->doubtful > 0)
+        json_object_set_new(object, "doubtful_fraction", json_real(wasted->doubtful));
     if (wasted->better_rate)
         json_object_set_new(object, "better_rate", json_integer(wasted->better_rate));
     if (wasted->has_approximate && wasted->whole.is_known)

@@ -7,7 +7,8 @@
 #include "graphs/base/statistics.h"
 #include "graphs/model/pair.h"
 
-#define Z 1.96 /* standard deviations that hold 95% */
+#define Z 1.96          /* standard deviations that hold 95% */
+#define SPEED_DOUBT 1.8 /* a factor, at 95% */
 #define WIDE_MARGIN 0.1
 #define USEFUL_MARGIN 0.2 /* fewer samples than the fewest reach it if they all agree */
 /* An odd rank lies this far above the median rank, by both measures. */
@@ -23,13 +24,14 @@ enum { MOST_TRIES_PER_SAMPLE = 8, USUAL_RATE = 100, RATE_FACTOR = 10, HIGHEST_RA
 /* Silent stores that were compared with memory. Their metrics follow those of the kinds. */
 enum { SAME_STORES = WASTE_KINDS };
 
-enum column { WASTED, APPROXIMATE, JUDGED, SHARES, SQUARES, TRIES, COLUMNS };
+enum column { WASTED, APPROXIMATE, JUDGED, SHARES, SQUARES, TRIES, DOUBTFUL, COLUMNS };
 
 #define METRICS_OF(kind)                                                                           \
     {kind, METRIC_OWNED}, {kind "_approximate", METRIC_OWNED}, {kind "_judged", METRIC_AUXILIARY}, \
         {kind "_shares", METRIC_AUXILIARY}, {kind "_squares", METRIC_AUXILIARY},                   \
+        {kind "_tries", METRIC_AUXILIARY},                                                         \
     {                                                                                              \
-        kind "_tries", METRIC_AUXILIARY                                                            \
+        kind "_doubtful", METRIC_AUXILIARY                                                         \
     }
 
 /* For each kind, one for each column. */
@@ -75,6 +77,38 @@ static struct waste_estimate estimate(const struct sums *sums, bool is_sampled)
     bool is_known = of[JUDGED] > 0 && (n >= FEWEST_SAMPLES || margin <= USEFUL_MARGIN);
     return (struct waste_estimate){is_known, p, fraction_of(of[APPROXIMATE], of[JUDGED]), margin,
                                    n};
+}
+
+static double doubtful_fraction(const struct sums *sums)
+{
+    return fraction_of(sums->of[DOUBTFUL], sums->of[DOUBTFUL] + sums->of[JUDGED]);
+}
+
+/* The doubtful stores are no fair sample: all of them may be wasted, or none. Their own weight is
+ * in doubt too, as any code's speed is. */
+static void allow_for_doubtful(struct waste_estimate *found, const struct sums *sums)
+{
+    const double most = SPEED_DOUBT * sums->of[DOUBTFUL];
+    const double reach =
+        fraction_of(most, most + sums->of[JUDGED]) * MAX(found->fraction, 1 - found->fraction);
+    found->margin = MIN(found->margin + reach, 1);
+}
+
+/* Without lines, a place is a whole function. */
+static struct waste_estimate estimate_site(const struct accumulator *accumulator,
+                                           const struct sums *sums, bool is_function)
+{
+    struct waste_estimate found = estimate(sums, accumulator->found->is_sampled);
+    if (is_function && accumulator->found->has_speeds)
+        found.margin = hypot(found.margin, weighting_margin_of_function(found.fraction));
+    allow_for_doubtful(&found, sums);
+    return found;
+}
+
+static bool lacks_line(const profile *job, profile_path_id place)
+{
+    const struct profile_frame *frame = profile_path_at(job, place)->frame;
+    return frame && !frame->line;
 }
 
 /* One path for all instructions of a function that has no lines, or none that the user could
@@ -157,7 +191,8 @@ static void finish_pairs(const struct accumulator *accumulator)
             fraction_of(pair->share + pair->approximate_share, whole[WASTED] + whole[APPROXIMATE]);
         pair->share = fraction_of(pair->share, whole[WASTED]);
         pair->approximate_share = fraction_of(pair->approximate_share, whole[APPROXIMATE]);
-        pair->site = estimate(site_at(accumulator, pair->first), accumulator->found->is_sampled);
+        pair->site = estimate_site(accumulator, site_at(accumulator, pair->first),
+                                   lacks_line(accumulator->job, pair->first));
     }
     g_array_sort(pairs, compare_pairs);
 }
@@ -177,7 +212,9 @@ static void estimate_groups(const struct accumulator *accumulator, enum waste_gr
             g_hash_table_insert(by_group, group, sums = g_new0(struct sums, 1));
         for (size_t column = 0; column < COLUMNS; column++)
             sums->of[column] += ((const struct sums *)site)->of[column];
-        group->site = estimate(sums, accumulator->found->is_sampled);
+        group->site =
+            estimate_site(accumulator, sums,
+                          by == WASTE_BY_FUNCTION || lacks_line(accumulator->job, group->place));
     }
 }
 
@@ -228,10 +265,11 @@ static bool has_well_sampled_site(const struct accumulator *accumulator)
 }
 
 /* Where all samples fell in slow code, a loop that takes too little time to be met may still make
- * most of the accesses. So the margin allows for one sample in a loop that streams. */
-static double reach_of_missed_sample(const struct sums *whole)
+ * most of the accesses. One that deserves Z * Z samples is still missed now and then, so the
+ * margin allows for as many in a loop that streams. */
+static double reach_of_missed_samples(const struct sums *whole)
 {
-    const double streaming_shares = 64 * PARTS_OF_A_SAMPLE;
+    const double streaming_shares = Z * Z * 64 * PARTS_OF_A_SAMPLE;
     const double p = fraction_of(whole->of[WASTED], whole->of[JUDGED]);
     return MAX(p, 1 - p) * streaming_shares / (streaming_shares + whole->of[SHARES]);
 }
@@ -277,11 +315,13 @@ static waste *find_waste(const profile *job, size_t family, const rankset *shown
     found->whole = estimate(&accumulator.whole, found->is_sampled);
     found->whole.is_known |= has_well_sampled_site(&accumulator);
     if (found->has_speeds)
-        found->whole.margin = MAX(found->whole.margin, reach_of_missed_sample(&accumulator.whole));
+        found->whole.margin = MAX(found->whole.margin, reach_of_missed_samples(&accumulator.whole));
     if (found->is_sampled && (!found->whole.is_known || found->whole.margin > WIDE_MARGIN))
         found->better_rate = find_better_rate(&accumulator);
     if (found->whole.is_known && is_by_time)
         found->whole.margin = hypot(found->whole.margin, weighting_margin(weights));
+    found->doubtful = doubtful_fraction(&accumulator.whole);
+    allow_for_doubtful(&found->whole, &accumulator.whole);
     finish_pairs(&accumulator);
     found->groups =
         waste_groups_new(job, RECORD_DEAD_STORES + family, shown, found->pairs, weights);

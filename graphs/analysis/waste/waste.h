@@ -34,7 +34,9 @@ typedef struct waste {
     int better_rate;  /* of samples, if `whole` is unknown or rough and that would help; else 0 */
     bool has_approximate;
     struct waste_estimate whole;
-    GArray *pairs;      /* of struct waste_pair, by falling weight; empty unless `whole` is known */
+    double
+        doubtful;  /* the fraction of the watched stores that another thread may have met unseen */
+    GArray *pairs; /* of struct waste_pair, by falling weight; empty unless `whole` is known */
     rankset *odd_ranks; /* those that waste more than their peers; often none */
     struct waste_estimate odd;
     double usual_fraction;       /* the median rank's */

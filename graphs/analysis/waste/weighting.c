@@ -14,6 +14,8 @@
 /* Within a function, the turns that waste may be faster or slower than the others. That adds so
  * much to the margin of a fraction of one half, which was fitted to all programs in bench/exact. */
 #define MARGIN_WITHIN_FUNCTIONS 0.06
+/* For one function alone, where errors do not cancel. Fitted to the stripped programs there. */
+#define MARGIN_OF_ONE_FUNCTION 0.16
 
 enum { FEWEST_TIMINGS = 2500 /* in thousandths */, DRAWS = 400, DRAWS_WITHIN = DRAWS * 95 / 100 };
 
@@ -133,6 +135,17 @@ void weighting_add(weighting *weights, profile_path_id access, double wasted, do
     function->judged[is_timed] += judged;
 }
 
+static double scale_margin(double margin_at_half, double fraction)
+{
+    const double p = MIN(fraction, 1);
+    return margin_at_half * 2 * sqrt(p * (1 - p));
+}
+
+double weighting_margin_of_function(double fraction)
+{
+    return scale_margin(MARGIN_OF_ONE_FUNCTION, fraction);
+}
+
 static double draw_normal(GRand *random)
 {
     double radius = sqrt(-2 * log(1 - g_rand_double(random)));
@@ -165,8 +178,8 @@ double weighting_margin(const weighting *weights)
         distribution_add(
             &gaps, fabs(fraction_of(wasted[i], judged[i]) - fraction_of(all_wasted, all_judged)),
             1);
-    const double p = MIN(fraction_of(all_wasted, all_judged), 1);
-    const double within = MARGIN_WITHIN_FUNCTIONS * 2 * sqrt(p * (1 - p));
+    const double within =
+        scale_margin(MARGIN_WITHIN_FUNCTIONS, fraction_of(all_wasted, all_judged));
     return hypot((double)distribution_at(&gaps, DRAWS_WITHIN),
                  weighting_has_speeds(weights) ? within : 0);
 }

@@ -23,4 +23,7 @@ void weighting_add(weighting *weights, profile_path_id access, double wasted, do
 /* How far the doubt about speeds may move the fraction of all that was added, at 95%. */
 double weighting_margin(const weighting *weights);
 
+/* The same for the fraction of one function, whose lines differ in speed. */
+double weighting_margin_of_function(double fraction);
+
 #endif

@@ -53,7 +53,7 @@ static void start_watching(struct watcher *watcher, struct pick pick)
     struct reservoir *reservoir = watcher->reservoir;
     const unsigned earlier = traps_before(look, &pick), traps = earlier + 2;
     double chance = waste_mode.is_by_clock ? chance_to_watch(watcher, pick.weight.own, traps) : 1;
-    if (waste_mode.kind == WATCH_DEAD_STORES)
+    if (waste_mode.is_for_team)
         chance *= team_chance(waste_mode.period_ns);
     if (random_next(&watcher->random) >= chance)
         return;
@@ -73,7 +73,8 @@ static void start_watching(struct watcher *watcher, struct pick pick)
     watch->traps_to_ignore = earlier;
     handover_claim(watch->claim, pick.address);
     bool is_everywhere =
-        waste_mode.kind != WATCH_DEAD_STORES || team_spread(&watch->point, pick.address);
+        !waste_mode.is_for_team ||
+        team_spread(&watch->point, pick.address, waste_mode.deciding_directions & ACCESS_LOADS);
     if (is_everywhere && traps_await(watch, look->has_happened))
         return;
     bool lacks_register = errno != EAGAIN && (!is_everywhere || !watch_point(watch)->id);

@@ -73,7 +73,7 @@ static void note(double *usual_ns, uint64_t ns)
     *usual_ns += ((double)ns - *usual_ns) / MEMORY;
 }
 
-bool team_spread(struct team_point *point, uintptr_t address)
+bool team_spread(struct team_point *point, uintptr_t address, bool sees_loads)
 {
     if (member_count <= 1)
         return true;
@@ -82,7 +82,7 @@ bool team_spread(struct team_point *point, uintptr_t address)
     for (struct member *member = members; member < members + member_count; member++)
         if (member->tid && member != point->owner &&
             !watchpoint_arm_other(&member->points[point->number], member->tid, listens(member),
-                                  address) &&
+                                  address, sees_loads) &&
             errno != ESRCH)
             return false;
     note(&spread_ns, clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns);

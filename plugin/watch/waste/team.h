@@ -36,9 +36,9 @@ void team_join(struct member *self);
 /* Whether a thread has started or ended since the last call. No spread point has seen all then. */
 bool team_refresh(void);
 
-/* Watches for loads and stores of one byte in all threads but the owner. False if one of them has
+/* Watches one byte in all threads but the owner. False if one of them has
  * no register or no descriptor. */
-bool team_spread(struct team_point *point, uintptr_t address);
+bool team_spread(struct team_point *point, uintptr_t address, bool sees_loads);
 
 /* To be asked each time that a point might be spread: how often that is affordable, up to 1. */
 double team_chance(uint64_t period_ns);

@@ -91,8 +91,11 @@ static void conclude(const struct trap *trap, struct watch *watch, enum verdict 
                      uintptr_t instruction)
 {
     /* Another thread came first, and what it did is not known. */
-    if (!team_disarm(&watch->point) && verdict != VERDICT_USEFUL)
+    if (!team_disarm(&watch->point) && verdict != VERDICT_USEFUL) {
+        if (waste_mode.is_for_team)
+            verdict_add_doubt(watch->path, watch->weight);
         return;
+    }
     bool is_in_own_frame = watch->return_slot && watch->point.owner == trap->watcher->member;
     bool is_mpi = culprit_is_mpi(trap->context);
     record_ref second = 0;
@@ -106,6 +109,14 @@ static void conclude(const struct trap *trap, struct watch *watch, enum verdict 
     }
 }
 
+/* In the thread that trapped, which need not be the one that set the watch. */
+static bool wait_again(const struct trap *trap, struct watch *watch)
+{
+    return watch->traps_to_ignore-- &&
+           watchpoint_arm(&trap->watcher->member->points[watch->point.number], watch->address, 1,
+                          waste_mode.deciding_directions & ACCESS_LOADS);
+}
+
 /* Whether the watch goes on. */
 static bool on_second_trap(const struct trap *trap, struct watch *watch)
 {
@@ -115,7 +126,7 @@ static bool on_second_trap(const struct trap *trap, struct watch *watch)
         access_repeats(&watch->first, &second))
         return false;
     if (!second.flags) /* its lane was masked off */
-        return watch->traps_to_ignore-- && arm(watch);
+        return wait_again(trap, watch);
     if (waste_mode.kind == WATCH_DEAD_STORES) {
         bool is_dead = !(second.flags & ACCESS_LOADS) && !handover_is_in_stream(watch->address);
         conclude(trap, watch, is_dead ? VERDICT_WASTED : VERDICT_USEFUL, second.instruction);
@@ -135,7 +146,7 @@ static bool on_second_trap(const struct trap *trap, struct watch *watch)
         return false;
     }
     memcpy(watch->latest, now, sizeof now);
-    return watch->traps_to_ignore-- && arm(watch);
+    return wait_again(trap, watch);
 }
 
 static void end_timing(const struct trap *trap)

@@ -14,7 +14,7 @@ enum { CLOCK_MAGNIFICATION = 256 };
 static struct ledger {
     struct tallies on_pairs, on_sites;
 } paired, compared;
-static struct tallies tries;
+static struct tallies tries, doubts;
 static double tolerance;
 static uint64_t period;
 static bool is_by_time;
@@ -27,9 +27,14 @@ static struct record_metric metric(const char *kind, const char *suffix, enum re
     return made;
 }
 
+static enum record_unit unit_of_amounts(void)
+{
+    return is_by_time ? RECORD_UNIT_DURATION : RECORD_UNIT_BYTES;
+}
+
 static void declare(struct ledger *ledger, const char *kind, bool has_approximate)
 {
-    enum record_unit unit = is_by_time ? RECORD_UNIT_DURATION : RECORD_UNIT_BYTES;
+    enum record_unit unit = unit_of_amounts();
     const struct record_metric of_pairs[] = {metric(kind, "", unit),
                                              metric(kind, "_approximate", unit)};
     const struct record_metric of_sites[] = {[JUDGED] = metric(kind, "_judged", unit),
@@ -53,6 +58,9 @@ void verdicts_start(const struct watch_settings *settings, const struct sample_e
         declare(&compared, "same_stores", true);
     const struct record_metric of_tries = metric(kind, "_tries", RECORD_UNIT_COUNT);
     tallies_declare(&tries, &of_tries, 1);
+    const struct record_metric of_doubts = metric(kind, "_doubtful", unit_of_amounts());
+    if (settings->kind != WATCH_SILENT_LOADS)
+        tallies_declare(&doubts, &of_doubts, 1);
 }
 
 struct element element_of(const struct access *access, uintptr_t address)
@@ -102,12 +110,17 @@ static void add(int64_t *value, double amount)
     FETCH_ADD(*value, (int64_t)MINIMUM(amount, largest));
 }
 
-static void enter(struct ledger *ledger, enum verdict verdict, record_ref first, record_ref second,
-                  struct weight weight)
+static double amount_of(struct weight weight)
 {
     double scale =
         is_by_time ? (double)LOAD(record_header->ticks_per_second) / NS_PER_SECOND : ACCESS_WORD;
-    double amount = weight.own * (double)period * scale;
+    return weight.own * (double)period * scale;
+}
+
+static void enter(struct ledger *ledger, enum verdict verdict, record_ref first, record_ref second,
+                  struct weight weight)
+{
+    double amount = amount_of(weight);
     int64_t *site = tallies_on(&ledger->on_sites, first, 0);
     add(&site[JUDGED], amount);
     double magnification = is_by_time ? CLOCK_MAGNIFICATION : 1;
@@ -127,6 +140,11 @@ void verdict_add(enum verdict verdict, record_ref first, record_ref second, stru
 void verdict_add_compared(enum verdict verdict, record_ref store, struct weight weight)
 {
     enter(&compared, verdict, store, 0, weight);
+}
+
+void verdict_add_doubt(record_ref store, struct weight weight)
+{
+    add(tallies_on(&doubts, store, 0), amount_of(weight));
 }
 
 void verdicts_count_try(void)

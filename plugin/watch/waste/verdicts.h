@@ -41,6 +41,9 @@ void verdict_add(enum verdict verdict, record_ref first, record_ref second, stru
 /* On a store that was compared with memory. These are kept apart: they judge the same pairs. */
 void verdict_add_compared(enum verdict verdict, record_ref store, struct weight weight);
 
+/* On a store that another thread may have read or overwritten unseen. */
+void verdict_add_doubt(record_ref store, struct weight weight);
+
 /* For each sample that has accesses to judge, whatever comes of it. */
 void verdicts_count_try(void);
 

@@ -10,6 +10,7 @@
 extern struct waste_mode {
     enum watch_kind kind;
     bool is_by_clock;
+    bool is_for_team;             /* a watch stands in all threads */
     uint64_t period_ns;           /* a guess, unless the event is a clock */
     unsigned sampled_direction;   /* ACCESS_LOADS or ACCESS_STORES */
     unsigned deciding_directions; /* of the access that ends a pair */

@@ -227,7 +227,7 @@ const struct section_descriptor section_descriptors[] = {
     {NAMED(RECORD_PEERS, 48, peers, peer_count),
      FIELDS(REFERENCE(record_peer, thread, .target = RECORD_THREADS),
             PATH(record_peer, sent.last_path), PATH(record_peer, received.last_path)),
-     .order = by_world_rank, .goes_stale = true},
+     .order = by_world_rank, .goes_stale = true, .is_spilled = true},
     {NAMED(RECORD_SIGHTINGS, 49, sightings, sighting_count),
      FIELDS(PATH(record_sighting, path), MOMENT(record_sighting, when),
             STRING(record_sighting, thread_name)),

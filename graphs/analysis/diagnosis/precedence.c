@@ -109,12 +109,16 @@ struct posting {
     struct envelope sends, receives;
 };
 
+static const struct posting no_posting = {{RECORD_NOBODY, 0}, {RECORD_NOBODY, 0}};
+
 struct window {
     const struct facts *facts;
     struct callees callees;
     GArray *steps;
-    GArray *postings; /* for each step; NULL once the messages are linked */
-    uint32_t *firsts; /* the first step of each rank, and the end */
+    GArray *postings;   /* of the steps that have any; NULL once the messages are linked */
+    GByteArray *places; /* for each step, where its posting is among its rank's, from 1; or 0 */
+    uint32_t *first_postings; /* of each rank */
+    uint32_t *firsts;         /* the first step of each rank, and the end */
 };
 
 static const struct rank_state *state_at(const struct window *window, uint32_t index)
@@ -144,7 +148,10 @@ static bool is_call_of(const struct window *window, uint32_t index, enum callee 
 
 static const struct posting *posting_at(const struct window *window, uint32_t index)
 {
-    return &g_array_index(window->postings, struct posting, index);
+    uint8_t place = window->places->data[index];
+    uint32_t first = window->first_postings[step_at(window->steps, index)->rank - 1];
+    return place ? &g_array_index(window->postings, struct posting, first + place - 1)
+                 : &no_posting;
 }
 
 /* A wildcard is known if all receives of its path took the same. */
@@ -182,7 +189,7 @@ static bool read_posting(const struct window *window, const struct rank_state *s
     const struct record_arguments *given = &call->arguments;
     uint32_t flags = path_call_flags(facts->job, call->path);
     enum record_call_class class = flags & RECORD_CALL_CLASS_MASK;
-    *posting = (struct posting){{RECORD_NOBODY, 0}, {RECORD_NOBODY, 0}};
+    *posting = no_posting;
     if (callee_of(&window->callees, call->path).name == OBSCURE)
         return false;
     if (flags & RECORD_CALL_PERSISTENT || class < RECORD_CALL_SEND ||
@@ -207,10 +214,18 @@ static void add_calls(struct window *window, const struct rank_state *state)
            read_posting(window, state, &state->thread->recent[first - 1], &postings[first - 1]))
         first--;
     struct step *step = add_steps(window->steps, count - first);
-    for (size_t i = first; i < count; i++)
+    uint8_t places[RECORD_RECENT_CALLS], used = 0;
+    for (size_t i = first; i < count; i++) {
         *step++ = (struct step){.rank = state - window->facts->states + 1,
                                 .path = state->thread->recent[i].path};
-    g_array_append_vals(window->postings, postings + first, (guint)(count - first));
+        places[i] = 0;
+        if (memcmp(&postings[i], &no_posting, sizeof no_posting) != 0) {
+            postings[used++] = postings[i];
+            places[i] = used;
+        }
+    }
+    g_array_append_vals(window->postings, postings, used);
+    g_byte_array_append(window->places, places + first, (guint)(count - first));
 }
 
 static bool is_on(const struct window *window, uint32_t index, bool sends, uint64_t communicator,
@@ -377,19 +392,22 @@ static void link_collectives(struct window *window)
 
 GArray *precedence_of_recent_calls(const struct facts *facts)
 {
-    GArray *postings = g_array_new(false, true, sizeof(struct posting));
+    GArray *postings = g_array_new(false, false, sizeof(struct posting));
+    g_autoptr(GByteArray) places = g_byte_array_set_size(g_byte_array_new(), 1);
+    g_autofree uint32_t *first_postings = g_new(uint32_t, facts->count);
     g_autofree struct known_callee *known =
         g_new0(struct known_callee, profile_path_count(facts->job));
     g_autofree uint32_t *firsts = g_new(uint32_t, facts->count + 1);
-    struct window window = {
-        facts, {facts->job, known}, steps_new(), g_array_set_size(postings, 1), firsts};
+    struct window window = {facts,  {facts->job, known}, steps_new(), postings,
+                            places, first_postings,      firsts};
     for (size_t i = 0; i < facts->count; i++) {
         firsts[i] = window.steps->len;
+        first_postings[i] = postings->len;
         if (is_plain(facts->job, &facts->states[i]))
             add_calls(&window, &facts->states[i]);
     }
     firsts[facts->count] = window.steps->len;
-    for (uint32_t i = 1; i < postings->len; i++) {
+    for (uint32_t i = 1; i < places->len; i++) {
         reach_step(&window, i);
         link_message(&window, i);
     }

@@ -11,6 +11,7 @@ static int compare_rank(const void *rank, const void *peer)
 const struct record_peer *counts_with(const struct rank_state *state, int32_t rank)
 {
     const struct profile_rank *record = state->record;
+    profile_rank_use(record, RECORD_PEERS);
     return record->peer_count ? bsearch(&rank, record->peers, record->peer_count,
                                         sizeof *record->peers, compare_rank)
                               : NULL;
@@ -29,8 +30,9 @@ bool channels_select(struct channels *selected, const struct rank_state *state, 
             selected->messages += all[i].messages;
         }
     }
-    const struct record_peer *peers =
-        rank == RECORD_ANY ? state->record->peers : counts_with(state, rank);
+    const struct record_peer *peers = rank == RECORD_ANY
+                                          ? profile_rank_entries(state->record, RECORD_PEERS).start
+                                          : counts_with(state, rank);
     size_t count = rank == RECORD_ANY ? state->record->peer_count : peers != NULL;
     uint64_t counted = 0;
     for (size_t i = 0; i < count; i++)

@@ -40,6 +40,7 @@ GArray *traffic_find(const profile *job, const rankset *shown)
         const struct profile_rank *rank = profile_rank_at(job, i);
         int32_t own = rank->header.rank;
         bool is_shown = !shown || rankset_contains(shown, own);
+        profile_rank_use(rank, RECORD_PEERS);
         for (size_t p = 0; own < size && p < rank->peer_count; p++) {
             const struct record_peer *peer = &rank->peers[p];
             int32_t other = peer->world_rank;

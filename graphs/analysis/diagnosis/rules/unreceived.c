@@ -76,6 +76,7 @@ static uint64_t *balance(const struct facts *facts)
     uint64_t *balances = g_new0(uint64_t, facts->count);
     for (size_t i = 0; i < facts->count; i++) {
         const struct profile_rank *record = facts->states[i].record;
+        profile_rank_use(record, RECORD_PEERS);
         for (size_t p = 0; p < record->peer_count; p++) {
             const struct rank_state *other = facts_find(facts, record->peers[p].world_rank);
             if (!other)
@@ -97,6 +98,7 @@ static void find(const struct facts *facts, GPtrArray *findings)
         if (!messages_are_all_counted(from) ||
             !profile_rank_entry_count(from->record, RECORD_CHANNELS))
             continue;
+        profile_rank_use(from->record, RECORD_PEERS);
         for (size_t p = 0; p < from->record->peer_count; p++) {
             const struct record_peer *peer = &from->record->peers[p];
             const struct rank_state *to = facts_find(facts, peer->world_rank);

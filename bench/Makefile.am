@@ -3,7 +3,7 @@
 # and time/run.
 PARTS = call-cost rates job-cost hpcc footprint start-up text-collection merge-scaling verdict-speed
 PARTS += commands/run
-PARTS += sampling waste/accuracy waste/cost waste/examples page-speed
+PARTS += sampling waste/accuracy waste/examples page-speed
 PARTS += sharing/accuracy sharing/advice sharing/example sharing/gain sharing/margins
 PARTS += watch-cost
 PARTS += scale/file-system scale/many-ranks scale/real-hang
@@ -57,7 +57,7 @@ EXTRA_DIST = \
 	values/cost.sh values/flip.c values/flips.sh values/speed.c \
 	verdict-speed.sh \
 	watch-cost.sh \
-	waste/accuracy.sh waste/common.bash waste/cost.sh waste/examples.sh waste/kernels.c \
+	waste/accuracy.sh waste/common.bash waste/examples.sh waste/kernels.c \
 	waste/score.awk \
 	start-up.sh empty.c
 

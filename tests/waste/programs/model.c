@@ -165,7 +165,7 @@ static void convert_and_shuffle(void)
 {
     static _Alignas(32) float in[3][8], out[8];
     for (int i = 0; i < 24; i++)
-        in[i / 8][i % 8] = (float)(draw() % 9999) / 37 - (i < 8 && i % 3 ? 99 : 0);
+        in[i / 8][i % 8] = (float)(draw() % 9999) / 37 - (i < 8 && i % 3 ? 99.F : 0.F);
     UNARY("cvttps2dq") UNARY("cvtps2dq") UNARY("cvtdq2ps") UNARY("rcpps") UNARY("rsqrtps")
     UNARY("roundps $0,") UNARY("roundps $9,") UNARY("roundpd $2,") UNARY("roundps $3,")
     UNARY("movsldup") UNARY("movshdup")

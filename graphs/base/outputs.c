@@ -82,7 +82,7 @@ static FILE *standard_stream_to(const struct stat *file)
     return NULL;
 }
 
-#define RECORD_NAME "rank-+([0-9]).rec|host-+([0-9])-+([0-9a-f]).rec"
+#define RECORD_NAME "@(rank-+([0-9]).rec|host-+([0-9])-+([0-9a-f]).rec)"
 #define JOB_NAME "job-[0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f]?(.+([0-9]))"
 
 static gboolean holds(const char *folder, const char *pattern)

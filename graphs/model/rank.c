@@ -131,7 +131,7 @@ void rank_translate_paths(struct profile_rank *rank, path_translator *translate,
 static void replace_entries(const struct section_descriptor *section, struct profile_rank *rank,
                             struct profile_entries entries)
 {
-    g_autofree void *earlier = descriptor_entries(section, rank).start;
+    G_GNUC_UNUSED g_autofree void *earlier = descriptor_entries(section, rank).start;
     descriptor_set_entries(section, rank, entries);
 }
 

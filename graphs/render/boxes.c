@@ -32,7 +32,7 @@ void box_begin(dot_writer *dot, guint number, const rankset *ranks, enum box_loo
     static const char *const looks[] = {
         [BOX_PLAIN] = "fillcolor=\"#f6f8fa\"",
         [BOX_IN_MPI] = "fillcolor=\"#ddf4ff\"",
-        [BOX_SUSPECT] = "fillcolor=\"#ffebe9\" " BOXES_ALARM,
+        [BOX_SUSPECT] = ("fillcolor=\"#ffebe9\" " BOXES_ALARM),
     };
     dot_node(dot, "n%u", number);
     dot_set(dot, "%s", looks[look]);

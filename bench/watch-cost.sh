@@ -2,13 +2,13 @@
 # What each kind of --watch costs real programs, in CPU time and memory. A bare and a watched run
 # share their cores by turns, so that whatever slows the machine slows both. A pair of runs with
 # next to no work gives the cost of starting and ending, which is told apart.
-# Settings: PAIRS, KINDS, PROGRAMS.
+# Settings: PAIRS, KINDS, PROGRAMS, and WORK (a factor for the length of the runs).
 # shellcheck source-path=SCRIPTDIR source=waste/common.bash
 source "$(dirname "$0")/waste/common.bash"
 # shellcheck source-path=SCRIPTDIR source=time/programs.bash
 source "$SOURCE_DIR/bench/time/programs.bash"
 
-# Each of these makes the input for 0 or 1 times its work, and sets `command` and `threads`.
+# Each of these makes the input for so many times its work, and sets `command` and `threads`.
 lammps() {
     sed "s/^run.*/run $(($1 * 1500))/" "$MELT" >in.melt
     command=(lmp -in in.melt -log none) threads=1
@@ -17,7 +17,7 @@ lammps() {
 # It allocates all the time, and watching follows the heap.
 openfoam() {
     lengthen_openfoam 1 plain
-    sed -i "s/^endTime.*/endTime 0.0$(($1 * 7))01;/" system/controlDict
+    sed -i "s/^endTime.*/endTime $(($1 * 700 + 1))e-4;/" system/controlDict
     command=(icoFoam) threads=1
 }
 
@@ -60,7 +60,7 @@ first_core=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
 for subject in ${PROGRAMS:-lammps openfoam compress}; do
     for folder in {bare,watched}-{0,1}; do
         rm -rf "$folder" && mkdir "$folder" && cd "$folder" || exit
-        "$subject" "${folder#*-}"
+        "$subject" $((${folder#*-} * ${WORK:-1}))
         cd ..
     done
     cores=$first_core-$((first_core + threads - 1))

@@ -43,7 +43,8 @@ judge() {
 }
 
 @test "a rank that exits with status 0 is found at that line" {
-    judge exit 2
+    # Its sockets close before it exits, and the launcher must not kill it in between.
+    OMPI_MCA_odls_base_sigkill_timeout=1 judge exit 2
     holds '[.suspects[].rank] == [2]'
     says_in text "Rank 2 exited with status 0 in strike ($(marked mesh.py exit))"
 }

@@ -1,7 +1,5 @@
 #include "graphs/io/merge.h"
 
-#include <stdlib.h>
-
 #include "graphs/base/error.h"
 #include "graphs/base/inputs.h"
 #include "graphs/base/notes.h"
@@ -11,60 +9,73 @@
 #include "graphs/io/record/file.h"
 #include "graphs/symbols/binaries.h"
 
-struct merger {
-    struct merge *merge;
-    struct feed_facts *facts;
-    merged_writer *writer;
-    int32_t world_size;
-    struct record_header first_header;
-    bool has_strangers;
-};
+static void note_job(struct merge_tally *tally, const struct record_header *header)
+{
+    if (tally->rank_count == 0) {
+        tally->first = *header;
+    } else if (!tally->has_stranger && !record_is_same_job(&tally->first, header)) {
+        tally->stranger = *header;
+        tally->has_stranger = true;
+    }
+}
+
+static void add_tally(struct merge_tally *tally, const struct merge_tally *later)
+{
+    if (later->rank_count)
+        note_job(tally, &later->first);
+    tally->rank_count += later->rank_count;
+    if (later->has_stranger)
+        note_job(tally, &later->stranger);
+    tally->damaged_count += later->damaged_count;
+    tally->world_size = MAX(tally->world_size, later->world_size);
+}
 
 /* No error: on local disks, the folders of one job can get different numbers behind its name. */
-static void check_job(struct merger *merger, const struct profile_rank *rank)
+static void warn_of_stranger(const struct merge *merge)
 {
-    const struct record_header *first = &merger->first_header;
-    if (merger->merge->rank_count == 0)
-        merger->first_header = rank->header;
-    if (merger->has_strangers || record_is_same_job(first, &rank->header))
-        return;
-    merger->has_strangers = true;
-    notes_add(merger->merge->notes,
-              "rank %d is of %s, with %d ranks, but rank %d of %s, with %d; a verdict on parts of "
-              "different jobs means nothing",
-              rank->header.rank, rank->header.job, rank->header.world_size, first->rank, first->job,
-              first->world_size);
+    const struct record_header *first = &merge->tally.first, *other = &merge->tally.stranger;
+    if (merge->tally.has_stranger)
+        notes_add(
+            merge->notes,
+            "rank %d is of %s, with %d ranks, but rank %d of %s, with %d; a verdict on parts of "
+            "different jobs means nothing",
+            other->rank, other->job, other->world_size, first->rank, first->job, first->world_size);
 }
 
-static gboolean add_rank(struct merger *merger, struct feed_item *item, GError **error)
+static gboolean check_interruption(const struct merge *merge, GError **error)
 {
-    struct merge *merge = merger->merge;
-    if (item->stored) {
-        struct profile_rank *rank = &item->stored->rank;
-        if (rank->header.ending.kind == RECORD_ENDING_NONE)
-            rank->liveness = profile_rank_liveness(rank, merge->now_unix_ns);
-        merger->world_size = MAX(merger->world_size, rank->header.world_size);
-        check_job(merger, rank);
-        merge->rank_count++;
-    } else {
-        merge->damaged_count++;
-    }
-    return merged_writer_add(merger->writer, item, error);
+    return !merge->is_interrupted || !*merge->is_interrupted ||
+           graphs_fail(error, GRAPHS_ERROR_SYSTEM, "interrupted; nothing was written");
 }
 
-static gboolean add_ranks(struct merger *merger, FILE *stream, GError **error)
+gboolean merge_next(struct merge *merge, struct feed_item *item, GError **error)
 {
-    const struct merge *merge = merger->merge;
-    /* Whoever closes the stream reports its error. */
-    while (!ferror(stream)) {
-        if (merge->is_interrupted && *merge->is_interrupted)
-            return graphs_fail(error, GRAPHS_ERROR_SYSTEM, "interrupted; nothing was written");
+    feed_facts(merge->ranks)->wants_binaries = !merge->omits_binaries;
+    if (!check_interruption(merge, error) || !feed_next(merge->ranks, item, error))
+        return FALSE;
+    struct merge_tally *tally = &merge->tally;
+    tally->damaged_count += item->failure != NULL;
+    if (!item->stored)
+        return TRUE;
+    struct profile_rank *rank = &item->stored->rank;
+    if (rank->header.ending.kind == RECORD_ENDING_NONE)
+        rank->liveness = profile_rank_liveness(rank, merge->now_unix_ns);
+    tally->world_size = MAX(tally->world_size, rank->header.world_size);
+    note_job(tally, &rank->header);
+    tally->rank_count++;
+    return TRUE;
+}
+
+/* Whoever closes the stream reports its error. It is NULL for a writer in memory. */
+static gboolean add_ranks(struct merge *merge, merged_writer *writer, FILE *stream, GError **error)
+{
+    while (!stream || !ferror(stream)) {
         struct feed_item item;
-        if (!feed_next(merge->ranks, &item, error))
+        if (!merge_next(merge, &item, error))
             return FALSE;
         if (item.rank == FEED_END)
             break;
-        gboolean added = add_rank(merger, &item, error);
+        gboolean added = merged_writer_add(writer, &item, error);
         feed_item_clear(&item);
         if (!added)
             return FALSE;
@@ -72,46 +83,50 @@ static gboolean add_ranks(struct merger *merger, FILE *stream, GError **error)
     return TRUE;
 }
 
-/* A folder covers any rank, and must come to the same as all its records named one by one. */
-static rankset *find_cover(const struct merger *merger)
+static gboolean add_pieces(struct merge *merge, merged_writer *writer, GError **error)
 {
-    const rankset *only = merger->merge->only;
-    g_autoptr(rankset) world = rankset_new();
-    rankset_add_range(world, 0, (merger->world_size ? merger->world_size : RECORD_RANK_LIMIT) - 1);
-    g_autoptr(rankset) inside = rankset_intersection(merger->facts->cover, world);
-    return rankset_intersection(inside, only ? only : world);
+    for (struct merge_piece piece; merge->next_piece && merge->next_piece(merge->pieces, &piece);) {
+        merged_writer_add_piece(writer, piece.chunks,
+                                piece.tally.rank_count + piece.tally.damaged_count);
+        add_tally(&merge->tally, &piece.tally);
+        g_bytes_unref(piece.chunks);
+    }
+    return check_interruption(merge, error);
 }
 
-static gboolean merge_to_stream(struct merge *merge, FILE *stream, GError **error)
+/* A folder covers any rank, and must come to the same as all its records named one by one. */
+static rankset *find_cover(const struct merge *merge)
 {
-    struct merger merger = {.merge = merge, .facts = feed_facts(merge->ranks)};
-    merger.writer = merged_writer_new(stream, merger.facts->tree);
-    merge->rank_count = merge->damaged_count = 0;
-    merger.facts->wants_binaries = !merge->omits_binaries;
-    gboolean merged = add_ranks(&merger, stream, error);
-    if (merged) {
-        g_autoptr(rankset) cover = find_cover(&merger);
-        merged_writer_end(merger.writer, merger.facts, cover);
-        size_t found = merge->rank_count + merge->damaged_count;
-        merge->missing_count = MAX(rankset_count(cover), found) - found;
-    }
-    merged_writer_free(merger.writer);
-    return merged;
+    int32_t size = merge->tally.world_size;
+    g_autoptr(rankset) world = rankset_new();
+    rankset_add_range(world, 0, (size ? size : RECORD_RANK_LIMIT) - 1);
+    g_autoptr(rankset) inside = rankset_intersection(feed_facts(merge->ranks)->cover, world);
+    return rankset_intersection(inside, merge->only ? merge->only : world);
+}
+
+static gboolean write_all(struct merge *merge, merged_writer *writer, FILE *stream, GError **error)
+{
+    merge->tally = (struct merge_tally){0};
+    if (!add_pieces(merge, writer, error) || !add_ranks(merge, writer, stream, error))
+        return FALSE;
+    warn_of_stranger(merge);
+    g_autoptr(rankset) cover = find_cover(merge);
+    merged_writer_end(writer, feed_facts(merge->ranks), cover);
+    size_t found = merge->tally.rank_count + merge->tally.damaged_count;
+    merge->missing_count = MAX(rankset_count(cover), found) - found;
+    return TRUE;
 }
 
 GBytes *merge_to_bytes(struct merge *merge, GError **error)
 {
-    char *data = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&data, &size);
-    gboolean merged = !stream || merge_to_stream(merge, stream, error);
-    bool is_whole = stream && !ferror(stream);
-    if (stream && fclose(stream) != 0)
-        is_whole = false;
-    g_autoptr(GBytes) bytes = g_bytes_new_with_free_func(data, size, free, data);
-    if (merged && !is_whole)
-        merged = graphs_fail(error, GRAPHS_ERROR_SYSTEM, "out of memory; use more processes");
-    return merged ? g_steal_pointer(&bytes) : NULL;
+    g_autoptr(merged_writer) writer = merged_writer_new_in_memory(feed_facts(merge->ranks)->tree);
+    return write_all(merge, writer, NULL, error) ? merged_writer_take_bytes(writer, error) : NULL;
+}
+
+static gboolean merge_to_stream(struct merge *merge, FILE *stream, GError **error)
+{
+    g_autoptr(merged_writer) writer = merged_writer_new(stream, feed_facts(merge->ranks)->tree);
+    return write_all(merge, writer, stream, error);
 }
 
 /* Whether that is a profile among the sources, all of which the merge takes along. */
@@ -145,7 +160,7 @@ gboolean merge_to_file(struct merge *merge, const char *path, GError **error)
     FILE *stream = outputs_open(files, path, error);
     if (!stream || !merge_to_stream(merge, stream, error))
         return FALSE;
-    if (merge->rank_count > 0 || ferror(stream))
+    if (merge->tally.rank_count > 0 || ferror(stream))
         return outputs_commit(files, error);
     return feed_fail_empty(merge->ranks, error);
 }

@@ -5,6 +5,9 @@ load helpers
 # MPI libraries leak, from modules that are gone when LeakSanitizer looks for their names.
 export ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0
 
+# Open MPI would wait for seconds after each failure.
+export OMPI_MCA_odls_base_sigkill_timeout=0
+
 setup() {
     command -v oddrank-reduce >/dev/null || skip 'built without oddrank-reduce'
     cd "$BATS_TEST_TMPDIR" || return
@@ -22,11 +25,45 @@ on_nodes() {
     launch "${command[@]:2}"
 }
 
-@test "a shared folder is divided, also over two levels of the tree" {
-    for processes in 1 18; do
+# Five blocks of ranks, the first four of which each bring new call paths.
+make_large_job() {
+    rm -r out/job
+    fabricate scattered 1100 out/job
+    oddrank merge -o merged out
+}
+
+@test "a shared folder is divided, among fewer processes than blocks or more" {
+    make_large_job
+    for processes in 1 3 18; do
         launch "$processes" oddrank-reduce -o "reduced.$processes" out
         cmp "reduced.$processes" merged
     done
+    oddrank merge -o merged --ranks 700,1050 out
+    launch 5 oddrank-reduce -o reduced --ranks 700,1050 out
+    cmp reduced merged
+}
+
+@test "blocks are put together from nodes with mixed, doubled, damaged and foreign ranks" {
+    make_large_job
+    mkdir -p {a,b,c}/job
+    ln out/job/{rank-*[0-3].rec,names.json} a/job
+    ln out/job/{rank-*[3-6].rec,names.json} b/job
+    ln out/job/{rank-*[6-8].rec,names.json} c/job
+    fabricate crash 1000 other
+    cp other/rank-{609,909}.rec c/job
+    for rank in 19 29 39 303 519 819 829 1099; do
+        head -c 600 "out/job/rank-$rank.rec" >"c/job/rank-$rank.rec"
+    done
+    run -0 oddrank merge -o merged {a,b,c}/job
+    local warning=${output#*$'\n'oddrank: rank 609 } total=${output##*merged: }
+    [[ $total == 'has 992 of 1100 ranks; 101 had no record, and 7 could not be read' ]]
+    run -0 on_nodes 'c a b a' -o reduced job
+    cmp c/reduced merged
+    [[ $output == *"rank 609 ${warning%%$'\n'*}"* && $output == *"$total"* ]]
+    equal "$(grep -o 'rank-[0-9]*.rec: truncated' <<<"$output" | tr -dc '0-9\n' | xargs)" '19 29 39 519 819'
+    cp other/rank-900.rec c/job
+    run -2 on_nodes 'c a b a' -o failed job
+    [[ $(grep -c 'rank 900 of different jobs' <<<"$output") == 1 && ! -e c/failed ]]
 }
 
 @test "a profile of format 1 is taken too" {
@@ -76,4 +113,14 @@ on_nodes() {
     [[ $(grep -c 'absent: cannot read' <<<"$output") == 1 ]]
     run -2 launch 3 oddrank-reduce -o reduced short out
     [[ $(grep -c 'short: truncated' <<<"$output") == 1 && $(<reduced) == old ]]
+}
+
+@test "having no rank to write, or no place for it, is explained as by merge" {
+    run -2 launch 3 oddrank-reduce -o reduced --ranks 50 out
+    [[ $(grep -c 'holds none of the ranks asked for; it has ranks 0-39' <<<"$output") == 1 ]]
+    run -2 launch 2 oddrank-reduce -o absent/reduced out
+    [[ $(grep -c 'absent/reduced: cannot' <<<"$output") == 1 ]]
+    truncate -s 600 out/job/rank-3.rec
+    run -2 launch 3 oddrank-reduce -o reduced --ranks 3 out
+    [[ $(grep -c 'rank-3.rec: truncated' <<<"$output") == 1 && ! -e reduced ]]
 }

@@ -61,6 +61,7 @@ static void catch_interruptions(void)
 gboolean merge_tool_write(struct merge_tool *tool, GError **error)
 {
     struct merge *merge = &tool->merge;
+    const struct merge_tally *tally = &merge->tally;
     catch_interruptions();
     gboolean written = merge_to_file(merge, tool->output, error);
     progress_line_erase();
@@ -68,11 +69,11 @@ gboolean merge_tool_write(struct merge_tool *tool, GError **error)
         raise(interruption);
     for (guint i = 0; written && i < merge->notes->len; i++)
         command_say("%s", (char *)merge->notes->pdata[i]);
-    if (written && (merge->missing_count || merge->damaged_count))
+    if (written && (merge->missing_count || tally->damaged_count))
         command_say("%s: has %zu of %zu ranks; %zu had no record, and %zu could not be read",
-                    tool->output, merge->rank_count,
-                    merge->rank_count + merge->missing_count + merge->damaged_count,
-                    merge->missing_count, merge->damaged_count);
+                    tool->output, tally->rank_count,
+                    tally->rank_count + merge->missing_count + tally->damaged_count,
+                    merge->missing_count, tally->damaged_count);
     return written;
 }
 

@@ -6,36 +6,7 @@
 #include "graphs/base/error.h"
 #include "graphs/io/record/folders.h"
 #include "tools/common/command.h"
-
-static int own_place(void)
-{
-    int place;
-    MPI_Comm_rank(MPI_COMM_WORLD, &place);
-    return place;
-}
-
-/* The first process for which `holds` is true; INT_MAX if there is none. */
-static int first_with(bool holds)
-{
-    int own = holds ? own_place() : INT_MAX, first;
-    MPI_Allreduce(&own, &first, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
-    return first;
-}
-
-static int64_t largest(int64_t own)
-{
-    int64_t most;
-    MPI_Allreduce(&own, &most, 1, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD);
-    return most;
-}
-
-gboolean reduce_all_are_well(GError **error)
-{
-    int first = first_with(*error != NULL);
-    if (first != own_place())
-        g_clear_error(error);
-    return first == INT_MAX;
-}
+#include "tools/reduce/team.h"
 
 /* Only a source that is absent may be passed over: one that cannot be read is an error. */
 static bool is_vacant(const char *path)
@@ -57,15 +28,15 @@ static char *resolve(const char *source)
     const struct folder_job *latest =
         jobs && jobs->len ? &g_array_index(jobs, struct folder_job, jobs->len - 1) : NULL;
     int64_t start = latest ? (int64_t)MIN(latest->header.start_unix_ns, INT64_MAX) : -1;
-    int64_t last_start = largest(start);
+    int64_t last_start = team_largest(start);
     if (last_start < 0)
         return has_own_content ? g_strdup(source) : NULL;
 
     char name[NAME_MAX + 1] = "";
     g_autofree char *own_name = latest ? g_path_get_basename(latest->folder) : g_strdup("");
     g_strlcpy(name, own_name, sizeof name);
-    MPI_Bcast(name, sizeof name, MPI_CHAR, first_with(start == last_start), MPI_COMM_WORLD);
-    if (first_with(latest && (jobs->len > 1 || !g_str_equal(name, own_name))) == own_place())
+    MPI_Bcast(name, sizeof name, MPI_CHAR, team_first_with(start == last_start), MPI_COMM_WORLD);
+    if (team_first_with(latest && (jobs->len > 1 || !g_str_equal(name, own_name))) == team_place())
         command_say("%s: holds several jobs; reading the latest, %s", source, name);
     if (has_own_content)
         return g_strdup(source);
@@ -76,8 +47,7 @@ static char *resolve(const char *source)
 /* Processes that have found the same files take a part each. */
 static void take_share(feed *ranks)
 {
-    int size, place = own_place();
-    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    int size = team_size(), place = team_place();
     uint64_t digest = feed_digest(ranks);
     g_autofree uint64_t *digests = g_new(uint64_t, size);
     MPI_Allgather(&digest, 1, MPI_UINT64_T, digests, 1, MPI_UINT64_T, MPI_COMM_WORLD);
@@ -92,18 +62,18 @@ static void take_share(feed *ranks)
 gboolean reduce_choose_share(feed *ranks, char **sources, GError **error)
 {
     int64_t count = g_strv_length(sources);
-    if (largest(count) != count)
+    if (team_largest(count) != count)
         (void)graphs_fail(error, GRAPHS_ERROR_USAGE, "give all processes equally many sources");
-    if (!reduce_all_are_well(error))
+    if (!team_is_well(error))
         return FALSE;
     for (char **source = sources; *source; source++) {
         g_autofree char *path = resolve(*source);
         /* Reading what is nowhere gives the usual explanation. */
-        bool is_nowhere = first_with(path != NULL) == INT_MAX;
+        bool is_nowhere = team_first_with(path != NULL) == INT_MAX;
         if (!*error && (path || is_nowhere))
             feed_add_source(ranks, path ? path : *source, error);
     }
-    if (!reduce_all_are_well(error))
+    if (!team_is_well(error))
         return FALSE;
     take_share(ranks);
     return TRUE;

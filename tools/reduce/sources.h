@@ -4,12 +4,7 @@
 
 #include "graphs/io/feed.h"
 
-/* Both are collective over MPI_COMM_WORLD. */
-
-/* Whether no process has an error. Of those that have one, only the first keeps it. */
-gboolean reduce_all_are_well(GError **error);
-
-/* Leaves this process's share in `ranks`. It fails everywhere or nowhere, as above. */
+/* Collective. Leaves this process's share in `ranks`, and fails as team_is_well() does. */
 gboolean reduce_choose_share(feed *ranks, char **sources, GError **error);
 
 #endif

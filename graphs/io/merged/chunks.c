@@ -123,9 +123,14 @@ void chunk_writer_add(chunk_writer *writer, GString *sections)
     write_down_to(writer, writer->most_ahead);
 }
 
-void chunk_writer_close(chunk_writer *writer)
+void chunk_writer_flush(chunk_writer *writer)
 {
     write_down_to(writer, 0);
+}
+
+void chunk_writer_close(chunk_writer *writer)
+{
+    chunk_writer_flush(writer);
     pipeline_free(writer->compressing);
     g_free(writer);
 }

@@ -154,6 +154,12 @@ void merged_reader_name(merged_reader *reader, record *named)
         reader->unchanged_paths = next;
 }
 
+void merged_reader_name_all(merged_reader *reader)
+{
+    for (uint32_t number = 1; number < reader->paths->len; number++)
+        name_path(reader, number);
+}
+
 /* ---- Ranks ---- */
 
 /* What can be made of a rank without the sections before it. */

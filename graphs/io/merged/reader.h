@@ -20,6 +20,9 @@ gboolean merged_reader_next(merged_reader *reader, struct feed_item *item, GErro
 /* Moves the call paths of one of its records into the facts' tree. */
 void merged_reader_name(merged_reader *reader, record *named);
 
+/* Moves all call paths that it has read there, in their order. */
+void merged_reader_name_all(merged_reader *reader);
+
 /* How far it has come, from 0 to 1. */
 double merged_reader_share(const merged_reader *reader);
 

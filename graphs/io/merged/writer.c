@@ -1,6 +1,6 @@
 /* Equal jobs give equal bytes: a path is numbered when a rank first refers to it, notes are sorted,
- * a chunk ends with the first rank that takes it to CHUNK_SIZE, and neither the time of the merge
- * nor the job's folders are stored. */
+ * a chunk ends with its block or with the first rank that takes it to CHUNK_SIZE, and neither the
+ * time of the merge nor the job's folders are stored. */
 #include "graphs/io/merged/writer.h"
 
 #include <stdlib.h>
@@ -13,6 +13,7 @@
 enum { CHUNK_SIZE = 2 << 20 };
 
 struct merged_writer {
+    FILE *stream;
     chunk_writer *chunks;
     GString *sections; /* of the next chunk */
     const path_tree *source;
@@ -21,12 +22,20 @@ struct merged_writer {
     uint32_t unchanged_paths; /* so many have the same numbers in both */
     GHashTable *name_numbers; /* by the tree's strings, which it keeps once */
     uint32_t frame_count, path_count, rank_count;
+    int32_t block;
+    struct memory *memory; /* NULL if the stream is the caller's */
+};
+
+struct memory {
+    char *data;
+    size_t size, start;
 };
 
 merged_writer *merged_writer_new(FILE *stream, const path_tree *tree)
 {
     merged_writer *writer = g_new(merged_writer, 1);
-    *writer = (merged_writer){.chunks = chunk_writer_new(stream),
+    *writer = (merged_writer){.stream = stream,
+                              .chunks = chunk_writer_new(stream),
                               .sections = g_string_new(NULL),
                               .source = tree,
                               .tree = path_tree_new(),
@@ -35,11 +44,27 @@ merged_writer *merged_writer_new(FILE *stream, const path_tree *tree)
     return writer;
 }
 
+merged_writer *merged_writer_new_in_memory(const path_tree *tree)
+{
+    struct memory *memory = g_new0(struct memory, 1);
+    FILE *stream = open_memstream(&memory->data, &memory->size);
+    if (!stream)
+        g_error("out of memory"); /* as g_malloc() does */
+    merged_writer *writer = merged_writer_new(stream, tree);
+    writer->memory = memory;
+    return writer;
+}
+
 void merged_writer_free(merged_writer *writer)
 {
     if (!writer)
         return;
     chunk_writer_close(writer->chunks);
+    if (writer->memory) {
+        fclose(writer->stream);
+        free(writer->memory->data);
+        g_free(writer->memory);
+    }
     g_string_free(writer->sections, TRUE);
     path_tree_free(writer->tree);
     g_array_unref(writer->paths);
@@ -50,6 +75,8 @@ void merged_writer_free(merged_writer *writer)
 static void end_chunk(merged_writer *writer)
 {
     size_t size = writer->sections->len;
+    if (!size)
+        return;
     chunk_writer_add(writer->chunks, writer->sections);
     writer->sections = g_string_sized_new(MIN(size, CHUNK_SIZE));
 }
@@ -66,7 +93,21 @@ static uint32_t adopt_path(void *context, uint32_t id)
     return *adopted;
 }
 
-static void adopt_paths(merged_writer *writer, record *named)
+void merged_writer_follow(merged_writer *writer, const path_tree *tree)
+{
+    writer->source = tree;
+    writer->unchanged_paths = 0;
+    g_array_set_size(writer->paths, 0);
+}
+
+void merged_writer_adopt_all(merged_writer *writer)
+{
+    g_array_set_size(writer->paths, path_tree_path_count(writer->source));
+    for (uint32_t id = 1; id < writer->paths->len; id++)
+        adopt_path(writer, id);
+}
+
+void merged_writer_adopt(merged_writer *writer, record *named)
 {
     if (named->highest_path <= writer->unchanged_paths)
         return;
@@ -134,8 +175,11 @@ static bool put_new_paths(merged_writer *writer)
 gboolean merged_writer_add(merged_writer *writer, const struct feed_item *item, GError **error)
 {
     record *named = item->stored;
+    if (item->rank / MERGED_BLOCK_RANKS != writer->block)
+        end_chunk(writer);
+    writer->block = item->rank / MERGED_BLOCK_RANKS;
     if (named)
-        adopt_paths(writer, named);
+        merged_writer_adopt(writer, named);
     struct merged_state state = {item->rank, named ? named->rank.liveness : 0,
                                  named && named->flaws};
     bool fits = put_new_paths(writer);
@@ -175,7 +219,7 @@ static int by_text(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-void merged_writer_end(merged_writer *writer, const struct feed_facts *facts, const rankset *cover)
+static void put_facts(merged_writer *writer, const struct feed_facts *facts, const rankset *cover)
 {
     if (facts->wants_binaries)
         binaries_foreach(facts->binaries, write_binary, writer->chunks);
@@ -186,8 +230,50 @@ void merged_writer_end(merged_writer *writer, const struct feed_facts *facts, co
     size_t range_count;
     const struct rank_range *ranges = rankset_ranges(cover, &range_count);
     section_put(writer->sections, MERGED_COVER, ranges, range_count, sizeof *ranges);
-    struct merged_end end = {writer->rank_count, (facts->timed_out ? MERGED_TIMED_OUT : 0) |
-                                                     (facts->was_stopped ? MERGED_WAS_STOPPED : 0)};
+}
+
+void merged_writer_end(merged_writer *writer, const struct feed_facts *facts, const rankset *cover)
+{
+    put_new_paths(writer);
+    end_chunk(writer);
+    struct merged_end end = {writer->rank_count, 0};
+    if (facts) {
+        put_facts(writer, facts, cover);
+        end.flags = (facts->timed_out ? MERGED_TIMED_OUT : 0) |
+                    (facts->was_stopped ? MERGED_WAS_STOPPED : 0);
+    }
     section_put(writer->sections, MERGED_END, &end, 1, sizeof end);
     end_chunk(writer);
+}
+
+static void flush(merged_writer *writer)
+{
+    end_chunk(writer);
+    chunk_writer_flush(writer->chunks);
+}
+
+GBytes *merged_writer_take_bytes(merged_writer *writer, GError **error)
+{
+    flush(writer);
+    if (fflush(writer->stream) != 0 || ferror(writer->stream)) {
+        (void)graphs_fail(error, GRAPHS_ERROR_SYSTEM, "out of memory; use more processes");
+        return NULL;
+    }
+    const struct memory *memory = writer->memory;
+    return g_bytes_new(memory->data + memory->start, memory->size - memory->start);
+}
+
+void merged_writer_start_piece(merged_writer *writer)
+{
+    put_new_paths(writer);
+    g_string_truncate(writer->sections, 0);
+    writer->memory->start = sizeof(struct merged_header);
+}
+
+void merged_writer_add_piece(merged_writer *writer, GBytes *piece, size_t rank_count)
+{
+    flush(writer);
+    if (rank_count)
+        fwrite(g_bytes_get_data(piece, NULL), 1, g_bytes_get_size(piece), writer->stream);
+    writer->rank_count += rank_count;
 }

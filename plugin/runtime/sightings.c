@@ -11,10 +11,12 @@
 #include "plugin/support/files.h"
 
 #define FIRST_LOOK_NS (400 * NS_PER_MS)
-#define DOZING_NS (50 * NS_PER_MS)
 #define LONGEST_GAP_NS (2 * NS_PER_SECOND)
 
 enum { WATCHED_LIMIT = 512, LOOK_TRIES = 4 };
+
+/* A thread that runs for less than one part in so many of the time only dozes. */
+enum { DOZING_PARTS = 50 };
 
 static struct watched {
     struct record_sighting *entry;
@@ -30,6 +32,9 @@ static struct watched {
     struct record_blocker blocker;        /* what the latest look found */
     uint64_t run_ns;                      /* the thread's processor time before that look */
     uint64_t gil_switches;                /* by then, if it waited for the GIL */
+
+    /* When it was last seen at work in this stall, or 0, and its processor time then. */
+    uint64_t busy_at_ns, busy_run_ns;
 } watched[WATCHED_LIMIT];
 
 static struct region_table table = {RECORD_SIGHTINGS, sizeof(struct record_sighting),
@@ -217,6 +222,16 @@ static bool is_sighted(const struct watched *slot)
     return slot->entry->state && slot->entry->progress == threads_progress();
 }
 
+/* It takes two looks that find a thread asleep to show that it waits for the GIL. On a busy host
+ * such a thread is often ready to run, though it hardly does. */
+static bool may_want_gil(struct watched *slot)
+{
+    uint64_t then_ns = slot->busy_at_ns, run_ns = slot->busy_run_ns;
+    slot->busy_at_ns = clock_ns(CLOCK_MONOTONIC);
+    slot->busy_run_ns = task_time_ns(slot->tid, TASK_EXACT_TIME);
+    return !then_ns || (slot->busy_run_ns - run_ns) * DOZING_PARTS < slot->busy_at_ns - then_ns;
+}
+
 static void look_at(int tid)
 {
     struct watched *slot = is_waiting_in_mpi(tid) ? NULL : slot_for(tid);
@@ -224,16 +239,16 @@ static void look_at(int tid)
         return;
     slot->is_present = true;
     drop_timer(slot);
-    if (!is_sighted(slot))
+    if (!is_sighted(slot)) {
         slot->stack = (struct stack_range){0};
+        slot->busy_at_ns = 0;
+    }
     task_read_name(tid, slot->entry->thread_name, sizeof slot->entry->thread_name);
     bool is_blocked = still_wants_gil(slot) || look_at_blocked(slot);
     if (!is_blocked)
         slot->blocker = (struct record_blocker){0};
-    /* On a busy host, a thread that waits for the GIL is often ready to run, though it hardly does.
-     */
-    if (!is_blocked && LOAD(python.is_known) &&
-        task_time_ns(tid, TASK_EXACT_TIME) - slot->run_ns < DOZING_NS)
+    if (LOAD(python.is_known) && (!is_blocked || slot->entry->state == RECORD_SIGHTING_RUNNING) &&
+        may_want_gil(slot))
         must_look_again = true;
     /* A worker that keeps yielding may long escape the timer, and must not be taken for absent. */
     if (!is_sighted(slot) && tid != record_header->pid)

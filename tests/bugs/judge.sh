@@ -39,9 +39,9 @@ culprit=$(header Culprit)
 lines=$(awk '/(\/\*|!) BUG/ { printf "%s%d|%d|%d", bar, NR - 1, NR, NR + 1; bar = "|" }' "$source")
 [[ $lacks == *line* ]] || grep -qE "$name:($lines)\b" <(sed -n '/^oddrank: [A-Z]/,$p' said) || wrong+=(line)
 # A program that races against the clock may take another way on a busy machine, and a rank that runs
-# may be seen on any line of its loop. Ranks that all get as far as their crash are told without callers.
+# may be seen on any line of its loop.
 if ((${#wrong[@]} && ${TRIES:=3} > 1)) && { grep -qE 'sleep|Wtime|clock' "$source" ||
-    { [[ ${wrong[*]} == line ]] && grep -qE ', running in |All [0-9]+ ranks crashed' said; }; }; then
+    { [[ ${wrong[*]} == line ]] && grep -q ', running in ' said; }; }; then
     cd .. && rm -r "$name.run"
     TRIES=$((TRIES - 1)) exec "$here/judge.sh" "$@"
 elif ((${#wrong[@]})); then

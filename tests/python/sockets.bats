@@ -42,11 +42,13 @@ judge() {
     says_in text 'negative density'
 }
 
-@test "a rank that exits with status 0 is found at that line" {
-    # Its sockets close before it exits, and the launcher must not kill it in between.
-    OMPI_MCA_odls_base_sigkill_timeout=1 judge exit 2
-    holds '[.suspects[].rank] == [2]'
-    says_in text "Rank 2 exited with status 0 in strike ($(marked mesh.py exit))"
+@test "a rank that exits with status 0 is found at that line, also if it is killed on its way out" {
+    for fault in exit linger; do
+        rm -rf job port-*
+        judge $fault 2
+        holds '[.suspects[].rank] == [2]'
+        says_in text "Rank 2 exited with status 0 in strike ($(marked mesh.py exit))"
+    done
 }
 
 @test "a rank with one step more fails after the others have finished" {

@@ -75,12 +75,6 @@ at() {
     stall 2 hold 1
     stall 2 turns 1
     judge hold
-    # On a busy machine, the last look may find the waiting thread between two of its timed waits.
-    if [[ $output == *'running in spin'* ]]; then
-        rm -r hold
-        stall 2 hold 1
-        judge hold
-    fi
     says "blocked in hold ($(at hold)), sleeping" 'for the GIL that this one holds'
     judge turns
     says 'running in spin (stalls.py:'

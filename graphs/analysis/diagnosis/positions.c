@@ -4,6 +4,7 @@
 
 #include "graphs/analysis/diagnosis/exceptions.h"
 #include "graphs/analysis/diagnosis/failures.h"
+#include "graphs/analysis/diagnosis/raises.h"
 #include "graphs/analysis/diagnosis/scripts.h"
 
 /* ---- One rank ---- */
@@ -85,6 +86,14 @@ static bool has_failed(const profile *job, const struct rank_state *state)
     return rank_state_has_failed(state) || (state->fate == FATE_FINISHED && ending->code);
 }
 
+/* A script closes its sockets on its way out, and the launcher may then kill it before it is done.
+ */
+static bool has_finished(const struct facts *facts, const struct rank_state *state)
+{
+    return state->fate == FATE_FINISHED || is_finalizing(facts->job, state) ||
+           (state->fate == FATE_GONE && raises_quit(state->record) && !has_stalled(facts, state));
+}
+
 static struct position read_position(const struct facts *facts, const struct rank_state *state)
 {
     struct position position = {.state = state};
@@ -94,7 +103,7 @@ static struct position read_position(const struct facts *facts, const struct ran
         position.path = position.transport ? place_of_error(facts, state) : PROFILE_ROOT;
         /* The timeout ends ranks one by one, and the last may notice. */
         position.error = facts->timed_out ? TRANSPORT_NO_ERROR : position.error;
-    } else if (state->fate == FATE_FINISHED || is_finalizing(facts->job, state)) {
+    } else if (has_finished(facts, state)) {
         position.kind = POSITION_FINISHED;
         position.path = script_quit(facts->job, state);
     } else if (state->fate == FATE_STOPPED) {

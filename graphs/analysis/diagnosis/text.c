@@ -57,6 +57,17 @@ static void write_headline(page *out, const profile *job, const struct verdict *
         page_paragraph(out, 2, STYLE_PLAIN, "%s", lead);
 }
 
+/* Of ranks that all failed alike, and so are no suspects. */
+static void write_common_stack(page *out, const profile *job, const struct verdict *verdict)
+{
+    if (verdict->suspects->len || !verdict->findings->len ||
+        (verdict->outcome != OUTCOME_CRASHED && verdict->outcome != OUTCOME_ABORTED))
+        return;
+    const struct finding *first = verdict->findings->pdata[0];
+    if (first->path != PROFILE_ROOT)
+        section_stack(out, 6, job, first->path, FRAMES_SHOWN);
+}
+
 /* As rows, which are not wrapped. */
 static void write_output(page *out, char *const *lines)
 {
@@ -190,6 +201,7 @@ void section_verdict(page *out, const profile *job, const struct verdict *verdic
 {
     write_headline(out, job, verdict);
     write_suspects(out, job, verdict);
+    write_common_stack(out, job, verdict);
     write_common_output(out, verdict);
     /* The waits of a healthy job are over before anyone has read them. */
     if (verdict->outcome != OUTCOME_RUNNING ||

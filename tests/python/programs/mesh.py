@@ -1,4 +1,5 @@
 """mesh.py FAULT RANK: ranks that exchange bytes over plain sockets, with a fault in one."""
+import atexit
 import os
 import socket
 import sys
@@ -34,6 +35,12 @@ def exchange():
     gather()
 
 
+def linger():
+    for peer in peers:
+        peer.close()
+    time.sleep(60)
+
+
 def strike():
     if fault == "loop":
         while True: sum(range(100))  # loop
@@ -42,7 +49,9 @@ def strike():
         gather()  # twice
     elif fault == "raise":
         raise ValueError("negative density")
-    elif fault == "exit":
+    elif fault in ("exit", "linger"):
+        if fault == "linger":
+            atexit.register(linger)
         raise SystemExit  # exit
 
 

@@ -13,10 +13,10 @@ setup_file() {
 # check_ending SCENARIO PATTERN: leaves what the last run printed in $output.
 check_ending() {
     local storage
-    run launch 1 "$BATS_FILE_TMPDIR/endings" "$1"
+    run for_status launch 1 "$BATS_FILE_TMPDIR/endings" "$1"
     local bare_status=$status
     for storage in mapped snapshots; do
-        ODDRANK_STORAGE=$storage run record $storage 1 "$BATS_FILE_TMPDIR/endings" "$1"
+        ODDRANK_STORAGE=$storage run for_status record $storage 1 "$BATS_FILE_TMPDIR/endings" "$1"
         equal "$status" "$bare_status"
         header ending $storage/*/rank-0.rec | tee /dev/stderr | grep -qxE "$2"
         equal "$(total MPI_Send $storage calls)" 3
@@ -49,8 +49,8 @@ check_ending() {
 
 @test "MPI_Abort from the error handler of a threaded program, on a bad datatype" {
     # MPICH 4.0 trips over its own lock in it, and ends with another status.
-    run launch 1 "$BATS_FILE_TMPDIR/endings" bad-type
-    run "-$status" record out 1 "$BATS_FILE_TMPDIR/endings" bad-type
+    run for_status launch 1 "$BATS_FILE_TMPDIR/endings" bad-type
+    run "-$status" for_status record out 1 "$BATS_FILE_TMPDIR/endings" bad-type
     equal "$(header ending out/*/rank-0.rec)" 'abort 18'
 }
 
@@ -85,6 +85,6 @@ check_ending() {
 }
 
 @test "the program's own crash handler runs" {
-    run -71 record out 1 "$BATS_FILE_TMPDIR/endings" own-handler
+    run -71 for_status record out 1 "$BATS_FILE_TMPDIR/endings" own-handler
     has_lines "$output" 'own handler ran'
 }

@@ -13,7 +13,7 @@ setup_file() {
 outcome() {
     local status=0
     # shellcheck disable=SC2016 # The inner shell expands them.
-    launch 1 sh -c '"$@" >"$0.out" 2>"$0.err"' "$@" >/dev/null 2>&1 || status=$?
+    for_status launch 1 sh -c 'rm -rf "$0.records"; "$@" >"$0.out" 2>"$0.err"' "$@" >/dev/null || status=$?
     echo "status $status" >>"$1.out"
     # Addresses, codes that hash them, process ids and job numbers differ from run to run.
     sed -E 's/0x[0-9a-f]+/ADDRESS/g; s/^Abort\([0-9]+/Abort(/; s/\[[^]]*\]/[]/g' "$1.err" >>"$1.out"
@@ -21,9 +21,8 @@ outcome() {
 
 # compare ARGUMENT...: leaves the outcome in $output.
 compare() {
-    rm -rf out
     outcome bare "$BATS_FILE_TMPDIR/errors" "$@" &
-    outcome recorded env LD_PRELOAD="$RECORDER" ODDRANK_DIR=out "$BATS_FILE_TMPDIR/errors" "$@"
+    outcome recorded env LD_PRELOAD="$RECORDER" ODDRANK_DIR=recorded.records "$BATS_FILE_TMPDIR/errors" "$@"
     wait $!
     diff -u bare.out recorded.out
     output=$(cat recorded.out)
@@ -34,15 +33,15 @@ check_fatal() {
     compare fatal "$1"
     [[ $output != *'not in this MPI'* ]] || skip 'not in this MPI'
     [[ $output != *finished* ]]
-    equal "$(header ending out/*/rank-0.rec)" "mpi-error $(sed -n 's/^expecting //p' <<<"$output")"
-    equal "$(header path out/*/rank-0.rec)" known
-    header text out/*/rank-0.rec | tee /dev/stderr | grep -qiE "$2"
+    equal "$(header ending recorded.records/*/rank-0.rec)" "mpi-error $(sed -n 's/^expecting //p' <<<"$output")"
+    equal "$(header path recorded.records/*/rank-0.rec)" known
+    header text recorded.records/*/rank-0.rec | tee /dev/stderr | grep -qiE "$2"
 }
 
 @test "bad arguments are returned with the same codes, and end nothing" {
     compare arguments return
     has_lines "$output" finished 'status 0'
-    equal "$(header ending out/*/rank-0.rec)" 'exit 0'
+    equal "$(header ending recorded.records/*/rank-0.rec)" 'exit 0'
 }
 
 @test "the program's handlers run as often, also when values are read" {
@@ -105,7 +104,7 @@ check_fatal() {
 @test "a program that prints what MPI would is printed as it is, and has not failed" {
     compare imitate
     has_lines "$output" '(null)others 2 3.5' 'printed 13'
-    equal "$(header ending out/*/rank-0.rec)" 'exit 0'
+    equal "$(header ending recorded.records/*/rank-0.rec)" 'exit 0'
 }
 
 @test "legal buffers are neither said to overlap nor blamed for a crash" {

@@ -37,6 +37,20 @@ total() {
     awk -v name="$1" '$1 == name { weight = $2 } END { print weight ? weight : 0 }' <<<"$lines"
 }
 
+# for_status launch|record ARGUMENT...: for a job whose status counts. MPICH's launcher may see a rank
+# close its socket before it sees it exit, and then makes up a hangup: 1 in 200 on a busy machine,
+# with or without the recorder. Such a job is run again.
+for_status() {
+    local printed status
+    for _ in 1 2 3; do
+        [[ $1 != record ]] || rm -rf "$2"
+        printed=$("$@" 2>&1) && status=0 || status=$?
+        [[ $printed == *'EXIT STRING: Hangup'* ]] || break
+    done
+    printf '%s\n' "$printed"
+    return "$status"
+}
+
 # has_lines TEXT LINE...
 has_lines() {
     local text=$1 line

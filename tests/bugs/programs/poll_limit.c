@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <threads.h>
 
-enum { MAX_POLLS = 1000 };
+enum { MAX_POLLS = 20 };
 
 static void receive_ghosts(double *ghost, int peer)
 {

@@ -27,6 +27,9 @@ noinst_LTLIBRARIES = libchoices.la libjob.la libsecrets.la $(layers) libplugin.l
 libchoices_la_LIBADD = -ldl
 libchoices_la_SOURCES = \
 	sample/event.c sample/event.h \
+	support/dynamic.c support/dynamic.h \
+	support/private_library.c support/private_library.h \
+	support/slots.c support/slots.h \
 	values/setting.c values/setting.h \
 	watch/availability.c watch/availability.h \
 	watch/kind.c watch/kind.h
@@ -48,7 +51,6 @@ libsupport_la_SOURCES = \
 	support/arch.h \
 	support/basics.h \
 	support/descriptors.c support/descriptors.h \
-	support/dynamic.c support/dynamic.h \
 	support/kept_files.c support/kept_files.h \
 	support/loader.c support/loader.h \
 	support/map.c support/map.h \
@@ -56,7 +58,6 @@ libsupport_la_SOURCES = \
 	support/next.c support/next.h \
 	support/peek.h \
 	support/side_stack.c support/side_stack.h \
-	support/slots.c support/slots.h \
 	support/statics.c support/statics.h \
 	support/switch.c support/switch.h \
 	support/valgrind.c support/valgrind.h

@@ -12,6 +12,7 @@
 #include <strings.h>
 
 #include "plugin/support/basics.h"
+#include "plugin/support/private_library.h"
 
 /* A sample takes tens of microseconds, so that a faster clock would leave the program no time. */
 enum { USUAL_RATE = 100, HIGHEST_RATE = 10000, SHORTEST_HARDWARE_PERIOD = 1000, TEXT_LIMIT = 160 };
@@ -68,7 +69,7 @@ static bool find_other_name(const char *name, char other[TEXT_LIMIT])
 /* libpfm4 is large, and is loaded only when an event is named. */
 static bool encode(struct sample_event *event, const char *name)
 {
-    void *library = dlopen(PFM_LIBRARY, RTLD_NOW | RTLD_LOCAL);
+    void *library = private_library_open(PFM_LIBRARY, 0);
     if (!library)
         return refuse(event, "named events need libpfm4: %s", dlerror());
 #define PFM(function) ((__typeof__(&(function)))dlsym(library, #function))

@@ -11,6 +11,7 @@
 #include "plugin/support/arch.h"
 #include "plugin/support/files.h"
 #include "plugin/support/next.h"
+#include "plugin/support/private_library.h"
 
 #define QUOTE(name) #name
 #define SYMBOL_NAME(name) QUOTE(name)
@@ -145,9 +146,7 @@ EXPORTED int pipe2(int descriptors[2], int flags)
 static void start_unwinder(void)
 {
     /* Linked, or opened globally, its _Unwind_* and backtrace would displace the program's. */
-    void *library = dlopen(UNWIND_LIBRARY, RTLD_NOW | RTLD_LOCAL);
-    if (!library)
-        library = dlopen(basename(UNWIND_LIBRARY), RTLD_NOW | RTLD_LOCAL);
+    void *library = private_library_open(UNWIND_LIBRARY, 0);
     if (!library) {
         warn_user("%s; calls are recorded with their direct caller only", dlerror());
         return;

@@ -21,6 +21,24 @@ setup_file() {
     unchanged late
 }
 
+@test "a plugin gets its own copies of the libraries that the recorder has loaded" {
+    local name setting libraries=()
+    mkdir own
+    for name in libunwind.so.8 libunwind-{x86_64,aarch64}.so.8 libpfm.so.4 libZydis.so.4.0; do
+        "$MPICC" -shared -fPIC -Wl,-soname,$name -o own/$name -x c - <<<"int own${#libraries[@]};"
+        echo "extern int own${#libraries[@]}; int *used${#libraries[@]} = &own${#libraries[@]};" >>plugin.c
+        libraries+=("own/$name")
+    done
+    "$MPICC" -shared -fPIC -Wl,-rpath,"$PWD/own" -o plugin.so plugin.c "${libraries[@]}"
+    run -0 launch 1 "$BATS_FILE_TMPDIR/process" plugin
+    local bare=$output
+    [[ $bare == *'!= NULL'*1 ]]
+    for setting in ODDRANK_WATCH=dead-stores ODDRANK_SAMPLE=PERF_COUNT_SW_TASK_CLOCK; do
+        run -0 --separate-stderr record out 1 "$setting" "$BATS_FILE_TMPDIR/process" plugin
+        equal "$output" "$bare"
+    done
+}
+
 @test "an open gets the lowest descriptor while another thread is sampled" {
     unchanged process descriptors
 }

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "plugin/support/basics.h"
+#include "plugin/support/private_library.h"
 
 static struct {
     ZydisDecoder decoder;
@@ -16,7 +17,7 @@ static struct {
 
 const char *instructions_start(void)
 {
-    void *library = dlopen(ZYDIS_LIBRARY, RTLD_NOW | RTLD_LOCAL);
+    void *library = private_library_open(ZYDIS_LIBRARY, 0);
 #define FIND(function) ((__typeof__(&(function)))dlsym(library, #function))
     if (!library || !(zydis.decode = FIND(ZydisDecoderDecodeFull)) ||
         !(zydis.decode_briefly = FIND(ZydisDecoderDecodeInstruction)))

@@ -156,13 +156,20 @@ static void allocate_after_loss(void)
     MPI_Finalize();
 }
 
+static void load_plugin(void)
+{
+    MPI_Init(NULL, NULL);
+    compute(30);
+    SHOW(dlopen("./plugin.so", RTLD_NOW) != NULL);
+    MPI_Finalize();
+}
+
 int main(int argc, char **argv)
 {
-    static const struct scenario scenarios[] = {{"dlerror", read_errors_late},
-                                                {"descriptors", open_amid_samples},
-                                                {"alone", act_alone},
-                                                {"traps", trap_all_exceptions},
-                                                {"allocate", allocate_after_loss},
-                                                {"truncate", lose_record}};
+    static const struct scenario scenarios[] = {
+        {"dlerror", read_errors_late},      {"plugin", load_plugin},
+        {"descriptors", open_amid_samples}, {"alone", act_alone},
+        {"traps", trap_all_exceptions},     {"allocate", allocate_after_loss},
+        {"truncate", lose_record}};
     return play_sampled(scenarios, COUNT_OF(scenarios), argv[argc - 1]);
 }

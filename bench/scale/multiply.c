@@ -259,7 +259,7 @@ static void write_rank(merged_writer *writer, const GString *original, struct co
 {
     g_autoptr(record) named =
         merged_rank_read((struct section_cursor){original->str, original->len}, MERGED_VERSION);
-    struct profile_rank *rank = &named->rank;
+    struct rank_evidence *rank = &named->rank;
     move_header(&rank->header, copy);
     uint64_t earlier_ns = noise(START_SPREAD);
     rank->header.start_unix_ns -= earlier_ns;

@@ -3,14 +3,13 @@
 
 #include <fcntl.h>
 #include <glib.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-enum { BLOCK_SIZE = 512 << 10, RESIDENT_BLOCKS = 6, ALIGNMENT = 8 };
+enum { BLOCK_SIZE = 512 << 10, BLOCKS_WITHOUT_FILE = 6, ALIGNMENT = 8 };
 
 /* A process may have only some 65,000 mappings, so blocks grow after each so many. */
 enum { BLOCKS_OF_ONE_SIZE = 512 };
@@ -18,29 +17,24 @@ enum { BLOCKS_OF_ONE_SIZE = 512 };
 /* Others need that disk too. */
 #define LEAST_FREE_BYTES (UINT64_C(1) << 30)
 
-struct block {
-    char *start;
-    size_t size;
-    bool is_written;
-};
-
 struct spill {
     GArray *blocks;
     size_t filled; /* of the last block */
     int file;      /* negative if it cannot be written */
     size_t file_size;
-    guint recent[RESIDENT_BLOCKS]; /* the blocks that were used last, the latest first */
+    bool is_settled;
+    char *draft; /* stands in for the last block until then, which saves a fresh page for each */
 };
 
-static struct block *block_at(const spill *store, guint index)
+static struct spill_block *block_at(const spill *store, guint index)
 {
-    return &g_array_index(store->blocks, struct block, index);
+    return &g_array_index(store->blocks, struct spill_block, index);
 }
 
 spill *spill_new(void)
 {
     spill *store = g_new(spill, 1);
-    *store = (spill){.blocks = g_array_new(false, false, sizeof(struct block)), .file = -1};
+    *store = (spill){.blocks = g_array_new(false, false, sizeof(struct spill_block)), .file = -1};
     return store;
 }
 
@@ -61,6 +55,7 @@ void spill_free(spill *store)
     if (store->file >= 0)
         close(store->file);
     g_array_unref(store->blocks);
+    g_free(store->draft);
     g_free(store);
 }
 
@@ -82,26 +77,32 @@ static bool has_room(const spill *store, size_t size)
            (uint64_t)disk.f_bavail * disk.f_frsize >= LEAST_FREE_BYTES + size;
 }
 
-static void write_block(spill *store, struct block *block)
+/* `bytes` are the block's, wherever they lie. */
+static void write_block(spill *store, struct spill_block *block, const char *bytes, size_t size)
 {
     block->is_written = store->file >= 0 && has_room(store, block->size) &&
-                        pwrite(store->file, block->start, block->size, (off_t)store->file_size) ==
-                            (ssize_t)block->size;
-    if (!block->is_written)
-        return;
-    map(block->start, block->size, PROT_READ, MAP_SHARED | MAP_FIXED, store->file,
-        store->file_size);
-    store->file_size += block->size;
+                        pwrite(store->file, bytes, size, (off_t)store->file_size) == (ssize_t)size;
+    if (block->is_written) {
+        map(block->start, block->size, PROT_READ, MAP_SHARED | MAP_FIXED, store->file,
+            store->file_size);
+        store->file_size += block->size;
+    } else if (bytes != block->start) {
+        memcpy(block->start, bytes, size);
+    }
 }
 
 /* A small job never gets as far as to need the file. */
 static void write_full_blocks(spill *store)
 {
     guint count = store->blocks->len;
-    if (count == RESIDENT_BLOCKS)
+    if (count == BLOCKS_WITHOUT_FILE) {
         store->file = open_file();
-    for (guint i = count > RESIDENT_BLOCKS ? count - 1 : 0; i < count; i++)
-        write_block(store, block_at(store, i));
+        for (struct spill_block *block = block_at(store, 0); block < block_at(store, count - 1);
+             block++)
+            write_block(store, block, block->start, block->size);
+    }
+    struct spill_block *last = block_at(store, count - 1);
+    write_block(store, last, store->draft ? store->draft : last->start, store->filled);
 }
 
 static size_t round_up(size_t size, size_t unit)
@@ -109,39 +110,73 @@ static size_t round_up(size_t size, size_t unit)
     return (size + unit - 1) / unit * unit;
 }
 
+static void add_block(spill *store, size_t size)
+{
+    size_t least = (size_t)BLOCK_SIZE * (1 + store->blocks->len / BLOCKS_OF_ONE_SIZE);
+    struct spill_block block = {.size = round_up(size, least)};
+    block.start = map(NULL, block.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (!store->is_settled && store->file >= 0)
+        store->draft = g_realloc(store->draft, block.size);
+    g_array_append_val(store->blocks, block);
+    store->filled = 0;
+}
+
 void *spill_add(spill *store, const void *data, size_t size)
 {
-    struct block *last = store->blocks->len ? block_at(store, store->blocks->len - 1) : NULL;
-    if (!last || size > last->size - store->filled) {
-        write_full_blocks(store);
-        size_t least = (size_t)BLOCK_SIZE * (1 + store->blocks->len / BLOCKS_OF_ONE_SIZE);
-        struct block block = {.size = round_up(size, least)};
-        block.start = map(NULL, block.size, PROT_READ | PROT_WRITE,
-                          MAP_PRIVATE | MAP_ANONYMOUS | (last ? MAP_POPULATE : 0), -1, 0);
-        last = block_at(store, g_array_append_val(store->blocks, block)->len - 1);
-        store->filled = 0;
+    guint count = store->blocks->len;
+    if (!count || size > block_at(store, count - 1)->size - store->filled) {
+        if (count)
+            write_full_blocks(store);
+        add_block(store, size);
     }
-    void *copy = memcpy(last->start + store->filled, data, size);
-    store->filled += round_up(size, ALIGNMENT);
+    char *copy = block_at(store, store->blocks->len - 1)->start + store->filled;
+    char *place = store->draft ? store->draft + store->filled : copy;
+    size_t room = round_up(size, ALIGNMENT);
+    memset((char *)memcpy(place, data, size) + size, 0, room - size);
+    store->filled += room;
     return copy;
 }
 
-static bool holds(const struct block *block, const void *copy)
+void spill_settle(spill *store)
+{
+    if (store->draft)
+        memcpy(block_at(store, store->blocks->len - 1)->start, store->draft, store->filled);
+    g_clear_pointer(&store->draft, g_free);
+    store->is_settled = true;
+}
+
+static bool holds(const struct spill_block *block, const void *copy)
 {
     return (uintptr_t)copy - (uintptr_t)block->start < block->size;
 }
 
-void spill_use(spill *store, const void *copy)
+/* In place of the one at `index`. */
+static void put_first(struct spill_reader *reader, size_t index, struct spill_block block)
 {
-    for (size_t i = 0; i < RESIDENT_BLOCKS; i++)
-        if (holds(block_at(store, store->recent[i]), copy))
-            return;
-    guint index = store->recent[0];
+    for (; index; index--)
+        reader->recent[index] = reader->recent[index - 1];
+    reader->recent[0] = block;
+}
+
+bool spill_use_again(struct spill_reader *reader, const void *copy)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(reader->recent); i++)
+        if (holds(&reader->recent[i], copy)) {
+            /* The first few take turns, and are in no danger. */
+            if (i >= G_N_ELEMENTS(reader->recent) / 2)
+                put_first(reader, i, reader->recent[i]);
+            return true;
+        }
+    return false;
+}
+
+void spill_use(struct spill_reader *reader, const spill *store, const void *copy)
+{
+    guint index = 0;
     while (!holds(block_at(store, index), copy))
-        index = (index + 1) % store->blocks->len;
-    const struct block *oldest = block_at(store, store->recent[RESIDENT_BLOCKS - 1]);
-    if (oldest->is_written)
-        madvise(oldest->start, oldest->size, MADV_DONTNEED);
-    memmove(store->recent + 1, store->recent, sizeof store->recent - sizeof *store->recent);
-    store->recent[0] = index;
+        index++;
+    const size_t last = G_N_ELEMENTS(reader->recent) - 1;
+    if (reader->recent[last].is_written)
+        madvise(reader->recent[last].start, reader->recent[last].size, MADV_DONTNEED);
+    put_first(reader, last, *block_at(store, index));
 }

@@ -163,7 +163,7 @@ static cstg *from_metric(const profile *job, const struct profile_metric *metric
     graph->node_kind = kind;
     graph->ranks = rankset_new();
     for (size_t i = 0; i < profile_rank_count(job); i++) {
-        const struct record_header *header = &profile_rank_at(job, i)->header;
+        const struct profile_header *header = &profile_rank_at(job, i)->header;
         rankset_add(graph->ranks, header->rank);
         if (noise_is_sampled(&graph->metric))
             graph->metric.sample_ns = MAX(graph->metric.sample_ns,

@@ -134,7 +134,7 @@ static void write_path(const struct writer *writer, profile_path_id id)
 
 static void write_header(const struct writer *writer)
 {
-    g_autofree char *command = text_printable(profile_rank_at(writer->job, 0)->command);
+    g_autofree char *command = text_printable(profile_rank_at(writer->job, 0)->common->command);
     fprintf(writer->stream,
             "# callgrind format\nversion: 1\ncreator: oddrank\ncmd: %s\npositions: line\nevents:",
             command);

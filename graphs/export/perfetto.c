@@ -200,7 +200,7 @@ static void write_threads(struct writer *out, size_t rank, const struct rank_sta
 
 static void write_ending(struct writer *out, size_t rank, const struct rank_state *state)
 {
-    const struct record_ending *ending = &state->record->header.ending;
+    const struct profile_ending *ending = &state->record->header.ending;
     if (!ending->kind || state->fate == FATE_FINISHED)
         return;
     g_autofree char *how = activity_describe_ending(out->job, state);

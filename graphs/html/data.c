@@ -40,12 +40,12 @@ static json_t *run_json(const report *found, html_paths *paths, size_t run_count
 {
     const struct profile_rank *first = profile_rank_at(found->job, 0);
     struct page_data data = {json_object(), NULL, run_count, with_source};
-    data.run =
-        json_pack("{so so so so sI so so}", "report", data.report, "command",
-                  render_json_text(first->command), "mpi_library",
-                  render_json_text(first->mpi_library), "job", render_json_text(first->header.job),
-                  "start_ms", (json_int_t)(first->header.start_unix_ns / 1000000), "shown",
-                  render_json_ranks(found->shown), "columns", columns_json(found));
+    data.run = json_pack("{so so so so sI so so}", "report", data.report, "command",
+                         render_json_text(first->common->command), "mpi_library",
+                         render_json_text(first->common->mpi_library), "job",
+                         render_json_text(first->header.job), "start_ms",
+                         (json_int_t)(first->header.start_unix_ns / 1000000), "shown",
+                         render_json_ranks(found->shown), "columns", columns_json(found));
     report_add_page_data(found, &data);
     html_paths_replace_stacks(paths, data.report);
     return data.run;

@@ -156,7 +156,7 @@ static bool is_same_process(const struct record_header *a, const struct record_h
     return record_is_same_job(a, b) && a->pid == b->pid && a->start_unix_ns == b->start_unix_ns;
 }
 
-static uint64_t count_calls(const struct profile_rank *rank)
+static uint64_t count_calls(const struct rank_evidence *rank)
 {
     uint64_t calls = 0;
     for (size_t i = 0; i < rank->thread_count; i++)
@@ -196,7 +196,7 @@ static bool is_better(const feed *ranks, const struct feed_item *item,
 {
     if (!item->stored || !other->stored)
         return item->stored || (!other->stored && strcmp(item->cause, other->cause) < 0);
-    const struct profile_rank *a = &item->stored->rank, *b = &other->stored->rank;
+    const struct rank_evidence *a = &item->stored->rank, *b = &other->stored->rank;
     struct naming names_a = weigh_names(ranks, item->stored);
     struct naming names_b = weigh_names(ranks, other->stored);
     const uint64_t signs[][2] = {{a->header.ending.kind != 0, b->header.ending.kind != 0},

@@ -15,12 +15,12 @@ void gaps_note_ranks(profile *job, const rankset *ranks, const char *trouble)
 }
 
 /* A header of the job that most records belong to, if there is one (Boyer and Moore's vote). */
-static const struct record_header *find_majority(const profile *job)
+static const struct profile_header *find_majority(const profile *job)
 {
-    const struct record_header *leader = &profile_rank_at(job, 0)->header;
+    const struct profile_header *leader = &profile_rank_at(job, 0)->header;
     size_t lead = 1;
     for (size_t i = 1; i < profile_rank_count(job); i++) {
-        const struct record_header *header = &profile_rank_at(job, i)->header;
+        const struct profile_header *header = &profile_rank_at(job, i)->header;
         if (record_is_same_job(leader, header))
             lead++;
         else if (lead > 0)
@@ -34,7 +34,7 @@ static const struct record_header *find_majority(const profile *job)
 /* Sets the world size, and notes what the headers say is amiss. */
 static void check_headers(profile *job)
 {
-    const struct record_header *majority = find_majority(job);
+    const struct profile_header *majority = find_majority(job);
     g_autoptr(rankset) strangers = rankset_new();
     g_autoptr(rankset) full = rankset_new();
     g_autoptr(rankset) untracked = rankset_new();
@@ -43,7 +43,7 @@ static void check_headers(profile *job)
     uint64_t calls = 0;
     job->world_size = majority->world_size;
     for (size_t i = 0; i < profile_rank_count(job); i++) {
-        const struct record_header *header = &profile_rank_at(job, i)->header;
+        const struct profile_header *header = &profile_rank_at(job, i)->header;
         job->world_size = MAX(job->world_size, header->rank + 1);
         calls += MIN(header->lost.calls, UINT64_MAX - calls);
         if (!record_is_same_job(majority, header))

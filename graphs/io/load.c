@@ -1,6 +1,7 @@
 #include "graphs/io/load.h"
 
 #include "graphs/base/error.h"
+#include "graphs/base/pipeline.h"
 #include "graphs/io/feed.h"
 #include "graphs/io/gaps.h"
 #include "graphs/io/merged/format.h"
@@ -52,7 +53,7 @@ static bool has_failed_to_watch(const record *stored)
 {
     static const char *const watched[] = {"dead_stores_judged", "silent_stores_judged",
                                           "silent_loads_judged", "sharing_judged", NULL};
-    const char *asked = profile_rank_setting(&stored->rank, "ODDRANK_WATCH");
+    const char *asked = g_environ_getenv(stored->rank.common.settings, "ODDRANK_WATCH");
     for (size_t i = 0; i < stored->metric_count; i++)
         if (g_strv_contains(watched, stored->metrics[i].name))
             return false;
@@ -60,16 +61,90 @@ static bool has_failed_to_watch(const record *stored)
     return *g_strstrip(word) && g_ascii_strcasecmp(word, "off") != 0;
 }
 
-static void add_evidence(profile *job, record *stored, enum extent extent)
+/* ---- Ranks are readied on all cores, some at a time, and then added in order ---- */
+
+enum { BATCH_BYTES = 1 << 19, MOST_BATCHES = 16 };
+
+struct pending {
+    record *stored;
+    bool is_unwatched;
+};
+
+struct loader {
+    profile *job;
+    enum extent extent;
+    pipeline *readying;
+    struct batch *open; /* may be NULL */
+    rankset *flawed, *unwatched;
+};
+
+struct batch {
+    const struct loader *loader;
+    GArray *ranks; /* struct pending */
+    size_t bytes;
+};
+
+static void free_batch(void *data)
 {
-    if (extent < WHOLE)
-        rank_drop_logs(&stored->rank);
-    if (extent == WITHOUT_BULK)
-        rank_drop_bulk(&stored->rank);
-    guint count = job->ranks->len;
-    struct profile_rank kept =
-        rank_keep(&stored->rank, count ? profile_rank_at(job, count - 1) : NULL, &job->keeper);
-    g_array_append_val(job->ranks, kept);
+    struct batch *batch = data;
+    for (guint i = 0; i < batch->ranks->len; i++)
+        record_free(g_array_index(batch->ranks, struct pending, i).stored);
+    g_array_unref(batch->ranks);
+    g_free(batch);
+}
+
+static void ready_batch(void *data)
+{
+    const struct batch *batch = data;
+    for (guint i = 0; i < batch->ranks->len; i++) {
+        struct pending *rank = &g_array_index(batch->ranks, struct pending, i);
+        rank->is_unwatched = has_failed_to_watch(rank->stored);
+        if (batch->loader->extent < WHOLE)
+            rank_drop_logs(&rank->stored->rank);
+        if (batch->loader->extent == WITHOUT_BULK)
+            rank_drop_bulk(&rank->stored->rank);
+        rank_keeper_ready(batch->loader->job->keeper, &rank->stored->rank);
+    }
+}
+
+static void add_rank(const struct loader *loader, struct pending *rank)
+{
+    add_values(loader->job, rank->stored);
+    if (rank->stored->flaws)
+        rankset_add(loader->flawed, rank->stored->rank.header.rank);
+    if (rank->is_unwatched)
+        rankset_add(loader->unwatched, rank->stored->rank.header.rank);
+    struct profile_rank kept = rank_keeper_keep(loader->job->keeper, &rank->stored->rank);
+    g_array_append_val(loader->job->ranks, kept);
+}
+
+/* Closes the open batch, and adds the oldest ones until no more than so many are left. */
+static void add_down_to(struct loader *loader, guint under_way)
+{
+    if (loader->open)
+        pipeline_push(loader->readying, g_steal_pointer(&loader->open));
+    while (pipeline_length(loader->readying) > under_way) {
+        struct batch *batch = pipeline_take(loader->readying);
+        for (guint i = 0; i < batch->ranks->len; i++)
+            add_rank(loader, &g_array_index(batch->ranks, struct pending, i));
+        free_batch(batch);
+    }
+}
+
+/* Takes `stored`. */
+static void queue_rank(struct loader *loader, record *stored)
+{
+    if (!loader->open) {
+        loader->open = g_new(struct batch, 1);
+        *loader->open =
+            (struct batch){loader, g_array_new(FALSE, FALSE, sizeof(struct pending)), 0};
+    }
+    g_array_append_vals(loader->open->ranks, &(struct pending){.stored = stored}, 1);
+    loader->open->bytes += stored->size;
+    /* Of ranks that take megabytes each, one is enough to hold. */
+    if (loader->open->bytes >= BATCH_BYTES)
+        add_down_to(loader,
+                    stored->size > BATCH_BYTES ? 0 : MIN(2 * g_get_num_processors(), MOST_BATCHES));
 }
 
 static gboolean add_ranks(profile *job, feed *ranks, enum extent extent, GError **error)
@@ -77,24 +152,25 @@ static gboolean add_ranks(profile *job, feed *ranks, enum extent extent, GError 
     g_autoptr(rankset) unexplained = rankset_new();
     g_autoptr(rankset) flawed = rankset_new();
     g_autoptr(rankset) unwatched = rankset_new();
-    for (struct feed_item item;; feed_item_clear(&item)) {
-        if (!feed_next(ranks, &item, error))
-            return FALSE;
-        if (item.rank == FEED_END)
-            break;
-        if (item.failure) {
-            rankset_add(job->damaged, item.rank);
-            if (!item.is_noted)
-                rankset_add(unexplained, item.rank);
+    struct loader loader = {job,  extent, pipeline_new(ready_batch, free_batch),
+                            NULL, flawed, unwatched};
+    struct feed_item item;
+    gboolean is_sound;
+    for (; (is_sound = feed_next(ranks, &item, error)) && item.rank != FEED_END;
+         feed_item_clear(&item)) {
+        if (!item.failure) {
+            queue_rank(&loader, g_steal_pointer(&item.stored));
             continue;
         }
-        add_values(job, item.stored);
-        if (item.stored->flaws)
-            rankset_add(flawed, item.rank);
-        if (has_failed_to_watch(item.stored))
-            rankset_add(unwatched, item.rank);
-        add_evidence(job, item.stored, extent);
+        rankset_add(job->damaged, item.rank);
+        if (!item.is_noted)
+            rankset_add(unexplained, item.rank);
     }
+    add_down_to(&loader, 0);
+    pipeline_free(loader.readying);
+    rank_keeper_settle(job->keeper);
+    if (!is_sound)
+        return FALSE;
     gaps_note_ranks(job, unexplained, "cannot be read either");
     gaps_note_ranks(job, flawed, "damaged in places; some counts or call paths may be wrong");
     gaps_note_ranks(

@@ -57,9 +57,9 @@ gboolean merge_next(struct merge *merge, struct feed_item *item, GError **error)
     tally->damaged_count += item->failure != NULL;
     if (!item->stored)
         return TRUE;
-    struct profile_rank *rank = &item->stored->rank;
+    struct rank_evidence *rank = &item->stored->rank;
     if (rank->header.ending.kind == RECORD_ENDING_NONE)
-        rank->liveness = profile_rank_liveness(rank, merge->now_unix_ns);
+        rank->liveness = profile_rank_liveness(evidence_as_rank(rank), merge->now_unix_ns);
     tally->world_size = MAX(tally->world_size, rank->header.world_size);
     note_job(tally, &rank->header);
     tally->rank_count++;

@@ -13,7 +13,7 @@ static GHashTable *read_builds(const profile *job)
     GHashTable *builds = g_hash_table_new(g_str_hash, g_str_equal);
     const size_t ends[] = {0, profile_rank_count(job) - 1};
     for (size_t end = 0; end < G_N_ELEMENTS(ends); end++)
-        for (char **pair = profile_rank_at(job, ends[end])->builds; *pair; pair += 2)
+        for (char **pair = profile_rank_at(job, ends[end])->common->builds; *pair; pair += 2)
             if (library_kind_of(pair[0]) != LIBRARY_ODDRANK && !is_python(pair[0]))
                 g_hash_table_insert(builds, pair[0], pair[1]);
     return builds;
@@ -39,8 +39,8 @@ static GHashTable *read_revisions(const profile *job)
 {
     GHashTable *revisions = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < profile_rank_count(job); i++) {
-        char **pair = profile_rank_at(job, i)->builds;
-        if (i > 0 && pair == profile_rank_at(job, i - 1)->builds)
+        char **pair = profile_rank_at(job, i)->common->builds;
+        if (i > 0 && pair == profile_rank_at(job, i - 1)->common->builds)
             continue;
         for (; *pair; pair += 2)
             if (is_python(pair[0]) && strchr(pair[1], ' '))

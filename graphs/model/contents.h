@@ -2,7 +2,7 @@
 #ifndef ODDRANK_MODEL_CONTENTS_H
 #define ODDRANK_MODEL_CONTENTS_H
 
-#include "graphs/model/descriptor.h"
+#include "graphs/model/keeper.h"
 #include "graphs/model/tree.h"
 #include "graphs/symbols/name_table.h"
 
@@ -12,7 +12,7 @@ struct profile {
     GPtrArray *notes;
     int32_t world_size;
     GArray *ranks; /* struct profile_rank */
-    struct rank_keeper keeper;
+    rank_keeper *keeper;
     rankset *missing;
     rankset *damaged;
     bool timed_out;

@@ -1,11 +1,11 @@
 /* Describes each section of a rank's evidence once. Reading records, reading and writing merged
- * profiles, validating, naming call paths and freeing all work from the table in descriptors.c. */
+ * profiles, validating, naming call paths and keeping all work from the table in descriptors.c. */
 #ifndef ODDRANK_MODEL_DESCRIPTOR_H
 #define ODDRANK_MODEL_DESCRIPTOR_H
 
 #include <string.h>
 
-#include "graphs/base/arena.h"
+#include "graphs/base/asan.h"
 #include "graphs/model/rank.h"
 
 enum field_kind {
@@ -25,7 +25,7 @@ struct section_field {
 };
 
 struct validation {
-    const struct profile_rank *rank;
+    const struct rank_evidence *rank;
     size_t index;     /* of the entry at hand */
     const void *kept; /* the last entry before it that was not left out, or NULL */
     size_t flaws;
@@ -37,7 +37,7 @@ struct section_descriptor {
     uint16_t merged_type;
     size_t entry_size;           /* 0 ends a list */
     size_t stored_size;          /* less, if the entry ends in parts */
-    size_t entries_at, count_at; /* in struct profile_rank, or in the entry that has this part */
+    size_t entries_at, count_at; /* in struct rank_evidence, or in the entry that has this part */
     const struct section_field *fields;
     const struct section_descriptor *parts; /* arrays that each entry has */
 
@@ -59,7 +59,9 @@ struct section_descriptor {
 /* The header comes first. The order decides the numbers that call paths get. */
 extern const struct section_descriptor section_descriptors[];
 
-/* `owner` is the rank, or for a part the entry that has it. Entries are freed with g_free(). */
+const struct section_descriptor *descriptor_of(enum record_section_type type);
+
+/* `owner` is the rank, or for a part the entry that has it. */
 static inline struct profile_entries descriptor_entries(const struct section_descriptor *section,
                                                         const void *owner)
 {
@@ -71,8 +73,12 @@ static inline struct profile_entries descriptor_entries(const struct section_des
     return entries;
 }
 
-void descriptor_set_entries(const struct section_descriptor *section, void *owner,
-                            struct profile_entries entries);
+static inline void descriptor_set_entries(const struct section_descriptor *section, void *owner,
+                                          struct profile_entries entries)
+{
+    memcpy((char *)owner + section->entries_at, &entries.start, sizeof entries.start);
+    memcpy((char *)owner + section->count_at, &entries.count, sizeof entries.count);
+}
 
 static inline void *descriptor_entry(const struct section_descriptor *section,
                                      struct profile_entries entries, size_t index)
@@ -80,48 +86,16 @@ static inline void *descriptor_entry(const struct section_descriptor *section,
     return (char *)entries.start + index * section->entry_size;
 }
 
-/* Whether the rank has what the section needs. */
-bool descriptor_applies(const struct section_descriptor *section, const struct profile_rank *rank);
+/* ASan would not see a read beyond their end. */
+static inline bool descriptor_is_spilled(const struct section_descriptor *section)
+{
+    return section->is_spilled && !UNDER_ASAN;
+}
 
 static inline enum record_section_type field_target(const struct section_field *field,
                                                     const void *entry)
 {
     return field->target_of ? field->target_of(entry) : field->target;
 }
-
-/* ---- All sections of a rank ---- */
-
-/* Visits the fields of some kinds, in all entries and their parts. */
-typedef void field_visitor(void *context, const struct section_field *field, void *entry);
-void rank_visit_fields(struct profile_rank *rank, unsigned kinds, field_visitor *visit,
-                       void *context);
-
-/* Replaces every reference to a call path, but for 0, by what `translate` makes of it. */
-typedef uint32_t path_translator(void *context, uint32_t path);
-void rank_translate_paths(struct profile_rank *rank, path_translator *translate, void *context);
-
-void rank_drop_logs(struct profile_rank *rank);
-void rank_drop_bulk(struct profile_rank *rank);
-
-/* Where a profile keeps what its ranks point to. */
-struct rank_keeper {
-    struct packed_store *store;
-    struct arena arenas[RECORD_SECTION_TYPES]; /* an analysis reads one type in rank after rank */
-    struct latest_copies {
-        struct {
-            void *start;
-            size_t size;
-        } at[8];
-        size_t next;
-    } latest[RECORD_SECTION_TYPES];
-};
-
-/* A copy that needs no freeing. Neighbours mostly have the same settings, the same history of
- * collectives and more, so it shares what equals a part of `before`, which may be NULL, or one of
- * the latest copies. */
-struct profile_rank rank_keep(const struct profile_rank *rank, const struct profile_rank *before,
-                              struct rank_keeper *keeper);
-
-void rank_clear(struct profile_rank *rank);
 
 #endif

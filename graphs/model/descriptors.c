@@ -4,6 +4,7 @@
 #include <glib.h>
 #include <string.h>
 
+#include "graphs/model/evidence.h"
 #include "plugin/record/format_blockers.h"
 #include "plugin/record/format_epochs.h"
 #include "plugin/record/format_exceptions.h"
@@ -166,7 +167,7 @@ static bool validate_reduction(void *entry, struct validation *check)
 
 /* A section that profile_rank_entries() hands out. Its number in a merged profile follows from its
  * type. Entries are merged as they lie in memory, so they must hold no padding. */
-#define SLOT(type) offsetof(struct profile_rank, sections[(type)-PROFILE_FIRST_UNNAMED_SECTION])
+#define SLOT(type) offsetof(struct rank_evidence, sections[(type)-EVIDENCE_FIRST_UNNAMED_SECTION])
 #define SECTION(type, entry)                                                                       \
     type, (type) + 40, sizeof(struct entry), sizeof(struct entry), SLOT(type),                     \
         .count_at = SLOT(type) + offsetof(struct profile_entries, count)
@@ -178,10 +179,10 @@ static bool validate_reduction(void *entry, struct validation *check)
 #define PART(merged_type, owner, array, count)                                                     \
     0, merged_type, ARRAY_OF(owner, array, count, sizeof *MEMBER(owner, array))
 #define NAMED(type, merged_type, array, count)                                                     \
-    type, merged_type, ARRAY_OF(profile_rank, array, count, sizeof *MEMBER(profile_rank, array))
+    type, merged_type, ARRAY_OF(rank_evidence, array, count, sizeof *MEMBER(rank_evidence, array))
 #define SINGLE(type, merged_type, field)                                                           \
-    type, merged_type, sizeof MEMBER(profile_rank, field), sizeof MEMBER(profile_rank, field),     \
-        offsetof(struct profile_rank, field), .is_single = true
+    type, merged_type, sizeof MEMBER(rank_evidence, field), sizeof MEMBER(rank_evidence, field),   \
+        offsetof(struct rank_evidence, field), .is_single = true
 
 G_STATIC_ASSERT(offsetof(struct profile_thread, recent_count) ==
                 offsetof(struct record_thread, recent));
@@ -210,12 +211,12 @@ const struct section_descriptor section_descriptors[] = {
      .validate = validate_header},
 
     {RECORD_THREADS, 42,
-     ARRAY_OF(profile_rank, threads, thread_count, offsetof(struct record_thread, recent)),
+     ARRAY_OF(rank_evidence, threads, thread_count, offsetof(struct record_thread, recent)),
      FIELDS(MOMENT(profile_thread, polling_since), MOMENT(profile_thread, polled_at)),
      .parts = parts_of_thread, .validate = validate_thread, .goes_stale = true,
      .is_merged_last = true},
     {RECORD_COMMUNICATORS, 44,
-     ARRAY_OF(profile_rank, communicators, communicator_count,
+     ARRAY_OF(rank_evidence, communicators, communicator_count,
               offsetof(struct record_communicator, recent)),
      FIELDS(PATH(profile_communicator, made_at), STRING(profile_communicator, name)),
      .parts = parts_of_communicator, .validate = validate_communicator, .goes_stale = true,
@@ -234,32 +235,34 @@ const struct section_descriptor section_descriptors[] = {
      .goes_stale = true},
     {NAMED(RECORD_TASKS, 50, tasks, task_count), FIELDS(STRING(record_task, name)),
      .is_spilled = true},
-    {NAMED(RECORD_FOOTPRINTS, 51, footprints, footprint_count), .validate = validate_footprint},
+    {NAMED(RECORD_FOOTPRINTS, 51, common.footprints, common.footprint_count),
+     .validate = validate_footprint},
 
-    {NAMED(RECORD_FUNCTIONS, 52, functions.entries, functions.count),
+    {NAMED(RECORD_FUNCTIONS, 52, common.functions.entries, common.functions.count),
      FIELDS(PATH(record_function, name),
             REFERENCE(record_function, module, .target = RECORD_MODULES),
             REFERENCE(record_function, parent, .target = RECORD_FUNCTIONS)),
      .validate = validate_function, .is_merged_last = true},
-    {NAMED(RECORD_FACTS, 53, functions.facts, functions.fact_count),
+    {NAMED(RECORD_FACTS, 53, common.functions.facts, common.functions.fact_count),
      FIELDS(REFERENCE(record_fact, function, .target = RECORD_FUNCTIONS),
             REFERENCE(record_fact, object, .target_of = object_of_fact)),
      .validate = validate_fact, .needs = RECORD_FUNCTIONS, .is_merged_last = true},
-    {NAMED(RECORD_MODULES, 54, functions.modules, functions.module_count),
+    {NAMED(RECORD_MODULES, 54, common.functions.modules, common.functions.module_count),
      FIELDS(TEXT(record_module, path)), .validate = validate_module, .needs = RECORD_FUNCTIONS,
      .is_merged_last = true},
 
-    {SINGLE(RECORD_FINGERPRINTING, 56, fingerprints.state)},
-    {NAMED(RECORD_FINGERPRINTS, 57, fingerprints.log, fingerprints.log_count),
+    {SINGLE(RECORD_FINGERPRINTING, 56, common.fingerprints.state)},
+    {NAMED(RECORD_FINGERPRINTS, 57, common.fingerprints.log, common.fingerprints.log_count),
      FIELDS(
          PATH(record_fingerprint, path),
          REFERENCE(record_fingerprint, more_numbers, .target = RECORD_NUMBERS, .may_dangle = true)),
      .needs = RECORD_FINGERPRINTING, .is_log = true},
-    {NAMED(RECORD_NUMBERS, 58, fingerprints.numbers, fingerprints.numbers_count),
+    {NAMED(RECORD_NUMBERS, 58, common.fingerprints.numbers, common.fingerprints.numbers_count),
      .needs = RECORD_FINGERPRINTING, .is_log = true},
-    {NAMED(RECORD_STRETCHES, 59, fingerprints.stretches, fingerprints.stretch_count),
+    {NAMED(RECORD_STRETCHES, 59, common.fingerprints.stretches, common.fingerprints.stretch_count),
      .needs = RECORD_FINGERPRINTING, .is_log = true},
-    {NAMED(RECORD_NON_FINITE, 60, fingerprints.non_finite, fingerprints.non_finite_count),
+    {NAMED(RECORD_NON_FINITE, 60, common.fingerprints.non_finite,
+           common.fingerprints.non_finite_count),
      FIELDS(PATH(record_fingerprint, path)), .needs = RECORD_FINGERPRINTING},
 
     {SECTION(RECORD_EPOCHS, record_epoch), FIELDS(PATH(record_epoch, path)), .goes_stale = true},
@@ -321,3 +324,15 @@ const struct section_descriptor section_descriptors[] = {
 /* Texts, frames, metrics, values and settings have no row; the header and the end have no type. */
 _Static_assert(G_N_ELEMENTS(section_descriptors) == RECORD_SECTION_TYPES - 1 - 5 + 2,
                "each type of section needs a row in the table above");
+
+const struct section_descriptor *descriptor_of(enum record_section_type type)
+{
+    static const struct section_descriptor *by_type[RECORD_SECTION_TYPES];
+    static gsize is_filled;
+    if (g_once_init_enter(&is_filled)) {
+        for (const struct section_descriptor *row = section_descriptors; row->entry_size; row++)
+            by_type[row->type] = row;
+        g_once_init_leave(&is_filled, 1);
+    }
+    return by_type[type];
+}

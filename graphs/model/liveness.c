@@ -9,7 +9,7 @@
 
 /* For a record of this host. A copy has no lock and its heartbeat stands still, but the process
  * that it names may live on. 0 if that cannot be told. */
-static enum profile_liveness ask_the_kernel(const struct record_header *header)
+static enum profile_liveness ask_the_kernel(const struct profile_header *header)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/stat", (int)header->pid);
     g_autofree char *line = NULL;
@@ -30,7 +30,7 @@ enum profile_liveness profile_rank_liveness(const struct profile_rank *rank, uin
 {
     if (rank->liveness)
         return rank->liveness;
-    const struct record_header *header = &rank->header;
+    const struct profile_header *header = &rank->header;
     uint64_t silence_ns = header->heartbeat_interval_ms * UINT64_C(1000000) + HEARTBEAT_SLACK_NS;
     bool is_fresh = header->heartbeat_unix_ns + silence_ns > now_unix_ns;
     if (rank->locked)

@@ -13,6 +13,7 @@ enum { LINGERING_BYTES = UNDER_ASAN ? 0 : 1 << 19 };
 /* The streams follow. */
 struct packed {
     size_t size;
+    struct words model;
     size_t stream_sizes[DIFFERENCE_STREAMS];
 };
 
@@ -25,25 +26,28 @@ struct skimmed {
 
 /* The sections of one type. */
 struct shelf {
-    struct words model; /* the longest so far; it only grows, and so serves all */
+    struct words model; /* the longest so far; its words never change */
+    size_t model_room;
     spill *packed, *kept;
     GString *latest; /* a copy of what lies at `latest_at` */
     void *latest_at;
 };
 
-/* What one thread has unpacked in its skims. */
+/* What one thread needs to pack and to read, and what it has unpacked in its skims. */
 struct skimmer {
     unsigned depth;
     GHashTable *entries; /* by their struct packed */
     GQueue lingering;    /* the oldest first */
     size_t bytes;
+    struct spill_reader reader;
+    GString *streams[DIFFERENCE_STREAMS];
 };
 
 struct packed_store {
     int serial;
     struct shelf shelves[RECORD_SECTION_TYPES];
-    GString *streams[DIFFERENCE_STREAMS];
-    GMutex lock;          /* of the spills, and of these two */
+    GMutex lock; /* of the models, of the settled spills, and of these three */
+    struct arena models;
     GHashTable *kept;     /* entries, by their struct packed */
     GHashTable *skimmers; /* by thread */
 };
@@ -57,10 +61,13 @@ static void forget_down_to(struct skimmer *own, size_t bytes)
     }
 }
 
-static void free_skimmer(void *own)
+static void free_skimmer(void *data)
 {
+    struct skimmer *own = data;
     forget_down_to(own, 0);
-    g_hash_table_unref(((struct skimmer *)own)->entries);
+    g_hash_table_unref(own->entries);
+    for (size_t i = 0; i < DIFFERENCE_STREAMS; i++)
+        g_string_free(own->streams[i], TRUE);
     g_free(own);
 }
 
@@ -75,6 +82,8 @@ static struct skimmer *own_skimmer(packed_store *store)
     if (!(own = g_hash_table_lookup(store->skimmers, &own))) {
         own = g_new0(struct skimmer, 1);
         own->entries = g_hash_table_new(NULL, NULL);
+        for (size_t i = 0; i < DIFFERENCE_STREAMS; i++)
+            own->streams[i] = g_string_new(NULL);
         g_hash_table_insert(store->skimmers, &own, own);
     }
     g_mutex_unlock(&store->lock);
@@ -86,8 +95,6 @@ packed_store *packed_store_new(void)
     static int stores;
     packed_store *store = g_new0(packed_store, 1);
     store->serial = g_atomic_int_add(&stores, 1) + 1;
-    for (size_t i = 0; i < DIFFERENCE_STREAMS; i++)
-        store->streams[i] = g_string_new(NULL);
     g_mutex_init(&store->lock);
     store->kept = g_hash_table_new(NULL, NULL);
     store->skimmers = g_hash_table_new_full(NULL, NULL, NULL, free_skimmer);
@@ -98,37 +105,84 @@ void packed_store_free(packed_store *store)
 {
     for (struct shelf *shelf = store->shelves; shelf < store->shelves + RECORD_SECTION_TYPES;
          shelf++) {
-        g_free((void *)shelf->model.start);
         spill_free(shelf->packed);
         spill_free(shelf->kept);
         if (shelf->latest)
             g_string_free(shelf->latest, TRUE);
     }
-    for (size_t i = 0; i < DIFFERENCE_STREAMS; i++)
-        g_string_free(store->streams[i], TRUE);
+    arena_clear(&store->models);
     g_mutex_clear(&store->lock);
     g_hash_table_unref(store->kept);
     g_hash_table_unref(store->skimmers);
     g_free(store);
 }
 
-static void extend_model(struct words *model, struct words words)
+/* The model of that type, which first gains the words that it lacks. */
+static struct words model_for(packed_store *store, enum record_section_type type,
+                              struct words words)
 {
-    if (words.count <= model->count)
-        return;
-    uint64_t *longer = g_renew(uint64_t, (void *)model->start, words.count);
-    memcpy(longer + model->count, (const uint64_t *)words.start + model->count,
-           (words.count - model->count) * sizeof *longer);
-    *model = (struct words){longer, words.count};
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
+    struct shelf *shelf = &store->shelves[type];
+    size_t known = shelf->model.count * sizeof(uint64_t), size = words.count * sizeof(uint64_t);
+    if (size <= known)
+        return shelf->model;
+    if (size > shelf->model_room) {
+        shelf->model_room = 2 * size;
+        shelf->model.start =
+            arena_extend(&store->models, shelf->model.start, known, shelf->model_room - known);
+    }
+    memcpy((char *)shelf->model.start + known, (const char *)words.start + known, size - known);
+    shelf->model.count = words.count;
+    return shelf->model;
+}
+
+static size_t size_of(const struct packed *packed)
+{
+    size_t size = sizeof *packed + DIFFERENCE_SLACK;
+    for (size_t i = 0; i < DIFFERENCE_STREAMS; i++)
+        size += packed->stream_sizes[i];
+    return size;
+}
+
+void *packed_store_pack(packed_store *store, enum record_section_type type, const void *entries,
+                        size_t size, struct arena *memory)
+{
+    struct words words = {entries, size / sizeof(uint64_t)};
+    struct packed head = {.size = size, .model = model_for(store, type, words)};
+    GString **streams = own_skimmer(store)->streams;
+    difference_write(streams, words, head.model);
+    for (size_t i = 0; i < DIFFERENCE_STREAMS; i++)
+        head.stream_sizes[i] = streams[i]->len;
+    char *whole = arena_extend(memory, &head, sizeof head, size_of(&head) - sizeof head);
+    char *end = whole + sizeof head;
+    for (size_t i = 0; i < DIFFERENCE_STREAMS; i++) {
+        end = mempcpy(end, streams[i]->str, streams[i]->len);
+        g_string_truncate(streams[i], 0);
+    }
+    memset(end, 0, DIFFERENCE_SLACK);
+    return whole;
 }
 
 static struct shelf *open_shelf(packed_store *store, enum record_section_type type)
 {
     struct shelf *shelf = &store->shelves[type];
-    if (!shelf->packed)
-        *shelf = (struct shelf){
-            .packed = spill_new(), .kept = spill_new(), .latest = g_string_new(NULL)};
+    if (!shelf->packed) {
+        shelf->packed = spill_new();
+        shelf->kept = spill_new();
+        shelf->latest = g_string_new(NULL);
+    }
     return shelf;
+}
+
+void *packed_store_add(packed_store *store, enum record_section_type type, const void *packed)
+{
+    struct shelf *shelf = open_shelf(store, type);
+    size_t size = size_of(packed);
+    if (size != shelf->latest->len || memcmp(packed, shelf->latest->str, size) != 0) {
+        shelf->latest_at = spill_add(shelf->packed, packed, size);
+        g_string_append_len(g_string_truncate(shelf->latest, 0), packed, (gssize)size);
+    }
+    return shelf->latest_at;
 }
 
 void *packed_store_spill(packed_store *store, enum record_section_type type, const void *entries,
@@ -137,42 +191,32 @@ void *packed_store_spill(packed_store *store, enum record_section_type type, con
     return spill_add(open_shelf(store, type)->kept, entries, size);
 }
 
-void packed_store_use(packed_store *store, enum record_section_type type, const void *copy)
+void packed_store_settle(packed_store *store)
 {
+    for (struct shelf *shelf = store->shelves; shelf < store->shelves + RECORD_SECTION_TYPES;
+         shelf++)
+        if (shelf->packed) {
+            spill_settle(shelf->packed);
+            spill_settle(shelf->kept);
+        }
+}
+
+static void use(packed_store *store, const spill *shelf, const void *copy)
+{
+    struct spill_reader *reader = &own_skimmer(store)->reader;
+    if (spill_use_again(reader, copy))
+        return;
     g_mutex_lock(&store->lock);
-    spill_use(store->shelves[type].kept, copy);
+    spill_use(reader, shelf, copy);
     g_mutex_unlock(&store->lock);
 }
 
-void *packed_store_add(packed_store *store, enum record_section_type type, const void *entries,
-                       size_t size)
+void packed_store_use(packed_store *store, enum record_section_type type, const void *copy)
 {
-    struct shelf *shelf = open_shelf(store, type);
-    struct words words = {entries, size / sizeof(uint64_t)};
-    extend_model(&shelf->model, words);
-
-    struct packed head = {.size = size};
-    GString **streams = store->streams, *whole = streams[0];
-    for (size_t i = 0; i < DIFFERENCE_STREAMS; i++)
-        g_string_set_size(streams[i], i ? 0 : sizeof head);
-    difference_write(streams, words, shelf->model);
-    head.stream_sizes[0] = whole->len - sizeof head;
-    for (size_t i = 1; i < DIFFERENCE_STREAMS; i++) {
-        head.stream_sizes[i] = streams[i]->len;
-        g_string_append_len(whole, streams[i]->str, (gssize)streams[i]->len);
-    }
-    memcpy(whole->str, &head, sizeof head);
-    g_string_append_len(whole, (char[DIFFERENCE_SLACK]){0}, DIFFERENCE_SLACK);
-
-    if (!g_string_equal(whole, shelf->latest)) {
-        shelf->latest_at = spill_add(shelf->packed, whole->str, whole->len);
-        streams[0] = shelf->latest;
-        shelf->latest = whole;
-    }
-    return shelf->latest_at;
+    use(store, store->shelves[type].kept, copy);
 }
 
-static struct skimmed *unpack(const struct shelf *shelf, const struct packed *packed)
+static struct skimmed *unpack(const struct packed *packed)
 {
     struct byte_cursor streams[DIFFERENCE_STREAMS];
     const uint8_t *at = (const uint8_t *)(packed + 1);
@@ -180,7 +224,7 @@ static struct skimmed *unpack(const struct shelf *shelf, const struct packed *pa
         streams[i] = (struct byte_cursor){at, packed->stream_sizes[i]};
     struct skimmed *skimmed = g_malloc(sizeof *skimmed + packed->size);
     *skimmed = (struct skimmed){{.data = skimmed}, packed, packed->size};
-    difference_read(streams, skimmed->entries, packed->size / sizeof(uint64_t), shelf->model);
+    difference_read(streams, skimmed->entries, packed->size / sizeof(uint64_t), packed->model);
     return skimmed;
 }
 
@@ -192,30 +236,43 @@ static void *skim(struct skimmer *own, struct skimmed *skimmed)
     return skimmed->entries;
 }
 
+static void *unpack_for_good(packed_store *store, const struct shelf *shelf, const void *packed)
+{
+    g_mutex_lock(&store->lock);
+    void *entries = g_hash_table_lookup(store->kept, packed);
+    g_mutex_unlock(&store->lock);
+    if (entries) {
+        use(store, shelf->kept, entries);
+        return entries;
+    }
+    use(store, shelf->packed, packed);
+    g_autofree struct skimmed *unpacked = unpack(packed);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
+    if (!(entries = g_hash_table_lookup(store->kept, packed))) { /* by another thread, meanwhile */
+        entries = spill_add(shelf->kept, unpacked->entries, unpacked->size);
+        g_hash_table_insert(store->kept, (void *)packed, entries);
+    }
+    return entries;
+}
+
 void *packed_store_get(packed_store *store, enum record_section_type type, const void *packed)
 {
     const struct shelf *shelf = &store->shelves[type];
     struct skimmer *own = own_skimmer(store);
-    void *entries = own->depth ? g_hash_table_lookup(own->entries, packed) : NULL;
+    if (!own->depth)
+        return unpack_for_good(store, shelf, packed);
+    void *entries = g_hash_table_lookup(own->entries, packed);
     if (entries)
         return entries;
-    g_mutex_lock(&store->lock);
-    entries = own->depth ? NULL : g_hash_table_lookup(store->kept, packed);
-    spill_use(entries ? shelf->kept : shelf->packed, entries ? entries : packed);
-    if (!entries && !own->depth) {
-        g_autofree struct skimmed *unpacked = unpack(shelf, packed);
-        entries = spill_add(shelf->kept, unpacked->entries, unpacked->size);
-        g_hash_table_insert(store->kept, (void *)packed, entries);
-    }
-    g_mutex_unlock(&store->lock);
-    return entries ? entries : skim(own, unpack(shelf, packed));
+    use(store, shelf->packed, packed);
+    return skim(own, unpack(packed));
 }
 
 struct packed_store *profile_skim_begin(const struct profile_rank *rank)
 {
-    if (rank->store)
-        own_skimmer(rank->store)->depth++;
-    return rank->store;
+    if (rank->common->store)
+        own_skimmer(rank->common->store)->depth++;
+    return rank->common->store;
 }
 
 void profile_skim_end(struct packed_store *const *store)

@@ -3,9 +3,7 @@
 #include <stdlib.h>
 
 #include "graphs/base/error.h"
-#include "graphs/model/descriptor.h"
 #include "graphs/model/metrics.h"
-#include "graphs/model/packed.h"
 #include "graphs/symbols/binaries.h"
 
 profile *profile_new(void)
@@ -13,7 +11,7 @@ profile *profile_new(void)
     profile *job = g_new(profile, 1);
     *job = (profile){.notes = g_ptr_array_new_with_free_func(g_free),
                      .ranks = g_array_new(FALSE, FALSE, sizeof(struct profile_rank)),
-                     .keeper.store = packed_store_new(),
+                     .keeper = rank_keeper_new(),
                      .damaged = rankset_new(),
                      .metrics = g_ptr_array_new_with_free_func((GDestroyNotify)metric_free),
                      .metrics_by_name = g_hash_table_new(g_str_hash, g_str_equal)};
@@ -48,9 +46,7 @@ void profile_free(profile *job)
     g_free(job->folder);
     g_ptr_array_unref(job->notes);
     g_array_unref(job->ranks);
-    packed_store_free(job->keeper.store);
-    for (size_t type = 0; type < RECORD_SECTION_TYPES; type++)
-        arena_clear(&job->keeper.arenas[type]);
+    rank_keeper_free(job->keeper);
     rankset_free(job->missing);
     rankset_free(job->damaged);
     path_tree_free(job->tree);

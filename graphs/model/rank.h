@@ -79,22 +79,78 @@ struct profile_entries {
     size_t count;
 };
 
-/* From this type on, sections need no field of their own below. */
-#define PROFILE_FIRST_UNNAMED_SECTION RECORD_SHARERS
+/* This and the next have what the record's structs say of the rank. Ranks share the texts. */
+struct profile_ending {
+    uint32_t kind;
+    int32_t code;
+    int32_t signal_code;
+    int32_t sender_pid;
+    int32_t tid;
+    uint32_t path;
+    record_ticks when;
+    uint64_t fault_address;
+    const char *text;
+};
 
-struct profile_rank {
-    struct record_header header; /* its `command` and `mpi_library` are 0: see below */
-    const char *file;            /* the record, or the merged profile */
-    const char *command;         /* may be empty */
-    const char *mpi_library;     /* may be empty */
-    /* The writer held its lock, so it was alive when read. False proves nothing for a snapshot,
-     * a copy, or a record that another host writes. */
-    bool locked;
-    enum profile_liveness liveness; /* when it was merged; 0 in a record */
+struct profile_header {
+    uint32_t flags;
+    int32_t rank;
+    int32_t world_size;
+    int32_t pid;
+    uint32_t heartbeat_interval_ms;
+    uint32_t is_without_mpi; /* see record_is_without_mpi() */
+    uint64_t start_unix_ns;
+    uint64_t heartbeat_unix_ns;
+    record_ticks heartbeat;
+    uint64_t idle_ns;
+    uint64_t resident_bytes;
+    uint64_t memory_used_bytes;
+    uint64_t memory_limit_bytes;
+    uint64_t process_start;
+    struct record_losses lost;
+    struct record_sampling sampling;
+    struct profile_ending ending;
+    const char *job;
+    const char *host;
+};
+
+/* What most jobs have alike in all ranks, or in none at all. Ranks that agree in it share it. */
+struct profile_common {
+    const char *command;     /* may be empty */
+    const char *mpi_library; /* may be empty */
     /* The name and then the build of each module that made a call, then NULL. Python's module comes
      * once for each function that did, with its revision, a space and its name as the build. */
     char **builds;
-    char **texts; /* NULL unless some entry refers to one */
+    char **texts;    /* NULL unless some entry refers to one */
+    char **settings; /* "NAME=VALUE", then NULL */
+    size_t footprint_count;
+    struct record_footprint *footprints; /* their block_bits and page_bits are below 63 */
+    struct profile_functions functions;
+    struct profile_fingerprints fingerprints;
+
+    struct packed_store
+        *store; /* its profile's, which holds the packed sections; NULL without one */
+    /* Where each type is among the rank's `sections`, from 1; 0 if it has no entries. */
+    uint8_t places[(RECORD_SECTION_TYPES + 7) / 8 * 8];
+};
+
+/* Of a rank's windows, which need no unpacking for this; zeros without any. */
+struct window_summary {
+    record_ticks end;
+    uint64_t peak_resident_bytes;
+};
+
+struct profile_rank {
+    struct profile_header header;
+    const struct profile_common *common;
+    const char *file; /* the record, or the merged profile */
+    /* The writer held its lock, so it was alive when read. False proves nothing for a snapshot,
+     * a copy, or a record that another host writes. */
+    bool locked;
+    uint8_t section_count;
+    enum profile_liveness liveness; /* when it was merged; 0 in a record */
+
+    struct window_summary windows;
 
     size_t thread_count;
     struct profile_thread *threads;
@@ -108,13 +164,7 @@ struct profile_rank {
     struct record_sighting *sightings;
     size_t task_count;
     struct record_task *tasks;
-    char **settings; /* "NAME=VALUE", then NULL */
-    size_t footprint_count;
-    struct record_footprint *footprints; /* their block_bits and page_bits are below 63 */
-    struct profile_functions functions;
-    struct profile_fingerprints fingerprints;
-    struct profile_entries sections[RECORD_SECTION_TYPES - PROFILE_FIRST_UNNAMED_SECTION];
-    struct packed_store *store; /* its profile's, which holds the packed ones; NULL before */
+    const struct profile_entries *sections; /* see profile_rank_entries() */
 };
 
 /* The entries of a section, for reading only. In RECORD_CONFLICTS, a global's offset counts from

@@ -121,7 +121,7 @@ double span_sample_stretch(const timeline *course, struct span span)
 }
 
 static void add_rank(struct profile_metric *metric, struct gathering *all,
-                     const struct record_header *header)
+                     const struct profile_header *header)
 {
     double unit = all->recipe->measure == MEASURE_SAMPLES ? span_sample_ns(&header->sampling) : 1;
     for (guint i = 0; i < all->paths->len; i++) {

@@ -52,9 +52,9 @@ int64_t *timeline_starts(const profile *job)
     size_t count = profile_rank_count(job);
     g_autofree int64_t *returns = find_init_returns(job);
     int64_t *starts = g_new(int64_t, count), earliest = 0;
-    const struct record_header *first = &profile_rank_at(job, 0)->header;
+    const struct profile_header *first = &profile_rank_at(job, 0)->header;
     for (size_t i = 0; i < count; i++) {
-        const struct record_header *header = &profile_rank_at(job, i)->header;
+        const struct profile_header *header = &profile_rank_at(job, i)->header;
         starts[i] = bounded((int64_t)(header->start_unix_ns - first->start_unix_ns));
         if (returns[0] && returns[i] && !g_str_equal(header->host, first->host) &&
             llabs(starts[i] + returns[i] - returns[0]) > CLOCK_TOLERANCE_NS)
@@ -70,12 +70,11 @@ timeline *timeline_new(const profile *job)
 {
     g_autoptr(timeline) course = g_new(timeline, 1);
     *course = (timeline){.job = job, .starts = timeline_starts(job)};
-    size_t longest = 0, count;
+    size_t longest = 0;
     for (size_t i = 0; i < profile_rank_count(job); i++) {
-        PROFILE_SKIM(profile_rank_at(job, i));
-        const struct record_window *windows = timeline_windows(job, i, &count);
-        if (count && span_of(course, i, &windows[count - 1]).to > course->run.to) {
-            course->run.to = span_of(course, i, &windows[count - 1]).to;
+        int64_t end = (int64_t)profile_rank_at(job, i)->windows.end;
+        if (end && course->starts[i] + end > course->run.to) {
+            course->run.to = course->starts[i] + end;
             longest = i;
         }
     }

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "graphs/model/descriptor.h"
 #include "plugin/record/secrets.h"
 
 /* ---- Texts ---- */
@@ -18,13 +17,13 @@ static void validate_string(char *string, size_t size)
         string[rest - string] = '?';
 }
 
-/* These two take `text`, which may be NULL. */
-static char *made_valid(const char *text)
+/* These two give `text`, which may be NULL, or a repaired copy. */
+static char *made_valid(struct arena *memory, const char *text)
 {
     if (text && g_utf8_validate(text, -1, NULL))
         return (char *)text;
-    g_autofree char *stored = (char *)text;
-    return g_utf8_make_valid(stored ? stored : "", -1);
+    g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
+    return arena_text(memory, valid, strlen(valid));
 }
 
 /* Ranks mostly have the same texts, so each thread remembers some that hold no secret. */
@@ -37,12 +36,12 @@ static GHashTable *harmless_texts(void)
 }
 
 /* An earlier release stored secrets as they were. NULL for a setting whose name is that of one. */
-static char *without_secrets(const char *text, bool is_setting)
+static char *without_secrets(struct arena *memory, const char *text, bool is_setting)
 {
     GHashTable *harmless = harmless_texts();
     if (text && g_hash_table_contains(harmless, text))
         return (char *)text;
-    g_autofree char *valid = made_valid(text);
+    const char *valid = made_valid(memory, text);
     bool has_secret_name = secrets_is_name(valid, strcspn(valid, "="));
     if (is_setting && has_secret_name)
         return NULL;
@@ -51,29 +50,26 @@ static char *without_secrets(const char *text, bool is_setting)
     secrets_hide(copy, room, valid, size);
     if (!has_secret_name && size < LONGEST_REMEMBERED && g_str_equal(copy, valid) &&
         g_hash_table_size(harmless) < VALIDATE_SETTING_LIMIT)
-        g_hash_table_add(harmless, g_steal_pointer(&valid));
-    return g_strdup(copy);
+        g_hash_table_add(harmless, g_strdup(valid));
+    return arena_text(memory, copy, strlen(copy));
 }
 
-static size_t validate_texts(struct profile_rank *rank)
+static size_t validate_texts(struct profile_common *common, struct arena *memory)
 {
-    rank->command = without_secrets(rank->command, false);
-    rank->mpi_library = made_valid(rank->mpi_library);
+    common->command = without_secrets(memory, common->command, false);
+    common->mpi_library = made_valid(memory, common->mpi_library);
 
-    rank->settings = rank->settings ? rank->settings : g_new0(char *, 1);
+    common->settings = common->settings ? common->settings : arena_zeros(memory, sizeof(char *));
     size_t count = 0;
-    for (char **setting = rank->settings; *setting; setting++)
-        if (count == VALIDATE_SETTING_LIMIT)
-            g_free(*setting);
-        else if ((rank->settings[count] = without_secrets(*setting, true)))
+    for (char **setting = common->settings; *setting && count < VALIDATE_SETTING_LIMIT; setting++)
+        if ((common->settings[count] = without_secrets(memory, *setting, true)))
             count++;
-    rank->settings[count] = NULL;
+    common->settings[count] = NULL;
 
-    rank->builds = rank->builds ? rank->builds : g_new0(char *, 1);
-    for (count = 0; rank->builds[count]; count++)
-        rank->builds[count] = made_valid(rank->builds[count]);
-    if (count % 2)
-        g_clear_pointer(&rank->builds[count - 1], g_free);
+    common->builds = common->builds ? common->builds : arena_zeros(memory, sizeof(char *));
+    for (count = 0; common->builds[count]; count++)
+        common->builds[count] = made_valid(memory, common->builds[count]);
+    common->builds[count - count % 2] = NULL;
     return count % 2;
 }
 
@@ -152,7 +148,7 @@ static void validate_entries(const struct section_descriptor *section, void *own
         if (!section->validate && !section->parts && !section->needs && !section->order)
             continue;
         struct profile_entries entries = descriptor_entries(section, owner);
-        size_t count = descriptor_applies(section, check->rank) ? entries.count : 0, kept = 0;
+        size_t count = evidence_allows(check->rank, section) ? entries.count : 0, kept = 0;
         for (size_t i = 0; i < count; i++) {
             void *entry = descriptor_entry(section, entries, i);
             if (section->parts)
@@ -166,24 +162,23 @@ static void validate_entries(const struct section_descriptor *section, void *own
             qsort(entries.start, kept, section->entry_size, section->order);
         check->left_out += entries.count - kept;
         if (kept < entries.count)
-            descriptor_set_entries(
-                section, owner,
-                (struct profile_entries){g_realloc_n(entries.start, kept, section->entry_size),
-                                         kept});
+            descriptor_set_entries(section, owner,
+                                   (struct profile_entries){kept ? entries.start : NULL, kept});
     }
 }
 
-size_t validate_rank(struct profile_rank *rank, uint32_t last_path, bool is_merged,
+size_t validate_rank(struct rank_evidence *rank, uint32_t last_path, bool is_merged,
                      uint32_t *highest_path)
 {
-    struct validator validator = {.check = {.rank = rank, .flaws = validate_texts(rank)}};
+    struct validator validator = {
+        .check = {.rank = rank, .flaws = validate_texts(&rank->common, &rank->memory)}};
     for (const struct section_descriptor *section = section_descriptors; section->entry_size;
          section++)
-        if (descriptor_applies(section, rank))
+        if (evidence_allows(rank, section))
             validator.last_number[section->type] = descriptor_entries(section, rank).count;
     validator.last_number[RECORD_FRAMES] = last_path;
-    if (rank->texts && *rank->texts)
-        validator.last_number[RECORD_TEXT] = g_strv_length(rank->texts) - 1;
+    if (rank->common.texts && *rank->common.texts)
+        validator.last_number[RECORD_TEXT] = g_strv_length(rank->common.texts) - 1;
     validate_fields(&validator, section_descriptors, rank);
     *highest_path = MAX(*highest_path, validator.highest_path);
     validate_entries(section_descriptors, rank, &validator.check);

@@ -162,8 +162,8 @@ TEST(evidence_refers_to_named_paths_and_to_threads)
     g_autoptr(profile) job = synthetic_job_load(made);
     assert_null(profile_find_rank(job, 4));
     const struct profile_rank *read = profile_find_rank(job, 5);
-    assert_string_equal(read->command, "./app");
-    assert_string_equal(read->mpi_library, "");
+    assert_string_equal(read->common->command, "./app");
+    assert_string_equal(read->common->mpi_library, "");
     assert_string_equal(read->communicators[0].name, "MPI_COMM_WORLD");
     assert_int_equal(read->communicators[0].made_at, PROFILE_ROOT);
     assert_path(job, read->communicators[1].made_at, "MPI_Comm_split");
@@ -227,7 +227,7 @@ TEST(any_bytes_become_valid_text)
 
     g_autoptr(profile) job = synthetic_job_load(made);
     assert_int_equal(strspn(profile_rank_at(job, 0)->header.host, "?"), sizeof header->host - 1);
-    assert_string_equal(profile_rank_at(job, 0)->command, "caf\uFFFD");
+    assert_string_equal(profile_rank_at(job, 0)->common->command, "caf\uFFFD");
     assert_int_equal(total_on(job, "calls", "\uFFFD"), 1);
 }
 

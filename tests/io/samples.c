@@ -22,8 +22,8 @@ static void check_metrics(const profile *job)
 static void check_evidence(const profile *job)
 {
     const struct profile_rank *rank = profile_find_rank(job, 0);
-    assert_string_equal(rank->command, "./sample");
-    assert_string_equal(rank->mpi_library, "Open MPI v4.1.4");
+    assert_string_equal(rank->common->command, "./sample");
+    assert_string_equal(rank->common->mpi_library, "Open MPI v4.1.4");
     assert_string_equal(rank->header.host, "node");
     assert_int_equal(rank->header.flags, RECORD_USES_MPI | RECORD_INITIALIZED);
     assert_int_equal(rank->header.ending.kind, RECORD_ENDING_NONE);

@@ -156,7 +156,7 @@ static void assert_footprint_is_repaired(const char *path)
 {
     g_autoptr(profile) loaded = profile_load(path, NULL, NULL);
     assert_non_null(loaded);
-    assert_int_equal(profile_rank_at(loaded, 0)->footprints->block_bits, 62);
+    assert_int_equal(profile_rank_at(loaded, 0)->common->footprints->block_bits, 62);
     assert_noted(loaded, "rank 0: damaged in places");
 }
 

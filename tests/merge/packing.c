@@ -220,27 +220,32 @@ static void pack_and_unpack(const char *folder)
 {
     enum { RANKS = 3000, WORDS = 500 };
     g_setenv("TMPDIR", folder, TRUE);
-    struct profile_rank rank = {.store = packed_store_new()};
+    packed_store *store = packed_store_new();
+    struct profile_rank rank = {.common = &(struct profile_common){.store = store}};
     const void *packed[RANKS], *kept[RANKS], *spilled[RANKS];
     uint64_t words[WORDS + RANKS / 100];
     for (size_t i = 0; i < RANKS; i++) {
         fill_section(words, WORDS + i / 100, i);
-        packed[i] = packed_store_add(rank.store, RECORD_PACES, words, (WORDS + i / 100) * 8);
-        spilled[i] = packed_store_spill(rank.store, RECORD_TASKS, words, (WORDS + i / 100) * 8);
+        ARENA_SCOPED struct arena memory = {0};
+        packed[i] = packed_store_add(
+            store, RECORD_PACES,
+            packed_store_pack(store, RECORD_PACES, words, (WORDS + i / 100) * 8, &memory));
+        spilled[i] = packed_store_spill(store, RECORD_TASKS, words, (WORDS + i / 100) * 8);
     }
+    packed_store_settle(store);
     assert_ptr_equal(packed[2], packed[3]);
     for (size_t i = 0; i < RANKS; i++)
-        kept[i] = packed_store_get(rank.store, RECORD_PACES, packed[i]);
+        kept[i] = packed_store_get(store, RECORD_PACES, packed[i]);
     for (size_t i = 0; i < RANKS; i++) {
         PROFILE_SKIM(&rank);
         fill_section(words, WORDS + i / 100, i);
         size_t size = (WORDS + i / 100) * 8;
-        assert_true(!memcmp(packed_store_get(rank.store, RECORD_PACES, packed[i]), words, size));
+        assert_true(!memcmp(packed_store_get(store, RECORD_PACES, packed[i]), words, size));
         assert_true(!memcmp(kept[i], words, size));
-        packed_store_use(rank.store, RECORD_TASKS, spilled[i * 7 % RANKS]);
+        packed_store_use(store, RECORD_TASKS, spilled[i * 7 % RANKS]);
         assert_true(!memcmp(spilled[i], words, size));
     }
-    packed_store_free(rank.store);
+    packed_store_free(store);
 }
 
 TEST(packed_sections_come_back_whether_or_not_a_file_takes_them)

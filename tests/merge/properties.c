@@ -30,8 +30,11 @@ static void assert_same_communicator(const struct profile_communicator *a,
 
 static void assert_same_rank(const struct profile_rank *a, const struct profile_rank *b)
 {
-    SAME(header), SAME_TEXT(command), SAME_TEXT(mpi_library);
-    SAME_TEXTS(settings), SAME_TEXTS(builds), SAME(thread_count), SAME(communicator_count);
+    assert_memory_equal(&a->header, &b->header, offsetof(struct profile_header, ending.text));
+    SAME_TEXT(header.ending.text), SAME_TEXT(header.job), SAME_TEXT(header.host);
+    SAME_TEXT(common->command), SAME_TEXT(common->mpi_library), SAME(common->fingerprints.state);
+    SAME_TEXTS(common->settings), SAME_TEXTS(common->builds), SAME(thread_count),
+        SAME(communicator_count);
     for (size_t i = 0; i < a->thread_count; i++) {
         assert_memory_equal(&a->threads[i], &b->threads[i],
                             offsetof(struct profile_thread, recent));
@@ -41,15 +44,15 @@ static void assert_same_rank(const struct profile_rank *a, const struct profile_
         assert_same_communicator(&a->communicators[i], &b->communicators[i]);
     for (const struct section_descriptor *section = section_descriptors; section->entry_size;
          section++) {
-        struct profile_entries left = descriptor_entries(section, a);
-        struct profile_entries right = descriptor_entries(section, b);
+        struct profile_entries left = profile_rank_entries(a, section->type);
+        struct profile_entries right = profile_rank_entries(b, section->type);
         assert_int_equal(left.count, right.count);
         if (!section->parts)
             assert_memory_equal(left.start, right.start, left.count * section->entry_size);
     }
-    assert_int_equal(!a->texts, !b->texts);
-    if (a->texts)
-        SAME_TEXTS(texts);
+    assert_int_equal(!a->common->texts, !b->common->texts);
+    if (a->common->texts)
+        SAME_TEXTS(common->texts);
 }
 
 static void assert_same_path(const struct profile_path *a, const struct profile_path *b)

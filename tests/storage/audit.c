@@ -33,7 +33,7 @@ static int64_t total(const record *stored, const char *metric)
 
 static void check(const record *stored, const struct truth *truth)
 {
-    const struct profile_rank *rank = &stored->rank;
+    const struct rank_evidence *rank = &stored->rank;
     int64_t calls = total(stored, "calls"), messages = total(stored, "bytes") / MESSAGE_SIZE;
     int64_t sent = rank->peer_count ? (int64_t)rank->peers->sent.messages : 0;
     int64_t received = rank->peer_count ? (int64_t)rank->peers->received.messages : 0;

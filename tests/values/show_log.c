@@ -11,8 +11,8 @@ int main(int count, char **arguments)
     g_autoptr(profile) job = count == 2 ? profile_load_whole(arguments[1], NULL, NULL) : NULL;
     for (size_t i = 0; job && i < profile_rank_count(job); i++) {
         const struct profile_rank *rank = profile_rank_at(job, i);
-        for (size_t j = 0; j < rank->fingerprints.log_count; j++) {
-            const struct record_fingerprint *print = &rank->fingerprints.log[j];
+        for (size_t j = 0; j < rank->common->fingerprints.log_count; j++) {
+            const struct record_fingerprint *print = &rank->common->fingerprints.log[j];
             printf("%d %s %" PRIu64 " %" PRIx64 " %" PRIu32 " %s\n", rank->header.rank,
                    fingerprint_is_received(print) ? "received" : "given", print->bytes, print->hash,
                    print->number_count, words_callee(job, print->path));

@@ -73,7 +73,8 @@ char *probe_exact_engine(void)
     g_autofree char *out = g_build_filename(scratch, "out", NULL);
     g_autoptr(profile) job = profile_load(out, NULL, NULL);
     const struct profile_rank *rank = job ? profile_rank_at(job, 0) : NULL;
-    bool works = rank && rank->footprint_count && rank->header.ending.kind == RECORD_ENDING_EXIT;
+    bool works =
+        rank && rank->common->footprint_count && rank->header.ending.kind == RECORD_ENDING_EXIT;
     nftw(scratch, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
     if (works)
         return NULL;

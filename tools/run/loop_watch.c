@@ -60,10 +60,11 @@ static bool is_suspect(loop_watch *watch, const char *folder)
 {
     g_autofree char *path = folder_record_path(folder, watch->cursor);
     g_autoptr(record) stored = record_read(path, NULL);
-    const struct record_epoch *spin = stored ? spin_of(&stored->rank) : NULL;
+    const struct profile_rank *view = stored ? evidence_as_rank(&stored->rank) : NULL;
+    const struct record_epoch *spin = view ? spin_of(view) : NULL;
     if (spin)
         return spin->lasted_ns + SECOND_NS >= SPIN_ENDLESS_NS;
-    return stored && circling_is_active(&stored->rank) && circling_is_suspect(stored, &watch->low);
+    return view && circling_is_active(view) && circling_is_suspect(stored, &watch->low);
 }
 
 /* Most ranks may be waiting for a few that are in a loop. */

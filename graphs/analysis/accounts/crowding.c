@@ -207,7 +207,7 @@ void crowding_free(void *all)
 
 char *crowding_describe(const struct crowding *crowd, enum crowding_cause cause, const char *ranks)
 {
-    const struct record_header *worst = &crowd->worst->header;
+    const struct profile_header *worst = &crowd->worst->header;
     GString *text = g_string_new(NULL);
     g_string_printf(text, "Too few cores for %s: ", ranks);
     g_autofree char *who =

@@ -118,7 +118,7 @@ static int64_t mean_run_time(const profile *job, const GArray *sites)
     g_autofree int64_t *outside = sum_times(job, sites, site_starts_or_ends);
     int64_t total = 0;
     for (size_t i = 0; i < profile_rank_count(job); i++) {
-        const struct record_header *header = &profile_rank_at(job, i)->header;
+        const struct profile_header *header = &profile_rank_at(job, i)->header;
         int64_t life = value_bounded(MAX(header->heartbeat, header->ending.when));
         values_add(&total, MAX(life - outside[i], 0));
     }

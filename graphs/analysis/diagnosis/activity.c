@@ -14,8 +14,8 @@
 
 static char *describe_signal(const struct rank_state *state, const char *site)
 {
-    const struct record_header *header = &state->record->header;
-    const struct record_ending *ending = &header->ending;
+    const struct profile_header *header = &state->record->header;
+    const struct profile_ending *ending = &header->ending;
     if (ending->sender_pid && ending->sender_pid != header->pid)
         return g_strdup_printf("was sent %s by process %" PRId32 "%s", ending->text,
                                ending->sender_pid, site);
@@ -28,7 +28,7 @@ static char *describe_signal(const struct rank_state *state, const char *site)
 }
 
 /* Programs end through a function of their own, whose caller knows why. */
-static char *describe_site(const profile *job, const struct record_ending *ending)
+static char *describe_site(const profile *job, const struct profile_ending *ending)
 {
     static GRegex *helper;
     profile_path_id own = words_own_place(job, ending->path).path, caller = own;
@@ -57,7 +57,7 @@ static char *describe_ending(const profile *job, const struct rank_state *state)
     char *explained = last_words_describe(job, state);
     if (explained)
         return explained;
-    const struct record_ending *ending = &state->record->header.ending;
+    const struct profile_ending *ending = &state->record->header.ending;
     const struct profile_frame *own =
         profile_path_at(job, words_own_path(job, ending->path))->frame;
     bool has_left_main = own && own->startup;

@@ -61,7 +61,7 @@ static char *describe_handle(const profile *job, const struct rank_state *state,
 static char *describe_buffer(const struct rank_state *state, const int64_t *values)
 {
     const char *use = values[0] == RECORD_BAD_SEND_BUFFER ? "send" : "receive";
-    const struct record_ending *ending = &state->record->header.ending;
+    const struct profile_ending *ending = &state->record->header.ending;
     uint64_t address = (uint64_t)values[1];
     if (!address)
         return g_strdup_printf("names a %s buffer that is a null pointer", use);
@@ -228,7 +228,7 @@ static profile_path_id last_call(const profile *job, const struct rank_state *st
 
 char *arguments_describe_error(const profile *job, const struct rank_state *state)
 {
-    const struct record_ending *ending = &state->record->header.ending;
+    const struct profile_ending *ending = &state->record->header.ending;
     profile_path_id path = last_call(job, state);
     g_autofree char *call = path ? g_strdup(words_callee(job, path)) : name_local_call(job, state);
     g_autofree char *site = words_in_own_code(job, ending->path);
@@ -243,7 +243,7 @@ char *arguments_describe_error(const profile *job, const struct rank_state *stat
 }
 
 /* A binding touches little but its arguments, and of those only ierror is easily left out. */
-static char *describe_local_crash(const profile *job, const struct record_ending *ending)
+static char *describe_local_crash(const profile *job, const struct profile_ending *ending)
 {
     g_autofree char *name = name_outermost(job, ending->path);
     const char *module = name ? profile_path_at(job, ending->path)->frame->module : NULL;

@@ -12,7 +12,7 @@ static char *name_process(const profile *job, const struct rank_state *state,
 {
     for (size_t i = 0; blocker->kind == RECORD_BLOCKER_FILE_LOCK && i < profile_rank_count(job);
          i++) {
-        const struct record_header *other = &profile_rank_at(job, i)->header;
+        const struct profile_header *other = &profile_rank_at(job, i)->header;
         if (other->pid == blocker->holder && g_str_equal(other->host, state->record->header.host))
             return other->rank == state->rank ? g_strdup("the same rank")
                                               : g_strdup_printf("rank %" PRId32, other->rank);

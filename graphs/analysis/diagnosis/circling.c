@@ -419,10 +419,10 @@ static bool has_stopped_falling(const struct circling *circling, struct residual
     return circling->now_ns - low->seen_ns >= circling_turn_ns(circling) / 4;
 }
 
-bool circling_is_suspect(const record *stored, struct residual_low *low)
+bool circling_is_suspect(record *stored, struct residual_low *low)
 {
-    g_auto(rank_circling)
-        circling = {.rank = &stored->rank, .paths = list_paths(NULL, &stored->rank)};
+    const struct profile_rank *rank = evidence_as_rank(&stored->rank);
+    g_auto(rank_circling) circling = {.rank = rank, .paths = list_paths(NULL, rank)};
     count_without_names(circling.paths, stored);
     find_loop(&circling, NULL);
     if (has_stopped_falling(&circling, low) && circling_is_long_overdue(&circling))

@@ -46,7 +46,7 @@ struct residual_low {
 /* A cheap test, which needs neither names nor other ranks. It passes on an active rank about when
  * a loop becomes likely to be endless, and seldom in a healthy job. `low` starts as zeros, and is
  * kept from one look to the next. */
-bool circling_is_suspect(const record *stored, struct residual_low *low);
+bool circling_is_suspect(record *stored, struct residual_low *low);
 
 static inline const struct recurrence *circling_at(const struct circling *circling, size_t index)
 {

@@ -81,7 +81,7 @@ static bool is_common(const profile *job, const struct record_exception *excepti
 static bool has_led_to_ending(const profile *job, const struct profile_rank *record,
                               const struct record_exception *exception)
 {
-    const struct record_ending *ending = &record->header.ending;
+    const struct profile_ending *ending = &record->header.ending;
     bool is_finalized = record->header.flags & RECORD_FINALIZED;
     bool gives_up = ending->kind == RECORD_ENDING_ABORT ||
                     (ending->kind == RECORD_ENDING_EXIT && (ending->code || !is_finalized));
@@ -107,7 +107,7 @@ static bool has_led_to_ending(const profile *job, const struct profile_rank *rec
 /* A crash in a handler has reasons of its own. */
 static const struct record_exception *raised_at_ending(const struct profile_rank *record)
 {
-    const struct record_ending *ending = &record->header.ending;
+    const struct profile_ending *ending = &record->header.ending;
     const struct record_exception *uncaught = raises_uncaught(record);
     bool gives_up = ending->kind == RECORD_ENDING_ABORT ||
                     ending->kind == RECORD_ENDING_MPI_ERROR ||
@@ -126,7 +126,7 @@ static const struct record_exception *open_at_ending(const struct profile_rank *
 }
 
 /* The runtime catches it by itself, on its way to std::terminate. */
-static bool is_uncaught(const profile *job, const struct record_ending *ending)
+static bool is_uncaught(const profile *job, const struct profile_ending *ending)
 {
     return path_passes_through(job, ending->path, "std::terminate()") ||
            path_passes_through(job, ending->path, "__cxa_throw") ||
@@ -136,7 +136,7 @@ static bool is_uncaught(const profile *job, const struct record_ending *ending)
 const struct record_exception *exception_of_ending(const profile *job,
                                                    const struct profile_rank *record)
 {
-    const struct record_ending *ending = &record->header.ending;
+    const struct profile_ending *ending = &record->header.ending;
     const struct record_exception *exception = raised_at_ending(record);
     if (raises_stands(job, record, exception))
         return exception;
@@ -271,7 +271,7 @@ char *exception_explain_ending(const profile *job, const struct profile_rank *re
         do_messages_differ(job, exception)
             ? g_strdup_printf(" (the message is rank %" PRId32 "'s)", record->header.rank)
             : g_strdup("");
-    const struct record_ending *how = &record->header.ending;
+    const struct profile_ending *how = &record->header.ending;
     if (exception->state == RECORD_EXCEPTION_UNCAUGHT)
         return g_strdup_printf("%s%s%s, and then %s", thrown, whose,
                                *exception_outcome(exception) ? ", which nothing caught" : "", rest);
@@ -315,7 +315,7 @@ void exceptions_attach(const struct facts *facts, struct finding *found)
             continue;
         suspect->exception = exception_json(facts->job, exception);
         /* The way from there to abort() tells nothing. */
-        const struct record_ending *ending = &state->record->header.ending;
+        const struct profile_ending *ending = &state->record->header.ending;
         if (suspect->path == ending->path && exception->latest.path &&
             (exception_is_python(exception) || is_uncaught(facts->job, ending)))
             suspect->path = exception->latest.path;

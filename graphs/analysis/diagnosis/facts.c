@@ -50,7 +50,7 @@ static size_t survey(struct facts *facts, uint64_t now_unix_ns)
         last_seen = MAX(last_seen, facts->states[i].seen_unix_ns);
     for (size_t i = 0; i < facts->count; i++) {
         const struct rank_state *state = &facts->states[i];
-        const struct record_header *header = &state->record->header;
+        const struct profile_header *header = &state->record->header;
         facts->has_live_ranks |= state->fate == FATE_ALIVE || state->fate == FATE_STOPPED;
         facts->timed_out |= header->ending.kind == RECORD_ENDING_TIMEOUT;
         facts->awaits_unseen |= state->fate == FATE_ALIVE && header->flags & RECORD_LINK_UNSEEN;

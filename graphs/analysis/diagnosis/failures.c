@@ -45,8 +45,8 @@ static GPtrArray *select_fates(const struct facts *facts, enum fate one, enum fa
 
 bool failures_are_alike(const struct rank_state *a, const struct rank_state *b)
 {
-    const struct record_ending *one = &a->record->header.ending;
-    const struct record_ending *other = &b->record->header.ending;
+    const struct profile_ending *one = &a->record->header.ending;
+    const struct profile_ending *other = &b->record->header.ending;
     bool is_same_place = one->path == other->path || (!(one->path && other->path) &&
                                                       one->fault_address == other->fault_address);
     return a->fate == b->fate && one->kind == other->kind && one->code == other->code &&
@@ -110,7 +110,7 @@ GPtrArray *failures_find(const struct facts *facts)
 
 bool failures_is_near_memory_limit(const struct rank_state *state)
 {
-    const struct record_header *header = &state->record->header;
+    const struct profile_header *header = &state->record->header;
     return header->memory_limit_bytes && (double)header->memory_used_bytes >=
                                              NEAR_MEMORY_LIMIT * (double)header->memory_limit_bytes;
 }
@@ -120,7 +120,7 @@ static const struct rank_state *largest_at_limit(const GPtrArray *gone)
     const struct rank_state *largest = NULL;
     for (guint i = 0; i < gone->len; i++) {
         const struct rank_state *state = gone->pdata[i];
-        const struct record_header *header = &state->record->header;
+        const struct profile_header *header = &state->record->header;
         if (failures_is_near_memory_limit(state) &&
             (!largest || header->resident_bytes > largest->record->header.resident_bytes))
             largest = state;

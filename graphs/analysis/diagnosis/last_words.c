@@ -84,7 +84,7 @@ static bool passes_through_fortran(const profile *job, profile_path_id path)
 
 char *last_words_describe(const profile *job, const struct rank_state *state)
 {
-    const struct record_ending *ending = &state->record->header.ending;
+    const struct profile_ending *ending = &state->record->header.ending;
     bool has_aborted = ending->kind == RECORD_ENDING_SIGNAL && ending->code == SIGABRT;
     g_autofree char *message = has_aborted ? printed_abort_message(state) : NULL;
     if (message)

@@ -39,7 +39,7 @@ bool messages_is_send(const profile *job, const struct record_call *call)
 
 bool messages_are_all_counted(const struct rank_state *state)
 {
-    const struct record_header *header = &state->record->header;
+    const struct profile_header *header = &state->record->header;
     bool is_final = state->fate == FATE_FINISHED ||
                     (state->fate != FATE_ALIVE && !(header->flags & RECORD_SNAPSHOT));
     return is_final && state->record->thread_count &&

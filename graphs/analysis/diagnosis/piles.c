@@ -158,7 +158,7 @@ static bool blames_argument(const char *error)
 
 static bool failed_in_need(const profile *job, const struct rank_state *state, uint32_t kind)
 {
-    const struct record_ending *ending = &state->record->header.ending;
+    const struct profile_ending *ending = &state->record->header.ending;
     if (!rank_state_has_failed(state))
         return false;
     if (state->call && needs_kind(job, state->call->path, kind))

@@ -49,7 +49,7 @@ static void read_sightings(struct position *position, const profile *job)
 /* A library's own thread may be the one that fails, and an older sighting would mislead. */
 static profile_path_id place_of_error(const struct facts *facts, const struct rank_state *state)
 {
-    const struct record_header *header = &state->record->header;
+    const struct profile_header *header = &state->record->header;
     const struct record_exception *exception = exception_of_ending(facts->job, state->record);
     const profile_path_id paths[] = {exception ? exception->latest.path : PROFILE_ROOT,
                                      header->ending.path};
@@ -67,7 +67,7 @@ static profile_path_id place_of_error(const struct facts *facts, const struct ra
 static void read_interruption(struct position *position, const profile *job)
 {
     static const struct record_blocker unknown;
-    const struct record_header *header = &position->state->record->header;
+    const struct profile_header *header = &position->state->record->header;
     position->path = header->ending.tid == header->pid ? header->ending.path : PROFILE_ROOT;
     position->transport = transport_of_wait(job, position->path, &unknown);
     position->kind = words_interpreter_exit(job, position->path) ? POSITION_FINISHED
@@ -79,7 +79,7 @@ static void read_interruption(struct position *position, const profile *job)
 static bool has_failed(const profile *job, const struct rank_state *state)
 {
     const struct record_exception *exception = exception_of_ending(job, state->record);
-    const struct record_ending *ending = &state->record->header.ending;
+    const struct profile_ending *ending = &state->record->header.ending;
     if (exception)
         return !g_str_equal(exception->latest.type, "KeyboardInterrupt") &&
                !(ending->kind == RECORD_ENDING_TIMEOUT && exception->thrown > ending->when);

@@ -104,7 +104,7 @@ static bool has_words(const char *text)
 }
 
 /* Open MPI and UCX start their lines with "[host:pid". */
-static bool is_from_mpi(const char *text, const struct record_header *header)
+static bool is_from_mpi(const char *text, const struct profile_header *header)
 {
     const char *colon = text + strcspn(text, ": ]");
     char *end = NULL;
@@ -145,7 +145,7 @@ static void add_line(struct reading *reading, const char *bytes, size_t size, ui
 {
     static GRegex *noise, *alarm;
     const struct rank_state *state = reading->state;
-    const struct record_header *header = &state->record->header;
+    const struct profile_header *header = &state->record->header;
     g_autofree char *text = clean(bytes, size);
     /* CP2K's backtrace is known only by its heading. */
     if (*text)

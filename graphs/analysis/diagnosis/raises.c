@@ -37,7 +37,7 @@ static const struct record_exception *find(const struct profile_rank *record,
 
 const struct record_exception *raises_uncaught(const struct profile_rank *record)
 {
-    const struct record_ending *ending = &record->header.ending;
+    const struct profile_ending *ending = &record->header.ending;
     const struct record_exception *exception = find(record, RECORD_EXCEPTION_UNCAUGHT, 0);
     /* The program that embeds Python, or a sys.excepthook, has let it pass. */
     bool is_forgiven = ending->kind == RECORD_ENDING_EXIT && !ending->code &&

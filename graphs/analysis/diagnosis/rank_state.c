@@ -26,7 +26,7 @@ static bool has_called(const profile *job, int32_t rank, const char *function)
 
 /* A session that is left open at an exit after MPI_Finalize does no harm. In old records, sessions
  * set no flags. */
-static bool is_within_mpi(const profile *job, const struct record_header *header)
+static bool is_within_mpi(const profile *job, const struct profile_header *header)
 {
     if (header->flags & RECORD_USES_MPI)
         return !(header->flags & RECORD_FINALIZED) &&
@@ -51,8 +51,8 @@ static enum fate fate_without_ending(const struct profile_rank *record, uint64_t
 static enum fate fate_of(const profile *job, const struct profile_rank *record,
                          uint64_t now_unix_ns)
 {
-    const struct record_header *header = &record->header;
-    const struct record_ending *ending = &header->ending;
+    const struct profile_header *header = &record->header;
+    const struct profile_ending *ending = &header->ending;
     switch (ending->kind) {
     case RECORD_ENDING_NONE:
         return fate_without_ending(record, now_unix_ns);
@@ -72,7 +72,7 @@ static enum fate fate_of(const profile *job, const struct profile_rank *record,
     }
 }
 
-static record_ticks last_sign_of_life(const struct record_header *header)
+static record_ticks last_sign_of_life(const struct profile_header *header)
 {
     return MAX(header->heartbeat, header->ending.kind ? header->ending.when : 0);
 }
@@ -201,7 +201,7 @@ static profile_path_id find_unrecorded_call(const profile *job, profile_path_id 
 void rank_state_read(struct rank_state *state, const profile *job,
                      const struct profile_rank *record, uint64_t now_unix_ns)
 {
-    const struct record_header *header = &record->header;
+    const struct profile_header *header = &record->header;
     profile_rank_use(record, RECORD_THREADS);
     *state = (struct rank_state){
         .record = record,
@@ -235,7 +235,7 @@ const struct record_call *rank_state_last_call(const struct rank_state *state)
 
 struct place rank_state_place(const struct rank_state *state)
 {
-    const struct record_ending *ending = &state->record->header.ending;
+    const struct profile_ending *ending = &state->record->header.ending;
     const struct record_sighting *sighting = state->sighting;
     if (state->fate == FATE_FINISHED)
         return (struct place){PROFILE_ROOT, "finished", false};

@@ -78,7 +78,7 @@ static inline bool rank_state_is_threaded(const struct rank_state *state)
 
 static inline bool rank_state_uses_mpi(const struct rank_state *state)
 {
-    return !record_is_without_mpi(&state->record->header);
+    return !state->record->header.is_without_mpi;
 }
 
 /* Whether it ended by its own doing. */

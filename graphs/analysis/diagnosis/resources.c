@@ -140,7 +140,7 @@ static char *describe_refusal(const profile *job, const struct profile_rank *rec
     return g_strdup_printf("%s, likely by asking for more than %s at once: %s", lead, room, use);
 }
 
-static bool is_null_pointer(const struct record_ending *ending)
+static bool is_null_pointer(const struct profile_ending *ending)
 {
     return ending->kind == RECORD_ENDING_SIGNAL && ending->code == SIGSEGV &&
            ending->signal_code == SEGV_MAPERR && ending->fault_address < NULL_REACH;
@@ -175,7 +175,7 @@ bool resources_ran_out(const profile *job, const struct profile_rank *record)
 static char *describe_memory(const profile *job, const struct profile_rank *record,
                              const struct record_limits *last)
 {
-    const struct record_ending *ending = &record->header.ending;
+    const struct profile_ending *ending = &record->header.ending;
     const struct record_limits *refusal = limits_at(record, RECORD_LIMITS_REFUSAL);
     const struct record_exception *exception = exception_of_ending(job, record);
     if (refusal && ended_in_bad_alloc(job, record))
@@ -216,7 +216,7 @@ static const struct profile_frame *find_recursion(const profile *job, profile_pa
 static char *describe_overflow(const profile *job, const struct profile_rank *record,
                                struct record_use stack)
 {
-    const struct record_ending *ending = &record->header.ending;
+    const struct profile_ending *ending = &record->header.ending;
     g_autofree char *limit = words_memory(stack.limit), *used = words_memory(stack.used);
     GString *text = g_string_new("Its stack overflowed");
     if (ending->tid == record->header.pid && stack.limit)
@@ -236,7 +236,7 @@ static char *describe_overflow(const profile *job, const struct profile_rank *re
     return g_string_free(text, false);
 }
 
-static const char *name_fault(const struct record_ending *ending)
+static const char *name_fault(const struct profile_ending *ending)
 {
     static const struct {
         int number, code;
@@ -262,7 +262,7 @@ static const char *name_fault(const struct record_ending *ending)
 /* Code that has source lines has the tables to find its callers by. */
 static bool has_lost_callers(const profile *job, const struct profile_rank *record)
 {
-    const struct record_ending *ending = &record->header.ending;
+    const struct profile_ending *ending = &record->header.ending;
     const struct profile_path *step = profile_path_at(job, ending->path), *inner = NULL;
     for (; step->frame && step->parent != PROFILE_ROOT; step = profile_path_at(job, step->parent))
         inner = step;

@@ -423,8 +423,11 @@ static GArray *explain(struct slowdown *found, const timeline *course, const GAr
                                .step_ns_before = period_step_ns(&onset->before),
                                .step_ns_after = period_step_ns(&onset->after)};
     g_autoptr(GArray) changes = g_array_new(false, false, sizeof(struct change));
+    struct spill_reader reader = {0};
+    spill_settle(trial->store);
     for (guint i = 0; i < trial->changes->len; i++) {
-        spill_use(trial->store, trial->changes->pdata[i]);
+        if (!spill_use_again(&reader, trial->changes->pdata[i]))
+            spill_use(&reader, trial->store, trial->changes->pdata[i]);
         g_array_append_vals(changes, trial->changes->pdata[i], 1);
     }
     g_autoptr(GPtrArray) culprits = g_ptr_array_new();

@@ -144,13 +144,13 @@ static char *write_headline(const struct facts *facts)
         enum transport_error error = position_of(facts, failed)->error;
         if (error)
             return g_strdup(transport_name_error(error));
-        const struct record_ending *ending = &failed->record->header.ending;
+        const struct profile_ending *ending = &failed->record->header.ending;
         return ending->kind == RECORD_ENDING_EXIT
                    ? g_strdup_printf("an exit with status %d", ending->code)
                    : g_strdup("an uncaught exception");
     }
     if (failed) {
-        const struct record_ending *ending = &failed->record->header.ending;
+        const struct profile_ending *ending = &failed->record->header.ending;
         return g_strdup(ending->kind == RECORD_ENDING_SIGNAL      ? ending->text
                         : ending->kind == RECORD_ENDING_ABORT     ? "MPI_Abort"
                         : ending->kind == RECORD_ENDING_MPI_ERROR ? "a fatal MPI error"
@@ -169,7 +169,7 @@ static char *write_headline(const struct facts *facts)
         return g_strdup(facts->vanished->len > 1 ? "ranks vanished" : "a rank vanished");
     for (size_t i = 0; facts->outcome == OUTCOME_KILLED && i < facts->count; i++) {
         const struct rank_state *state = &facts->states[i];
-        const struct record_ending *ending = &state->record->header.ending;
+        const struct profile_ending *ending = &state->record->header.ending;
         if (state->fate == FATE_FINISHED && ending->kind == RECORD_ENDING_EXIT && ending->code)
             return g_strdup_printf("after rank %d exited with status %d", state->rank,
                                    ending->code);

@@ -22,7 +22,7 @@ static double wall_time(const profile *job)
 {
     uint64_t longest = 0;
     for (size_t i = 0; i < profile_rank_count(job); i++) {
-        const struct record_header *header = &profile_rank_at(job, i)->header;
+        const struct profile_header *header = &profile_rank_at(job, i)->header;
         longest = MAX(longest, header->ending.when ? header->ending.when : header->heartbeat);
     }
     return (double)value_bounded(longest);

@@ -24,9 +24,9 @@ int64_t footprint_value(const struct record_footprint *footprint, enum footprint
 
 const struct record_footprint *footprint_of(const struct profile_rank *rank)
 {
-    for (size_t i = 0; i < rank->footprint_count; i++)
-        if (rank->footprints[i].span == RECORD_SPAN_RUN)
-            return &rank->footprints[i];
+    for (size_t i = 0; i < rank->common->footprint_count; i++)
+        if (rank->common->footprints[i].span == RECORD_SPAN_RUN)
+            return &rank->common->footprints[i];
     return NULL;
 }
 

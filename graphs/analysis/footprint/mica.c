@@ -9,13 +9,13 @@ static gboolean write_spans(outputs *files, const char *folder, const char *name
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     FILE *stream = NULL;
-    for (size_t i = 0; i < rank->footprint_count; i++) {
-        if (rank->footprints[i].span != span)
+    for (size_t i = 0; i < rank->common->footprint_count; i++) {
+        if (rank->common->footprints[i].span != span)
             continue;
         if (!stream && !(stream = outputs_open(files, path, error)))
             return FALSE;
         for (size_t count = 0; count < FOOTPRINT_COUNTS; count++)
-            fprintf(stream, "%" PRId64 "%c", footprint_value(&rank->footprints[i], count),
+            fprintf(stream, "%" PRId64 "%c", footprint_value(&rank->common->footprints[i], count),
                     count + 1 < FOOTPRINT_COUNTS ? ' ' : '\n');
     }
     return TRUE;

@@ -55,9 +55,9 @@ static void write_table(page *out, const footprints *all)
             add_row(out, page_format(out, "rank %d", rank->header.rank), &runs, block_bits);
             runs = (struct spread){0};
         }
-        for (size_t span = 0; span < rank->footprint_count; span++)
-            if (rank->footprints[span].span == RECORD_SPAN_INTERVAL)
-                widen(&intervals, &rank->footprints[span]);
+        for (size_t span = 0; span < rank->common->footprint_count; span++)
+            if (rank->common->footprints[span].span == RECORD_SPAN_INTERVAL)
+                widen(&intervals, &rank->common->footprints[span]);
     }
     if (runs.size)
         add_row(out, page_format(out, "%zu ranks", runs.size), &runs, block_bits);

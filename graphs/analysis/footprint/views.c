@@ -24,9 +24,10 @@ static json_t *rank_json(const struct rank_footprint *own)
     for (size_t count = 0; count < FOOTPRINT_COUNTS; count++)
         if (own->is_odd[count])
             json_array_append_new(odd, json_string(footprint_metrics[count].name));
-    for (size_t i = 0; i < own->rank->footprint_count; i++)
-        if (own->rank->footprints[i].span == RECORD_SPAN_INTERVAL)
-            json_array_append_new(intervals, add_counts(json_object(), &own->rank->footprints[i]));
+    for (size_t i = 0; i < own->rank->common->footprint_count; i++)
+        if (own->rank->common->footprints[i].span == RECORD_SPAN_INTERVAL)
+            json_array_append_new(intervals,
+                                  add_counts(json_object(), &own->rank->common->footprints[i]));
     render_json_put(object, "differs_in", odd);
     render_json_put(object, "intervals", intervals);
     return object;

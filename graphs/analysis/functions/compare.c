@@ -8,9 +8,9 @@ enum { INSTRUCTIONS, CALLS, DATA_BYTES, HEAP_BYTES, STACK_BYTES };
 
 static struct usage_method method_of(const struct profile_rank *rank)
 {
-    if (!rank->functions.count)
+    if (!rank->common->functions.count)
         return (struct usage_method){0};
-    const struct record_function *first = rank->functions.entries;
+    const struct record_function *first = rank->common->functions.entries;
     return (struct usage_method){true, first->own_code, first->block_bits, 0};
 }
 
@@ -30,8 +30,8 @@ static void compare_rank(struct usage_search *search, const profile *const jobs[
     g_autoptr(GHashTable) functions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     double totals[SIDES] = {0};
     for (enum side side = GOOD; side < SIDES; side++) {
-        for (size_t i = 0; i < ranks[side]->functions.count; i++) {
-            const struct record_function *entry = &ranks[side]->functions.entries[i];
+        for (size_t i = 0; i < ranks[side]->common->functions.count; i++) {
+            const struct record_function *entry = &ranks[side]->common->functions.entries[i];
             const struct profile_frame *frame = profile_path_at(jobs[side], entry->name)->frame;
             if (entry->scope != RECORD_SCOPE_ALONE || entry->name == PROFILE_ROOT ||
                 (frame->kind == PROFILE_FRAME_UNNAMED && frame->module &&

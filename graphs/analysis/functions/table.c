@@ -78,7 +78,7 @@ static gboolean equal_rows(const void *a, const void *b)
 
 static struct function_row *row_of(struct merger *merger, const struct record_function *entry)
 {
-    const struct profile_functions *source = &merger->rank->functions;
+    const struct profile_functions *source = &merger->rank->common->functions;
     const struct record_module *module = entry->module ? &source->modules[entry->module - 1] : NULL;
     struct function_row wanted = {.frame = profile_path_at(merger->table->job, entry->name)->frame,
                                   .module = module,
@@ -161,8 +161,8 @@ static const char *module_name(const struct profile_rank *rank, uint32_t number)
 {
     if (!number)
         return NULL;
-    g_autofree char *name =
-        g_path_get_basename(profile_rank_text(rank, rank->functions.modules[number - 1].path));
+    g_autofree char *name = g_path_get_basename(
+        profile_rank_text(rank, rank->common->functions.modules[number - 1].path));
     return intern(name);
 }
 
@@ -201,11 +201,11 @@ static void add_fact(struct merger *merger, struct record_fact *fact)
 static void add_rank(struct merger *merger, const struct profile_rank *rank)
 {
     merger->rank = rank;
-    merger->targets = g_new0(struct target, rank->functions.count + 1);
-    for (size_t i = 0; i < rank->functions.count; i++)
-        merger->targets[i + 1] = add_entry(merger, &rank->functions.entries[i]);
-    for (size_t i = 0; i < rank->functions.fact_count; i++)
-        add_fact(merger, &rank->functions.facts[i]);
+    merger->targets = g_new0(struct target, rank->common->functions.count + 1);
+    for (size_t i = 0; i < rank->common->functions.count; i++)
+        merger->targets[i + 1] = add_entry(merger, &rank->common->functions.entries[i]);
+    for (size_t i = 0; i < rank->common->functions.fact_count; i++)
+        add_fact(merger, &rank->common->functions.facts[i]);
     g_free(merger->targets);
     merger->table->rank_count++;
 }
@@ -304,7 +304,7 @@ function_table *function_table_new(const profile *job, const rankset *only)
     struct merger merger = {.table = table, .rows = rows, .roots = roots};
     for (size_t i = 0; i < profile_rank_count(job); i++) {
         const struct profile_rank *rank = profile_rank_at(job, i);
-        if (rank->functions.count && (!only || rankset_contains(only, rank->header.rank)))
+        if (rank->common->functions.count && (!only || rankset_contains(only, rank->header.rank)))
             add_rank(&merger, rank);
     }
     tell_apart(table->rows, line_or_address);

@@ -61,7 +61,7 @@ static void *find_blind_spots(const report *found)
                            .lossy = rankset_new(),
                            .stripped = find_stripped(job)};
     for (size_t i = 0; i < profile_rank_count(job); i++) {
-        const struct record_header *header = &profile_rank_at(job, i)->header;
+        const struct profile_header *header = &profile_rank_at(job, i)->header;
         if (header->flags & RECORD_SNAPSHOT && header->ending.kind == RECORD_ENDING_NONE) {
             int64_t age_ns = (int64_t)(now_unix_ns - MIN(header->heartbeat_unix_ns, now_unix_ns));
             rankset_add(spots->snapshots, header->rank);

@@ -58,23 +58,24 @@ static void compare_variables(const struct search *search, const struct profile_
 /* A record from before settings were kept has no tasks either. */
 static bool has_settings(const struct profile_rank *rank)
 {
-    return rank->task_count || *rank->settings;
+    return rank->task_count || *rank->common->settings;
 }
 
 static void compare_ranks(const struct search *search, const struct profile_rank *good,
                           const struct profile_rank *bad)
 {
-    if (*good->mpi_library && *bad->mpi_library)
-        compare_values(search, "MPI library", good->mpi_library, bad->mpi_library);
+    if (*good->common->mpi_library && *bad->common->mpi_library)
+        compare_values(search, "MPI library", good->common->mpi_library, bad->common->mpi_library);
     if (crowding_rank_cores(good) && crowding_rank_cores(bad)) {
         g_autofree char *before = g_strdup_printf("%zu", crowding_rank_cores(good));
         g_autofree char *now = g_strdup_printf("%zu", crowding_rank_cores(bad));
         compare_values(search, "cores per rank", before, now);
     }
     if (has_settings(good) && has_settings(bad) &&
-        !g_strv_equal((const char *const *)good->settings, (const char *const *)bad->settings)) {
-        compare_variables(search, good, bad, good->settings);
-        compare_variables(search, good, bad, bad->settings);
+        !g_strv_equal((const char *const *)good->common->settings,
+                      (const char *const *)bad->common->settings)) {
+        compare_variables(search, good, bad, good->common->settings);
+        compare_variables(search, good, bad, bad->common->settings);
     }
 }
 

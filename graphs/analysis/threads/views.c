@@ -188,7 +188,7 @@ static void write_reductions(page *out, const profile *job, const struct profile
 
 static void write_rank(page *out, const report *found, const struct rank_view *view)
 {
-    const struct record_header *header = &view->record->header;
+    const struct profile_header *header = &view->record->header;
     bool is_thorough = report_is_thorough(out, found);
     if (is_thorough || count_shown(out, found, view) > 1) {
         page_heading(out, "Threads of rank %d (%s, pid %d)", header->rank, header->host,
@@ -245,7 +245,7 @@ static void add_json(json_t *whole, const report *found, const void *result)
     json_t *list = json_array();
     for (guint v = 0; v < views->len; v++) {
         const struct rank_view *view = views->pdata[v];
-        const struct record_header *header = &view->record->header;
+        const struct profile_header *header = &view->record->header;
         json_t *threads = json_array();
         for (guint t = 0; t < view->threads->len; t++)
             json_array_append_new(threads, thread_json(found->job, view, thread_at(view, t)));

@@ -147,17 +147,6 @@ static void add_measures(page *out, const struct course *course, const size_t *r
     }
 }
 
-static uint64_t peak_of(const profile *job, size_t rank)
-{
-    PROFILE_SKIM(profile_rank_at(job, rank));
-    size_t count;
-    const struct record_window *windows = timeline_windows(job, rank, &count);
-    uint64_t peak = 0;
-    for (size_t w = 0; w < count; w++)
-        peak = MAX(peak, windows[w].resident_bytes);
-    return peak;
-}
-
 /* The end of the first window with a step, or else of the very first. */
 static int64_t end_of_start_up(const struct course *course)
 {
@@ -187,7 +176,7 @@ static void add_memory(page *out, const struct course *course, const size_t *ran
     size_t rank = 0;
     double peak = 0;
     for (size_t i = 0; i < count; i++) {
-        double own = (double)peak_of(axis->job, ranks[i]);
+        double own = (double)profile_rank_at(axis->job, ranks[i])->windows.peak_resident_bytes;
         bool leaks = course_rank(course, ranks[i]) == leaker;
         if (leaks || own > peak) {
             rank = ranks[i];

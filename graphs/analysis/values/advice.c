@@ -10,7 +10,7 @@ enum { MOST_OPTIONS = 20 };
 static bool has_precedent(const value_trace *trace, const struct difference *origin)
 {
     const struct record_fingerprint *own = origin->prints[BAD];
-    for (const struct record_fingerprint *print = origin->records[BAD]->fingerprints.log;
+    for (const struct record_fingerprint *print = origin->records[BAD]->common->fingerprints.log;
          print < own; print++)
         if (print->path == own->path && print->role == own->role)
             return !trace_is_common(trace);

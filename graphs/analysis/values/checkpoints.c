@@ -17,7 +17,8 @@ static uint64_t last_logged(const struct profile_fingerprints *prints)
 static bool is_cut_short(const struct pairs *pairs, uint64_t last)
 {
     const struct profile_rank *good = pairs->ranks[GOOD], *bad = pairs->ranks[BAD];
-    uint64_t before = good->fingerprints.state.calls, now = bad->fingerprints.state.calls;
+    uint64_t before = good->common->fingerprints.state.calls,
+             now = bad->common->fingerprints.state.calls;
     return last >= MIN(before, now) &&
            (before != now || !(good->header.flags & bad->header.flags & RECORD_FINALIZED));
 }
@@ -32,8 +33,9 @@ static bool varies(const struct profile_rank *good, const GPtrArray *variations,
     for (guint i = 0; i < variations->len; i++) {
         const struct variation *variation = variations->pdata[i];
         const struct profile_rank *other = profile_find_rank(variation->job, good->header.rank);
-        if (other && index < other->fingerprints.stretch_count &&
-            !are_same(&good->fingerprints.stretches[index], &other->fingerprints.stretches[index]))
+        if (other && index < other->common->fingerprints.stretch_count &&
+            !are_same(&good->common->fingerprints.stretches[index],
+                      &other->common->fingerprints.stretches[index]))
             return true;
     }
     return false;
@@ -43,8 +45,8 @@ static bool varies(const struct profile_rank *good, const GPtrArray *variations,
 struct call_range checkpoints_compare(const struct pairs *pairs, const GPtrArray *variations,
                                       bool skips_earlier)
 {
-    const struct profile_fingerprints *good = &pairs->ranks[GOOD]->fingerprints;
-    const struct profile_fingerprints *bad = &pairs->ranks[BAD]->fingerprints;
+    const struct profile_fingerprints *good = &pairs->ranks[GOOD]->common->fingerprints;
+    const struct profile_fingerprints *bad = &pairs->ranks[BAD]->common->fingerprints;
     const uint64_t logged = MIN(last_logged(good), last_logged(bad));
     const bool are_whole =
         pairs->ranks[GOOD]->header.flags & pairs->ranks[BAD]->header.flags & RECORD_FINALIZED;

@@ -13,8 +13,9 @@ const double *fingerprint_numbers(const struct profile_rank *rank,
         return NULL;
     if (print->number_count <= RECORD_OWN_NUMBERS)
         return print->numbers;
-    bool is_kept = print->more_numbers && print->more_numbers <= rank->fingerprints.numbers_count;
-    return is_kept ? rank->fingerprints.numbers[print->more_numbers - 1].numbers : NULL;
+    bool is_kept =
+        print->more_numbers && print->more_numbers <= rank->common->fingerprints.numbers_count;
+    return is_kept ? rank->common->fingerprints.numbers[print->more_numbers - 1].numbers : NULL;
 }
 
 bool fingerprint_is_flipped(const struct record_fingerprint *print,
@@ -74,7 +75,7 @@ char *fingerprint_format_number(const struct record_fingerprint *print, double n
 bool fingerprints_exist(const profile *job)
 {
     for (size_t i = 0; i < profile_rank_count(job); i++)
-        if (profile_rank_at(job, i)->fingerprints.state.capacity)
+        if (profile_rank_at(job, i)->common->fingerprints.state.capacity)
             return true;
     return false;
 }
@@ -84,10 +85,10 @@ struct record_fingerprinting fingerprints_total(const profile *job, rankset *ful
     struct record_fingerprinting total = {0};
     for (size_t i = 0; i < profile_rank_count(job); i++) {
         const struct profile_rank *rank = profile_rank_at(job, i);
-        total.calls += rank->fingerprints.state.calls;
-        total.unreadable += rank->fingerprints.state.unreadable;
-        total.unfollowed += rank->fingerprints.state.unfollowed;
-        if (full && rank->fingerprints.state.is_full)
+        total.calls += rank->common->fingerprints.state.calls;
+        total.unreadable += rank->common->fingerprints.state.unreadable;
+        total.unfollowed += rank->common->fingerprints.state.unfollowed;
+        if (full && rank->common->fingerprints.state.is_full)
             rankset_add(full, rank->header.rank);
     }
     return total;

@@ -80,7 +80,7 @@ ignore_advice *ignore_advice_new(const profile *job)
     ignore_advice *advice = name_frames(job);
     advice->given = g_new0(uint64_t, profile_path_count(job));
     for (size_t i = 0; i < profile_rank_count(job); i++) {
-        const struct profile_fingerprints *prints = &profile_rank_at(job, i)->fingerprints;
+        const struct profile_fingerprints *prints = &profile_rank_at(job, i)->common->fingerprints;
         for (size_t j = 0; j < prints->log_count; j++) {
             advice->given[prints->log[j].path] += !fingerprint_is_received(&prints->log[j]);
             advice->all_given += !fingerprint_is_received(&prints->log[j]);

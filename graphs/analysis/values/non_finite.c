@@ -9,8 +9,8 @@ static void find_in_rank(const struct profile_rank *rank, GArray *origins,
                          struct non_finite *first_received, rankset *receivers)
 {
     unsigned received = 0;
-    for (size_t i = 0; i < rank->fingerprints.non_finite_count; i++) {
-        const struct record_fingerprint *print = &rank->fingerprints.non_finite[i];
+    for (size_t i = 0; i < rank->common->fingerprints.non_finite_count; i++) {
+        const struct record_fingerprint *print = &rank->common->fingerprints.non_finite[i];
         struct non_finite found = {rank->header.rank, print->flags & RECORD_HAS_NAN,
                                    received & RECORD_HAS_INFINITY, print};
         if (fingerprint_is_received(print)) {

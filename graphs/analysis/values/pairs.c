@@ -62,16 +62,16 @@ static int by_key(const void *a, const void *b, void *prints)
 static GArray *sort_log(const struct profile_rank *rank, unsigned flags, GCompareDataFunc order)
 {
     GArray *indices = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    for (uint32_t i = 0; i < rank->fingerprints.log_count; i++)
-        if ((rank->fingerprints.log[i].flags & flags) == flags)
+    for (uint32_t i = 0; i < rank->common->fingerprints.log_count; i++)
+        if ((rank->common->fingerprints.log[i].flags & flags) == flags)
             g_array_append_val(indices, i);
-    g_array_sort_with_data(indices, order, rank->fingerprints.log);
+    g_array_sort_with_data(indices, order, rank->common->fingerprints.log);
     return indices;
 }
 
 static void find_partners(struct pairs *pairs)
 {
-    const struct profile_fingerprints *good = &pairs->ranks[GOOD]->fingerprints;
+    const struct profile_fingerprints *good = &pairs->ranks[GOOD]->common->fingerprints;
     g_autoptr(GArray) sorted = sort_log(pairs->ranks[GOOD], 0, by_key);
     pairs->by_key = (uint32_t *)g_array_free(sort_log(pairs->ranks[BAD], 0, by_key), FALSE);
     pairs->first_lacked = good->log_count;
@@ -168,7 +168,7 @@ static void find_other_matches(struct pairs *pairs, const struct pairing *shared
         struct other_match match = {g_array_index(now, uint32_t, i),
                                     g_array_index(before, uint32_t, i)};
         const struct record_fingerprint *good =
-            &pairs->ranks[GOOD]->fingerprints.log[match.counterpart];
+            &pairs->ranks[GOOD]->common->fingerprints.log[match.counterpart];
         const struct record_fingerprint *bad = pairs_bad(pairs, match.index);
         if ((good->peer != bad->peer || good->tag != bad->tag) && !shared->is_ignored[bad->path])
             g_array_append_val(pairs->other_matches, match);
@@ -179,7 +179,7 @@ static void find_other_matches(struct pairs *pairs, const struct pairing *shared
 static void excuse_tail(struct pairs *pairs)
 {
     const struct profile_rank *good = pairs->ranks[GOOD];
-    if (!good->fingerprints.state.is_full && good->header.flags & RECORD_FINALIZED)
+    if (!good->common->fingerprints.state.is_full && good->header.flags & RECORD_FINALIZED)
         return;
     for (size_t i = pairs->count; i > 0 && !pairs->partners[i - 1]; i--)
         pairs->likeness[i - 1] = LIKE_UNKNOWN;
@@ -188,7 +188,7 @@ static void excuse_tail(struct pairs *pairs)
 void pairs_init(struct pairs *pairs, const struct pairing *shared, const struct profile_rank *good,
                 const struct profile_rank *bad)
 {
-    size_t count = bad->fingerprints.log_count;
+    size_t count = bad->common->fingerprints.log_count;
     *pairs = (struct pairs){.ranks = {good, bad},
                             .count = count,
                             .partners = g_new0(uint32_t, count),

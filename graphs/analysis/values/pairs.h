@@ -73,14 +73,14 @@ static inline int32_t pairs_rank(const struct pairs *pairs)
 
 static inline const struct record_fingerprint *pairs_bad(const struct pairs *pairs, size_t index)
 {
-    return &pairs->ranks[BAD]->fingerprints.log[index];
+    return &pairs->ranks[BAD]->common->fingerprints.log[index];
 }
 
 /* NULL if it has no partner. */
 static inline const struct record_fingerprint *pairs_good(const struct pairs *pairs, size_t index)
 {
     uint32_t partner = pairs->partners[index];
-    return partner ? &pairs->ranks[GOOD]->fingerprints.log[partner - 1] : NULL;
+    return partner ? &pairs->ranks[GOOD]->common->fingerprints.log[partner - 1] : NULL;
 }
 
 static inline bool pairs_gives_other(const struct pairs *pairs, size_t index)

@@ -85,7 +85,7 @@ static bool is_closing(const struct pairs *pairs, size_t index)
     const struct profile_rank *rank = pairs->ranks[BAD];
     return rank->header.flags & RECORD_FINALIZED &&
            (double)pairs_bad(pairs, index)->call >
-               CLOSING_PROGRESS * (double)rank->fingerprints.state.calls;
+               CLOSING_PROGRESS * (double)rank->common->fingerprints.state.calls;
 }
 
 static void find_first_turns(const struct judging *judging, struct pairs *pairs)

@@ -29,7 +29,8 @@ void job_pairs_init(struct job_pairs *all, const struct paired_sites *sites,
     for (size_t i = 0; i < profile_rank_count(jobs[BAD]); i++) {
         const struct profile_rank *bad = profile_rank_at(jobs[BAD], i);
         const struct profile_rank *good = profile_find_rank(jobs[GOOD], bad->header.rank);
-        if (!good || !good->fingerprints.state.capacity || !bad->fingerprints.state.capacity)
+        if (!good || !good->common->fingerprints.state.capacity ||
+            !bad->common->fingerprints.state.capacity)
             continue;
         struct pairs *pairs = &all->ranks[all->count++];
         pairs_init(pairs, &shared, good, bad);

@@ -107,7 +107,7 @@ static enum rank_result find_first(const struct tracing *tracing, const struct p
 {
     *found = (struct difference){
         .rank = pairs->ranks[BAD]->header.rank,
-        .doubts = pairs->ranks[BAD]->fingerprints.state.unfollowed ? DOUBT_UNSEEN : 0,
+        .doubts = pairs->ranks[BAD]->common->fingerprints.state.unfollowed ? DOUBT_UNSEEN : 0,
         .records = {pairs->ranks[GOOD], pairs->ranks[BAD]},
         .hops = HOPS_UNSET};
     uint32_t last_received = 0;
@@ -249,7 +249,8 @@ static void consult_stretches(struct tracing *tracing, const GPtrArray *variatio
     uint32_t capacity = UINT32_MAX;
     for (size_t i = 0; i < tracing->all.count; i++) {
         struct rank_trace *rank = &tracing->ranks[i];
-        const struct record_fingerprinting *state = &rank->pairs->ranks[BAD]->fingerprints.state;
+        const struct record_fingerprinting *state =
+            &rank->pairs->ranks[BAD]->common->fingerprints.state;
         struct call_range range =
             checkpoints_compare(rank->pairs, variations, has_passed_over(trace));
         bool is_explained = rank->kind == RANK_DIFFERS && rank->first.cause != CAUSE_UNKNOWN;
@@ -319,8 +320,10 @@ static const char *find_obstacle(const profile *good, const profile *bad)
     for (size_t i = 0; i < profile_rank_count(bad); i++) {
         const struct profile_rank *rank = profile_rank_at(bad, i);
         const struct profile_rank *other = profile_find_rank(good, rank->header.rank);
-        if (other && rank->fingerprints.state.capacity && other->fingerprints.state.capacity &&
-            rank->fingerprints.state.first_call != other->fingerprints.state.first_call)
+        if (other && rank->common->fingerprints.state.capacity &&
+            other->common->fingerprints.state.capacity &&
+            rank->common->fingerprints.state.first_call !=
+                other->common->fingerprints.state.first_call)
             return "that needs the same --values-range in both runs";
     }
     return NULL;

@@ -17,9 +17,10 @@ static const double least_rounding = 1e-10;
 static float *measure(const struct pairs *pairs)
 {
     const struct profile_rank *good = pairs->ranks[GOOD], *other = pairs->ranks[BAD];
-    bool is_whole = !other->fingerprints.state.is_full && other->header.flags & RECORD_FINALIZED;
-    float *distances = g_new(float, good->fingerprints.log_count);
-    for (size_t i = 0; i < good->fingerprints.log_count; i++)
+    bool is_whole =
+        !other->common->fingerprints.state.is_full && other->header.flags & RECORD_FINALIZED;
+    float *distances = g_new(float, good->common->fingerprints.log_count);
+    for (size_t i = 0; i < good->common->fingerprints.log_count; i++)
         distances[i] = is_whole ? INFINITY : NAN;
     for (size_t i = 0; i < pairs->count; i++) {
         enum likeness likeness = pairs->likeness[i];
@@ -71,14 +72,14 @@ struct learning {
 /* The largest of each fingerprint's distances. */
 static float *join(const struct learning *learning, const struct profile_rank *good)
 {
-    float *largest = g_new(float, good->fingerprints.log_count);
-    for (size_t i = 0; i < good->fingerprints.log_count; i++)
+    float *largest = g_new(float, good->common->fingerprints.log_count);
+    for (size_t i = 0; i < good->common->fingerprints.log_count; i++)
         largest[i] = NAN;
     for (guint run = 0; run < learning->variations->len; run++) {
         const struct variation *variation = learning->variations->pdata[run];
         const float *own =
             g_hash_table_lookup(variation->distances, GINT_TO_POINTER(good->header.rank));
-        for (size_t i = 0; own && i < good->fingerprints.log_count; i++)
+        for (size_t i = 0; own && i < good->common->fingerprints.log_count; i++)
             largest[i] = fmaxf(largest[i], own[i]);
     }
     return largest;
@@ -94,8 +95,8 @@ static void learn(struct learning *learning, const struct pairs *pairs)
         tally->agreements += pairs->likeness[i] == LIKE_SAME && !fingerprint_is_received(print);
     }
     g_autofree float *distances = join(learning, good);
-    for (size_t i = 0; i < good->fingerprints.log_count; i++) {
-        const struct record_fingerprint *print = &good->fingerprints.log[i];
+    for (size_t i = 0; i < good->common->fingerprints.log_count; i++) {
+        const struct record_fingerprint *print = &good->common->fingerprints.log[i];
         learning->noise[print->path] = fmaxf(learning->noise[print->path], distances[i]);
         bool may_vary = !learning->variations->len || (distances[i] > 0 && isfinite(distances[i]));
         if (may_vary && print->flags & RECORD_OF_FLOATS)
@@ -139,7 +140,8 @@ static bool have_other_texts(const struct learning *learning, const struct job_p
     for (const struct pairs *pairs = first; pairs < first + all->count; pairs++)
         if (!g_str_equal(pairs->ranks[GOOD]->header.host, pairs->ranks[BAD]->header.host))
             return true;
-    return g_strcmp0(first->ranks[GOOD]->command, first->ranks[BAD]->command) != 0 ||
+    return g_strcmp0(first->ranks[GOOD]->common->command, first->ranks[BAD]->common->command) !=
+               0 ||
            share_a_period(learning, first, DAY * SECOND_NS);
 }
 
@@ -160,7 +162,7 @@ static bool is_amid_noise(const struct learning *learning, const struct pairs *p
                           const float *distances, size_t partner)
 {
     enum { NEARBY = 8 };
-    const struct profile_fingerprints *good = &pairs->ranks[GOOD]->fingerprints;
+    const struct profile_fingerprints *good = &pairs->ranks[GOOD]->common->fingerprints;
     const char *call = words_callee(learning->good, good->log[partner].path);
     for (size_t i = partner - MIN(partner, NEARBY); i < MIN(partner + NEARBY, good->log_count); i++)
         if (distances[i] > 0 && good->log[i].role == good->log[partner].role &&
@@ -205,7 +207,7 @@ static void excuse(const struct learning *learning, struct pairs *pairs)
     g_autofree float *distances = join(learning, pairs->ranks[GOOD]);
     size_t divergence = learning->is_all_varying ? 0
                         : learning->lasts
-                            ? find_divergence(&pairs->ranks[GOOD]->fingerprints, distances)
+                            ? find_divergence(&pairs->ranks[GOOD]->common->fingerprints, distances)
                             : SIZE_MAX;
     for (size_t i = 0; i < pairs->count; i++) {
         if (pairs->likeness[i] != LIKE_DIFFERENT)

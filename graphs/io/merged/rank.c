@@ -8,6 +8,9 @@
 /* Entries may be shorter than their struct, which must not let a small file fill the memory. */
 enum { MOST_GROWTH = 8 };
 
+/* Beyond its sections, a rank takes room for pointers and for arrays that grow. */
+enum { USUAL_EXTRA = 4096 };
+
 /* Keys apart from values repeat from rank to rank, and so compress to almost nothing. */
 enum { KEY_SIZE = MERGED_KEY_SIZE, VALUE_AT = offsetof(struct record_value, value) };
 
@@ -28,7 +31,7 @@ static void write_section(GString *bytes, const struct section_descriptor *secti
     }
 }
 
-static void write_evidence(GString *bytes, const struct profile_rank *rank, bool is_last)
+static void write_evidence(GString *bytes, const struct rank_evidence *rank, bool is_last)
 {
     for (const struct section_descriptor *section = section_descriptors + 1; section->entry_size;
          section++)
@@ -47,12 +50,13 @@ static inline void write_column(GString *bytes, uint16_t type, const record *nam
 
 void merged_rank_write(GString *bytes, const record *named)
 {
-    const struct profile_rank *rank = &named->rank;
+    const struct rank_evidence *rank = &named->rank;
     write_section(bytes, section_descriptors, rank);
-    section_put_texts(bytes, MERGED_COMMAND, (const char *const[]){rank->command, NULL});
-    section_put_texts(bytes, MERGED_MPI_LIBRARY, (const char *const[]){rank->mpi_library, NULL});
-    section_put_texts(bytes, MERGED_SETTINGS, (const void *)rank->settings);
-    section_put_texts(bytes, MERGED_BUILDS, (const void *)rank->builds);
+    section_put_texts(bytes, MERGED_COMMAND, (const char *const[]){rank->common.command, NULL});
+    section_put_texts(bytes, MERGED_MPI_LIBRARY,
+                      (const char *const[]){rank->common.mpi_library, NULL});
+    section_put_texts(bytes, MERGED_SETTINGS, (const void *)rank->common.settings);
+    section_put_texts(bytes, MERGED_BUILDS, (const void *)rank->common.builds);
     section_put(bytes, MERGED_METRICS, named->metrics, named->metric_count, sizeof *named->metrics);
     if (named->value_count) {
         write_column(bytes, MERGED_VALUE_KEYS, named, 0, KEY_SIZE);
@@ -60,24 +64,25 @@ void merged_rank_write(GString *bytes, const record *named)
     }
     write_evidence(bytes, rank, false);
     write_evidence(bytes, rank, true);
-    if (rank->texts)
-        section_put_texts(bytes, rank->functions.count ? MERGED_FUNCTION_TEXTS : MERGED_TEXTS,
-                          (const void *)rank->texts);
+    if (rank->common.texts)
+        section_put_texts(bytes,
+                          rank->common.functions.count ? MERGED_FUNCTION_TEXTS : MERGED_TEXTS,
+                          (const void *)rank->common.texts);
 }
 
 /* ---- Reading ---- */
 
 /* Fills `size` bytes at `offset` of each element of an array, which it makes if it is empty. */
-__attribute__((always_inline)) static inline bool read_column(const struct section *stored,
-                                                              struct profile_entries *array,
-                                                              size_t stride, size_t offset,
-                                                              size_t size)
+__attribute__((always_inline)) static inline bool
+read_column(struct arena *memory, const struct section *stored, struct profile_entries *array,
+            size_t stride, size_t offset, size_t size)
 {
     if (stored->entry_size * MOST_GROWTH < size || (array->count && array->count != stored->count))
         return false;
     if (!array->count)
         *array = (struct profile_entries){
-            (size == stride ? g_malloc_n : g_malloc0_n)(stored->count, stride), stored->count};
+            (size == stride ? arena_take : arena_zeros)(memory, stored->count * stride),
+            stored->count};
     char *column = (char *)array->start + offset;
     if (stored->entry_size != size)
         for (size_t i = 0; i < stored->count; i++)
@@ -101,8 +106,8 @@ static bool is_blank(const struct section_descriptor *section, const void *entry
     return !may_be_zero;
 }
 
-static bool read_entries(const struct section *stored, const struct section_descriptor *section,
-                         void *owner)
+static bool read_entries(struct arena *memory, const struct section *stored,
+                         const struct section_descriptor *section, void *owner)
 {
     struct profile_entries entries = descriptor_entries(section, owner);
     if (section->is_single) {
@@ -113,10 +118,12 @@ static bool read_entries(const struct section *stored, const struct section_desc
     if (section->parts) {
         first = entries.count++;
         if (!(first & entries.count)) /* 0, 1, 3, 7 and so on: the room is used up */
-            entries.start = g_realloc_n(entries.start, 2 * first + 1, section->entry_size);
+            entries.start = arena_extend(memory, entries.start, first * section->entry_size,
+                                         (first + 1) * section->entry_size);
         void *entry = memset(descriptor_entry(section, entries, first), 0, section->entry_size);
         section_copy(stored, 0, entry, section->stored_size);
-    } else if (!read_column(stored, &entries, section->entry_size, 0, section->entry_size)) {
+    } else if (!read_column(memory, stored, &entries, section->entry_size, 0,
+                            section->entry_size)) {
         return false;
     }
     descriptor_set_entries(section, owner, entries);
@@ -126,68 +133,70 @@ static bool read_entries(const struct section *stored, const struct section_desc
     return true;
 }
 
-static bool read_planes(struct section stored, const struct section_descriptor *section,
-                        void *owner)
+static bool read_planes(struct arena *memory, struct section stored,
+                        const struct section_descriptor *section, void *owner)
 {
     g_autofree char *entries = section_join_planes(&stored);
     stored.entries = entries;
-    return read_entries(&stored, section, owner);
+    return read_entries(memory, &stored, section, owner);
 }
 
 /* Skips a type that no descriptor has. `owner` is NULL for parts that follow no entry. */
-static bool read_evidence(const struct section *stored, const struct section_descriptor *section,
-                          void *owner, uint32_t version)
+static bool read_evidence(struct arena *memory, const struct section *stored,
+                          const struct section_descriptor *section, void *owner, uint32_t version)
 {
     for (; section->entry_size; section++) {
         if (section->merged_type == stored->type)
-            return owner &&
-                   (section->is_bulky && version == 1 ? read_planes(*stored, section, owner)
-                                                      : read_entries(stored, section, owner));
+            return owner && (section->is_bulky && version == 1
+                                 ? read_planes(memory, *stored, section, owner)
+                                 : read_entries(memory, stored, section, owner));
         if (!section->parts || !owner)
             continue;
         struct profile_entries entries = descriptor_entries(section, owner);
         void *last = entries.count ? descriptor_entry(section, entries, entries.count - 1) : NULL;
-        if (!read_evidence(stored, section->parts, last, version))
+        if (!read_evidence(memory, stored, section->parts, last, version))
             return false;
     }
     return true;
 }
 
-static bool read_text(const struct section *stored, const char **text)
+static bool read_text(struct arena *memory, const struct section *stored, const char **text)
 {
-    return !*text && (*text = g_strndup(stored->entries, stored->count));
+    return !*text && (*text = arena_text(memory, stored->entries, stored->count));
 }
 
-static bool read_texts(const struct section *stored, char ***texts)
+static bool read_texts(struct arena *memory, const struct section *stored, char ***texts)
 {
-    return !*texts && (*texts = section_texts(stored));
+    return !*texts && (*texts = section_texts(stored, memory));
 }
 
-static bool read_section(const struct section *stored, struct profile_rank *rank,
+static bool read_section(const struct section *stored, struct rank_evidence *rank,
                          struct profile_entries *metrics, struct profile_entries *values,
                          uint32_t version)
 {
+    struct arena *memory = &rank->memory;
     switch (stored->type) {
     case MERGED_COMMAND:
-        return read_text(stored, &rank->command);
+        return read_text(memory, stored, &rank->common.command);
     case MERGED_MPI_LIBRARY:
-        return read_text(stored, &rank->mpi_library);
+        return read_text(memory, stored, &rank->common.mpi_library);
     case MERGED_SETTINGS:
-        return read_texts(stored, &rank->settings);
+        return read_texts(memory, stored, &rank->common.settings);
     case MERGED_BUILDS:
-        return read_texts(stored, &rank->builds);
+        return read_texts(memory, stored, &rank->common.builds);
     case MERGED_TEXTS:
     case MERGED_FUNCTION_TEXTS:
-        return read_texts(stored, &rank->texts);
+        return read_texts(memory, stored, &rank->common.texts);
     case MERGED_METRICS:
-        return read_column(stored, metrics, sizeof(struct record_metric), 0,
+        return read_column(memory, stored, metrics, sizeof(struct record_metric), 0,
                            sizeof(struct record_metric));
     case MERGED_VALUE_KEYS:
-        return read_column(stored, values, sizeof(struct record_value), 0, KEY_SIZE);
+        return read_column(memory, stored, values, sizeof(struct record_value), 0, KEY_SIZE);
     case MERGED_VALUES:
-        return read_column(stored, values, sizeof(struct record_value), VALUE_AT, sizeof(int64_t));
+        return read_column(memory, stored, values, sizeof(struct record_value), VALUE_AT,
+                           sizeof(int64_t));
     default:
-        return read_evidence(stored, section_descriptors, rank, version);
+        return read_evidence(memory, stored, section_descriptors, rank, version);
     }
 }
 
@@ -207,7 +216,7 @@ static bool has_sound_values(const record *named, uint32_t *highest_path)
 
 record *merged_rank_read(struct section_cursor cursor, uint32_t version)
 {
-    g_autoptr(record) named = record_new();
+    g_autoptr(record) named = record_new(cursor.left + cursor.left / 4 + USUAL_EXTRA);
     struct profile_entries metrics = {NULL, 0}, values = {NULL, 0};
     bool fits = true;
     for (struct section stored; fits && section_next(&cursor, &stored);)

@@ -76,8 +76,8 @@ static struct path *path_at(const merged_reader *reader, uint32_t number)
 
 static bool read_names(merged_reader *reader, const struct section *section)
 {
-    g_auto(GStrv) names = section_texts(section);
-    for (char **name = names; *name; name++)
+    ARENA_SCOPED struct arena memory = {0};
+    for (char **name = section_texts(section, &memory); *name; name++)
         g_ptr_array_add(reader->names, g_utf8_make_valid(*name, -1));
     return true;
 }
@@ -224,7 +224,8 @@ static bool read_rank(merged_reader *reader, struct digest *digest, struct feed_
         return false;
     named->flaws += state->is_flawed != 0;
     named->rank.liveness = MIN(state->liveness, PROFILE_DEAD);
-    named->rank.file = g_strdup(reader->display_name);
+    named->rank.file =
+        arena_text(&named->rank.memory, reader->display_name, strlen(reader->display_name));
     *item = (struct feed_item){.rank = state->rank, .stored = g_steal_pointer(&digest->named)};
     return true;
 }
@@ -233,8 +234,8 @@ static bool read_rank(merged_reader *reader, struct digest *digest, struct feed_
 
 static bool read_notes(merged_reader *reader, const struct section *section)
 {
-    g_auto(GStrv) notes = section_texts(section);
-    for (char **note = notes; *note; note++)
+    ARENA_SCOPED struct arena memory = {0};
+    for (char **note = section_texts(section, &memory); *note; note++)
         if (g_hash_table_add(reader->facts->notes, g_strdup(*note)))
             notes_add(reader->notes, "%s: when it was merged: %s", reader->name, *note);
     return true;

@@ -63,13 +63,15 @@ char *section_join_planes(const struct section *section)
     return entries;
 }
 
-char **section_texts(const struct section *section)
+char **section_texts(const struct section *section, struct arena *memory)
 {
-    GPtrArray *texts = g_ptr_array_new();
-    for (size_t at = 0, length; at < section->count; at += length + 1) {
-        length = strnlen(section->entries + at, section->count - at);
-        g_ptr_array_add(texts, g_strndup(section->entries + at, length));
-    }
-    g_ptr_array_add(texts, NULL);
-    return (char **)g_ptr_array_free(texts, FALSE);
+    char *bytes = arena_text(memory, section->entries, section->count);
+    size_t count = 0;
+    for (size_t at = 0; at < section->count; at += strlen(bytes + at) + 1)
+        count++;
+    char **texts = arena_take(memory, (count + 1) * sizeof *texts);
+    for (size_t i = 0; i < count; i++, bytes += strlen(bytes) + 1)
+        texts[i] = bytes;
+    texts[count] = NULL;
+    return texts;
 }

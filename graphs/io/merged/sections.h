@@ -5,6 +5,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#include "graphs/base/arena.h"
 #include "graphs/io/merged/format.h"
 
 /* Returns the room for its entries. */
@@ -36,7 +37,7 @@ void section_copy(const struct section *section, size_t index, void *copy, size_
  * This gives their entries, for g_free(). */
 char *section_join_planes(const struct section *section);
 
-/* A new list of the texts, which may be any bytes. */
-char **section_texts(const struct section *section);
+/* A list of the texts, which may be any bytes, and then NULL. */
+char **section_texts(const struct section *section, struct arena *memory);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "graphs/io/record/record.h"
 
-/* The `builds` of struct profile_rank, not yet validated, from the modules and frames. */
+/* The `builds` of struct profile_common, not yet validated, from the modules and frames. */
 char **builds_read(const record *stored);
 
 #endif

@@ -2,21 +2,20 @@
 
 #include <string.h>
 
-#include "graphs/model/descriptor.h"
 #include "graphs/model/validate.h"
 
-static void copy_section(const struct section_descriptor *section, struct profile_rank *rank,
+static void copy_section(const struct section_descriptor *section, struct rank_evidence *rank,
                          struct entries *entries)
 {
     /* Calls that have long returned would look like a deadlock. */
     bool is_stale = section->goes_stale && rank->header.flags & RECORD_OUTDATED;
     size_t count = entries_count(entries, section->type);
-    if (!count || is_stale || !descriptor_applies(section, rank))
+    if (!count || is_stale || !evidence_allows(rank, section))
         return;
     if (!section->is_single)
-        descriptor_set_entries(
-            section, rank,
-            (struct profile_entries){g_malloc0_n(count, section->entry_size), count});
+        descriptor_set_entries(section, rank,
+                               (struct profile_entries){
+                                   arena_zeros(&rank->memory, count * section->entry_size), count});
     struct profile_entries copies = descriptor_entries(section, rank);
     for (size_t i = 0; i < copies.count; i++)
         entries_copy(entries, section->type, i, descriptor_entry(section, copies, i),
@@ -36,12 +35,13 @@ static size_t count_sound_calls(const struct record_thread *stored, bool is_live
     return count;
 }
 
-static void read_calls(struct profile_thread *thread, const struct entries *entries, size_t index)
+static void read_calls(struct profile_thread *thread, struct arena *memory,
+                       const struct entries *entries, size_t index)
 {
     struct record_thread stored;
     entries_copy(entries, RECORD_THREADS, index, &stored, sizeof stored);
     size_t count = thread->recent_count = count_sound_calls(&stored, entries->file->locked);
-    thread->recent = g_new(struct record_call, count);
+    thread->recent = arena_take(memory, count * sizeof *thread->recent);
     for (size_t i = 0; i < count; i++)
         thread->recent[i] = stored.recent[(stored.call_count - count + i) % RECORD_RECENT_CALLS];
 }
@@ -56,19 +56,18 @@ static size_t count_sound_collectives(const struct entries *entries, size_t inde
     return MIN(entered, untouched);
 }
 
-static void read_collectives(struct profile_communicator *view, const struct entries *entries,
-                             size_t index)
+static void read_collectives(struct profile_communicator *view, struct arena *memory,
+                             const struct entries *entries, size_t index)
 {
     struct record_communicator stored;
     entries_copy(entries, RECORD_COMMUNICATORS, index, &stored, sizeof stored);
     size_t count = view->recent_count = count_sound_collectives(entries, index, stored.entered);
-    view->recent = g_new(struct record_collective, count);
+    view->recent = arena_take(memory, count * sizeof *view->recent);
     for (size_t i = 0; i < count; i++)
         view->recent[i] =
             stored.recent[(stored.entered - count + 1 + i) % RECORD_RECENT_COLLECTIVES];
     view->checkpoint_count = RECORD_CHECKPOINTS;
-    view->checkpoints = g_malloc(sizeof stored.checkpoints);
-    memcpy(view->checkpoints, stored.checkpoints, sizeof stored.checkpoints);
+    view->checkpoints = arena_copy(memory, stored.checkpoints, sizeof stored.checkpoints);
 }
 
 /* ---- Texts ---- */
@@ -76,13 +75,13 @@ static void read_collectives(struct profile_communicator *view, const struct ent
 static char *read_text(struct entries *entries, char **texts, record_ref reference)
 {
     uint32_t number = entries_follow(entries, RECORD_TEXT, reference);
-    return g_strdup(number ? texts[number] : "");
+    return number ? texts[number] : "";
 }
 
-static char **read_settings(struct entries *entries, char **texts)
+static char **read_settings(struct arena *memory, struct entries *entries, char **texts)
 {
     size_t count = MIN(entries_count(entries, RECORD_SETTINGS), VALIDATE_SETTING_LIMIT);
-    char **settings = g_new0(char *, count + 1);
+    char **settings = arena_zeros(memory, (count + 1) * sizeof *settings);
     for (size_t i = 0; i < count; i++) {
         struct record_setting setting;
         entries_copy(entries, RECORD_SETTINGS, i, &setting, sizeof setting);
@@ -114,25 +113,26 @@ static void convert_field(void *context, const struct section_field *field, void
     }
 }
 
-void evidence_read(struct profile_rank *rank, struct entries *entries, char **texts)
+void evidence_read(struct rank_evidence *rank, struct entries *entries, char **texts)
 {
     rank->header = entries->file->header;
-    rank->file = g_filename_display_name(entries->file->path);
+    g_autofree char *file = g_filename_display_name(entries->file->path);
+    rank->file = arena_text(&rank->memory, file, strlen(file));
     rank->locked = entries->file->locked;
-    rank->command = read_text(entries, texts, rank->header.command);
-    rank->mpi_library = read_text(entries, texts, rank->header.mpi_library);
-    rank->settings = read_settings(entries, texts);
+    rank->common.command = read_text(entries, texts, rank->header.command);
+    rank->common.mpi_library = read_text(entries, texts, rank->header.mpi_library);
+    rank->common.settings = read_settings(&rank->memory, entries, texts);
     for (const struct section_descriptor *section = section_descriptors + 1; section->entry_size;
          section++)
         copy_section(section, rank, entries);
     for (size_t i = 0; i < rank->thread_count; i++)
-        read_calls(&rank->threads[i], entries, i);
+        read_calls(&rank->threads[i], &rank->memory, entries, i);
     for (size_t i = 0; i < rank->communicator_count; i++)
-        read_collectives(&rank->communicators[i], entries, i);
+        read_collectives(&rank->communicators[i], &rank->memory, entries, i);
 
-    struct conversion conversion = {entries, .needs_texts = rank->functions.count > 0};
+    struct conversion conversion = {entries, .needs_texts = rank->common.functions.count > 0};
     rank_visit_fields(rank, FIELD_PATH | FIELD_MOMENT | FIELD_REFERENCE, convert_field,
                       &conversion);
     if (conversion.needs_texts)
-        rank->texts = g_strdupv(texts);
+        rank->common.texts = texts;
 }

@@ -3,10 +3,10 @@
 #define ODDRANK_IO_RECORD_EVIDENCE_H
 
 #include "graphs/io/record/entries.h"
-#include "graphs/model/rank.h"
+#include "graphs/model/evidence.h"
 
 /* Fills a zeroed `rank`, which validate_rank() must see next. A call path is a frame's index
  * plus 1. `texts` are those of struct record. */
-void evidence_read(struct profile_rank *rank, struct entries *entries, char **texts);
+void evidence_read(struct rank_evidence *rank, struct entries *entries, char **texts);
 
 #endif

@@ -296,10 +296,9 @@ static char *drop_folder(const char *note, const char *folder)
 }
 
 /* Those in which the functions of a function profile lie. */
-static void collect_binaries(const record_feed *records, const struct profile_rank *rank,
-                             const char *folder)
+static void collect_binaries(const record_feed *records, const record *stored, const char *folder)
 {
-    const struct profile_functions *functions = &rank->functions;
+    const struct profile_functions *functions = &stored->rank.common.functions;
     g_autofree bool *is_seen = g_new0(bool, functions->module_count + 1);
     for (size_t i = 0; i < functions->count; i++) {
         uint32_t number = functions->entries[i].module;
@@ -307,8 +306,8 @@ static void collect_binaries(const record_feed *records, const struct profile_ra
             continue;
         is_seen[number] = true;
         const struct record_module *module = &functions->modules[number - 1];
-        binaries_collect(records->facts->binaries, module, profile_rank_text(rank, module->path),
-                         folder, records->notes);
+        binaries_collect(records->facts->binaries, module, stored->texts[module->path], folder,
+                         records->notes);
     }
 }
 
@@ -324,7 +323,7 @@ void record_feed_name(record_feed *records, struct feed_item *item)
     }
     stacks_name_record(folder->stacks, item->stored);
     if (records->facts->wants_binaries)
-        collect_binaries(records, &item->stored->rank, folder->path);
+        collect_binaries(records, item->stored, folder->path);
     for (guint i = known; i < records->notes->len; i++)
         g_hash_table_add(records->facts->notes,
                          drop_folder(records->notes->pdata[i], folder->path));

@@ -82,9 +82,8 @@ gboolean record_file_truncated(const struct record_file *file, size_t size, size
 /* Whether `path` is a regular file that starts with that magic number. */
 bool file_has_magic(const char *path, const char *magic);
 
-static inline bool record_is_same_job(const struct record_header *a, const struct record_header *b)
-{
-    return a->world_size == b->world_size && g_str_equal(a->job, b->job);
-}
+/* For headers of records or of a profile's ranks. */
+#define record_is_same_job(a, b)                                                                   \
+    ((a)->world_size == (b)->world_size && g_str_equal((a)->job, (b)->job))
 
 #endif

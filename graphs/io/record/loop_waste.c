@@ -76,19 +76,23 @@ static void find_loop(const struct search *search, struct record_waste_part *par
     }
 }
 
-static void append(record *stored, const GArray *branches, const GArray *parts)
+/* A copy of `count` elements, followed by those of `more`. */
+static void *joined(record *stored, const void *first, size_t count, GArray *more)
 {
-    stored->frames =
-        g_renew(struct record_frame, stored->frames, stored->frame_count + branches->len);
-    memcpy(stored->frames + stored->frame_count, branches->data,
-           branches->len * sizeof *stored->frames);
+    size_t size = g_array_get_element_size(more);
+    char *all = arena_extend(&stored->rank.memory, first, count * size, more->len * size);
+    memcpy(all + count * size, more->data, more->len * size);
+    return all;
+}
+
+static void append(record *stored, GArray *branches, GArray *parts)
+{
+    stored->frames = joined(stored, stored->frames, stored->frame_count, branches);
     stored->frame_count += branches->len;
     struct profile_entries *entries =
-        &stored->rank.sections[RECORD_WASTE_PARTS - PROFILE_FIRST_UNNAMED_SECTION];
-    struct record_waste_part *all =
-        g_renew(struct record_waste_part, entries->start, entries->count + parts->len);
-    memcpy(all + entries->count, parts->data, parts->len * sizeof *all);
-    *entries = (struct profile_entries){all, entries->count + parts->len};
+        &stored->rank.sections[RECORD_WASTE_PARTS - EVIDENCE_FIRST_UNNAMED_SECTION];
+    entries->start = joined(stored, entries->start, entries->count, parts);
+    entries->count += parts->len;
 }
 
 void loop_waste_add(record *stored, namer *names)

@@ -6,30 +6,26 @@
 #include "graphs/model/validate.h"
 #include "plugin/record/format_python.h"
 
-enum { TEXT_BLOCK_SIZE = 2048 };
-
-/* A record with more values and frames gives its memory back at once. */
-enum { LARGEST_SENT_HOME = 10000 };
+#define NEW(stored, type, count) arena_take(&(stored)->rank.memory, (count) * sizeof(type))
 
 static void read_texts(record *stored, const struct entries *entries)
 {
     stored->text_count = entries_count(entries, RECORD_TEXT);
-    stored->texts = g_new0(char *, stored->text_count + 2);
-    stored->text_store = g_string_chunk_new(TEXT_BLOCK_SIZE);
-    stored->texts[0] = g_string_chunk_insert(stored->text_store, PROFILE_LOST_TEXT);
+    stored->texts = NEW(stored, char *, stored->text_count + 2);
+    stored->texts[0] = PROFILE_LOST_TEXT;
+    stored->texts[stored->text_count + 1] = NULL;
     for (size_t i = 0; i < stored->text_count; i++) {
         struct entry entry = entries_at(entries, RECORD_TEXT, i);
         const struct record_text *text = (const void *)(entries->file->bytes + entry.offset);
         size_t size = MIN(text->size - 1, entry.size - sizeof *text);
-        stored->texts[i + 1] =
-            g_string_chunk_insert_len(stored->text_store, text->bytes, (gssize)size);
+        stored->texts[i + 1] = arena_text(&stored->rank.memory, text->bytes, size);
     }
 }
 
 static void read_modules(record *stored, struct entries *entries)
 {
     stored->module_count = entries_count(entries, RECORD_MODULES);
-    stored->modules = g_new(struct record_module, stored->module_count);
+    stored->modules = NEW(stored, struct record_module, stored->module_count);
     for (size_t i = 0; i < stored->module_count; i++) {
         struct record_module *module = &stored->modules[i];
         entries_copy(entries, RECORD_MODULES, i, module, sizeof *module);
@@ -49,7 +45,7 @@ static void read_frames(record *stored, struct entries *entries)
 {
     size_t count = entries_count(entries, RECORD_FRAMES);
     stored->frame_count = count + 1;
-    stored->frames = g_new(struct record_frame, count + 1);
+    stored->frames = NEW(stored, struct record_frame, count + 1);
     stored->frames[count] = (struct record_frame){.kind = RECORD_FRAME_CUT};
     for (size_t i = 0; i < count; i++) {
         struct record_frame *frame = &stored->frames[i];
@@ -91,7 +87,7 @@ static bool has_sound_depths(const record *stored)
 static void read_metrics(record *stored, struct entries *entries, uint16_t *numbers)
 {
     size_t count = entries_count(entries, RECORD_METRICS);
-    stored->metrics = g_new(struct record_metric, count);
+    stored->metrics = NEW(stored, struct record_metric, count);
     for (size_t i = 0; i < count; i++) {
         struct record_metric *metric = &stored->metrics[stored->metric_count];
         entries_copy(entries, RECORD_METRICS, i, metric, sizeof *metric);
@@ -128,7 +124,7 @@ static void read_values(record *stored, struct entries *entries, const uint16_t 
     size_t most = 0;
     for (size_t i = 0; i < entries_count(entries, RECORD_VALUES); i++)
         most += count_values(entries_at(entries, RECORD_VALUES, i));
-    stored->values = g_new(struct record_value, most);
+    stored->values = NEW(stored, struct record_value, most);
 
     for (size_t i = 0; i < entries_count(entries, RECORD_VALUES); i++) {
         struct entry entry = entries_at(entries, RECORD_VALUES, i);
@@ -152,7 +148,7 @@ static void read_values(record *stored, struct entries *entries, const uint16_t 
 
 static record *unpack(struct entries *entries, GError **error)
 {
-    g_autoptr(record) stored = record_new();
+    g_autoptr(record) stored = record_new(entries->file->header.used);
     read_texts(stored, entries);
     read_modules(stored, entries);
     read_frames(stored, entries);
@@ -166,7 +162,8 @@ static record *unpack(struct entries *entries, GError **error)
     read_metrics(stored, entries, metric_numbers);
     read_values(stored, entries, metric_numbers);
     evidence_read(&stored->rank, entries, stored->texts);
-    stored->rank.builds = builds_read(stored);
+    g_auto(GStrv) builds = builds_read(stored);
+    stored->rank.common.builds = arena_texts(&stored->rank.memory, builds);
     size_t flaws = validate_rank(&stored->rank, stored->frame_count, false, &stored->highest_path);
     /* A live writer may refer to an entry that it added behind the copy. */
     bool was_growing = entries->file->locked || stored->rank.header.flags & RECORD_UNSETTLED;
@@ -199,35 +196,13 @@ void record_translate_paths(record *stored, path_translator *translate, void *co
     stored->highest_path = UINT32_MAX;
 }
 
-/* ---- A record is freed by the thread that made it. Another would have to wait for that one's
- * heap, for each of some forty blocks. ---- */
-
-static void free_here(void *data)
+record *record_new(size_t size)
 {
-    record *stored = data;
-    rank_clear(&stored->rank);
-    g_free(stored->texts);
-    g_clear_pointer(&stored->text_store, g_string_chunk_free);
-    g_free(stored->modules);
-    g_free(stored->frames);
-    g_free(stored->metrics);
-    g_free(stored->values);
-    g_free(stored);
-}
-
-static GPrivate own_home = G_PRIVATE_INIT((GDestroyNotify)g_async_queue_unref);
-
-record *record_new(void)
-{
-    if (!g_private_get(&own_home))
-        g_private_set(&own_home, g_async_queue_new_full(free_here));
-    GAsyncQueue *home = g_private_get(&own_home);
-    /* Just one, whose room the new one takes. */
-    record *spent = g_async_queue_try_pop(home);
-    if (spent)
-        free_here(spent);
-    record *stored = g_new0(record, 1);
-    stored->home = g_async_queue_ref(home);
+    struct arena memory = {0};
+    arena_expect(&memory, sizeof(record) + size);
+    record *stored = arena_zeros(&memory, sizeof *stored);
+    stored->rank.memory = memory;
+    stored->size = size;
     return stored;
 }
 
@@ -235,11 +210,6 @@ void record_free(record *stored)
 {
     if (!stored)
         return;
-    g_autoptr(GAsyncQueue) home = stored->home;
-    size_t rough_size =
-        stored->value_count + stored->frame_count + stored->rank.fingerprints.log_count;
-    if (home == g_private_get(&own_home) || rough_size > LARGEST_SENT_HOME)
-        free_here(stored);
-    else
-        g_async_queue_push(home, stored);
+    struct arena memory = stored->rank.memory;
+    arena_clear(&memory);
 }

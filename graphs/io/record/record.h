@@ -5,7 +5,7 @@
 
 #include <glib.h>
 
-#include "graphs/model/descriptor.h"
+#include "graphs/model/evidence.h"
 
 enum { RECORD_DEPTH_LIMIT = 4096, RECORD_METRIC_LIMIT = 4096 };
 
@@ -17,10 +17,9 @@ struct record_value {
 };
 
 typedef struct record {
-    struct profile_rank rank; /* its call paths are frame numbers */
+    struct rank_evidence rank; /* its call paths are frame numbers; its memory holds the rest too */
     size_t text_count;
     char **texts; /* any bytes; PROFILE_LOST_TEXT for 0, then each by its number, then NULL */
-    GStringChunk *text_store;
     size_t module_count;
     struct record_module *modules;
     size_t frame_count;
@@ -31,11 +30,11 @@ typedef struct record {
     struct record_value *values;
     uint32_t highest_path; /* it refers to none beyond this */
     size_t flaws;          /* signs of damage, which were repaired or left out */
-    GAsyncQueue *home;     /* leads back to the thread that made it */
+    size_t size;           /* about how many bytes it takes */
 } record;
 
-/* Empty. */
-record *record_new(void);
+/* Empty, with room for about that many bytes. */
+record *record_new(size_t size);
 
 /* Works on a record that is being written. Any thread may call it. */
 record *record_read(const char *path, GError **error);

@@ -371,7 +371,7 @@ void stacks_name_record(stacks *all, record *stored)
 {
     loop_waste_add(stored, all->names);
     begin_record(all, stored);
-    struct profile_entries entries = profile_rank_entries(&stored->rank, RECORD_CONFLICTS);
+    struct profile_entries entries = evidence_entries(&stored->rank, RECORD_CONFLICTS);
     struct record_conflict *conflicts = entries.start;
     for (size_t i = 0; i < entries.count; i++) {
         place_global(all, &conflicts[i].stored);

@@ -16,7 +16,7 @@ enum { POINTER_REACH = 1 << 20, BLOCK_HEADER = 16 };
 static bool has_damaged_memory(const struct rank_state *failed)
 {
     static GRegex *damage;
-    const struct record_ending *ending = &failed->record->header.ending;
+    const struct profile_ending *ending = &failed->record->header.ending;
     if (failed->fate != FATE_CRASHED || ending->code != SIGABRT)
         return failed->fate == FATE_CRASHED && ending->code != SIGFPE;
     g_autofree char *message = printed_abort_message(failed);
@@ -28,7 +28,7 @@ static bool has_damaged_memory(const struct rank_state *failed)
 static const struct record_misuse *find_pointer(const struct rank_state *sender,
                                                 const struct rank_state *failed)
 {
-    const struct record_ending *ending = &failed->record->header.ending;
+    const struct profile_ending *ending = &failed->record->header.ending;
     struct profile_entries all = profile_rank_entries(sender->record, RECORD_MISUSES);
     for (size_t i = 0; sender != failed && ending->code != SIGABRT && i < all.count; i++) {
         const struct record_misuse *sent = (const struct record_misuse *)all.start + i;

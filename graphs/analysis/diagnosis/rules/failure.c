@@ -153,7 +153,7 @@ static bool is_failure_of_all(const struct facts *facts)
 
 static struct finding *add(GPtrArray *findings, const struct rank_state *failed)
 {
-    const struct record_ending *ending = &failed->record->header.ending;
+    const struct profile_ending *ending = &failed->record->header.ending;
     struct finding *found = rule_found(findings, FINDING_PROVEN);
     found->subject = failed;
     finding_set(found, ending->kind == RECORD_ENDING_SIGNAL ? "signal" : "code", ending->code);
@@ -166,7 +166,7 @@ static void blame_each(const struct facts *facts, GPtrArray *findings)
     struct finding *found = NULL;
     for (guint i = 0; i < MIN(facts->failures->len, SUSPECT_LIMIT); i++) {
         const struct rank_state *failed = facts->failures->pdata[i];
-        const struct record_ending *ending = &failed->record->header.ending;
+        const struct profile_ending *ending = &failed->record->header.ending;
         /* The others' fatal errors say only that the first rank is gone. */
         if ((ending->kind == RECORD_ENDING_MPI_ERROR || facts->positions) &&
             !is_alike(facts, first, failed))

@@ -284,7 +284,7 @@ static void find_time_left(const GArray *alike, double untouched, struct leak *l
     g_autoptr(GHashTable) hosts = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     g_autofree struct pool *own = g_new(struct pool, alike->len);
     for (guint i = 0; i < alike->len; i++) {
-        const struct record_header *header = &growers[i].state->record->header;
+        const struct profile_header *header = &growers[i].state->record->header;
         const struct memory_growth *growth = &growers[i].growth;
         own[i] = (struct pool){memory_growth_next_rate(growth), growth->bytes,
                                MAX(growth->resident - (double)header->resident_bytes, 0)};

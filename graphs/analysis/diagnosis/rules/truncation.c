@@ -13,7 +13,7 @@
 
 static bool is_truncation(const struct rank_state *failed)
 {
-    const struct record_ending *ending = &failed->record->header.ending;
+    const struct profile_ending *ending = &failed->record->header.ending;
     return ending->kind == RECORD_ENDING_MPI_ERROR && failed->call &&
            strcasestr(ending->text, "truncat");
 }
@@ -199,7 +199,7 @@ static profile_path_id find_probe(const profile *job, const struct profile_threa
 static struct overflow find_overflow(const struct facts *facts)
 {
     const struct rank_state *failed = failures_first(facts);
-    const struct record_ending *ending = &failed->record->header.ending;
+    const struct profile_ending *ending = &failed->record->header.ending;
     if (!is_truncation(failed) &&
         (ending->kind != RECORD_ENDING_MPI_ERROR || !strcasestr(ending->text, "status")))
         return (struct overflow){0};

@@ -7,7 +7,7 @@
 
 static void find(const struct facts *facts, GPtrArray *findings)
 {
-    const struct record_header *first =
+    const struct profile_header *first =
         &((const struct rank_state *)facts->vanished->pdata[0])->record->header;
     struct finding *found = rule_found(findings, FINDING_INFERRED);
     for (guint i = 0; i < facts->vanished->len; i++) {

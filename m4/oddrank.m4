@@ -27,10 +27,14 @@ AC_DEFUN([ODDRANK_MPI], [
 ])
 
 dnl ODDRANK_LIBRARY_FILE(MACRO, PATH): what to give dlopen. The folders of the machine that
-dnl cross-compiles mean nothing on the one that runs.
+dnl cross-compiles mean nothing on the one that runs, and a compute node may lack the compiler's
+dnl own folder, through which that names a library.
 AC_DEFUN([ODDRANK_LIBRARY_FILE], [
   library_file=$2
-  AS_IF([test "$cross_compiling" = yes], [library_file=${library_file@%:@@%:@*/}])
+  library_name=${library_file@%:@@%:@*/}
+  AS_IF([test "$cross_compiling" = yes || test "$library_file" = "$library_name"],
+    [library_file=$library_name],
+    [library_file=$(cd -P "${library_file%/*}" && pwd)/$library_name])
   AC_DEFINE_UNQUOTED([$1], ["$library_file"], [A library that the recorder opens.])
 ])
 
@@ -59,8 +63,10 @@ AC_DEFUN([ODDRANK_LIBPFM], [
 dnl zstd is opened with dlopen too, and only for a host file.
 AC_DEFUN([ODDRANK_ZSTD], [
   PKG_CHECK_MODULES([ZSTD], [libzstd >= 1.4], [], [AC_MSG_ERROR([zstd 1.4 not found: install libzstd-dev])])
-  PKG_CHECK_VAR([ZSTD_LIBDIR], [libzstd], [libdir])
-  ODDRANK_LIBRARY_FILE([ZSTD_LIBRARY], ["$ZSTD_LIBDIR/libzstd.so.1"])
+  dnl The one that the tools link. Debian's pkg-config file has a wrong libdir, and the compiler
+  dnl looks for a file in the folders of -B, but not in those of -L.
+  zstd_folders=$(printf '%s\n' $LDFLAGS $ZSTD_LIBS | sed -n 's/^-L/-B/p')
+  ODDRANK_LIBRARY_FILE([ZSTD_LIBRARY], [$($CC $zstd_folders $LDFLAGS -print-file-name=libzstd.so.1)])
 ])
 
 dnl Zydis is opened with dlopen too, and only when something is watched for.

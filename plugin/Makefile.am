@@ -84,7 +84,11 @@ librecord_la_SOURCES = \
 	record/format_values.h \
 	record/host.c record/host.h \
 	record/host_copies.c record/host_copies.h \
+	record/joining.c record/joining.h \
 	record/lease.c record/lease.h \
+	record/mapping.c record/mapping.h \
+	record/naming.c record/naming.h \
+	record/output_folder.c record/output_folder.h \
 	record/paths.c record/paths.h \
 	record/libraries.h \
 	record/process.h \

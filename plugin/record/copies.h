@@ -3,6 +3,7 @@
 #ifndef ODDRANK_RECORD_COPIES_H
 #define ODDRANK_RECORD_COPIES_H
 
+#include "plugin/record/job_folder.h"
 #include "plugin/record/storage.h"
 
 /* Fails with EEXIST if the name is taken. */
@@ -16,7 +17,7 @@ bool copy_refresh_header(const char *path);
 
 /* ---- For host files too ---- */
 
-enum { COPY_DRAFT_SIZE = STORAGE_PATH_SIZE + 32 };
+enum { COPY_DRAFT_SIZE = JOB_RECORD_PATH_SIZE + 32 };
 
 /* A hidden name beside `path`, for a number that is not 0. */
 void copy_name_draft(char *draft, const char *path, uint64_t number);

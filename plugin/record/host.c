@@ -6,6 +6,7 @@
 #include "plugin/record/compressor.h"
 #include "plugin/record/host_copies.h"
 #include "plugin/record/lease.h"
+#include "plugin/record/output_folder.h"
 #include "plugin/record/seats.h"
 #include "plugin/support/files.h"
 
@@ -19,16 +20,16 @@
 
 static const struct timespec glance = {0, 5 * NS_PER_MS};
 
-static const struct job_folder *own_folder;
+static struct job_folder own_folder;
 static uint32_t interval_ms;
 
 /* ---- Writing ---- */
 
 static void write_file(uint32_t lease, bool is_synced)
 {
-    struct host_copy copy = {own_folder->record, lease, interval_ms, .is_synced = is_synced};
+    struct host_copy copy = {own_folder.record, lease, interval_ms, .is_synced = is_synced};
     STORE(roster->written_ns, clock_ns(CLOCK_MONOTONIC));
-    int error = job_folder_is_link(own_folder) ? ELOOP : host_copy_replace(&copy) ? 0 : errno;
+    int error = job_folder_is_link(&own_folder) ? ELOOP : host_copy_replace(&copy) ? 0 : errno;
     if (error && (error == ELOOP || !lease_renew(lease) || !host_copy_refresh_headers(&copy)))
         copy.survey = seats_survey();
     if (!lease_renew(lease))
@@ -110,14 +111,8 @@ static uint64_t make_key(const struct host_request *request)
     struct job_badge badge = {0};
     job_find_badge(&badge, request->place.size);
     uint64_t key = hash_add(hash_add(request->settings, request->interval_ms), badge.value);
-    key = hash_text(hash_text(key, request->job), request->output_folder);
+    key = hash_text(hash_text(key, request->job), output_folder_path());
     return hash_text(hash_text(key, record_header->host), record_header->run);
-}
-
-static void name_job(const struct job_folder *folder)
-{
-    snprintf(record_header->job, sizeof record_header->job, "%.*s",
-             (int)sizeof record_header->job - 1, folder->name);
 }
 
 struct search {
@@ -151,7 +146,7 @@ static bool make_file(const struct job_folder *folder)
     errno = EEXIST;
     if (search.is_taken)
         return false;
-    name_job(folder);
+    job_folder_label(folder, record_header);
     return write_or_await(lease_next());
 }
 
@@ -166,15 +161,16 @@ static bool move_in(void *slot)
     return true;
 }
 
-static bool found(const struct host_request *request, struct job_folder *folder)
+static bool found(const struct host_request *request)
 {
     uint32_t host = (uint32_t)hash_text(0, record_header->host);
+    roster->is_local = output_folder_is_local();
     roster->file = (struct file_name){request->place.rank, host ? host : 1};
-    if (!job_folder_claim_file(folder, request->output_folder, request->job, request->place.size,
+    if (!job_folder_claim_file(&own_folder, output_folder_path(), request->job, request->place.size,
                                roster->file, make_file))
         return false;
-    roster->folder = *folder;
-    snprintf(roster->output_folder, sizeof roster->output_folder, "%s", request->output_folder);
+    roster->folder = own_folder;
+    snprintf(roster->output_folder, sizeof roster->output_folder, "%s", output_folder_path());
     return true;
 }
 
@@ -187,33 +183,32 @@ static bool await_founder(void)
     return LOAD(roster->state) == ROSTER_READY;
 }
 
-bool host_join(const struct host_request *request, struct job_folder *folder)
+const struct job_folder *host_join(const struct host_request *request)
 {
     uint32_t seat_count = (uint32_t)job_guess_local_size(request->place.size);
     void *slot = roster_enter(make_key(request), request->place.rank,
                               MINIMUM(seat_count, HOST_RANK_LIMIT), request->region_size);
     if (!slot)
-        return false;
-    own_folder = folder;
+        return NULL;
     interval_ms = request->interval_ms;
     bool is_first = roster_own_seat == roster->seats;
-    bool is_in = (is_first ? request->open_folder() : await_founder()) && compressor_load();
+    bool is_in = (is_first ? request->open_folder(request) : await_founder()) && compressor_load();
     if (is_in && !is_first) {
-        *folder = roster->folder;
-        memcpy(request->output_folder, roster->output_folder, sizeof roster->output_folder);
-        name_job(folder);
+        own_folder = roster->folder;
+        output_folder_adopt(roster->output_folder);
+        job_folder_label(&own_folder, record_header);
     }
     is_in = is_in && move_in(slot);
     if (!is_in)
         pages_free(slot, request->region_size);
     if (is_first) {
-        is_in = is_in && found(request, folder);
+        is_in = is_in && found(request);
         STORE(roster->state, is_in ? ROSTER_READY : ROSTER_REFUSED);
         syscall(SYS_futex, &roster->state, FUTEX_WAKE, INT32_MAX, NULL, NULL, 0);
     }
     if (!is_in)
         roster_leave();
-    return is_in;
+    return is_in ? &own_folder : NULL;
 }
 
 void host_leave(void)

@@ -9,19 +9,17 @@
 struct host_request {
     const char *job;
     struct job_place place;
+    enum storage_mode mode;
     size_t region_size; /* whole pages */
     uint32_t interval_ms;
     uint64_t settings; /* a hash of what else the ranks must have in common */
-    /* An absolute path with room for PATH_MAX, which is resolved on success. */
-    char *output_folder;
-    /* For the first rank: makes and resolves that folder. False if it is no place for host files.
-     */
-    bool (*open_folder)(void);
+    /* For the first rank: opens the output folder. False if it is no place for host files. */
+    bool (*open_folder)(const struct host_request *request);
 };
 
-/* Moves the region into shared memory, and fills in `folder`, whose `record` is the host's file.
+/* Moves the region into shared memory, and returns the folder, whose `record` is the host's file.
  * After a failure, which gets no warning, the region may or may not have been moved. */
-bool host_join(const struct host_request *request, struct job_folder *folder);
+const struct job_folder *host_join(const struct host_request *request);
 
 /* Takes the rank out of the file. Its region must then be moved. */
 void host_leave(void);

@@ -179,3 +179,8 @@ bool job_folder_is_link(const struct job_folder *folder)
     struct stat status;
     return lstat(folder->path, &status) == 0 && S_ISLNK(status.st_mode);
 }
+
+void job_folder_label(const struct job_folder *folder, struct record_header *header)
+{
+    snprintf(header->job, sizeof header->job, "%.*s", (int)sizeof header->job - 1, folder->name);
+}

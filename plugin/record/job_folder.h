@@ -7,11 +7,16 @@
 #include "plugin/record/format_hosts.h"
 #include "plugin/record/job.h"
 
+enum { JOB_RECORD_PATH_SIZE = PATH_MAX + 512 };
+
 struct job_folder {
     char name[64];
     char path[PATH_MAX + 256];
-    char record[PATH_MAX + 512];
+    char record[JOB_RECORD_PATH_SIZE];
 };
+
+/* Puts the job's name into a header. */
+void job_folder_label(const struct job_folder *folder, struct record_header *header);
 
 /* Makes the record's file, and fails with EEXIST if there is one. */
 typedef bool job_record_maker(const struct job_folder *folder);

@@ -1,14 +1,11 @@
 /* Where the record lives: in a mapped file, or in memory of which snapshots are written, by the
- * rank itself or together with the other ranks of its host. */
+ * rank itself or together with the other ranks of its host. It chooses among those, and tells
+ * the user what goes wrong; mapping.h, naming.h and joining.h do the work. */
 #ifndef ODDRANK_RECORD_STORAGE_H
 #define ODDRANK_RECORD_STORAGE_H
 
-#include <limits.h>
-
 #include "plugin/record/job.h"
 #include "plugin/record/region.h"
-
-enum { STORAGE_PATH_SIZE = PATH_MAX + 512 };
 
 enum storage_mode {
     STORAGE_AUTOMATIC,
@@ -17,9 +14,6 @@ enum storage_mode {
     STORAGE_RANK_SNAPSHOTS,
     STORAGE_HOST_SNAPSHOTS,
 };
-
-/* Creates `folder` if need be. Gives no warning. */
-bool storage_can_open(const char *folder);
 
 /* Creates the region, and `folder` if need be. No record is visible yet. False after a warning.
  * In a job whose size may call for host files, the folder is left to storage_join_host(). */
@@ -37,33 +31,15 @@ enum storage_joining storage_join_host(const char *job, struct job_place place,
 /* Roughly what storage_flush() writes. */
 uint64_t storage_snapshot_size(void);
 
-/* Makes the record visible as FOLDER/JOB/rank-N.rec, or moves it there. If that is taken, the
- * job becomes JOB.2, JOB.3 and so on. False after a warning. */
+/* As naming_claim(), but false after a warning. */
 bool storage_name(const char *job, int rank);
-
-/* Takes the record's file away for good. The region stays usable. */
-void storage_remove(void);
-
-/* While the record is contested, a rival may remove it. Then it is displaced, which gets no
- * warning, and its name is left alone. The second is safe in signal handlers. */
-void storage_set_contested(bool is_so);
-bool storage_is_displaced(void);
 
 /* Takes the file away, and readies the record for storage_name() as storage_open() does. What other
  * threads add meanwhile may be lost. */
 bool storage_renew(const char *folder, enum storage_mode mode, uint32_t size_limit);
 
-/* Removes the folders that we made, if all ranks have moved out of them. */
-void storage_tidy(void);
-
-/* FOLDER, absolute. */
-const char *storage_output_folder(void);
-
 /* FOLDER/JOB, absolute. */
 const char *storage_job_folder(void);
-
-/* The record's file, absolute. */
-const char *storage_path(void);
 
 /* A routine snapshot gives way to an urgent one that another thread starts meanwhile. */
 enum storage_urgency { STORAGE_ROUTINE, STORAGE_URGENT };
@@ -74,8 +50,6 @@ bool storage_flush(enum storage_urgency urgency);
 
 /* Says, once each, that the record is full or gone, and that a snapshot could not be written. */
 void storage_warn_of_losses(void);
-
-bool storage_is_mapped(void);
 
 /* After SIGBUS. If `address` lies in a mapped record, puts zeroed memory in its place, which takes
  * what is written from now on. Safe in signal handlers. */

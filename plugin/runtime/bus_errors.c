@@ -1,5 +1,6 @@
 #include "plugin/runtime/bus_errors.h"
 
+#include "plugin/record/mapping.h"
 #include "plugin/record/storage.h"
 #include "plugin/runtime/signals.h"
 #include "plugin/stack/rules.h"
@@ -44,7 +45,7 @@ struct bus_guard bus_errors_open(void)
 {
     if (bus_errors_are_open)
         return (struct bus_guard){false};
-    bool is_blocked = storage_is_mapped() && mask_change(SIG_BLOCK, 0) & BUS;
+    bool is_blocked = mapping_is_file() && mask_change(SIG_BLOCK, 0) & BUS;
     /* A jump may bring that mask back, out of sight. */
     was_found_blocked |= is_blocked;
     bus_errors_are_open = !was_found_blocked;
@@ -53,8 +54,8 @@ struct bus_guard bus_errors_open(void)
 
 struct bus_guard bus_errors_open_in_handler(const ucontext_t *context)
 {
-    return mask_of(&context->uc_sigmask) & BUS && storage_is_mapped() ? lend()
-                                                                      : (struct bus_guard){false};
+    return mask_of(&context->uc_sigmask) & BUS && mapping_is_file() ? lend()
+                                                                    : (struct bus_guard){false};
 }
 
 void bus_errors_close(const struct bus_guard *guard)

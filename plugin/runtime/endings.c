@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdlib.h>
 
+#include "plugin/record/naming.h"
 #include "plugin/record/storage.h"
 #include "plugin/runtime/actions.h"
 #include "plugin/runtime/bus_errors.h"
@@ -212,8 +213,8 @@ static void on_exiting(int status, void *unused)
     ending_record(&(struct record_ending){.kind = RECORD_ENDING_EXIT, .code = status},
                   &CALLER_REGISTERS(), WALK_FROM_CALL);
     storage_warn_of_losses();
-    if (storage_is_displaced())
-        storage_tidy();
+    if (naming_is_displaced())
+        naming_tidy();
     errno = saved_errno;
 }
 

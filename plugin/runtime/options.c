@@ -1,6 +1,7 @@
 #include "plugin/runtime/options.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>

@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "plugin/record/mapping.h"
+#include "plugin/record/naming.h"
+#include "plugin/record/output_folder.h"
 #include "plugin/record/roster.h"
 #include "plugin/runtime/bus_errors.h"
 #include "plugin/runtime/candidates.h"
@@ -66,10 +69,10 @@ static bool take_place(struct job_place place)
     bool may_have_rival = !roster || roster->has_rivals || rivals_include_ancestor();
     if (!is_starting_as_rank && (!is_on || record_header->flags & RECORD_USES_MPI) &&
         may_have_rival)
-        rivals_give_way(storage_output_folder(), place, CLAIM_MPI);
+        rivals_give_way(output_folder_path(), place, CLAIM_MPI);
     if (record_header->flags & RECORD_USES_MPI || !(record_header->flags & RECORD_LAUNCHED))
         rivals_dismiss_wrapper(option_folder(), place);
-    rivals_dismiss_launcher(storage_output_folder());
+    rivals_dismiss_launcher(output_folder_path());
     return joining == STORAGE_JOINED || storage_name(job, place.rank);
 }
 
@@ -93,7 +96,7 @@ static void open_record(void *unused)
     (void)unused;
     options = options_read();
     options_at_start = options_hash();
-    storage_set_contested(is_starting_as_rank);
+    naming_set_contested(is_starting_as_rank);
     int job_size = is_starting_as_rank || job_is_plain() ? 1 : job_guess_place().size;
     if (!storage_open(options.folder, options.storage, options.size_limit, job_size))
         return;
@@ -147,11 +150,11 @@ struct bid {
 static void ask_rivals(void *argument)
 {
     struct bid *bid = argument;
-    bid->has_won = rivals_give_way(LOAD(is_on) ? storage_output_folder() : option_folder(),
+    bid->has_won = rivals_give_way(LOAD(is_on) ? output_folder_path() : option_folder(),
                                    job_guess_place(), bid->claim);
     /* A program may yet change its folder or its settings, so it is too early to complain. */
     if (bid->has_won && bid->claim == CLAIM_STARTED)
-        bid->has_won = storage_can_open(option_folder());
+        bid->has_won = output_folder_can_open(option_folder());
 }
 
 static bool outbids_rivals(enum claim claim)
@@ -194,7 +197,7 @@ static void take_place_again(void *unused)
 {
     (void)unused;
     char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%s", storage_output_folder());
+    snprintf(folder, sizeof folder, "%s", output_folder_path());
     watchdog_stop();
     move_record(folder);
 }
@@ -220,7 +223,7 @@ void runtime_claim(uint32_t flags)
     bool is_new = (LOAD(record_header->flags) & flags) != flags;
     SET_BITS(record_header->flags, flags);
     /* A launcher's record has gone with none in its place, and must stay away. */
-    if (may_bid && storage_is_displaced() && access(storage_path(), F_OK) == 0 &&
+    if (may_bid && naming_is_displaced() && access(mapping_path(), F_OK) == 0 &&
         outbids_rivals(claim))
         side_stack_call(take_place_again, NULL);
     else if (is_new && record_header->flags & RECORD_LAUNCHED)
@@ -240,10 +243,10 @@ static void become_mpi_rank(void *unused)
         COLLECTORS_CALL(start, &options);
         loader_return_error(error);
         move_record(options.folder);
-    } else if (storage_is_displaced() || storage_wants_host(guess_place().size)) {
+    } else if (naming_is_displaced() || storage_wants_host(guess_place().size)) {
         take_place_again(NULL);
     }
-    storage_set_contested(false);
+    naming_set_contested(false);
     if (!roster)
         runtime_flush();
 }
@@ -262,7 +265,7 @@ static bool is_in_job_without_mpi(void)
 {
     struct record_header header;
     int neighbour = record_header->rank ? record_header->rank - 1 : 1;
-    return LOAD(is_before_mpi) && job_is_plain() && !storage_is_displaced() &&
+    return LOAD(is_before_mpi) && job_is_plain() && !naming_is_displaced() &&
            (job_has_plain_launcher() || sibling_read(neighbour, &header));
 }
 
@@ -277,7 +280,7 @@ void runtime_forbid(void)
     is_forbidden = true;
     if (EXCHANGE(is_on, false)) {
         watchdog_stop();
-        storage_remove();
+        naming_remove();
     }
 }
 
@@ -293,7 +296,7 @@ bool runtime_set_place(struct job_place place)
         watchdog_start();
     }
     if (record_header->flags & RECORD_LAUNCHED)
-        storage_tidy();
+        naming_tidy();
     return true;
 }
 

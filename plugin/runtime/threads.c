@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <pthread.h>
 
-#include "plugin/record/storage.h"
+#include "plugin/record/mapping.h"
 #include "plugin/runtime/bus_errors.h"
 #include "plugin/runtime/heartbeat.h"
 #include "plugin/runtime/runtime.h"
@@ -92,7 +92,7 @@ static void attach(void)
         FETCH_ADD(record_header->lost.calls, 1);
         if (FETCH_ADD(unrecorded_calls, 1) == 0)
             warn_user("%s: no memory or no room for another thread; its calls are not recorded",
-                      storage_path());
+                      mapping_path());
     }
     pthread_mutex_unlock(&lock);
 }

@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdio.h>
 
+#include "plugin/record/naming.h"
 #include "plugin/record/seats.h"
 #include "plugin/record/storage.h"
 #include "plugin/runtime/endings.h"
@@ -134,7 +135,7 @@ void timeout_tick(uint64_t timeout_ns, uint64_t now_ns, uint64_t idle_ns)
     if (has_stalled && flags & RECORD_LINK_UNSEEN)
         warn_once_of_link();
     if (roster ? !timeout_ns || !seat_leads() || !has_host_stalled(timeout_ns)
-               : !has_stalled || storage_is_displaced()) {
+               : !has_stalled || naming_is_displaced()) {
         stalled_looks = 0;
         return;
     }

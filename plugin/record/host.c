@@ -11,7 +11,6 @@
 #include "plugin/support/files.h"
 
 /* The longest that a rank waits for others, which may be stopped. */
-#define FOUNDING_NS (10 * NS_PER_SECOND)
 #define WRITING_NS (30 * NS_PER_SECOND)
 
 /* A launcher signals all ranks at once, and each heeds a timeout at its next heartbeat. */
@@ -25,19 +24,23 @@ static uint32_t interval_ms;
 
 /* ---- Writing ---- */
 
-static void write_file(uint32_t lease, bool is_synced)
+/* False if it may have spoilt a later file, which must then be written again. */
+static bool write_file(uint32_t lease, bool is_synced)
 {
     struct host_copy copy = {own_folder.record, lease, interval_ms, .is_synced = is_synced};
-    STORE(roster->written_ns, clock_ns(CLOCK_MONOTONIC));
+    uint64_t start_ns = clock_ns(CLOCK_MONOTONIC);
+    STORE(roster->written_ns, start_ns);
     int error = job_folder_is_link(&own_folder) ? ELOOP : host_copy_replace(&copy) ? 0 : errno;
     if (error && (error == ELOOP || !lease_renew(lease) || !host_copy_refresh_headers(&copy)))
         copy.survey = seats_survey();
     if (!lease_renew(lease))
-        return;
+        return !copy.is_in_place;
     roster->told = copy.survey;
+    STORE(roster->writing_ns, clock_ns(CLOCK_MONOTONIC) - start_ns);
     STORE(roster->written_size, copy.size);
     STORE(roster->write_error, error);
     lease_finish(lease);
+    return true;
 }
 
 static bool has_written_well(void)
@@ -55,10 +58,10 @@ static bool write_or_await(uint32_t wanted)
         if (clock_ns(CLOCK_MONOTONIC) > due_ns)
             return false;
         uint32_t lease = lease_take();
-        if (lease)
-            write_file(lease, false);
-        else
+        if (!lease)
             lease_await();
+        else if (!write_file(lease, false))
+            wanted = lease_next();
     }
     return has_written_well();
 }
@@ -86,9 +89,8 @@ bool host_flush(enum storage_urgency urgency)
 {
     if (urgency == STORAGE_ROUTINE) {
         uint32_t lease = lease_take();
-        if (lease)
-            write_file(lease, !roster->is_local);
-        return has_written_well();
+        return lease && !write_file(lease, !roster->is_local) ? write_or_await(lease_next())
+                                                              : has_written_well();
     }
     const struct record_ending *ending = &record_header->ending;
     bool has_risen = seat_note_stage();
@@ -177,7 +179,7 @@ static bool found(const struct host_request *request)
 static bool await_founder(void)
 {
     static const struct timespec moment = {1, 0};
-    uint64_t due_ns = clock_ns(CLOCK_MONOTONIC) + FOUNDING_NS;
+    uint64_t due_ns = clock_ns(CLOCK_MONOTONIC) + WRITING_NS;
     while (LOAD(roster->state) == ROSTER_NEW && clock_ns(CLOCK_MONOTONIC) < due_ns)
         syscall(SYS_futex, &roster->state, FUTEX_WAIT, ROSTER_NEW, &moment, NULL, 0);
     return LOAD(roster->state) == ROSTER_READY;

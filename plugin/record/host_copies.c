@@ -176,23 +176,35 @@ static bool write_draft(void *argument)
            copy_close_draft(descriptor, pack(draft, descriptor), draft->copy->is_synced);
 }
 
+/* Without its draft, a writer that was overtaken cannot put an older file on top of ours, however
+ * late its rename comes. One that makes its draft after this finds that it has lost the lease. */
+static bool remove_older_drafts(struct draft *draft)
+{
+    for (uint32_t lease = LOAD(roster->last_cleared) + 1; lease < draft->copy->lease; lease++) {
+        copy_name_draft(draft->path, draft->copy->path, lease);
+        if (unlink(draft->path) != 0 && errno != ENOENT)
+            return false;
+        STORE(roster->last_cleared, lease);
+    }
+    return true;
+}
+
 bool host_copy_replace(struct host_copy *copy)
 {
     struct draft draft = {.copy = copy};
-    /* Without its draft, a writer that was overtaken cannot put an older file on top of ours. */
-    for (uint32_t lease = lease_last_finished() + 1; lease < copy->lease; lease++) {
-        copy_name_draft(draft.path, copy->path, lease);
-        unlink(draft.path);
-    }
+    if (!remove_older_drafts(&draft))
+        return false;
     copy_name_draft(draft.path, copy->path, copy->lease);
     copy->survey = survey_new();
     bool is_written = with_descriptor(write_draft, &draft) && lease_renew(copy->lease);
-    if (is_written && !draft.is_empty && rename(draft.path, copy->path) == 0)
-        return true;
+    bool is_replaced = is_written && !draft.is_empty && rename(draft.path, copy->path) == 0;
     int cause = errno;
-    unlink(draft.path);
+    if (!is_replaced)
+        unlink(draft.path);
+    STORE(roster->last_cleared, copy->lease);
     errno = cause;
-    return is_written && draft.is_empty && unlink(copy->path) == 0;
+    copy->is_in_place = is_written && draft.is_empty;
+    return is_replaced || (copy->is_in_place && unlink(copy->path) == 0);
 }
 
 /* The file has some of the seats, in their order. */
@@ -230,5 +242,6 @@ static bool refresh_headers(void *argument)
 bool host_copy_refresh_headers(struct host_copy *copy)
 {
     copy->survey = survey_new();
+    copy->is_in_place = true;
     return with_descriptor(refresh_headers, copy);
 }

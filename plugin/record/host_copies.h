@@ -13,6 +13,7 @@ struct host_copy {
     /* What the file then says. */
     struct host_survey survey;
     uint64_t size;
+    bool is_in_place; /* it was changed or removed, which a later lease cannot prevent */
 };
 
 /* Also fails if the lease is overtaken. A file that would hold no rank is removed. */

@@ -5,9 +5,14 @@
 #include "plugin/record/roster.h"
 #include "plugin/support/basics.h"
 
-/* It doubles with each takeover, so that some write ends on however slow a disk. */
-#define PATIENCE_NS (500 * NS_PER_MS)
-enum { MOST_DOUBLINGS = 8 };
+/* A holder that stands still has more often met a slow file system than been stopped, and a second
+ * writer would only add to the load. So the patience is long, grows with the time that the last
+ * write took, and doubles with each takeover: some write ends on however slow a disk. */
+#define SHORTEST_PATIENCE_NS (5 * NS_PER_SECOND)
+#define LONGEST_PATIENCE_NS (120 * NS_PER_SECOND)
+enum { WRITES_OF_PATIENCE = 4, MOST_DOUBLINGS = 5 };
+
+static int holding_tid; /* of the thread that took this process's latest lease */
 
 static const struct timespec glance = {0, 50 * NS_PER_MS};
 
@@ -17,12 +22,23 @@ static uint64_t held_by_us(uint64_t lease)
     return lease * (UINT64_C(1) << 32) + (uint64_t)(roster_own_seat - roster->seats + 1);
 }
 
+static uint64_t patience_ns(void)
+{
+    uint64_t usual_ns =
+        MAXIMUM(WRITES_OF_PATIENCE * LOAD(roster->writing_ns), SHORTEST_PATIENCE_NS);
+    uint32_t doublings = MINIMUM(LOAD(roster->takeovers), MOST_DOUBLINGS);
+    return MINIMUM(usual_ns << doublings, LONGEST_PATIENCE_NS);
+}
+
+/* A signal handler cannot wait for the write that it has interrupted. */
 static bool is_abandoned(uint32_t holder, uint64_t now_ns)
 {
-    return holder > roster_seats_taken() ||
-           LOAD(roster->seats[holder - 1].watchdog) & FUTEX_OWNER_DIED ||
-           now_ns > LOAD(roster->renewed_ns) +
-                        (PATIENCE_NS << MINIMUM(LOAD(roster->takeovers), MOST_DOUBLINGS));
+    if (holder > roster_seats_taken())
+        return true;
+    const struct seat *seat = &roster->seats[holder - 1];
+    return LOAD(seat->watchdog) & FUTEX_OWNER_DIED ||
+           (seat == roster_own_seat && LOAD(holding_tid) == current_tid()) ||
+           now_ns > LOAD(roster->renewed_ns) + patience_ns();
 }
 
 uint32_t lease_take(void)
@@ -34,6 +50,7 @@ uint32_t lease_take(void)
     STORE(roster->renewed_ns, now_ns);
     if (!COMPARE_SWAP(roster->lease, seen, held_by_us(lease)))
         return 0;
+    STORE(holding_tid, current_tid());
     if (holder)
         FETCH_ADD(roster->takeovers, 1);
     return lease;

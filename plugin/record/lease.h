@@ -1,5 +1,5 @@
-/* The right to write the host's file, which any rank takes for one write. A holder that dies or
- * stands still is overtaken. Leases are numbered from 1. Safe in signal handlers. */
+/* The right to write the host's file, which any rank takes for one write. A holder that dies, or
+ * stands still for seconds, is overtaken. Leases are numbered from 1. Safe in signal handlers. */
 #ifndef ODDRANK_RECORD_LEASE_H
 #define ODDRANK_RECORD_LEASE_H
 
@@ -16,7 +16,6 @@ void lease_finish(uint32_t lease);
 /* The first lease whose file will hold all that has been recorded by now. */
 uint32_t lease_next(void);
 
-/* Those between this one and the present one were overtaken. */
 uint32_t lease_last_finished(void);
 
 /* Returns when a lease is finished, or after a moment. */

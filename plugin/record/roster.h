@@ -56,9 +56,11 @@ struct roster {
     uint64_t renewed_ns;
     uint32_t finished;
     uint32_t takeovers;
+    uint32_t last_cleared; /* no lease up to this one has a draft that it could still rename */
 
     /* Of the latest file. */
-    uint64_t written_ns;
+    uint64_t written_ns; /* when it was begun */
+    uint64_t writing_ns; /* how long that took */
     uint64_t written_size;
     struct host_survey told;
     int32_t write_error;

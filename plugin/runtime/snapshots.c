@@ -11,6 +11,9 @@
 #define SETTLING_NS NS_PER_SECOND
 enum { STAGGER_STEPS = 1024 };
 
+/* On a slow file system, a young job's routine writes would leave no room for the urgent ones. */
+enum { WRITES_PER_GAP = 8 };
+
 static uint64_t first_tick_ns;
 static uint64_t routine_due_ns;
 static uint64_t own_stall_ns;
@@ -70,6 +73,7 @@ static bool has_changed_state(uint64_t timeout_ns, uint64_t idle_ns)
 static bool is_routine_due_for_host(uint64_t interval_ns, uint64_t now_ns)
 {
     uint64_t gap_ns = find_gap(interval_ns, now_ns - first_tick_ns);
+    gap_ns = MAXIMUM(gap_ns, MINIMUM(WRITES_PER_GAP * LOAD(roster->writing_ns), interval_ns));
     gap_ns -= gap_ns / 16 / STAGGER_STEPS * (roster->file.host % STAGGER_STEPS);
     return now_ns >= LOAD(roster->written_ns) + gap_ns;
 }

@@ -11,6 +11,7 @@ setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     begin work-alone --timeout 2 -- "$MPIEXEC" -n 4 "$TOGETHER" work-alone
     SIGNAL=$(kill -l STOP) ODDRANK_SNAPSHOT_INTERVAL=0.5 begin_command stopped lose_writer
+    RENAME_MS=800 begin_command slow record out 4 "$TOGETHER" finish
 }
 
 teardown_file() {
@@ -56,6 +57,9 @@ no_memory_is_left() {
     run ! record out 4 "$TOGETHER" crash
     reported 'Rank 2 ' SIGSEGV
     rm -r out
+    run ! record out 4 "$TOGETHER" crash-writing
+    reported 'Rank 2 ' SIGSEGV
+    rm -r out
     run -7 record out 4 "$TOGETHER" abort
     reported 'Rank 2 called MPI_Abort with code 7'
     sends_are 100
@@ -70,11 +74,21 @@ no_memory_is_left() {
     eventually no_memory_is_left
 }
 
-@test "a rank that is stopped while it writes does not silence its host" {
+@test "a rank that is stopped while it writes does not silence its host, nor bring its old copy back" {
     cd "$BATS_FILE_TMPDIR/stopped"
     eventually sends_are 1100
     eventually files_are host
+    # shellcheck disable=SC2046 # One for each rank.
+    kill -CONT $(cat pid-?)
+    eventually test -d came-too-late
     kill_marked
+}
+
+@test "ranks do not overtake each other on a slow file system" {
+    ended slow 0
+    [[ ! -e overlapped ]]
+    files_are host
+    reported FINISHED 'All 4 ranks'
 }
 
 @test "a timeout spares a job in which one rank works" {

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <sys/mman.h>
 #include <sys/shm.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -64,12 +65,34 @@ static void give_up(void)
 
 static volatile int signal_at_rename;
 
-/* The recorder calls this as the last step of a write. */
+/* The recorder calls this as the last step of a write. With $RENAME_MS it is slow, and notes if
+ * another is under way. */
 int rename(const char *old, const char *new)
 {
-    if (signal_at_rename)
-        raise(signal_at_rename);
-    return renameat(AT_FDCWD, old, AT_FDCWD, new);
+    const char *delay = getenv("RENAME_MS");
+    if (delay) {
+        if (mkdir("renaming", 0700) != 0)
+            mkdir("overlapped", 0700);
+        usleep(atoi(delay) * 1000);
+        rmdir("renaming");
+    }
+    int number = signal_at_rename;
+    signal_at_rename = 0;
+    if (number)
+        raise(number);
+    int result = renameat(AT_FDCWD, old, AT_FDCWD, new);
+    if (number)
+        mkdir(result == 0 ? "landed-late" : "came-too-late", 0700);
+    return result;
+}
+
+static void crash_writing(void)
+{
+    if (rank == 2) {
+        signal_at_rename = SIGSEGV;
+        MPI_Pcontrol(2);
+    }
+    hang();
 }
 
 /* The rank that made the file gets $SIGNAL while it writes. The others keep making calls, so that
@@ -165,6 +188,7 @@ int main(int argc, char **argv)
                                                 {"fill", fill_disk},
                                                 {"hang", hang},
                                                 {"crash", crash},
+                                                {"crash-writing", crash_writing},
                                                 {"abort", give_up},
                                                 {"lose-writer", lose_writer},
                                                 {"fork", make_child},

@@ -21,7 +21,7 @@ EXTRA_DIST = oddrank.pc.in
 # A library for each layer, lowest first.
 layers = libsupport.la librecord.la libpython.la libstack.la libruntime.la libtimeline.la libsample.la \
 	libvalues.la libwatch.la liboutput.la libexceptions.la
-noinst_LTLIBRARIES = libchoices.la libjob.la libsecrets.la $(layers) libplugin.la
+noinst_LTLIBRARIES = libchoices.la libexits.la libjob.la libsecrets.la $(layers) libplugin.la
 
 # What the offline tools need too, to check a setting or the machine.
 libchoices_la_LIBADD = -ldl
@@ -40,6 +40,9 @@ libjob_la_SOURCES = \
 	record/job.c record/job.h \
 	record/job_folder.c record/job_folder.h \
 	support/files.c support/files.h
+
+# For `oddrank run`.
+libexits_la_SOURCES = record/raw_exits.c record/raw_exits.h
 
 # Readers use it too, on records that were written without it.
 libsecrets_la_SOURCES = record/secrets.c record/secrets.h

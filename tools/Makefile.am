@@ -23,7 +23,7 @@ oddrank_SOURCES = oddrank.c diff.c export.c merge.c partition.c report.c $(merge
 	run/supervise.c run/supervise.h \
 	run/verdicts.c run/verdicts.h \
 	run/watch.c run/watch.h
-oddrank_LDADD = $(LDADD) $(top_builddir)/plugin/libjob.la
+oddrank_LDADD = $(LDADD) $(top_builddir)/plugin/libexits.la $(top_builddir)/plugin/libjob.la
 dist_man1_MANS = man/oddrank.1 man/oddrank-diff.1 man/oddrank-doctor.1 man/oddrank-exact.1 \
 	man/oddrank-export.1 man/oddrank-merge.1 man/oddrank-partition.1 man/oddrank-report.1 \
 	man/oddrank-run.1

@@ -32,7 +32,7 @@ struct host_header {
     uint32_t header_size; /* where the first entry starts */
     uint32_t entry_size;
     uint32_t rank_count;
-    uint32_t reserved;
+    uint32_t segment; /* the id plus 1 of the System V memory that it was made from, or 0 */
     struct host_frame dictionary;
 };
 

@@ -114,7 +114,9 @@ static uint64_t make_key(const struct host_request *request)
     job_find_badge(&badge, request->place.size);
     uint64_t key = hash_add(hash_add(request->settings, request->interval_ms), badge.value);
     key = hash_text(hash_text(key, request->job), output_folder_path());
-    return hash_text(hash_text(key, record_header->host), record_header->run);
+    /* Inside a launcher, each rank has an `oddrank run` of its own. */
+    const char *run = getenv("ODDRANK_SUPERVISOR_PID") ? "" : record_header->run;
+    return hash_text(hash_text(key, record_header->host), run);
 }
 
 struct search {

@@ -5,6 +5,7 @@
 #include "plugin/record/compressor.h"
 #include "plugin/record/copies.h"
 #include "plugin/record/lease.h"
+#include "plugin/record/raw_exits.h"
 #include "plugin/record/seats.h"
 #include "plugin/support/descriptors.h"
 #include "plugin/support/files.h"
@@ -48,6 +49,8 @@ static struct record_header take_header(struct host_copy *copy, struct host_surv
         header.flags &= ~(uint32_t)RECORD_SNAPSHOT;
         header.heartbeat_interval_ms -= MINIMUM(copy->interval_ms, header.heartbeat_interval_ms);
     }
+    if (before.raw_status && header.ending.kind == RECORD_ENDING_NONE)
+        raw_exit_fill_in(&header, (int)(before.raw_status - 1));
     return header;
 }
 
@@ -155,9 +158,12 @@ static bool pack(struct draft *draft, int descriptor)
         packer.sections = packer.dictionary + HOST_DICTIONARY_LIMIT;
         packer.frames = packer.sections + largest;
         packer.frames_offset = table_size;
-        packer.table->header = (struct host_header){HOST_MAGIC, RECORD_BYTE_ORDER, HOST_VERSION,
+        packer.table->header = (struct host_header){HOST_MAGIC,
+                                                    RECORD_BYTE_ORDER,
+                                                    HOST_VERSION,
                                                     sizeof(struct host_header),
-                                                    .entry_size = sizeof(struct host_entry)};
+                                                    .entry_size = sizeof(struct host_entry),
+                                                    .segment = (uint32_t)roster_segment_id() + 1};
         is_packed = add_dictionary(&packer) && add_ranks(&packer) && write_frames(&packer) &&
                     file_write_at(descriptor, packer.table, table_size, 0);
         draft->is_empty = !packer.table->header.rank_count;

@@ -77,8 +77,7 @@ void lease_finish(uint32_t lease)
 
 uint32_t lease_next(void)
 {
-    __atomic_thread_fence(__ATOMIC_SEQ_CST);
-    return (uint32_t)(LOAD(roster->lease) >> 32) + 1;
+    return roster_next_lease(roster);
 }
 
 uint32_t lease_last_finished(void)

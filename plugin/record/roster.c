@@ -22,6 +22,8 @@ static struct layout {
     size_t page, slots_offset, slot_size, size;
 } layout;
 
+static int found_id;
+
 static uint32_t count_taken(const struct roster *some)
 {
     return MINIMUM(LOAD(some->seats_taken), layout.seat_count);
@@ -81,6 +83,7 @@ static struct roster *find(int rank)
                 detach(best);
                 best = some;
                 best_order = order;
+                found_id = id;
                 continue;
             }
         }
@@ -115,6 +118,7 @@ static void *take_seat(struct roster *some, int rank)
         detach(some);
         return NULL;
     }
+    some->seats[seat].pid = getpid();
     STORE(some->seats[seat].holder, (uint32_t)rank + 1);
     char *start = start_of(some), *slots = start + layout.slots_offset;
     char *slot = slots + seat * layout.slot_size, *after = slot + layout.slot_size;
@@ -174,6 +178,11 @@ void roster_leave(void)
 void roster_forget(void)
 {
     roster = NULL;
+}
+
+int roster_segment_id(void)
+{
+    return found_id;
 }
 
 uint32_t roster_seats_taken(void)

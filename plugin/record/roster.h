@@ -8,6 +8,7 @@
 
 #include "plugin/record/format_hosts.h"
 #include "plugin/record/job_folder.h"
+#include "plugin/support/basics.h"
 
 enum seat_stage {
     STAGE_ABSENT, /* its slot holds no record yet, or no longer */
@@ -17,7 +18,7 @@ enum seat_stage {
     STAGE_ENDED,
 };
 
-/* Only its own rank writes to a seat. */
+/* Only its own rank writes to a seat, and after that rank's end its parent. */
 struct seat {
     _Alignas(64) uint32_t holder; /* the rank plus 1 */
     uint32_t stage;
@@ -25,12 +26,14 @@ struct seat {
     uint32_t flags;    /* with idle_ns, as the record's header had them at beat_ns */
     uint64_t idle_ns;
     uint64_t beat_ns;
+    int32_t pid;
+    uint32_t raw_status; /* plus 1, or 0; see raw_exits.h */
 };
 
 /* What the ranks of a host are doing, as far as that decides when its file is written. */
 struct host_survey {
     uint64_t stages;  /* a hash */
-    uint32_t killed;  /* how many are gone without an ending */
+    uint32_t killed;  /* how many are gone without an ending; twice once their status is known */
     uint32_t running; /* how many have a heartbeat, have called MPI_Init and have not left MPI */
     /* The least of those that have a heartbeat and have not left; UINT64_MAX if there is none. */
     uint64_t idle_ns;
@@ -73,6 +76,13 @@ struct roster {
     struct seat seats[];
 };
 
+/* As lease_next(), for any roster. */
+static inline uint32_t roster_next_lease(const struct roster *some)
+{
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    return (uint32_t)(LOAD(some->lease) >> 32) + 1;
+}
+
 /* NULL unless this process has a seat. */
 extern struct roster *roster;
 extern struct seat *roster_own_seat;
@@ -85,6 +95,9 @@ void roster_leave(void);
 
 /* In a forked child, which has none of that memory. */
 void roster_forget(void);
+
+/* The roster lies one page into it. */
+int roster_segment_id(void);
 
 uint32_t roster_seats_taken(void);
 size_t roster_slot_size(void);

@@ -88,7 +88,7 @@ void survey_add(struct host_survey *survey, const struct seat *seat, uint32_t fl
     if (stage == STAGE_ABSENT)
         return;
     survey->stages += hash_add(LOAD(seat->holder) * (uint64_t)STAGE_ENDED, stage);
-    survey->killed += seat_was_killed(seat);
+    survey->killed += seat_was_killed(seat) + (LOAD(seat->raw_status) != 0);
     if (stage >= STAGE_FINALIZED || !has_heartbeat(seat, clock_ns(CLOCK_MONOTONIC)))
         return;
     survey->running += (flags & RECORD_USES_MPI) != 0;

@@ -65,6 +65,31 @@ no_memory_is_left() {
     sends_are 100
 }
 
+@test "the status of a rank that skips its exit handlers, or the C library, is in the file" {
+    export OMPI_MCA_odls_base_sigkill_timeout=0
+    QUICKLY=1 run ! record out 4 "$TOGETHER" leave
+    reported 'Rank 2 exited with status 5'
+    rm -r out
+    # The shell keeps the launcher from noticing, so the others write the file again.
+    TEST_MARK=$PWD launch 4 sh -c 'oddrank run -o out "$0" leave; touch left; sleep 60' "$TOGETHER" &>log &
+    eventually test -e left
+    says_in log 'Rank 2 exited with status 5'
+    kill -ABRT "$(<pid-0)"
+    eventually reported SIGABRT 'Rank 2 exited with status 5'
+    sends_are 100
+    kill_marked
+    rm -r out
+    run -0 launch 4 sh -c 'oddrank run -o out "$0" leave-together || true' "$TOGETHER"
+    reported FINISHED 'ranks 0-3 exited with a status other than 0'
+}
+
+@test "ranks that each have an oddrank run of their own share a file too" {
+    run -0 launch 4 oddrank run -o out "$TOGETHER" finish
+    equal "$(grep -c '^oddrank: [A-Z]*:' <<<"$output")" 1
+    says FINISHED 'All 4 ranks'
+    files_are host
+}
+
 @test "a rank that is killed while it writes loses nothing, and killing all leaves nothing behind" {
     TEST_MARK=$PWD SIGNAL=$(kill -l KILL) ODDRANK_SNAPSHOT_INTERVAL=600 lose_writer &>log &
     eventually sends_are 1100

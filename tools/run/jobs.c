@@ -1,6 +1,5 @@
 #include "tools/run/jobs.h"
 
-#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <stdio.h>
 #include <string.h>
@@ -10,8 +9,10 @@
 #include "graphs/base/inputs.h"
 #include "graphs/base/outputs.h"
 #include "graphs/io/load.h"
+#include "graphs/io/record/file.h"
 #include "graphs/io/record/folders.h"
 #include "graphs/report/text.h"
+#include "plugin/record/raw_exits.h"
 #include "tools/common/command.h"
 
 void run_job_forget_verdict(struct run_job *job)
@@ -152,20 +153,15 @@ void run_jobs_note_exit(const struct run_jobs *jobs, int pid, int status)
 {
     for (guint i = 0; i < jobs->found->len; i++) {
         const struct run_job *job = jobs->found->pdata[i];
-        struct record_header header;
-        if (!job_read_header(job->folder, jobs->place.rank, &header, NULL) || header.pid != pid ||
-            header.ending.kind != RECORD_ENDING_NONE ||
-            strncmp(header.host, g_get_host_name(), sizeof header.host) != 0)
-            continue;
-        header.ending = (struct record_ending){
-            .kind = RECORD_ENDING_EXIT, .code = status, .tid = pid, .when = header.heartbeat};
         g_autofree char *path = folder_record_path(job->folder, jobs->place.rank);
-        int descriptor = open(path, O_WRONLY | O_NOFOLLOW | O_CLOEXEC);
-        if (descriptor >= 0) {
-            (void)!pwrite(descriptor, &header.ending, sizeof header.ending,
-                          offsetof(struct record_header, ending));
-            close(descriptor);
-        }
+        struct record_file file;
+        const struct record_header *header = &file.header;
+        record_files_refresh();
+        if (record_file_open(&file, path, NULL) && header->pid == pid &&
+            header->ending.kind == RECORD_ENDING_NONE &&
+            strncmp(header->host, g_get_host_name(), sizeof header->host) == 0)
+            raw_exit_note(file.path, header, status);
+        record_file_close(&file);
     }
 }
 

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <sys/shm.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -61,6 +62,22 @@ static void give_up(void)
     if (rank == 2)
         MPI_Abort(MPI_COMM_WORLD, 7);
     MPI_Barrier(MPI_COMM_WORLD);
+}
+
+/* The recorder sees the first way out, and not the second. */
+static void leave(void)
+{
+    if (rank == 2 && getenv("QUICKLY"))
+        _exit(5);
+    if (rank == 2)
+        syscall(SYS_exit_group, 5);
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
+static void leave_together(void)
+{
+    MPI_Finalize();
+    syscall(SYS_exit_group, 3);
 }
 
 static volatile int signal_at_rename;
@@ -188,6 +205,8 @@ int main(int argc, char **argv)
                                                 {"fill", fill_disk},
                                                 {"hang", hang},
                                                 {"crash", crash},
+                                                {"leave", leave},
+                                                {"leave-together", leave_together},
                                                 {"crash-writing", crash_writing},
                                                 {"abort", give_up},
                                                 {"lose-writer", lose_writer},

@@ -6,7 +6,7 @@ PARTS += commands/run
 PARTS += sampling waste/accuracy waste/examples page-speed
 PARTS += sharing/accuracy sharing/advice sharing/example sharing/gain sharing/margins
 PARTS += watch-cost
-PARTS += scale/file-system scale/many-ranks scale/real-hang
+PARTS += scale/file-system scale/many-ranks scale/real-hang scale/reduce
 PARTS += values/cost values/flips
 PARTS += diff/slow diff/healthy
 PARTS += time/cost time/loops
@@ -49,7 +49,7 @@ EXTRA_DIST = \
 	sharing/gain.sh sharing/gain.c \
 	sharing/allocate.c sharing/experiments.c sharing/score.awk \
 	scale/common.bash scale/many-ranks.sh scale/real-hang.sh scale/ring.c \
-	scale/file-system.sh scale/paced.c \
+	scale/file-system.sh scale/paced.c scale/reduce.sh \
 	text-collection.sh \
 	throws.sh throws.cpp \
 	time/cost.sh time/grade.jq time/inject.c time/loops.sh time/programs.bash time/run.sh \

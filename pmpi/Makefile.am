@@ -53,12 +53,14 @@ liboddrank_la_SOURCES = \
 	payloads.c payloads.h \
 	peers.c peers.h \
 	posts.c posts.h \
+	precedents.c precedents.h \
 	ranges.c ranges.h \
 	reductions.c reductions.h \
 	request_table.c request_table.h \
 	requests.c requests.h \
 	stage.c stage.h \
 	route.h \
+	shortcuts.h \
 	sides.c sides.h \
 	starts.c starts.h \
 	target.c target.h \

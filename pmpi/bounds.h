@@ -6,9 +6,8 @@
 #include "pmpi/call.h"
 
 /* A look takes some system calls, so it is for a path's calls number 1, 2, 4, 8 and so on. */
-static inline bool bounds_are_due(const struct call *call)
+static inline bool bounds_are_due(int64_t calls)
 {
-    int64_t calls = call->site.values[SITE_CALLS];
     return !(calls & (calls - 1));
 }
 

@@ -9,33 +9,35 @@
 
 enum { MOST_ARGUMENTS = 13 };
 
+/* It lies in the wrapper's frame, or in a precedent. What frequent calls need comes first. */
 struct call {
-    struct registers caller;
-    struct function *function;
     struct thread *thread; /* NULL if the call is not recorded */
     struct site site;
-    record_ticks start;        /* 0 in a poll that is not timed */
-    struct record_call *entry; /* among the thread's recent calls */
-    struct communicator *communicator;
-    bool is_inspected;    /* MPI was ready, so the arguments were looked at */
-    bool has_step_to_end; /* set only if the function has a step */
+    record_ticks start;                                        /* 0 in a poll that is not timed */
+    struct record_call *entry;                                 /* among the thread's recent calls */
     enum { TIMING_EXACT, TIMING_QUIET, TIMING_SAMPLE } timing; /* set only in a post */
     int request_count;
-    struct habit *habit; /* that it keeps to; set only if the function reduces */
-    uint64_t reduction;  /* its ticket; set with `habit` */
-    void *requests;      /* a copy of the handles, since MPI resets those that complete */
+    void *requests; /* a copy of the handles, since MPI resets those that complete */
     _Alignas(word) char only_request[sizeof(word)]; /* the room for a single one */
-    struct link *link;                              /* set only in a call that disconnects */
-    struct transfer *transfer;                      /* set only for ODDRANK_VALUES */
-    /* Each is set only in a call that may do that; of a send that starts, only the counters. */
-    struct route sending, receiving;
+    uint64_t version;                /* calls that share one but 0 differ only in addresses */
+    word args[1 + MOST_ARGUMENTS];   /* by place; args[0] is 0 */
+    struct route sending, receiving; /* each is set only in a call that may do that */
     struct receive_buffer {
         word address, handle;
         struct datatype *type; /* may stand for another by the end of the call */
         int64_t count;
-        bool is_dense;             /* it is the `receiving.bytes` from `address` on */
-    } into;                        /* set with `receiving` */
-    word args[1 + MOST_ARGUMENTS]; /* by place; args[0] is 0 */
+        bool is_dense; /* it is the `receiving.bytes` from `address` on */
+    } into;            /* set with `receiving` */
+    struct communicator *communicator;
+    struct function *function;
+    struct habit *habit;     /* that it keeps to; set only if the function reduces */
+    uint64_t reduction;      /* its ticket; set with `habit` */
+    struct registers caller; /* a precedent has only `sp` */
+    const struct call *witness;
+    bool is_inspected;         /* MPI was ready, so the arguments were looked at */
+    bool has_step_to_end;      /* set only if the function has a step */
+    struct link *link;         /* set only in a call that disconnects */
+    struct transfer *transfer; /* set only for ODDRANK_VALUES */
 };
 
 /* Returns the function to forward to. It may lend a status, by changing `args`. */

@@ -16,6 +16,20 @@ extern struct map routes;
 __attribute__((cold)) uint64_t route_add(struct route route, uint64_t key,
                                          const struct communicator *communicator, int rank);
 
+static inline uint64_t route_key(const struct route *route, uint64_t communicator, int rank)
+{
+    /* No shifts: for one, GCC may load 8 bytes where it has just stored 4. See Makefile.am. */
+    return (route->path * UINT64_C(0xd6e8feb86659fd93) +
+            (uint32_t)rank * UINT64_C(0xbf58476d1ce4e5b9) +
+            route->signature_hash * UINT64_C(0x94d049bb133111eb) + route->flags) ^
+           communicator;
+}
+
+static inline struct route_counters route_counters_in(uint64_t found)
+{
+    return (struct route_counters){(record_ref)(found >> 32), (record_ref)found};
+}
+
 /* Where the messages with that rank of the communicator, which may be NULL, are counted. */
 static inline struct route_counters route_find(const struct route *route,
                                                const struct communicator *communicator, int rank)
@@ -26,15 +40,11 @@ static inline struct route_counters route_find(const struct route *route,
         channels_doubt();
         return (struct route_counters){0};
     }
-    /* No shifts: for one, GCC may load 8 bytes where it has just stored 4. See Makefile.am. */
-    uint64_t key = (route->path * UINT64_C(0xd6e8feb86659fd93) +
-                    (uint32_t)rank * UINT64_C(0xbf58476d1ce4e5b9) +
-                    route->signature_hash * UINT64_C(0x94d049bb133111eb) + route->flags) ^
-                   communicator->entry->id;
+    uint64_t key = route_key(route, communicator->entry->id, rank);
     uint64_t found = map_get(&routes, key);
     if (UNLIKELY(!found))
         found = route_add(*route, key, communicator, rank);
-    return (struct route_counters){(record_ref)(found >> 32), (record_ref)found};
+    return route_counters_in(found);
 }
 
 __attribute__((cold)) void channel_open(struct record_channel *channel, int tag);

@@ -100,6 +100,22 @@ void collective_add_checkpoint(struct communicator *communicator, uint64_t posit
 __attribute__((cold)) void collective_describe_further(const struct call *call,
                                                        struct record_arguments *arguments);
 
+/* Gives it the next position, and its hash. */
+static inline void collective_append(struct communicator *communicator, struct function *function,
+                                     struct record_collective collective)
+{
+    struct record_communicator *entry = communicator->entry;
+    uint64_t hash = entry->recent[entry->entered % RECORD_RECENT_COLLECTIVES].hash;
+    hash =
+        hash_add(hash ^ name_hash(function), habit_choice(collective.operation, collective.root));
+    collective.hash = hash_add(hash, collective.agreed_bytes);
+    uint64_t position = entry->entered + 1;
+    entry->recent[position % RECORD_RECENT_COLLECTIVES] = collective;
+    STORE(entry->entered, position);
+    if (UNLIKELY((position & (communicator->checkpoint_stride - 1)) == 0))
+        collective_add_checkpoint(communicator, position, collective.hash);
+}
+
 static inline void add_to_history(struct call *call, struct record_arguments *arguments)
 {
     struct collective_amount amount;
@@ -125,19 +141,11 @@ static inline void add_to_history(struct call *call, struct record_arguments *ar
         .root = entry->remote_size ? RECORD_NOBODY : arguments->destination,
         .operation = entry->remote_size ? RECORD_OP_NONE : collective_operation(call),
         .agreed_bytes = amount.agreed_bytes};
-    uint64_t hash = entry->recent[entry->entered % RECORD_RECENT_COLLECTIVES].hash;
     uint64_t choice = habit_choice(collective.operation, collective.root);
-    hash = hash_add(hash ^ name_hash(call->function), choice);
-    collective.hash = hash_add(hash, collective.agreed_bytes);
-
-    uint64_t position = entry->entered + 1;
-    arguments->position = position;
+    arguments->position = entry->entered + 1;
     if (UNLIKELY(entry->remote_size || call_is_flagged(call, RECORD_CALL_PERSISTENT)))
         collective_describe_further(call, arguments);
-    entry->recent[position % RECORD_RECENT_COLLECTIVES] = collective;
-    STORE(entry->entered, position);
-    if (UNLIKELY((position & (communicator->checkpoint_stride - 1)) == 0))
-        collective_add_checkpoint(communicator, position, collective.hash);
+    collective_append(communicator, call->function, collective);
     if (!call_has(call, ROLE_TYPE))
         return;
     if (call_is(call, TRAIT_REDUCES) && LIKELY(habit_enter(call, arguments, &amount.items, choice)))

@@ -46,6 +46,7 @@ static struct record_communicator *take_from_idle(void)
 {
     enum { PREDEFINED = 2 }; /* they come first, and stay */
     static size_t hand;
+    library_end_epoch(); /* so that all in use are found again */
     for (size_t steps = 2 * pool_used; steps > 0; steps--) {
         hand = (hand + 1) % pool_used;
         struct communicator *idle = &pool[hand];
@@ -129,6 +130,7 @@ static void retire(uint64_t key)
     if (!communicator)
         return;
     map_remove(&by_handle, key);
+    library_end_epoch();
     link_release(communicator->link, false);
     segment_remove(communicator->segment);
     map_clear(&communicator->subgroups_made);

@@ -32,8 +32,9 @@ static inline void completion_prepare(struct call *call)
 {
     size_t count = (size_t)completion_request_count(call);
     const MPI_Request *handles = call_pointer(call, ROLE_REQUESTS);
-    bool needs_statuses = UNLIKELY(GLANCE(requests.needing_status));
-    if (LIKELY(count == 1) && !needs_statuses) {
+    bool needs_statuses = call_pointer(call, ROLE_STATUS) == MPI_STATUS_IGNORE &&
+                          UNLIKELY(GLANCE(requests.needing_status));
+    if (LIKELY(count == 1) && LIKELY(!needs_statuses)) {
         call->request_count = 1;
         call->requests = memcpy(&call->only_request, handles, sizeof(MPI_Request));
         return;
@@ -57,8 +58,9 @@ static inline void completion_await(const struct call *call, struct record_argum
     const struct record_arguments *awaited = NULL;
     if (call_has(call, ROLE_REQUEST))
         awaited = request_await((MPI_Request)call_word(call, ROLE_REQUEST), call->thread);
-    for (int i = 0; i < call->request_count; i++)
-        awaited = request_await(handles[i], call->thread);
+    for (int i = 0, count = call->request_count; i < count; i++)
+        if (i == 0 || handles[i] != handles[i - 1])
+            awaited = request_await(handles[i], call->thread);
     if (awaited && call->request_count <= 1)
         arguments_copy(arguments, awaited);
 }
@@ -89,7 +91,7 @@ static inline bool completion_finish(const struct call *call, int result)
     bool has_completed = false;
     for (int i = 0; i < count; i++) {
         int index = indices ? indices[i] : i;
-        if (index >= 0 && index < call->request_count)
+        if (call_class(call) == RECORD_CALL_WAIT_ALL || (index >= 0 && index < call->request_count))
             has_completed |= request_complete(before[index], &variables[index],
                                               statuses == MPI_STATUS_IGNORE ? NULL : &statuses[i]);
     }

@@ -152,8 +152,10 @@ struct datatype *datatype_search(MPI_Datatype type)
         if (!key)
             slot = &home[i];
     }
-    if (!slot)
+    if (!slot) {
         slot = &home[evictions++ % DATATYPE_REACH];
+        library_end_epoch();
+    }
     struct prefix endless = {0};
     append(&endless, layout_is_freed(type) ? unknown : flatten(type, 0, 0), UINT64_MAX);
     measure(slot, type);
@@ -169,7 +171,7 @@ void datatype_forget(MPI_Datatype type)
     struct datatype *home = datatype_home(type);
     for (int i = 0; i < DATATYPE_REACH; i++) {
         uint64_t key = HANDLE_KEY(type);
-        if (LOAD(home[i].key) == key)
-            COMPARE_SWAP(home[i].key, key, 0);
+        if (LOAD(home[i].key) == key && COMPARE_SWAP(home[i].key, key, 0))
+            library_end_epoch();
     }
 }

@@ -20,9 +20,11 @@
 static const struct call *call_in_progress(void)
 {
     const struct thread *thread = current_thread;
-    const struct call *call = thread && thread->call_sp ? thread->call : NULL;
+    const struct call *call;
     struct call copy;
-    return call && peek(&copy, (uintptr_t)call, sizeof copy) && copy.thread == thread &&
+    return thread && thread->call_sp &&
+                   peek(&call, (uintptr_t)thread->call_witness, sizeof(void *)) &&
+                   peek(&copy, (uintptr_t)call, sizeof copy) && copy.thread == thread &&
                    copy.caller.sp == thread->call_sp && copy.function == thread->forwarded_function
                ? call
                : NULL;

@@ -70,7 +70,7 @@ static inline bool evidence_end_briefly(const struct call *call)
         return false;
     if (function->traits & (TRAIT_DISCONNECTS | TRAIT_REDUCES))
         return function->traits & TRAIT_REDUCES &&
-               (LIKELY(call->habit) ? !mpi.is_threaded && habit_finish(call->habit)
+               (LIKELY(call->habit) ? LIKELY(!mpi.is_threaded) && habit_finish(call->habit)
                                     : !call->reduction);
     return !function->step || !(call->has_step_to_end || GLANCE(spin.is_watched));
 }

@@ -42,18 +42,16 @@ static inline uint32_t habit_one_more(uint32_t count)
     return count + (count < UINT32_MAX);
 }
 
-/* In place of reduction_enter(). False, with nothing changed, unless the call keeps to a habit and
- * gives nothing new that is not finite. */
-static inline bool habit_enter(struct call *call, const struct record_arguments *arguments,
-                               const struct items *items, uint64_t choice)
+static inline bool habit_applies(const struct habit *habit, const struct call *call)
 {
-    struct habit *habit = *habit_hint(call->site.path, arguments->communicator);
-    if (UNLIKELY(!habit || !items->type || call->start >= habit->until ||
-                 call->site.path != habit->path || arguments->communicator != habit->communicator ||
-                 call->args[1] != habit->send || call->args[2] != habit->receive ||
-                 arguments->bytes != habit->bytes || choice != habit->choice ||
-                 items->type->hash != habit->type_hash))
-        return false;
+    return LIKELY(call->start < habit->until) && LIKELY(call->args[1] == habit->send) &&
+           LIKELY(call->args[2] == habit->receive);
+}
+
+/* Notes the input of a call that keeps to it. False, with nothing changed, if that is new and not
+ * finite. */
+static inline bool habit_give(struct habit *habit, struct call *call, uint64_t position)
+{
     struct record_reduction *entry = habit->entry;
     uint64_t bits = number_read_usual((const char *)habit->given, habit->is_int);
     if (bits == number_read_usual((const char *)entry->inputs, false)) {
@@ -68,10 +66,23 @@ static inline bool habit_enter(struct call *call, const struct record_arguments 
     call->habit = habit;
     call->reduction = habit->ticket;
     habit->used = habit->side->used = call->start;
-    entry->position = arguments->position;
-    STORE(habit->side->entry->last, arguments->position);
+    entry->position = position;
+    STORE(habit->side->entry->last, position);
     entry->flags |= RECORD_REDUCTION_IS_PENDING;
     return true;
+}
+
+/* In place of reduction_enter(). False, with nothing changed, unless habit_give() serves. */
+static inline bool habit_enter(struct call *call, const struct record_arguments *arguments,
+                               const struct items *items, uint64_t choice)
+{
+    struct habit *habit = *habit_hint(call->site.path, arguments->communicator);
+    return LIKELY(habit && items->type && habit_applies(habit, call) &&
+                  call->site.path == habit->path &&
+                  arguments->communicator == habit->communicator &&
+                  arguments->bytes == habit->bytes && choice == habit->choice &&
+                  items->type->hash == habit->type_hash) &&
+           habit_give(habit, call, arguments->position);
 }
 
 /* After such a call has succeeded. False, with nothing changed, if there is more to note. */

@@ -5,8 +5,11 @@
 #include "plugin/runtime/runtime.h"
 #include "plugin/support/files.h"
 #include "plugin/values/log.h"
+#include "plugin/watch/handover.h"
 #include "pmpi/target.h"
 
+HOT bool library_is_plain;
+HOT uint64_t library_epoch = 1;
 struct library mpi = {.world = NO_COMM, .lock = PTHREAD_MUTEX_INITIALIZER};
 
 static bool is_served;
@@ -111,7 +114,15 @@ bool library_start(void)
 void library_start_session(void)
 {
     find_handles();
+    STORE(library_is_plain, false);
     STORE(mpi.is_threaded, true);
+}
+
+void library_set_ready(bool is_ready)
+{
+    library_end_epoch();
+    STORE(mpi.is_ready, is_ready);
+    STORE(library_is_plain, is_ready && !mpi.is_threaded && !handover_interest);
 }
 
 bool library_take_world_group(word session)

@@ -73,6 +73,19 @@ extern struct library {
 #undef MEMBER
 } mpi;
 
+/* It is ready, calls from one thread need no lock, and no option looks at their data. */
+extern bool library_is_plain;
+
+/* Never 0. It changes whenever a handle or a place in a table may come to stand for another. */
+extern uint64_t library_epoch;
+
+static inline void library_end_epoch(void)
+{
+    FETCH_ADD(library_epoch, 1);
+}
+
+void library_set_ready(bool is_ready);
+
 /* Whether the process has the kind of MPI whose mpi.h this was built with, and all the functions
  * above. If not, it warns once and ends the recording. */
 bool library_is_served(void);

@@ -80,7 +80,7 @@ static void start(word use)
     library_unlock();
     threading_start(has_had_session);
     errors_listen();
-    STORE(mpi.is_ready, true);
+    library_set_ready(true);
 }
 
 static void stop(word use)
@@ -97,7 +97,7 @@ static void stop(word use)
     library_free_world_group();
     if (!known_uses || !library_take_world_group(uses[0])) {
         known_uses = 0;
-        STORE(mpi.is_ready, false);
+        library_set_ready(false);
     }
     library_unlock();
 }

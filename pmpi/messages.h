@@ -19,40 +19,51 @@ static inline struct route describe_route(const struct call *call, uint32_t flag
     return route;
 }
 
+static inline int32_t recorded_source(int source)
+{
+    return LIKELY(source >= 0) ? source : source == MPI_ANY_SOURCE ? RECORD_ANY : RECORD_NOBODY;
+}
+
+static inline int32_t recorded_tag(int tag)
+{
+    return UNLIKELY(tag == MPI_ANY_TAG) ? RECORD_ANY : tag;
+}
+
+static inline uint32_t receive_flags(int source, int tag)
+{
+    return RECORD_RECEIVES | (UNLIKELY(source == MPI_ANY_SOURCE) ? RECORD_FROM_ANY : 0) |
+           (UNLIKELY(tag == MPI_ANY_TAG) ? RECORD_ANY_TAG : 0);
+}
+
+/* The buffer comes just before its count. A matched probe has neither. */
+static inline word receive_address(const struct call *call)
+{
+    int place = call_place(call, call_has(call, ROLE_OTHER_COUNT) ? ROLE_OTHER_COUNT : ROLE_COUNT);
+    return place ? call->args[place - 1] : 0;
+}
+
 static inline void describe_receive(struct call *call, struct record_arguments *arguments,
                                     int64_t count, struct datatype *type)
 {
     int source = call_int(call, ROLE_SOURCE);
     int tag = call_int(call, ROLE_RECEIVE_TAG);
-    uint32_t flags = RECORD_RECEIVES;
-    if (LIKELY(source >= 0)) {
-        arguments->source = source;
-    } else if (source == MPI_ANY_SOURCE) {
-        arguments->source = RECORD_ANY;
-        flags |= RECORD_FROM_ANY;
-    }
-    if (UNLIKELY(tag == MPI_ANY_TAG)) {
-        tag = RECORD_ANY;
-        flags |= RECORD_ANY_TAG;
-    }
+    arguments->source = recorded_source(source);
     if (arguments->source != RECORD_NOBODY || source == MPI_PROC_NULL)
-        arguments->receive_tag = tag;
+        arguments->receive_tag = recorded_tag(tag);
     if (call_is(call, TRAIT_PEEKS))
         return;
     uint64_t bytes = arguments->bytes;
     word handle = call_word(call, ROLE_TYPE);
-    int place = call_place(call, ROLE_COUNT);
     if (call_has(call, ROLE_OTHER_COUNT)) {
-        place = call_place(call, ROLE_OTHER_COUNT);
         count = amount_count(call, ROLE_OTHER_COUNT);
         handle = call_word(call, ROLE_OTHER_TYPE);
         type = datatype_of(count, (MPI_Datatype)handle);
         bytes = (uint64_t)count * type->size;
     }
-    /* The buffer comes just before its count. A matched probe has neither. */
-    call->into = (struct receive_buffer){place ? call->args[place - 1] : 0, handle, type, count,
+    call->into = (struct receive_buffer){receive_address(call), handle, type, count,
                                          type->is_dense && !call_has(call, ROLE_PARTITIONS)};
-    call->receiving = describe_route(call, flags, bytes, type, arguments->source);
+    call->receiving =
+        describe_route(call, receive_flags(source, tag), bytes, type, arguments->source);
 }
 
 static inline void describe_send(struct call *call, struct record_arguments *arguments,
@@ -60,14 +71,10 @@ static inline void describe_send(struct call *call, struct record_arguments *arg
 {
     if (arguments->destination >= 0 || call_int(call, ROLE_DESTINATION) == MPI_PROC_NULL)
         arguments->send_tag = call_int(call, ROLE_SEND_TAG);
-    struct route route =
+    call->sending =
         describe_route(call, RECORD_SENDS, arguments->bytes, type, arguments->destination);
-    if (call_is_flagged(call, RECORD_CALL_PERSISTENT)) {
-        call->sending = route;
-    } else {
-        call->sending.counters = route.counters;
-        route_count(&route, arguments, arguments->send_tag, call->start);
-    }
+    if (!call_is_flagged(call, RECORD_CALL_PERSISTENT))
+        route_count(&call->sending, arguments, arguments->send_tag, call->start);
 }
 
 static inline void describe_transfer(struct call *call, struct record_arguments *arguments)

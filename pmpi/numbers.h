@@ -36,7 +36,7 @@ static inline uint64_t number_read_usual(const char *bytes, bool is_int)
 {
     uint64_t bits;
     int32_t value;
-    if (is_int) {
+    if (UNLIKELY(is_int)) {
         memcpy(&value, bytes, sizeof value);
         memcpy(&bits, &(double){value}, sizeof bits);
     } else {

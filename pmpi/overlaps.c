@@ -15,16 +15,16 @@ enum {
     COST_OF_LAYOUT = 4096,
 };
 
-struct areas areas;
-int64_t areas_credit = FULL_CREDIT;
+HOT struct areas areas = {.credit = FULL_CREDIT};
+struct area_list area_list;
 
 /* ---- The memory of a receive ---- */
 
 static bool can_spend(void)
 {
     static bool is_saving;
-    areas_credit = MINIMUM(areas_credit, FULL_CREDIT);
-    is_saving = areas_credit < (is_saving ? LEAST_CREDIT : 1);
+    areas.credit = MINIMUM(areas.credit, FULL_CREDIT);
+    is_saving = areas.credit < (is_saving ? LEAST_CREDIT : 1);
     return !is_saving;
 }
 
@@ -35,8 +35,8 @@ __attribute__((noinline, cold)) static void ask_layout(struct datatype *type, MP
         return;
     type->has_asked_layout = true;
     type->layout = layout_get(handle);
-    areas_credit -= COST_OF_LAYOUT;
-    areas_credit -= type->layout ? COST_OF_PIECE * (int64_t)type->layout->piece_count : 0;
+    areas.credit -= COST_OF_LAYOUT;
+    areas.credit -= type->layout ? COST_OF_PIECE * (int64_t)type->layout->piece_count : 0;
 }
 
 /* The type may be freed while the receive is pending, so its layout is taken now. */
@@ -102,21 +102,21 @@ static bool run_has(int64_t start, int64_t end, const struct search *search)
 static bool items_have(const struct layout *layout, int64_t address, int64_t count,
                        const struct search *search)
 {
-    areas_credit -= COST_OF_VISIT;
+    areas.credit -= COST_OF_VISIT;
     if (!layout->piece_count)
         return run_has(address, address + count * layout->size, search);
     int64_t lowest = address + layout->lowest;
     struct repeats items =
         repeats_within(search, lowest, lowest + layout->span, layout->extent, count);
-    for (int64_t i = items.first; i < items.end && areas_credit > 0; i++) {
+    for (int64_t i = items.first; i < items.end && areas.credit > 0; i++) {
         for (size_t p = 0; p < layout->piece_count; p++) {
             const struct piece *piece = &layout->pieces[p];
             const struct reach block = layout_reach(piece->item, piece->length);
             const int64_t first = address + i * layout->extent + piece->offset;
             struct repeats blocks = repeats_within(search, first + block.start, first + block.end,
                                                    piece->stride, piece->blocks);
-            areas_credit -= COST_OF_VISIT;
-            for (int64_t b = blocks.first; b < blocks.end && areas_credit > 0; b++)
+            areas.credit -= COST_OF_VISIT;
+            for (int64_t b = blocks.first; b < blocks.end && areas.credit > 0; b++)
                 if (items_have(piece->item, first + b * piece->stride, piece->length, search))
                     return true;
         }
@@ -148,12 +148,13 @@ void area_compare_with_pending(const struct area *area)
 {
     uint32_t first = 0;
     if (areas.pending > FREE_COMPARISONS && can_spend())
-        areas_credit -= areas.pending;
+        areas.credit -= areas.pending;
     else if (areas.pending > FREE_COMPARISONS)
         first = areas.pending - FREE_COMPARISONS;
     for (uint32_t i = areas.pending; i-- > first;)
-        if (UNLIKELY((area->start < areas.bounds[i].end) & (areas.bounds[i].start < area->end)) &&
-            note_if_shared(area, areas.at[i]))
+        if (UNLIKELY((area->start < area_list.bounds[i].end) &
+                     (area_list.bounds[i].start < area->end)) &&
+            note_if_shared(area, area_list.at[i]))
             return;
 }
 

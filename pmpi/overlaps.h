@@ -26,10 +26,14 @@ extern struct areas {
     struct bounds {
         uintptr_t start, end;
     } hull; /* holds all that are pending */
+    int64_t credit;
+} areas;
+
+/* The pending ones. */
+extern struct area_list {
     struct bounds bounds[AREA_LIMIT];
     struct area *at[AREA_LIMIT];
-} areas;
-extern int64_t areas_credit;
+} area_list;
 
 /* The less usual parts of area_set() and area_check(). */
 void area_spread(struct area *area, const struct receive_buffer *into);
@@ -41,7 +45,7 @@ static inline void area_set(struct area *area, const struct call *call)
     const struct receive_buffer *into = &call->into;
     area->address = into->address;
     area->path = call->site.path;
-    areas_credit += AREA_INCOME + (int64_t)(call->receiving.bytes / AREA_BYTES_PER_INCOME);
+    areas.credit += AREA_INCOME + (int64_t)(call->receiving.bytes / AREA_BYTES_PER_INCOME);
     if (LIKELY(into->is_dense)) {
         area->start = into->address;
         area->end = into->address + call->receiving.bytes;
@@ -69,21 +73,21 @@ static inline void area_open(struct area *area)
     } else {
         areas.hull = (struct bounds){area->start, area->end};
     }
-    areas.bounds[areas.pending] = (struct bounds){area->start, area->end};
-    areas.at[areas.pending] = area;
+    area_list.bounds[areas.pending] = (struct bounds){area->start, area->end};
+    area_list.at[areas.pending] = area;
     area->place = ++areas.pending;
 }
 
 static inline void area_remove(struct area *area)
 {
     uint32_t last = --areas.pending;
-    areas.bounds[area->place - 1] = areas.bounds[last];
-    areas.at[area->place - 1] = areas.at[last];
-    areas.at[last]->place = area->place;
+    area_list.bounds[area->place - 1] = area_list.bounds[last];
+    area_list.at[area->place - 1] = area_list.at[last];
+    area_list.at[last]->place = area->place;
     area->place = 0;
     /* A receive that is always pending would keep the hull of all that there ever were. */
     if (last == 1)
-        areas.hull = areas.bounds[0];
+        areas.hull = area_list.bounds[0];
 }
 
 static inline void area_close(struct area *area)

@@ -16,14 +16,17 @@
 /* -fvisibility covers only definitions. Other files would ask a table where these are. */
 #define OURS(name) extern __typeof__(name)(name) __attribute__((visibility("hidden")))
 OURS(areas);
-OURS(areas_credit);
+OURS(area_list);
 OURS(datatypes);
 OURS(fingerprinting);
 OURS(habit_hints);
 OURS(handover_interest);
+OURS(library_epoch);
+OURS(library_is_plain);
 OURS(modules_epoch);
 OURS(mpi);
 OURS(record_header);
+OURS(request_index);
 OURS(requests);
 OURS(routes);
 OURS(sites_paused);
@@ -117,18 +120,23 @@ static inline void restore_errno(const struct thread *thread, int saved_errno)
         *thread->errno_place = saved_errno;
 }
 
+static inline void begin_timing(struct call *call, struct thread *thread)
+{
+    if (is_post(call))
+        post_begin(call, thread);
+    else
+        call->start = posts_end_row(thread);
+}
+
 static inline void begin_waiting(struct call *call)
 {
     struct thread *thread = call->thread;
     int saved_errno = *thread->errno_place;
-    if (is_post(call))
-        post_begin(call);
-    else
-        call->start = posts_end_row(thread);
+    begin_timing(call, thread);
     call->entry = next_entry(thread);
     describe(call, &call->entry->arguments);
     publish_entry(call, call->entry, false, 0);
-    if (UNLIKELY(bounds_are_due(call)))
+    if (UNLIKELY(bounds_are_due(call->site.values[SITE_CALLS])))
         call_check_bounds(call);
     if (UNLIKELY(is_of_lifetime(call)))
         lifetime_begin(call);
@@ -144,7 +152,7 @@ static inline void add_time(const struct call *call, uint64_t ticks)
 static inline void note_progress(const struct call *call, uint64_t ticks)
 {
     struct thread *thread = call->thread;
-    if (ticks)
+    if (!is_post(call) || ticks)
         add_time(call, ticks);
     if (UNLIKELY(thread->entry->polling_since)) {
         thread->quiet_polls = 0;
@@ -219,17 +227,23 @@ static inline bool passage_may_inspect(const struct thread *thread)
     return LIKELY(LOAD(mpi.is_ready)) && LIKELY(thread->entry->state);
 }
 
-static inline void occupy(struct thread *thread, struct call *call, struct function *function,
-                          const struct registers *caller, bool may_inspect)
+static inline void start_call(struct call *call, struct thread *thread, struct function *function,
+                              bool may_inspect)
 {
     call->args[0] = 0;
     call->function = function;
     call->thread = thread;
     call->is_inspected = may_inspect;
     call->request_count = 0;
+}
+
+static inline void occupy(struct thread *thread, const struct call *call, struct function *function,
+                          const struct registers *caller, const struct call **witness)
+{
+    *witness = call;
     thread->call_sp = caller->sp;
     thread->call_ip = caller->ip;
-    thread->call = call;
+    thread->call_witness = witness;
     thread->forwarded_function = function;
 }
 
@@ -241,7 +255,9 @@ static inline bool is_quiet(const struct thread *thread)
 static inline void passage_begin(struct call *call, struct function *function,
                                  struct thread *thread, bool may_inspect)
 {
-    occupy(thread, call, function, &call->caller, may_inspect);
+    start_call(call, thread, function, may_inspect);
+    call->version = 0;
+    occupy(thread, call, function, &call->caller, &call->witness);
     call->site = site_enter(thread, &function->callee, &call->caller);
     thread->call_path = call->site.path;
     if (LIKELY(may_inspect))
@@ -276,73 +292,6 @@ static inline int passage_end(struct call *call, int result)
         count_failed_poll(call);
     thread->call_sp = 0;
     return result;
-}
-
-/* ---- For the wrappers of a frequent function ---- */
-
-static inline bool is_free(const struct thread *thread)
-{
-    return LIKELY(thread) && LIKELY(bus_errors_are_open) && LIKELY(!thread->call_sp);
-}
-
-/* In place of call_begin(), if that has nothing else to do. */
-static inline bool passage_try(struct call *call, struct function *function)
-{
-    struct thread *thread = current_thread;
-    if (!is_free(thread) || !passage_may_inspect(thread))
-        return false;
-    passage_begin(call, function, thread, true);
-    return true;
-}
-
-/* Then in place of call_end(), which keeps the errors. */
-static inline int passage_finish(struct call *call, int result)
-{
-    return LIKELY(result == MPI_SUCCESS) && LIKELY(bus_errors_are_open)
-               ? passage_end(call, MPI_SUCCESS)
-               : call_end(call, result);
-}
-
-/* A poll has these two apart, so that the quiet ones below pay for none of their registers. */
-__attribute__((noinline, flatten, unused)) static void *
-poll_begin(struct call *call, struct function *function, enum entry entry)
-{
-    void *next = LOAD(function->target.next[entry]);
-    return next && passage_try(call, function) ? next : call_begin(call, function, entry);
-}
-
-__attribute__((noinline, flatten, unused)) static int poll_end(struct call *call, int result)
-{
-    return call->thread && call->is_inspected ? passage_finish(call, result)
-                                              : call_end(call, result);
-}
-
-/* In place of poll_begin(), for a poll on a known path that need not be timed. */
-static inline bool poll_try_quietly(struct call *call, struct function *function,
-                                    struct registers caller)
-{
-    struct thread *thread = current_thread;
-    if (!is_free(thread) || !is_quiet(thread) || !passage_may_inspect(thread) ||
-        !site_enter_routinely(thread, &function->callee, &caller, &call->site))
-        return false;
-    thread->call_path = call->site.path;
-    call->caller.sp = caller.sp;
-    occupy(thread, call, function, &caller, true);
-    evidence_prepare(call);
-    return true;
-}
-
-static inline int poll_finish_quietly(struct call *call, int result)
-{
-    struct thread *thread = call->thread;
-    if (LIKELY(bus_errors_are_open) && LIKELY(!errors_hide_one(thread)) &&
-        poll_has_failed(call, result)) {
-        count_failed_poll(call);
-        thread->call_sp = 0;
-        return result;
-    }
-    call->start = 0;
-    return poll_end(call, result);
 }
 
 #endif

@@ -41,9 +41,9 @@ static inline bool stamp_is_current(record_ticks stamp)
 }
 
 /* Sets the call's start. */
-static inline void post_begin(struct call *call)
+static inline void post_begin(struct call *call, struct thread *thread)
 {
-    struct posts *posts = &call->thread->posts;
+    struct posts *posts = &thread->posts;
     bool may_be_quiet =
         stamp_is_current(posts->stamp) && call->site.values[SITE_CALLS] > TIMED_POSTS;
     if (LIKELY(may_be_quiet && posts->until_sample)) {
@@ -52,7 +52,7 @@ static inline void post_begin(struct call *call)
         call->start = posts->stamp += ARCH_LEAST_TICKS;
     } else {
         call->timing = may_be_quiet ? TIMING_SAMPLE : TIMING_EXACT;
-        call->start = posts_end_row(call->thread);
+        call->start = posts_end_row(thread);
     }
 }
 

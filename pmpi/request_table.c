@@ -10,7 +10,8 @@ enum { MANY_REQUESTS = 1024 };
 /* How many are looked at for one with a certain variable, or for one to evict. */
 enum { SEARCH_LIMIT = 16 };
 
-struct request_table requests;
+HOT struct request_table requests;
+struct request_index request_index;
 
 static struct request pool[REQUEST_LIMIT];
 static size_t pool_used;
@@ -37,6 +38,7 @@ void request_count_in(struct request *request)
         return;
     request->holding =
         holding_add_request(request->entry->path, request->overwriter, request->rival);
+    request->is_special = true;
     counted += request->holding != NULL;
     request->counted_as = ++ever_counted;
 }
@@ -64,6 +66,20 @@ void requests_count_remaining(void)
 }
 
 /* ---- The table ---- */
+
+void request_strip(struct request *request)
+{
+    request_settle(request);
+    area_clear(&request->area);
+    if (request->transfer) {
+        transfer_free(request->transfer);
+        request->transfer = NULL;
+        request->transfer_needs_status = false;
+    }
+    request_set_needs_status(request, false);
+    request->is_special = false;
+    request->version = 0;
+}
 
 static bool shelve(struct request *request)
 {

@@ -22,22 +22,28 @@ struct request {
     const struct communicator *communicator;
     struct route route;        /* of its receive, or else of a persistent send */
     struct transfer *transfer; /* NULL but for ODDRANK_VALUES */
-    uint64_t reduction;        /* its ticket, or 0; set only if it does not receive */
+    uint64_t reduction;        /* its ticket, or 0 */
     bool transfer_needs_status;
     bool is_persistent;
     bool is_cancelled;
     bool is_excused;  /* a callback may have completed it */
     bool is_released; /* its buffer may be the program's again */
     bool needs_status;
+    bool is_special;  /* it may be persistent, or have a holding, layout, transfer or reduction, or
+                         need a status */
+    uint64_t version; /* of the call that made it */
 };
 
 extern struct request_table {
     struct request *unused;
     size_t needing_status; /* pending ones whose outcome only a status tells; needs no lock */
     bool is_counting, has_evicted, has_missed_callback;
+} requests;
+
+extern struct request_index {
     struct request *by_handle[4096];
     struct request *by_variable[4096]; /* the latest to be put into each, by its address */
-} requests;
+} request_index;
 
 bool request_is_known(MPI_Request handle);
 
@@ -57,14 +63,14 @@ void requests_add_unused(void);
 /* Brings back an inactive one that has made room for others; NULL if there is none. */
 struct request *request_unshelve(MPI_Request handle);
 
-/* Of several with one handle. */
+/* Of several with one handle, when there is doubt. */
 struct request *request_choose(struct request *newest, const MPI_Request *variable);
 
 /* What points to the newest with that handle, or else the end of its bucket. */
 static inline struct request **request_slot(MPI_Request handle)
 {
     struct request **slot =
-        &requests.by_handle[map_home(HANDLE_KEY(handle)) % COUNT_OF(requests.by_handle)];
+        &request_index.by_handle[map_home(HANDLE_KEY(handle)) % COUNT_OF(request_index.by_handle)];
     while (*slot && UNLIKELY((*slot)->handle != handle))
         slot = &(*slot)->next_in_bucket;
     return slot;
@@ -77,8 +83,8 @@ static inline struct request *request_newest(MPI_Request handle)
 
 static inline struct request **request_latest_in(const MPI_Request *variable)
 {
-    return &requests.by_variable[(uintptr_t)variable / sizeof(MPI_Request) %
-                                 COUNT_OF(requests.by_variable)];
+    return &request_index.by_variable[(uintptr_t)variable / sizeof(MPI_Request) %
+                                      COUNT_OF(request_index.by_variable)];
 }
 
 static inline void request_set_needs_status(struct request *request, bool needs_status)
@@ -87,6 +93,7 @@ static inline void request_set_needs_status(struct request *request, bool needs_
         return;
     STORE(requests.needing_status, requests.needing_status + (needs_status ? 1 : SIZE_MAX));
     request->needs_status = needs_status;
+    request->is_special = true;
 }
 
 /* When it is no longer pending. */
@@ -97,17 +104,15 @@ static inline void request_settle(struct request *request)
     area_close(&request->area);
 }
 
+/* Takes from it all that makes it special. */
+void request_strip(struct request *request);
+
 static inline void request_recycle(struct request *request)
 {
-    request_settle(request);
-    area_clear(&request->area);
+    if (UNLIKELY(request->is_special))
+        request_strip(request);
+    area_close(&request->area);
     request->variable = NULL;
-    if (UNLIKELY(request->transfer)) {
-        transfer_free(request->transfer);
-        request->transfer = NULL;
-        request->transfer_needs_status = false;
-    }
-    request_set_needs_status(request, false);
     STORE(request->entry->state, RECORD_REQUEST_UNUSED);
     request->next = requests.unused;
     requests.unused = request;
@@ -162,7 +167,13 @@ static inline struct request *request_put_in(MPI_Request handle)
 /* The one that a call completes or frees. */
 static inline struct request *request_meant_by(struct request *newest, const MPI_Request *variable)
 {
-    return newest->next == newest ? newest : request_choose(newest, variable);
+    if (newest->next == newest)
+        return newest;
+    struct request *latest = *request_latest_in(variable);
+    bool is_certain = latest && latest->variable == variable && latest->handle == newest->handle &&
+                      !latest->is_released && !(latest->rival | latest->previous->rival) &&
+                      latest->previous->variable != variable;
+    return LIKELY(is_certain) ? latest : request_choose(newest, variable);
 }
 
 #endif

@@ -6,6 +6,7 @@ bool request_keep_transfer(MPI_Request handle, struct transfer *transfer, bool n
     if (!newest || newest->transfer)
         return false;
     newest->transfer = transfer;
+    newest->is_special = true;
     newest->transfer_needs_status = needs_status;
     if (needs_status && !newest->is_persistent)
         request_set_needs_status(newest, true);
@@ -25,7 +26,8 @@ uint64_t request_start(MPI_Request handle, record_ticks now)
         request = request_unshelve(handle);
     if (!request || !request->is_persistent)
         return 0;
-    request_activate(request, now);
+    request_expect_status(request);
+    request_activate(request, now, request->area.end);
     const struct record_request *entry = request->entry;
     if (entry->arguments.source == RECORD_NOBODY) {
         if (UNLIKELY(request->reduction))

@@ -31,18 +31,44 @@ void request_free(const MPI_Request *variable);
  * The caller does not hold the lock. */
 void requests_excuse(const MPI_Request *handles, int count);
 
-static inline void request_activate(struct request *request, record_ticks now)
+static inline void request_expect_status(struct request *request)
 {
-    request->is_cancelled = request->is_excused = request->is_released = false;
     request_set_needs_status(request, is_wildcard(&request->entry->arguments) ||
                                           request->transfer_needs_status);
+}
+
+static inline void request_activate(struct request *request, record_ticks now, bool has_area)
+{
+    request->is_cancelled = request->is_excused = request->is_released = false;
     request->entry->waiter = 0;
     request->entry->start = now;
     STORE(request->entry->state, RECORD_REQUEST_PENDING);
-    if (request->area.end)
+    if (has_area)
         area_open(&request->area);
     if (UNLIKELY(requests.is_counting))
         request_count_in(request);
+}
+
+/* All that does not depend on the call's addresses and time. */
+static inline void request_describe(struct request *request, const struct call *call)
+{
+    const struct record_arguments *arguments = &call->entry->arguments;
+    request->version = call->version;
+    request->entry->path = call->site.path;
+    arguments_copy(&request->entry->arguments, arguments);
+    request->communicator = call->communicator;
+    request->area.start = request->area.end = 0;
+    request->is_persistent = call_is_flagged(call, RECORD_CALL_PERSISTENT);
+    request->reduction = call_is(call, TRAIT_REDUCES) ? call->reduction : 0;
+    request->is_special = request->is_persistent || call_is(call, TRAIT_REDUCES);
+    if (call_has(call, ROLE_SOURCE) && arguments->source != RECORD_NOBODY) {
+        route_copy(&request->route, &call->receiving);
+        request->is_special |= !call->into.is_dense;
+        if (!request->is_persistent)
+            request_expect_status(request);
+    } else if (request->is_persistent) {
+        request->route = call_class(call) == RECORD_CALL_SEND ? call->sending : (struct route){0};
+    }
 }
 
 /* After a call that has made one. MPI may give one handle to many, which only the program's
@@ -62,23 +88,16 @@ static inline void request_add(const struct call *call, const MPI_Request *varia
     request->buffer = call->args[1];
     request->overwriter = request->rival = 0;
 
-    const struct record_arguments *arguments = &call->entry->arguments;
-    request->entry->path = call->site.path;
-    arguments_copy(&request->entry->arguments, arguments);
-    request->communicator = call->communicator;
-    if (call_has(call, ROLE_SOURCE) && arguments->source != RECORD_NOBODY) {
-        route_copy(&request->route, &call->receiving);
+    if (UNLIKELY(!call->version || request->version != call->version))
+        request_describe(request, call);
+    bool receives =
+        call_has(call, ROLE_SOURCE) && LIKELY(call->entry->arguments.source != RECORD_NOBODY);
+    if (receives)
         area_set(&request->area, call);
-    } else {
-        request->reduction = call_is(call, TRAIT_REDUCES) ? call->reduction : 0;
-    }
-    request->is_persistent = call_is_flagged(call, RECORD_CALL_PERSISTENT);
-    if (!request->is_persistent) {
-        request_activate(request, call->start);
+    if (!call_is_flagged(call, RECORD_CALL_PERSISTENT)) {
+        request_activate(request, call->start, receives);
         return;
     }
-    if (arguments->source == RECORD_NOBODY)
-        request->route = call_class(call) == RECORD_CALL_SEND ? call->sending : (struct route){0};
     /* Starting a persistent collective takes no new place in its communicator's history. */
     request->entry->arguments.position = 0;
     STORE(request->entry->state, RECORD_REQUEST_INACTIVE);
@@ -131,6 +150,12 @@ static inline bool request_complete(MPI_Request handle, const MPI_Request *varia
     struct request *request = request_meant_by(*slot, variable);
     if (UNLIKELY(request->entry->state != RECORD_REQUEST_PENDING))
         return false;
+    if (LIKELY(!request->is_special)) {
+        if (request->entry->arguments.source != RECORD_NOBODY)
+            request_count_receive(request, NULL);
+        request_take_out(slot, request);
+        return true;
+    }
     if (request->entry->arguments.source != RECORD_NOBODY)
         request_count_receive(request, status);
     else if (UNLIKELY(request->reduction) && !request->is_released)

@@ -29,29 +29,42 @@ function repeat(count, format, if_none,    i, text) {
     return count ? text : if_none
 }
 
-# The wrapper's way if `condition` holds.
-function print_way(condition, finish, forward) {
-    print "    if (LIKELY(next) && LIKELY(" condition "))\n        return " finish "(&call, " forward ");"
+# The call of the function behind the wrapper. `argument` is a format, as for repeat().
+function forward(count, argument) {
+    return "((int (*)(" repeat(count, "word a%d", "void") "))next)(" repeat(count, argument, "") ")"
 }
 
-function print_wrapper(symbol, entry, count, polls,    name, parameters, forward, i, steps) {
+# These two print the shortest ways of a frequent function: see shortcuts.h.
+function print_shortcut(symbol, count) {
+    print "    const word args[] = {0, " repeat(count, "a%d", "") "};"
+    print "    struct entrance entrance = {&" symbol ", CALLER_REGISTERS(), args, " count ", &call.witness};"
+    print "    struct call *kept = LIKELY(next) ? shortcut_begin(&entrance) : NULL;"
+    print "    if (LIKELY(kept))"
+    print "        return shortcut_end(kept, " forward(count, "kept->args[%d]") ");"
+}
+
+function print_quiet_poll(symbol, count) {
+    print "    if (LIKELY(next) && LIKELY(quiet_poll_begin(&call, &" symbol ", CALLER_REGISTERS())))"
+    print "        return quiet_poll_end(&call, " forward(count, "call.args[%d]") ");"
+}
+
+function print_wrapper(symbol, entry, count, polls,    name, parameters, i, steps) {
     name = entry "_" symbol
     parameters = repeat(count, "word a%d", "void")
-    forward = "((int (*)(" parameters "))next)(" repeat(count, "call.args[%d]", "") ")"
-    steps = only && polls ? "poll" : "call"
+    steps = only ? "frequent" : "call"
     print "EXPORTED int " name "_wrapper(" parameters ") __asm__(\"" name "\");"
     print (only ? "__attribute__((flatten)) " : "") "int " name "_wrapper(" parameters ")\n{"
     print "    struct call call;"
+    print "    void *next" (only ? " = LOAD(" symbol ".target.next[ENTRY_" entry "]);" : ";")
+    if (only && !polls)
+        print_shortcut(symbol, count)
     for (i = 1; i <= count; i++)
         print "    call.args[" i "] = a" i ";"
-    print "    void *next" (only ? " = LOAD(" symbol ".target.next[ENTRY_" entry "]);" : ";")
     if (only && polls)
-        print_way("poll_try_quietly(&call, &" symbol ", CALLER_REGISTERS())", "poll_finish_quietly", forward)
+        print_quiet_poll(symbol, count)
     print "    call.caller = CALLER_REGISTERS();"
-    if (only && !polls)
-        print_way("passage_try(&call, &" symbol ")", "passage_finish", forward)
     print "    next = " steps "_begin(&call, &" symbol ", ENTRY_" entry ");"
-    print "    return " steps "_end(&call, " forward ");\n}"
+    print "    return " steps "_end(&call, " forward(count, "call.args[%d]") ");\n}"
 }
 
 function print_function(name, symbol, kind, roles,    words, count, i, class, traits, places, bits, shape) {
@@ -81,9 +94,9 @@ function print_function(name, symbol, kind, roles,    words, count, i, class, tr
     shape = "{.callee = {\"MPI_" name "\", " class ", 0}, .target = {.symbol = \"PMPI_" symbol "\"}"
     shape = shape ", .roles = 0" bits ", .traits = " traits places "}"
     if (only)
-        print "#define ONLY_SHAPE " shape "\n#include \"pmpi/passage.h\""
+        print "#define ONLY_SHAPE " shape "\n#include \"pmpi/shortcuts.h\""
     print "\n_Static_assert(" count " <= MOST_ARGUMENTS, \"a call has room for its arguments\");"
-    print "static struct function " symbol " = " shape ";"
+    print "static " (only ? "HOT " : "") "struct function " symbol " = " shape ";"
     print_wrapper(symbol, "MPI", count, kind ~ /,polls/)
     print_wrapper(symbol, "PMPI", count, kind ~ /,polls/)
     printed++

@@ -6,7 +6,7 @@
 #include "plugin/record/tallies.h"
 #include "plugin/runtime/collector.h"
 
-bool sites_paused;
+HOT bool sites_paused;
 int64_t sites_paused_calls[SITES_LISTED];
 
 static uint32_t first_metric;

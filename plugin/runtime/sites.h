@@ -69,14 +69,12 @@ static inline struct site site_count(struct thread *thread, struct memo_result *
                : (struct site){found->path, site_count_with_care(thread, found)};
 }
 
-/* As site_enter(), if that needs no call of a function. */
-static inline bool site_enter_routinely(struct thread *thread, struct callee *callee,
-                                        const struct registers *caller, struct site *site)
+/* NULL if finding the path takes a call of a function. */
+static inline struct memo_result *site_find_routinely(struct thread *thread, struct callee *callee,
+                                                      const struct registers *caller)
 {
-    const struct memo_result *found = memo_is_current(&thread->memo)
-                                          ? memo_search(&thread->memo, (uintptr_t)callee, caller)
+    return memo_is_current(&thread->memo) ? memo_search(&thread->memo, (uintptr_t)callee, caller)
                                           : NULL;
-    return LIKELY(found) && site_count_routinely(found, site);
 }
 
 /* Counts one call. */

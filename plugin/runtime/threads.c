@@ -14,7 +14,7 @@
 enum { THREAD_LIMIT = 1024 };
 
 THREAD_LOCAL struct thread *current_thread;
-uintptr_t threads_are_several;
+HOT bool threads_are_several;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_key_t exit_key;
@@ -78,7 +78,7 @@ static struct thread *add_thread(void)
 static void attach(void)
 {
     pthread_mutex_lock(&lock);
-    STORE(threads_are_several, thread_count);
+    STORE(threads_are_several, thread_count > 0);
     struct thread *thread = find_exited();
     if (thread || (thread = add_thread())) {
         thread->errno_place = &errno;

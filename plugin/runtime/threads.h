@@ -9,31 +9,9 @@ enum { THREAD_SPARE_VALUES = 8 };
 
 /* Never freed: a new thread takes over the state of one that has exited. */
 struct thread {
-    struct record_thread *entry;
     struct thread *next;
-    int *errno_place;
-
-    /* The outermost call in progress. */
-    uintptr_t call_sp; /* its caller's stack pointer; 0 outside a call */
-    uintptr_t call_ip;
-    record_ref call_path;
-    const void *call; /* on its stack */
-    const void *forwarded_function;
-    bool is_querying; /* the call is the recorder's own */
-    int hidden_error; /* it has failed, though MPI returns success */
-
-    uint64_t call_ticks; /* the time in all calls that have returned */
-
-    uint32_t quiet_polls;      /* since the last poll that was noted */
-    uint32_t quiet_poll_limit; /* the watchdog zeroes it, so that a slow loop is noted too */
     record_ticks poll_noted_at;
     uint64_t polls_before_wait, polls_at_heartbeat;
-    struct posts { /* see pmpi/posts.h */
-        record_ticks row_start;
-        record_ticks stamp;       /* of the row's latest post; 0 outside a row */
-        record_ticks timed_until; /* no row begins before then */
-        uint32_t gap, until_sample, until_sample_at_start; /* in quiet posts */
-    } posts;
     uint64_t sampled_outside_ns; /* processor time between calls, as the samples tell it */
 
     void *scratch; /* for the call in progress */
@@ -43,14 +21,38 @@ struct thread {
     struct map texts_by_tag;
     int64_t spare_values[THREAD_SPARE_VALUES]; /* take what must not be counted */
     struct memo_result found;                  /* the latest site that was walked to */
+
+    /* What every call needs fills two lines of the caches, from here to the memo's epoch. */
+    _Alignas(CACHE_LINE) struct record_thread *entry;
+    int *errno_place;
+    uint64_t call_ticks; /* the time in all calls that have returned */
+
+    /* The outermost call in progress. */
+    uintptr_t call_sp; /* its caller's stack pointer; 0 outside a call */
+    uintptr_t call_ip;
+    const void *call_witness; /* a word on its stack, which points to it */
+    const void *forwarded_function;
+    record_ref call_path;
+    int hidden_error; /* it has failed, though MPI returns success */
+    bool is_querying; /* the call is the recorder's own */
+
+    uint32_t quiet_polls;      /* since the last poll that was noted */
+    uint32_t quiet_poll_limit; /* the watchdog zeroes it, so that a slow loop is noted too */
+    struct posts {             /* see pmpi/posts.h */
+        record_ticks row_start;
+        record_ticks stamp;       /* of the row's latest post; 0 outside a row */
+        record_ticks timed_until; /* no row begins before then */
+        uint32_t gap, until_sample, until_sample_at_start; /* in quiet posts */
+    } posts;
+
     struct memo memo;
     struct walk walk;
 };
 
 extern THREAD_LOCAL struct thread *current_thread;
 
-/* Not 0 once a second thread has made a call. */
-extern uintptr_t threads_are_several;
+/* Set once a second thread has made a call. */
+extern bool threads_are_several;
 
 bool threads_start(void);
 

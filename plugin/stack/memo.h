@@ -14,6 +14,7 @@ struct memo_result {
     bool lost;       /* the record had no room for the real path */
     bool is_routine; /* it has been counted before, and is not lost */
     int64_t *values;
+    void *precedent; /* see pmpi/precedents.h */
 };
 
 struct memo_entry {

@@ -13,7 +13,8 @@ DEFINE_NEXT(dlclose)
 
 enum { MODULE_LIMIT = 4096 };
 
-uint32_t modules_epoch, modules_closings;
+HOT uint32_t modules_epoch;
+uint32_t modules_closings;
 
 /* Append-only, and a slot never changes but for `loaded`. `end` is set last. */
 static struct module modules[MODULE_LIMIT];

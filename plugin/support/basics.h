@@ -15,6 +15,8 @@
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 /* For what a constructor finds, and what a hook or a handler needs: see statics.h. */
 #define LASTING __attribute__((section("lasting")))
+/* For what frequent calls read. It lies together, and so takes few lines of the caches. */
+#define HOT __attribute__((section("hot")))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -23,7 +25,7 @@
 /* Takes the parentheses off a macro's argument. */
 #define LIST(...) __VA_ARGS__
 
-enum { SMALLEST_PAGE = 4096 };
+enum { SMALLEST_PAGE = 4096, CACHE_LINE = 64 };
 
 /* The record's fields are plain integers, so C11's _Atomic cannot serve. */
 #define LOAD(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)

@@ -17,6 +17,7 @@ endif
 
 EXTRA_DIST = \
 	common.bash interval.awk timing.bash \
+	bare_mpi.h \
 	call-cost.sh call_cost.c \
 	rates.sh rates.c \
 	campaign/doze.c campaign/doze.h campaign/inject.c campaign/programs.bash \

@@ -4,13 +4,14 @@
  * and through the recorder. Its line gives medians over the rounds, in ns: the bare time, and what
  * the other two add to the bare time of the same round. */
 #define UNW_LOCAL_ONLY
-#include <dlfcn.h>
 #include <libunwind.h>
 #include <mpi.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+
+#include "bare_mpi.h"
 
 #if __has_attribute(noipa)
 #define FRAME __attribute__((noipa))
@@ -67,25 +68,12 @@ static struct functions {
 EACH_FUNCTION(UNWINDING_WRAPPER)
 // NOLINTEND(bugprone-macro-parentheses)
 
-static void require(bool condition, const char *complaint)
-{
-    if (!condition) {
-        fprintf(stderr, "call_cost: %s\n", complaint);
-        exit(1);
-    }
-}
-
 static void find_functions(void)
 {
-    /* The recorder does not wrap MPI_Wtime, so that leads to the MPI library itself. */
-    Dl_info library;
-    require(dladdr(dlsym(RTLD_NEXT, "PMPI_Wtime"), &library), "cannot find the MPI library");
-    void *handle = dlopen(library.dli_fname, RTLD_NOW | RTLD_NOLOAD);
 #define FIND(name, parameters, arguments)                                                          \
-    variants[BARE].name = dlsym(handle, "MPI_" #name);                                             \
+    variants[BARE].name = bare_function("MPI_" #name);                                             \
     variants[UNWINDING].name = unwinding_##name;                                                   \
-    variants[RECORDED].name = dlsym(RTLD_NEXT, "MPI_" #name);                                      \
-    require(variants[BARE].name != variants[RECORDED].name, "the recorder is not preloaded");
+    variants[RECORDED].name = recorded_function("MPI_" #name);
     EACH_FUNCTION(FIND)
 }
 
@@ -263,18 +251,6 @@ FRAME static double time_calls(void (*function)(void), enum paths paths, int pad
     for (int i = 0; i < REPEATS; i++)
         descend(frames_above_fork, paths != ONE_PATH && i % 2 ? right : left);
     return (now_ns() - start) / REPEATS;
-}
-
-static int compare(const void *a, const void *b)
-{
-    double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
-static double median(double *values, long count)
-{
-    qsort(values, count, sizeof *values, compare);
-    return values[count / 2];
 }
 
 static const struct {

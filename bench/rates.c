@@ -3,10 +3,11 @@
  * Rounds through the recorder alternate with rounds straight into the MPI library, since the bare
  * latency drifts. Each case's line gives medians over the rounds, in ns: the bare time, and what
  * the recorder adds to the bare time of the round before. */
-#include <dlfcn.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#include "bare_mpi.h"
 
 enum { WINDOW = 64, ROUND_LIMIT = 10001 };
 enum tag { BALL, DATA, RECEIPT, UNSENT };
@@ -21,24 +22,11 @@ static struct functions {
 static int rank, peer;
 static double sent[WINDOW], received[WINDOW];
 
-static void require(int condition, const char *complaint)
-{
-    if (!condition) {
-        fprintf(stderr, "rates: %s\n", complaint);
-        exit(1);
-    }
-}
-
 static void find_functions(void)
 {
-    /* The recorder does not wrap MPI_Wtime, so that leads to the MPI library itself. */
-    Dl_info library;
-    require(dladdr(dlsym(RTLD_NEXT, "PMPI_Wtime"), &library), "cannot find the MPI library");
-    void *handle = dlopen(library.dli_fname, RTLD_NOW | RTLD_NOLOAD);
 #define FIND(name)                                                                                 \
-    bare.name = dlsym(handle, "MPI_" #name);                                                       \
-    recorded.name = dlsym(RTLD_NEXT, "MPI_" #name);                                                \
-    require(bare.name != recorded.name, "the recorder is not preloaded");
+    bare.name = bare_function("MPI_" #name);                                                       \
+    recorded.name = recorded_function("MPI_" #name);
     EACH_FUNCTION(FIND)
 }
 
@@ -98,18 +86,6 @@ static double ns_for_event(const struct pattern *pattern, const struct functions
     for (int i = 0; i < pattern->steps; i++)
         pattern->step();
     return (MPI_Wtime() - start) * 1e9 / pattern->steps / pattern->events;
-}
-
-static int compare(const void *first, const void *second)
-{
-    double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
-static double median(double *values, int count)
-{
-    qsort(values, (size_t)count, sizeof *values, compare);
-    return values[count / 2];
 }
 
 int main(int argc, char **argv)

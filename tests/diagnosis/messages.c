@@ -94,13 +94,18 @@ TEST(a_polling_loop_is_a_wait_until_it_is_left)
     assert_verdict(left, OUTCOME_HUNG, "", "Every rank is outside MPI");
 }
 
-static void poll_for(scene *job, const char *path, int peer)
+static void poll_with(scene *job, const char *path, struct record_arguments arguments)
 {
-    synthetic_failed_polls(job->rank, synthetic_path(job->rank, path),
-                           receive_arguments(job, peer, TAG), 1000, SECONDS(70));
+    synthetic_failed_polls(job->rank, synthetic_path(job->rank, path), arguments, 1000,
+                           SECONDS(70));
     job->header->heartbeat = synthetic_pass_time(job->rank, 0);
     job->header->heartbeat_unix_ns = SYNTHETIC_START_UNIX_NS + job->header->heartbeat;
     job->header->idle_ns = SECONDS(70);
+}
+
+static void poll_for(scene *job, const char *path, int peer)
+{
+    poll_with(job, path, receive_arguments(job, peer, TAG));
 }
 
 TEST(ranks_that_all_poll_are_no_cycle)
@@ -133,6 +138,38 @@ TEST(a_wrong_tag_is_named_among_ranks_that_poll)
         poll_for(job, "main;MPI_Iprobe", RECORD_ANY);
     }
     assert_verdict(job, OUTCOME_HUNG, "3,1", "rank 1 sent it tag 8 instead");
+}
+
+TEST(a_tag_is_named_with_the_poll_that_asks_for_it)
+{
+    const char *const polls[] = {"main;MPI_Iprobe", "main;MPI_Test", "main;MPI_Testany"};
+    const char *const calls[] = {"MPI_Iprobe (receive, tag 7)", "MPI_Test (receive, tag 8)",
+                                 "MPI_Testany (receive, tag 9)"};
+    /* Each poll waits for another rank, of which two have sent, and the polls come in each
+     * rotation. */
+    for (int turn = 0; turn < 9; turn++) {
+        const int unsent = turn / 3;
+        g_autoptr(scene) job = scene_new(4);
+        for (int r = 0; scene_rank(job, r); r++) {
+            if (r > 0) {
+                if (r - 1 != unsent)
+                    send_to(job, SEND, 0, TAG + r - 1);
+                spin(job, "main;solve");
+                continue;
+            }
+            for (int i = 1; i < 3; i++)
+                synthetic_request(job->rank, synthetic_path(job->rank, "main;MPI_Irecv"),
+                                  receive_arguments(job, i + 1, TAG + i), true);
+            for (int i = 0; i < 3; i++) {
+                int poll = (turn + i) % 3;
+                poll_with(job, polls[poll],
+                          poll == 2 ? synthetic_no_arguments
+                                    : receive_arguments(job, poll + 1, TAG + poll));
+            }
+        }
+        assert_string_equal(g_array_index(scene_judge(job)->waits, struct wait_group, 0).call,
+                            calls[unsent]);
+    }
 }
 
 TEST(a_receive_from_any_rank_of_another_job_is_no_deadlock)
@@ -457,6 +494,7 @@ int main(void)
         cmocka_unit_test(ranks_that_all_poll_are_no_cycle),
         cmocka_unit_test(a_rank_that_polls_while_the_others_block_is_named_without_a_cycle),
         cmocka_unit_test(a_wrong_tag_is_named_among_ranks_that_poll),
+        cmocka_unit_test(a_tag_is_named_with_the_poll_that_asks_for_it),
         cmocka_unit_test(a_receive_from_any_rank_of_another_job_is_no_deadlock),
         cmocka_unit_test(when_all_send_first_the_pattern_is_at_fault),
         cmocka_unit_test(of_the_two_ends_of_a_wrong_tag_the_one_unlike_the_other_ranks_is_first),

@@ -80,8 +80,8 @@ static GArray *list_waiters(const struct facts *facts, const struct rank_state *
         struct waiter waiter = {.index = i,
                                 .ring = MIN(distances[i], FARTHEST_RING),
                                 .distance = distances[i],
-                                .path = state->call->path,
                                 .edge = node->edges->len ? waits_edge(node, 0) : NULL};
+        waiter.path = waits_call(state, waiter.edge);
         waiter.mismatch = find_mismatch(graph, facts->mismatches, waiter.edge);
         waiter.is_usual =
             waiter.mismatch && rankset_contains(waiter.mismatch->usual_ranks, state->rank);

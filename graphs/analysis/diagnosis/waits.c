@@ -254,7 +254,7 @@ static void add_operation(struct builder *builder, struct edge edge, enum pass p
     } else if (class == RECORD_CALL_INIT && !facts_are_whole(builder->facts)) {
         add_edge(builder,
                  (struct edge){unrecorded_node(builder), EDGE_COLLECTIVE, SUPPLY_NONE, false,
-                               arguments, edge.path, NULL},
+                               arguments, edge.path, PROFILE_ROOT, NULL},
                  true);
     } else if (class == RECORD_CALL_ONE_SIDED) {
         add_one_sided(builder, edge);
@@ -269,12 +269,32 @@ static bool is_completion(const profile *job, const struct record_call *call)
     return class == RECORD_CALL_WAIT_ALL || class == RECORD_CALL_WAIT_ANY;
 }
 
+/* Of the failed polls that end with `last`: the test of just that request, or else one of several.
+ */
+static profile_path_id find_test(const profile *job, const struct profile_thread *thread,
+                                 const struct record_call *last,
+                                 const struct record_request *request)
+{
+    profile_path_id found = PROFILE_ROOT;
+    for (size_t i = (size_t)(last - thread->recent) + 1;
+         i-- > 0 && thread->recent[i].failed_poll;) {
+        const struct record_call *poll = &thread->recent[i];
+        if (!is_completion(job, poll))
+            continue;
+        if (memcmp(&poll->arguments, &request->arguments, sizeof poll->arguments) == 0)
+            return poll->path;
+        if (!found && !poll->arguments.communicator)
+            found = poll->path;
+    }
+    return found;
+}
+
 static void add_thread(struct builder *builder, size_t thread_index, enum pass pass)
 {
     const profile *job = builder->facts->job;
     const struct profile_rank *record = builder->waiter->record;
     const struct profile_thread *thread = &record->threads[thread_index];
-    const struct record_call *call = rank_state_wait_of(builder->waiter, thread);
+    const struct record_call *last = rank_state_wait_of(builder->waiter, thread), *call = last;
     if (!call)
         return;
     /* A program may give up polling, and another thread may yet act for the rank. */
@@ -284,6 +304,7 @@ static void add_thread(struct builder *builder, size_t thread_index, enum pass p
     do {
         edge.arguments = &call->arguments;
         edge.path = call->path;
+        edge.poll = call->failed_poll ? call->path : PROFILE_ROOT;
         awaits_partitions |= g_str_equal(words_callee(job, call->path), "MPI_Parrived");
         if (is_completion(job, call))
             awaits_requests = true;
@@ -299,8 +320,10 @@ static void add_thread(struct builder *builder, size_t thread_index, enum pass p
             (request->waiter == thread_index + 1 && request->waiter_progress == thread->progress) ||
             (awaits_partitions && g_str_equal(words_callee(job, request->path), "MPI_Precv_init"));
         if (request->state == RECORD_REQUEST_PENDING && is_awaited &&
-            builder->unmet->len < WAITS_EDGE_LIMIT)
+            builder->unmet->len < WAITS_EDGE_LIMIT) {
+            edge.poll = find_test(job, thread, last, request);
             add_operation(builder, edge, pass);
+        }
     }
 }
 

@@ -40,8 +40,15 @@ struct edge {
     bool is_certain;                          /* the wait cannot end before `to` makes progress */
     const struct record_arguments *arguments; /* NULL for EDGE_MEMBER */
     profile_path_id path;                     /* of the call that has those arguments */
+    profile_path_id poll; /* the one that asks for it, in a loop of polls; else PROFILE_ROOT */
     const struct record_epoch *epoch;
 };
+
+/* The call in which the rank waits for the edge, which may be NULL. */
+static inline profile_path_id waits_call(const struct rank_state *waiter, const struct edge *edge)
+{
+    return edge && edge->poll ? edge->poll : waiter->call->path;
+}
 
 struct node {
     enum node_kind kind;

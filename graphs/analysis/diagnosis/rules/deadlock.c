@@ -295,7 +295,7 @@ static void blame(const struct facts *facts, struct finding *found, const struct
         is_other_end && waiter->edge->kind == EDGE_RECEIVE
             ? messages_nearest(facts, state, waiter->state, waiter->edge->arguments).path
             : PROFILE_ROOT;
-    profile_path_id path = !is_other_end ? state->call->path
+    profile_path_id path = !is_other_end ? waits_call(state, waiter->edge)
                            : sent        ? sent
                                          : rank_state_place(state).path;
     struct charge *charges = found->details;
@@ -320,7 +320,7 @@ static void examine(const struct facts *facts, const struct stall *stall, GPtrAr
         rankset_add(found->ranks, candidates[i].state->rank);
     if (is_pattern(list)) {
         charges->waiter = *best;
-        found->path = best->state->call->path;
+        found->path = waits_call(best->state, best->edge);
         finding_set(found, "cycle_from", facts->states[stall->node].rank);
         return;
     }

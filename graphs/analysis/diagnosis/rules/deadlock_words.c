@@ -165,7 +165,7 @@ static char *describe_other_source(const struct facts *facts, const struct candi
 static char *describe_wait(const struct facts *facts, const struct candidate *waiter)
 {
     const struct record_arguments *arguments = waiter->edge->arguments;
-    g_autofree char *call = words_call(facts->job, waiter->state->call->path);
+    g_autofree char *call = words_call(facts->job, waits_call(waiter->state, waiter->edge));
     g_autofree char *communicator =
         words_communicator(facts->job, members_view(waiter->state, arguments->communicator));
     g_autofree char *tag = words_tag(arguments->receive_tag);

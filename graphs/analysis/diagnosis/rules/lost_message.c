@@ -48,7 +48,7 @@ static void find(const struct facts *facts, GPtrArray *findings)
         const struct rank_state *sender = &facts->states[edge->to];
         struct finding *found = rule_found(findings, FINDING_INFERRED);
         found->subject = edge;
-        rule_blame(found, waiter->rank, waiter->call->path);
+        rule_blame(found, waiter->rank, waits_call(waiter, edge));
         rule_blame(found, sender->rank, messages_last_unreceived(sender, waiter)->last_path);
         finding_set(found, "messages", overdue);
     }

@@ -1,7 +1,7 @@
 #include "pmpi/precedents.h"
 
 /* Further paths take a longer way. */
-enum { PRECEDENT_LIMIT = 4096, BUSY_CALLS = 2 };
+enum { PRECEDENT_LIMIT = 4096, BUSY_CALLS = 16 };
 
 HOT uint64_t precedents_version;
 

@@ -44,7 +44,7 @@ dist_man1_MANS += man/oddrank-reduce.1
 endif
 oddrank_reduce_SOURCES = reduce/blocks.c reduce/blocks.h reduce/paths.c reduce/paths.h \
 	reduce/reduce.c reduce/result.c reduce/result.h reduce/sources.c reduce/sources.h \
-	reduce/team.c reduce/team.h common/command.c $(merge_tool)
+	reduce/tables.c reduce/tables.h reduce/team.c reduce/team.h common/command.c $(merge_tool)
 oddrank_reduce_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS)
 oddrank_reduce_LINK = $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=link \
 	$(MPICC) $(AM_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@

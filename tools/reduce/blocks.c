@@ -2,6 +2,7 @@
 
 #include <limits.h>
 
+#include "tools/reduce/tables.h"
 #include "tools/reduce/team.h"
 
 static struct part *part_at(const GArray *parts, guint index)
@@ -9,9 +10,11 @@ static struct part *part_at(const GArray *parts, guint index)
     return &g_array_index(parts, struct part, index);
 }
 
-static void clear_part(void *part)
+static void clear_part(void *data)
 {
-    g_bytes_unref(((struct part *)part)->bytes);
+    struct part *part = data;
+    g_clear_pointer(&part->bytes, g_bytes_unref);
+    g_clear_pointer(&part->table, g_bytes_unref);
 }
 
 static GArray *new_parts(void)
@@ -28,7 +31,7 @@ static gboolean read_part(struct merge *merge, struct feed_item *item, GArray *p
                           GError **error)
 {
     g_autoptr(merged_writer) writer = merged_writer_new_in_memory(feed_facts(merge->ranks)->tree);
-    struct part part = {item->rank / MERGED_BLOCK_RANKS, NULL};
+    struct part part = {.block = item->rank / MERGED_BLOCK_RANKS};
     while (item->rank / MERGED_BLOCK_RANKS == part.block) {
         gboolean added = merged_writer_add(writer, item, error);
         feed_item_clear(item);
@@ -37,8 +40,9 @@ static gboolean read_part(struct merge *merge, struct feed_item *item, GArray *p
     }
     merged_writer_end(writer, NULL, NULL);
     part.bytes = merged_writer_take_bytes(writer, error);
+    part.table = table_of(writer, error);
     g_array_append_val(parts, part);
-    return part.bytes != NULL;
+    return !*error;
 }
 
 static GArray *read_parts(struct merge *merge, GError **error)
@@ -82,6 +86,7 @@ static void post_parts(const GArray *parts, int *counts)
             before += has_ranks[block];
         int owner = (int)(before * team_size() / MAX(total, 1));
         team_post(owner, part->block, part->bytes);
+        team_post(owner, 0, part->table);
         counts[owner]++;
     }
 }
@@ -104,6 +109,7 @@ GArray *blocks_deal(struct merge *merge, GError **error)
         for (int i = 0; i < due[from]; i++) {
             struct part part;
             part.bytes = team_receive(from, &part.block);
+            part.table = team_receive(from, NULL);
             g_array_append_val(parts, part);
         }
     team_await_posts();
@@ -130,19 +136,24 @@ static gboolean take_ranks(struct merge *merge, rank_taker *take, merged_writer 
     return FALSE;
 }
 
-/* A feed for each block, since every part that is open holds a chunk of some megabytes. */
-static gboolean take_blocks(const GArray *parts, const char *name, struct merge *merge,
-                            rank_taker *take, merged_writer *writer, GError **error)
+static guint end_of_block(const GArray *parts, guint first)
 {
+    guint end = first;
+    while (end < parts->len && part_at(parts, end)->block == part_at(parts, first)->block)
+        end++;
+    return end;
+}
+
+/* A feed for each block, since every part that is open holds a chunk of some megabytes. */
+static gboolean take_block(const GArray *parts, guint first, const char *name, struct merge *merge,
+                           rank_taker *take, merged_writer *writer, GError **error)
+{
+    merge->ranks = feed_new(NULL, merge->notes);
     gboolean is_well = TRUE;
-    for (guint i = 0; is_well && i < parts->len;) {
-        merge->ranks = feed_new(NULL, merge->notes);
-        for (int64_t block = part_at(parts, i)->block;
-             is_well && i < parts->len && part_at(parts, i)->block == block; i++)
-            is_well = feed_add_bytes(merge->ranks, name, part_at(parts, i)->bytes, error);
-        is_well = is_well && take_ranks(merge, take, writer, error);
-        g_clear_pointer(&merge->ranks, feed_free);
-    }
+    for (guint i = first, end = end_of_block(parts, first); is_well && i < end; i++)
+        is_well = feed_add_bytes(merge->ranks, name, part_at(parts, i)->bytes, error);
+    is_well = is_well && take_ranks(merge, take, writer, error);
+    g_clear_pointer(&merge->ranks, feed_free);
     return is_well;
 }
 
@@ -154,15 +165,27 @@ static gboolean adopt(merged_writer *writer, const struct feed_item *item,
     return TRUE;
 }
 
-gboolean blocks_adopt_paths(const GArray *parts, const char *name, merged_writer *writer,
-                            GError **error)
+/* Of several parts, only their ranks tell which come first, and which copies count. */
+GBytes *blocks_table(const GArray *parts, const char *name, GError **error)
 {
+    g_autoptr(merged_writer) writer = merged_writer_new_in_memory(NULL);
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    return take_blocks(parts, name, &(struct merge){.notes = notes}, adopt, writer, error);
+    for (guint i = 0; !*error && i < parts->len; i = end_of_block(parts, i))
+        if (end_of_block(parts, i) == i + 1)
+            table_adopt(writer, part_at(parts, i)->table, name, error);
+        else
+            take_block(parts, i, name, &(struct merge){.notes = notes}, adopt, writer, error);
+    return table_of(writer, error);
 }
 
-gboolean blocks_write(const GArray *parts, const char *name, struct merge *merge,
-                      merged_writer *writer, GError **error)
+gboolean blocks_write(GArray *parts, const char *name, struct merge *merge, merged_writer *writer,
+                      GError **error)
 {
-    return take_blocks(parts, name, merge, merged_writer_add, writer, error);
+    for (guint i = 0; i < parts->len;) {
+        if (!take_block(parts, i, name, merge, merged_writer_add, writer, error))
+            return FALSE;
+        for (guint end = end_of_block(parts, i); i < end; i++)
+            clear_part(part_at(parts, i));
+    }
+    return TRUE;
 }

@@ -10,6 +10,7 @@
 struct part {
     int64_t block;
     GBytes *bytes;
+    GBytes *table; /* see tables.h */
 };
 
 /* Collective. Reads the feed to its end, and returns the parts of this process's blocks, in rising
@@ -17,12 +18,12 @@ struct part {
  * read anywhere. */
 GArray *blocks_deal(struct merge *merge, GError **error);
 
-/* Numbers the call paths of their ranks in `writer`. `name` is what messages call a part. */
-gboolean blocks_adopt_paths(const GArray *parts, const char *name, merged_writer *writer,
-                            GError **error);
+/* The call paths of their ranks, in the order of first use. `name` is what messages call a part. */
+GBytes *blocks_table(const GArray *parts, const char *name, GError **error);
 
-/* Adds their ranks to `writer` and to the tally, and notes on unreadable ones to the notes. */
-gboolean blocks_write(const GArray *parts, const char *name, struct merge *merge,
-                      merged_writer *writer, GError **error);
+/* Adds their ranks to `writer` and to the tally, and notes on unreadable ones to the notes. The
+ * parts are used up. */
+gboolean blocks_write(GArray *parts, const char *name, struct merge *merge, merged_writer *writer,
+                      GError **error);
 
 #endif

@@ -16,7 +16,13 @@ struct slice {
     GBytes *bytes;
 };
 
-static GQueue posted = G_QUEUE_INIT;
+/* What a process posts to itself is not copied. */
+struct kept_post {
+    int64_t label;
+    GBytes *bytes;
+};
+
+static GQueue posted = G_QUEUE_INIT, kept = G_QUEUE_INIT;
 static const volatile sig_atomic_t *interruption;
 
 int team_place(void)
@@ -117,6 +123,12 @@ static void post_slices(int to, GBytes *bytes)
 void team_post(int to, int64_t label, GBytes *bytes)
 {
     struct envelope envelope = {label, bytes ? g_bytes_get_size(bytes) : 0};
+    if (to == team_place()) {
+        struct kept_post *post = g_new(struct kept_post, 1);
+        *post = (struct kept_post){label, envelope.size ? g_bytes_ref(bytes) : NULL};
+        g_queue_push_tail(&kept, post);
+        return;
+    }
     g_autoptr(GBytes) head = g_bytes_new(&envelope, sizeof envelope);
     post_slices(to, head);
     if (bytes)
@@ -147,6 +159,12 @@ static void *receive_slices(int from, size_t size)
 
 GBytes *team_receive(int from, int64_t *label)
 {
+    if (from == team_place()) {
+        g_autofree struct kept_post *post = g_queue_pop_head(&kept);
+        if (label)
+            *label = post->label;
+        return post->bytes;
+    }
     g_autofree struct envelope *envelope = receive_slices(from, sizeof *envelope);
     if (label)
         *label = envelope ? envelope->label : 0;

@@ -123,14 +123,9 @@ void chunk_writer_add(chunk_writer *writer, GString *sections)
     write_down_to(writer, writer->most_ahead);
 }
 
-void chunk_writer_flush(chunk_writer *writer)
-{
-    write_down_to(writer, 0);
-}
-
 void chunk_writer_close(chunk_writer *writer)
 {
-    chunk_writer_flush(writer);
+    write_down_to(writer, 0);
     pipeline_free(writer->compressing);
     g_free(writer);
 }

@@ -21,8 +21,7 @@ chunk_writer *chunk_writer_new(FILE *stream);
 /* Takes `sections`, of at most MERGED_CHUNK_LIMIT bytes. */
 void chunk_writer_add(chunk_writer *writer, GString *sections);
 
-/* Both write what is still under way. */
-void chunk_writer_flush(chunk_writer *writer);
+/* Writes what is still under way. */
 void chunk_writer_close(chunk_writer *writer);
 
 typedef struct chunk_reader chunk_reader;

@@ -59,9 +59,9 @@ void merged_writer_free(merged_writer *writer)
 {
     if (!writer)
         return;
-    chunk_writer_close(writer->chunks);
+    g_clear_pointer(&writer->chunks, chunk_writer_close);
     if (writer->memory) {
-        fclose(writer->stream);
+        g_clear_pointer(&writer->stream, fclose);
         free(writer->memory->data);
         g_free(writer->memory);
     }
@@ -246,21 +246,24 @@ void merged_writer_end(merged_writer *writer, const struct feed_facts *facts, co
     end_chunk(writer);
 }
 
-static void flush(merged_writer *writer)
-{
-    end_chunk(writer);
-    chunk_writer_flush(writer->chunks);
-}
-
 GBytes *merged_writer_take_bytes(merged_writer *writer, GError **error)
 {
-    flush(writer);
-    if (fflush(writer->stream) != 0 || ferror(writer->stream)) {
+    end_chunk(writer);
+    g_clear_pointer(&writer->chunks, chunk_writer_close);
+    bool has_failed = ferror(writer->stream);
+    if (fclose(g_steal_pointer(&writer->stream)) != 0 || has_failed) {
         (void)graphs_fail(error, GRAPHS_ERROR_SYSTEM, "out of memory; use more processes");
         return NULL;
     }
-    const struct memory *memory = writer->memory;
-    return g_bytes_new(memory->data + memory->start, memory->size - memory->start);
+    struct memory *memory = writer->memory;
+    char *data = g_steal_pointer(&memory->data);
+    return g_bytes_new_with_free_func(data + memory->start, memory->size - memory->start, free,
+                                      data);
+}
+
+const path_tree *merged_writer_paths(const merged_writer *writer)
+{
+    return writer->tree;
 }
 
 void merged_writer_start_piece(merged_writer *writer)
@@ -272,7 +275,6 @@ void merged_writer_start_piece(merged_writer *writer)
 
 void merged_writer_add_piece(merged_writer *writer, GBytes *piece, size_t rank_count)
 {
-    flush(writer);
     if (rank_count)
         fwrite(g_bytes_get_data(piece, NULL), 1, g_bytes_get_size(piece), writer->stream);
     writer->rank_count += rank_count;

@@ -23,7 +23,7 @@ gboolean merged_writer_add(merged_writer *writer, const struct feed_item *item, 
  * NULL for a profile that tells nothing of the job as a whole. */
 void merged_writer_end(merged_writer *writer, const struct feed_facts *facts, const rankset *cover);
 
-/* A writer with no stream, and what it has written. */
+/* A writer with no stream, and what it has written. After that, it writes no more. */
 merged_writer *merged_writer_new_in_memory(const path_tree *tree);
 GBytes *merged_writer_take_bytes(merged_writer *writer, GError **error);
 
@@ -37,11 +37,14 @@ void merged_writer_follow(merged_writer *writer, const path_tree *tree);
 void merged_writer_adopt(merged_writer *writer, record *named);
 void merged_writer_adopt_all(merged_writer *writer);
 
+/* Those that it has numbered so far. */
+const path_tree *merged_writer_paths(const merged_writer *writer);
+
 /* Before the first rank of a writer in memory. Its bytes will be a piece: the chunks of its ranks,
  * as they follow other blocks that have the call paths adopted so far. It gets no end. */
 void merged_writer_start_piece(merged_writer *writer);
 
-/* Copies one. Only pieces and the end may follow. */
+/* Copies one, for a writer that gets nothing but pieces and its end. */
 void merged_writer_add_piece(merged_writer *writer, GBytes *piece, size_t rank_count);
 
 #endif

@@ -22,6 +22,14 @@ void inputs_note(const char *path)
     add_path(&noted, path);
 }
 
+void inputs_drop(const char *path)
+{
+    G_LOCK(paths);
+    if (noted)
+        g_hash_table_remove(noted, path);
+    G_UNLOCK(paths);
+}
+
 void inputs_allow_update(const char *output)
 {
     add_path(&updates, output);

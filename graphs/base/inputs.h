@@ -7,6 +7,9 @@
 /* Also for a file that would have been read, had it been there. */
 void inputs_note(const char *path);
 
+/* For a file that is left to another process, which checks it. */
+void inputs_drop(const char *path);
+
 /* The output of exactly this path may replace an input, since it holds all that the input did. */
 void inputs_allow_update(const char *output);
 

@@ -23,7 +23,8 @@ gboolean feed_add_bytes(feed *ranks, const char *name, GBytes *bytes, GError **e
 /* Equal for feeds that have found the same files, on whichever host. */
 uint64_t feed_digest(feed *ranks);
 
-/* Keeps part `index` of `count`, so that feeds with equal digests can divide the work. */
+/* Keeps part `index` of `count`, so that feeds with equal digests can divide the work. The
+ * other parts' records no longer count as inputs. */
 void feed_take_share(feed *ranks, size_t index, size_t count);
 
 /* ---- Reading ---- */

@@ -72,10 +72,11 @@ make_large_job() {
     cmp reduced merged
 }
 
-@test "each record is opened by one process" {
+@test "each record is opened by one process, and no other looks at it" {
     command -v strace >/dev/null && strace -o /dev/null true || skip 'needs strace'
-    launch 4 strace -ff -e trace=openat -o trace oddrank-reduce -o reduced out/job
-    [[ $(cat trace.* | grep -c 'rank-[0-9]*\.rec') == 40 ]]
+    launch 4 strace -ff -e trace=%file -o trace oddrank-reduce -o reduced out/job
+    [[ $(cat trace.* | grep -c 'open.*rank-[0-9]*\.rec') == 40 ]]
+    [[ $(grep -l 'stat.*rank-39\.rec' trace.* | wc -l) == 1 ]]
     cmp reduced merged
 }
 
@@ -120,7 +121,29 @@ make_large_job() {
     [[ $(grep -c 'holds none of the ranks asked for; it has ranks 0-39' <<<"$output") == 1 ]]
     run -2 launch 2 oddrank-reduce -o absent/reduced out
     [[ $(grep -c 'absent/reduced: cannot' <<<"$output") == 1 ]]
+    : >out/job/rank-39.rec
+    run -2 launch 2 oddrank-reduce -o out/job/rank-39.rec out
+    [[ $output == *'rank-39.rec: is an input, and would be lost'* && ! -s out/job/rank-39.rec ]]
     truncate -s 600 out/job/rank-3.rec
     run -2 launch 3 oddrank-reduce -o reduced --ranks 3 out
     [[ $(grep -c 'rank-3.rec: truncated' <<<"$output") == 1 && ! -e reduced ]]
+}
+
+@test "a process that dies while the first one writes leaves the old file" {
+    "$MPICC" -shared -fPIC -o die.so -x c - <<'END'
+#include <glob.h>
+#include <mpi.h>
+#include <signal.h>
+int MPI_Isend(const void *data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm, MPI_Request *request)
+{
+    glob_t draft;
+    if (to == 0 && glob(".oddrank-*", 0, 0, &draft) == 0)
+        raise(SIGKILL);
+    return PMPI_Isend(data, count, type, to, tag, comm, request);
+}
+END
+    echo old >reduced
+    ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 \
+        run ! launch 2 env LD_PRELOAD="$PWD/die.so" oddrank-reduce -o reduced out
+    [[ $output == *[Kk]illed* && $(<reduced) == old ]]
 }

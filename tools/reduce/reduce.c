@@ -6,6 +6,9 @@
 #include <locale.h>
 #include <mpi.h>
 
+#include "graphs/base/inputs.h"
+#include "graphs/io/merged/format.h"
+#include "graphs/io/record/file.h"
 #include "tools/common/command.h"
 #include "tools/common/progress_line.h"
 #include "tools/reduce/paths.h"
@@ -28,6 +31,17 @@ static gboolean encode(struct merge *merge, const char *name, struct merge_piece
     return team_is_well(error);
 }
 
+/* Each looks after the records of its own share. A profile is none, and process 0 may replace it.
+ */
+static gboolean spares_records(const char *output, GError **error)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    g_ptr_array_add(paths, (char *)output);
+    if (team_place() != 0 && !file_has_magic(output, MERGED_MAGIC))
+        inputs_check(paths, error);
+    return team_is_well(error);
+}
+
 static gboolean reduce(struct merge_tool *tool, const char *name, GError **error)
 {
     if (team_place() == 0)
@@ -36,7 +50,8 @@ static gboolean reduce(struct merge_tool *tool, const char *name, GError **error
         return merge_tool_write(tool, error);
     struct merge_piece piece = {.chunks = NULL};
     g_autoptr(GPtrArray) failures = g_ptr_array_new_with_free_func(g_free);
-    gboolean is_written = encode(&tool->merge, name, &piece, failures, error) &&
+    gboolean is_written = spares_records(tool->output, error) &&
+                          encode(&tool->merge, name, &piece, failures, error) &&
                           result_write(tool, &piece, failures, error);
     g_bytes_unref(piece.chunks);
     return is_written;

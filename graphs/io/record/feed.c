@@ -242,7 +242,11 @@ void record_feed_take_share(record_feed *records, size_t index, size_t count)
     GArray *files = records->files;
     g_array_sort(files, by_rank);
     guint first = (guint)(files->len * index / count);
-    g_array_set_size(files, (guint)(files->len * (index + 1) / count));
+    guint end = (guint)(files->len * (index + 1) / count);
+    for (guint i = 0; i < files->len; i++)
+        if (i < first || i >= end)
+            inputs_drop(g_array_index(files, struct file, i).path);
+    g_array_set_size(files, end);
     if (first)
         g_array_remove_range(files, 0, first);
 }

@@ -14,6 +14,7 @@ reduce() {
     # shellcheck disable=SC2016 # The inner shell expands them.
     bare "$1" sh -c 'exec time -o "usage.${OMPI_COMM_WORLD_RANK:-$PMI_RANK}" -f "%U %S %M" "$@"' - \
         oddrank-reduce -o reduced "${@:2}"
+    # shellcheck disable=SC2016 # It is awk's.
     local mean='{ s += $1 + $2; kb += $3 } END { if (NR) printf "%.2f %.0f", s / NR, kb / NR * 1024 / 1e6 }'
     root=$(awk "$mean" usage.0)
     rm usage.0

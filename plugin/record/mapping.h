@@ -22,7 +22,8 @@ size_t mapping_size_in_pages(void);
 /* For memory that others have put in the region's place. */
 void mapping_advise(void);
 
-/* The record's file, mapped or not, which must be told when it gets another name. */
+/* The record's file, mapped or not, which must be told when it gets another name. The
+ * path has room for JOB_RECORD_PATH_SIZE bytes. */
 const char *mapping_path(void);
 void mapping_set_path(const char *path);
 

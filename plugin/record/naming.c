@@ -66,7 +66,8 @@ static void remove_old_name(void)
         unlink(mapping_path());
     if (is_named) {
         char folder[JOB_RECORD_PATH_SIZE];
-        *strrchr(strcpy(folder, mapping_path()), '/') = '\0';
+        memcpy(folder, mapping_path(), sizeof folder);
+        *strrchr(folder, '/') = '\0';
         rmdir(folder);
     }
 }

@@ -111,7 +111,7 @@ no_memory_is_left() {
 
 @test "ranks do not overtake each other on a slow file system" {
     ended slow 0
-    [[ ! -e overlapped ]]
+    [[ ! -e came-too-late ]]
     files_are host
     reported FINISHED 'All 4 ranks'
 }

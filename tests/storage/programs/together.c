@@ -82,24 +82,19 @@ static void leave_together(void)
 
 static volatile int signal_at_rename;
 
-/* The recorder calls this as the last step of a write. With $RENAME_MS it is slow, and notes if
- * another is under way. */
+/* The recorder calls this as the last step of a write. It fails for one that was overtaken. */
 int rename(const char *old, const char *new)
 {
     const char *delay = getenv("RENAME_MS");
-    if (delay) {
-        if (mkdir("renaming", 0700) != 0)
-            mkdir("overlapped", 0700);
+    if (delay)
         usleep(atoi(delay) * 1000);
-        rmdir("renaming");
-    }
     int number = signal_at_rename;
     signal_at_rename = 0;
     if (number)
         raise(number);
     int result = renameat(AT_FDCWD, old, AT_FDCWD, new);
-    if (number)
-        mkdir(result == 0 ? "landed-late" : "came-too-late", 0700);
+    if (result != 0)
+        mkdir("came-too-late", 0700);
     return result;
 }
 

@@ -154,13 +154,13 @@ static void vary_task(struct record_task *task, const struct copy *copy)
     scale(&task->involuntary_switches, 0.2);
 }
 
-static void move_communicator(struct profile_communicator *view, const struct copy *copy)
+static void move_communicator(struct communicator_state *view, const struct copy *copy)
 {
     if (view->size == original_size) {
         view->size = new_size;
-        view->rank = copy->rank;
+        view->stored_rank = copy->rank;
     } else {
-        view->first_member = copy->rank;
+        view->stored_first_member = copy->rank;
     }
 }
 

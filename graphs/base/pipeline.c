@@ -1,5 +1,7 @@
 #include "graphs/base/pipeline.h"
 
+#include "graphs/base/parallel.h"
+
 struct task {
     void *item;
     GAsyncQueue *done; /* gets the item */
@@ -24,7 +26,7 @@ pipeline *pipeline_new(pipeline_work *work, GDestroyNotify free_item)
 {
     pipeline *line = g_new(pipeline, 1);
     *line = (pipeline){work, free_item,
-                       g_thread_pool_new(run_task, line, (int)g_get_num_processors(), FALSE, NULL),
+                       g_thread_pool_new(run_task, line, (int)parallel_width(), FALSE, NULL),
                        G_QUEUE_INIT};
     return line;
 }

@@ -9,10 +9,10 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-enum { BLOCK_SIZE = 512 << 10, BLOCKS_WITHOUT_FILE = 6, ALIGNMENT = 8 };
+enum { BLOCK_SIZE = 256 << 10, BLOCKS_WITHOUT_FILE = 12, ALIGNMENT = 8 };
 
 /* A process may have only some 65,000 mappings, so blocks grow after each so many. */
-enum { BLOCKS_OF_ONE_SIZE = 512 };
+enum { BLOCKS_OF_ONE_SIZE = 1024 };
 
 /* Others need that disk too. */
 #define LEAST_FREE_BYTES (UINT64_C(1) << 30)

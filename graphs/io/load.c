@@ -1,6 +1,9 @@
 #include "graphs/io/load.h"
 
+#include <malloc.h>
+
 #include "graphs/base/error.h"
+#include "graphs/base/parallel.h"
 #include "graphs/base/pipeline.h"
 #include "graphs/io/feed.h"
 #include "graphs/io/gaps.h"
@@ -63,7 +66,7 @@ static bool has_failed_to_watch(const record *stored)
 
 /* ---- Ranks are readied on all cores, some at a time, and then added in order ---- */
 
-enum { BATCH_BYTES = 1 << 19, MOST_BATCHES = 16 };
+enum { BATCH_BYTES = 1 << 19 };
 
 struct pending {
     record *stored;
@@ -143,8 +146,7 @@ static void queue_rank(struct loader *loader, record *stored)
     loader->open->bytes += stored->size;
     /* Of ranks that take megabytes each, one is enough to hold. */
     if (loader->open->bytes >= BATCH_BYTES)
-        add_down_to(loader,
-                    stored->size > BATCH_BYTES ? 0 : MIN(2 * g_get_num_processors(), MOST_BATCHES));
+        add_down_to(loader, stored->size > BATCH_BYTES ? 0 : 2 * parallel_width());
 }
 
 static gboolean add_ranks(profile *job, feed *ranks, enum extent extent, GError **error)
@@ -197,6 +199,8 @@ static profile *load(const char *path, const rankset *only, enum extent extent, 
     job->was_stopped = facts->was_stopped;
     gaps_find(job, facts->cover, only);
     profile_finish(job);
+    g_clear_pointer(&ranks, feed_free);
+    malloc_trim(0); /* what the ranks took on their way lies in the heaps of other threads */
     return g_steal_pointer(&job);
 }
 

@@ -65,7 +65,7 @@ static int by_world_rank(const void *a, const void *b)
 
 static bool validate_communicator(void *entry, struct validation *check)
 {
-    struct profile_communicator *view = entry;
+    struct communicator_state *view = entry;
     view->freed = view->freed != 0;
     size_t length = strlen(view->name);
     memset(view->name + length, 0, sizeof view->name - length); /* the end of an earlier name */
@@ -186,7 +186,7 @@ static bool validate_reduction(void *entry, struct validation *check)
 
 G_STATIC_ASSERT(offsetof(struct profile_thread, recent_count) ==
                 offsetof(struct record_thread, recent));
-G_STATIC_ASSERT(offsetof(struct profile_communicator, recent_count) ==
+G_STATIC_ASSERT(offsetof(struct communicator_state, recent_count) ==
                 offsetof(struct record_communicator, recent));
 
 static const struct section_descriptor parts_of_thread[] = {
@@ -197,8 +197,8 @@ static const struct section_descriptor parts_of_thread[] = {
 };
 
 static const struct section_descriptor parts_of_communicator[] = {
-    {PART(45, profile_communicator, recent, recent_count), FIELDS(PATH(record_collective, path))},
-    {PART(46, profile_communicator, checkpoints, checkpoint_count), .validate = validate_checkpoint,
+    {PART(45, communicator_state, recent, recent_count), FIELDS(PATH(record_collective, path))},
+    {PART(46, communicator_state, checkpoints, checkpoint_count), .validate = validate_checkpoint,
      .order = by_position},
     {0},
 };
@@ -218,7 +218,7 @@ const struct section_descriptor section_descriptors[] = {
     {RECORD_COMMUNICATORS, 44,
      ARRAY_OF(rank_evidence, communicators, communicator_count,
               offsetof(struct record_communicator, recent)),
-     FIELDS(PATH(profile_communicator, made_at), STRING(profile_communicator, name)),
+     FIELDS(PATH(communicator_state, made_at), STRING(communicator_state, name)),
      .parts = parts_of_communicator, .validate = validate_communicator, .goes_stale = true,
      .is_merged_last = true},
     {NAMED(RECORD_REQUESTS, 47, requests, request_count),

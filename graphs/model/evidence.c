@@ -41,6 +41,20 @@ static struct profile_header header_of(const struct record_header *whole)
     };
 }
 
+static struct profile_communicator *view_communicators(struct rank_evidence *rank)
+{
+    if (!rank->communicator_count)
+        return NULL;
+    struct profile_communicator *views =
+        arena_take(&rank->memory, rank->communicator_count * sizeof *views);
+    for (size_t i = 0; i < rank->communicator_count; i++) {
+        const struct communicator_state *state = &rank->communicators[i];
+        views[i] =
+            (struct profile_communicator){state->stored_rank, state->stored_first_member, state};
+    }
+    return views;
+}
+
 struct profile_rank *evidence_as_rank(struct rank_evidence *rank)
 {
     struct profile_entries list[RECORD_SECTION_TYPES];
@@ -48,7 +62,8 @@ struct profile_rank *evidence_as_rank(struct rank_evidence *rank)
     for (const struct section_descriptor *section = section_descriptors; section->entry_size;
          section++) {
         list[count] = descriptor_entries(section, rank);
-        bool is_listed = !section->is_single && list[count].count;
+        bool is_listed =
+            !section->is_single && section->type != RECORD_COMMUNICATORS && list[count].count;
         rank->common.places[section->type] = is_listed ? ++count : 0;
     }
     struct profile_rank view = {
@@ -61,7 +76,7 @@ struct profile_rank *evidence_as_rank(struct rank_evidence *rank)
         .thread_count = rank->thread_count,
         .threads = rank->threads,
         .communicator_count = rank->communicator_count,
-        .communicators = rank->communicators,
+        .communicators = view_communicators(rank),
         .request_count = rank->request_count,
         .requests = rank->requests,
         .peer_count = rank->peer_count,

@@ -19,7 +19,7 @@ struct rank_evidence {
     size_t thread_count;
     struct profile_thread *threads;
     size_t communicator_count;
-    struct profile_communicator *communicators;
+    struct communicator_state *communicators;
     size_t request_count;
     struct record_request *requests;
     size_t peer_count;

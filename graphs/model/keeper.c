@@ -8,7 +8,7 @@ struct rank_keeper {
     packed_store *store;
     struct pool sections[RECORD_SECTION_TYPES]; /* an analysis reads one type in rank after rank */
     struct pool texts, commons;
-    struct arena lists;           /* the ranks' `sections` */
+    struct arena lists, views;    /* the ranks' `sections` and `communicators` */
     struct profile_common latest; /* its texts are mostly the next rank's too */
 };
 
@@ -27,6 +27,7 @@ void rank_keeper_free(rank_keeper *keeper)
     pool_clear(&keeper->texts);
     pool_clear(&keeper->commons);
     arena_clear(&keeper->lists);
+    arena_clear(&keeper->views);
     g_free(keeper);
 }
 
@@ -61,19 +62,32 @@ static void keep_sections(rank_keeper *keeper, const struct section_descriptor *
         for (size_t i = 0; section->parts && i < own.count; i++)
             keep_sections(keeper, section->parts, descriptor_entry(section, own, i));
         size_t size = own.count * section->entry_size;
-        struct pool *pool = &keeper->sections[section->type];
+        if (section->type == RECORD_COMMUNICATORS)
+            continue; /* see keep_communicators() */
         if (!size)
             own.start = NULL;
         else if (section->is_packed)
             own.start = packed_store_add(keeper->store, section->type, own.start);
         else if (descriptor_is_spilled(section))
             own.start = packed_store_spill(keeper->store, section->type, own.start, size);
-        else if (section->parts) /* the address of such an entry tells whose it is */
-            own.start = arena_copy(&pool->memory, own.start, size);
         else
-            own.start = pool_keep(pool, own.start, size);
+            own.start = pool_keep(&keeper->sections[section->type], own.start, size);
         descriptor_set_entries(section, owner, own);
     }
+}
+
+/* A view's address tells whose it is, so only the states are shared. */
+static void keep_communicators(rank_keeper *keeper, struct profile_rank *rank)
+{
+    for (size_t i = 0; i < rank->communicator_count; i++) {
+        struct communicator_state state = *rank->communicators[i].common;
+        state.stored_rank = state.stored_first_member = 0;
+        rank->communicators[i].common =
+            pool_keep(&keeper->sections[RECORD_COMMUNICATORS], &state, sizeof state);
+    }
+    if (rank->communicator_count)
+        rank->communicators = arena_copy(&keeper->views, rank->communicators,
+                                         rank->communicator_count * sizeof *rank->communicators);
 }
 
 static char **keep_texts(struct pool *pool, char **own, char **latest)
@@ -104,6 +118,7 @@ struct profile_rank rank_keeper_keep(rank_keeper *keeper, struct rank_evidence *
     struct profile_rank kept = *evidence_as_rank(rank);
     kept.sections =
         arena_copy(&keeper->lists, kept.sections, kept.section_count * sizeof *kept.sections);
+    keep_communicators(keeper, &kept);
     kept.common = keep_common(keeper, &rank->common);
     kept.file = pool_keep_text(&keeper->texts, kept.file);
     kept.header.job = pool_keep_text(&keeper->texts, kept.header.job);

@@ -1,20 +1,20 @@
 #include "graphs/model/packed.h"
 
 #include <glib.h>
+#include <string.h>
 
 #include "graphs/base/asan.h"
-#include "graphs/base/difference.h"
+#include "graphs/base/patch.h"
 #include "graphs/base/spill.h"
 
 /* A skim often wants what one shortly before it had: a rank's neighbours, or the same rank.
  * Under ASan nothing lingers, so that a pointer that outlives its skim is caught. */
 enum { LINGERING_BYTES = UNDER_ASAN ? 0 : 1 << 19 };
 
-/* The streams follow. */
+/* The patch follows. */
 struct packed {
-    size_t size;
-    struct words model;
-    size_t stream_sizes[DIFFERENCE_STREAMS];
+    size_t size, packed_size; /* of the entries, and of this with its patch */
+    const void *model;
 };
 
 struct skimmed {
@@ -26,8 +26,8 @@ struct skimmed {
 
 /* The sections of one type. */
 struct shelf {
-    struct words model; /* the longest so far; its words never change */
-    size_t model_room;
+    char *model; /* the longest so far; its bytes never change */
+    size_t model_size, model_room;
     spill *packed, *kept;
     GString *latest; /* a copy of what lies at `latest_at` */
     void *latest_at;
@@ -40,7 +40,7 @@ struct skimmer {
     GQueue lingering;    /* the oldest first */
     size_t bytes;
     struct spill_reader reader;
-    GString *streams[DIFFERENCE_STREAMS];
+    GString *draft; /* of what it packs */
 };
 
 struct packed_store {
@@ -66,8 +66,7 @@ static void free_skimmer(void *data)
     struct skimmer *own = data;
     forget_down_to(own, 0);
     g_hash_table_unref(own->entries);
-    for (size_t i = 0; i < DIFFERENCE_STREAMS; i++)
-        g_string_free(own->streams[i], TRUE);
+    g_string_free(own->draft, TRUE);
     g_free(own);
 }
 
@@ -82,8 +81,7 @@ static struct skimmer *own_skimmer(packed_store *store)
     if (!(own = g_hash_table_lookup(store->skimmers, &own))) {
         own = g_new0(struct skimmer, 1);
         own->entries = g_hash_table_new(NULL, NULL);
-        for (size_t i = 0; i < DIFFERENCE_STREAMS; i++)
-            own->streams[i] = g_string_new(NULL);
+        own->draft = g_string_new(NULL);
         g_hash_table_insert(store->skimmers, &own, own);
     }
     g_mutex_unlock(&store->lock);
@@ -117,50 +115,33 @@ void packed_store_free(packed_store *store)
     g_free(store);
 }
 
-/* The model of that type, which first gains the words that it lacks. */
-static struct words model_for(packed_store *store, enum record_section_type type,
-                              struct words words)
+/* The model of that type, which first gains the bytes that it lacks. */
+static const void *model_for(packed_store *store, enum record_section_type type,
+                             const char *entries, size_t size)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
     struct shelf *shelf = &store->shelves[type];
-    size_t known = shelf->model.count * sizeof(uint64_t), size = words.count * sizeof(uint64_t);
-    if (size <= known)
-        return shelf->model;
+    size_t known = shelf->model_size;
     if (size > shelf->model_room) {
         shelf->model_room = 2 * size;
-        shelf->model.start =
-            arena_extend(&store->models, shelf->model.start, known, shelf->model_room - known);
+        shelf->model = arena_extend(&store->models, shelf->model, known, shelf->model_room - known);
     }
-    memcpy((char *)shelf->model.start + known, (const char *)words.start + known, size - known);
-    shelf->model.count = words.count;
+    if (size > known) {
+        memcpy(shelf->model + known, entries + known, size - known);
+        shelf->model_size = size;
+    }
     return shelf->model;
-}
-
-static size_t size_of(const struct packed *packed)
-{
-    size_t size = sizeof *packed + DIFFERENCE_SLACK;
-    for (size_t i = 0; i < DIFFERENCE_STREAMS; i++)
-        size += packed->stream_sizes[i];
-    return size;
 }
 
 void *packed_store_pack(packed_store *store, enum record_section_type type, const void *entries,
                         size_t size, struct arena *memory)
 {
-    struct words words = {entries, size / sizeof(uint64_t)};
-    struct packed head = {.size = size, .model = model_for(store, type, words)};
-    GString **streams = own_skimmer(store)->streams;
-    difference_write(streams, words, head.model);
-    for (size_t i = 0; i < DIFFERENCE_STREAMS; i++)
-        head.stream_sizes[i] = streams[i]->len;
-    char *whole = arena_extend(memory, &head, sizeof head, size_of(&head) - sizeof head);
-    char *end = whole + sizeof head;
-    for (size_t i = 0; i < DIFFERENCE_STREAMS; i++) {
-        end = mempcpy(end, streams[i]->str, streams[i]->len);
-        g_string_truncate(streams[i], 0);
-    }
-    memset(end, 0, DIFFERENCE_SLACK);
-    return whole;
+    GString *draft = own_skimmer(store)->draft;
+    struct packed *packed =
+        (void *)g_string_set_size(draft, sizeof *packed + patch_bound(size))->str;
+    *packed = (struct packed){.size = size, .model = model_for(store, type, entries, size)};
+    packed->packed_size = sizeof *packed + patch_make(packed + 1, entries, packed->model, size);
+    return arena_copy(memory, packed, packed->packed_size);
 }
 
 static struct shelf *open_shelf(packed_store *store, enum record_section_type type)
@@ -177,7 +158,7 @@ static struct shelf *open_shelf(packed_store *store, enum record_section_type ty
 void *packed_store_add(packed_store *store, enum record_section_type type, const void *packed)
 {
     struct shelf *shelf = open_shelf(store, type);
-    size_t size = size_of(packed);
+    size_t size = ((const struct packed *)packed)->packed_size;
     if (size != shelf->latest->len || memcmp(packed, shelf->latest->str, size) != 0) {
         shelf->latest_at = spill_add(shelf->packed, packed, size);
         g_string_append_len(g_string_truncate(shelf->latest, 0), packed, (gssize)size);
@@ -218,13 +199,9 @@ void packed_store_use(packed_store *store, enum record_section_type type, const 
 
 static struct skimmed *unpack(const struct packed *packed)
 {
-    struct byte_cursor streams[DIFFERENCE_STREAMS];
-    const uint8_t *at = (const uint8_t *)(packed + 1);
-    for (size_t i = 0; i < DIFFERENCE_STREAMS; at += packed->stream_sizes[i++])
-        streams[i] = (struct byte_cursor){at, packed->stream_sizes[i]};
     struct skimmed *skimmed = g_malloc(sizeof *skimmed + packed->size);
     *skimmed = (struct skimmed){{.data = skimmed}, packed, packed->size};
-    difference_read(streams, skimmed->entries, packed->size / sizeof(uint64_t), packed->model);
+    patch_apply(packed + 1, skimmed->entries, packed->model, packed->size);
     return skimmed;
 }
 

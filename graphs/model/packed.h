@@ -1,4 +1,4 @@
-/* Keeps the large sections of a profile's ranks as differences from a model, mostly in a file, and
+/* Keeps the large sections of a profile's ranks as patches to a model, mostly in a file, and
  * unpacks them when they are asked for. Once it is settled, any thread may ask. */
 #ifndef ODDRANK_MODEL_PACKED_H
 #define ODDRANK_MODEL_PACKED_H

@@ -29,14 +29,14 @@ struct profile_thread {
     struct record_call *recent; /* oldest first; the last is the current call if its end is 0 */
 };
 
-struct profile_communicator {
+struct communicator_state {
     uint32_t kind;
     uint32_t freed; /* 0 or 1 */
     uint64_t id;
     uint64_t parent;
-    int32_t rank;
+    int32_t stored_rank; /* these two are 0 in a profile, where they are the rank's own */
     int32_t size;
-    int32_t first_member;
+    int32_t stored_first_member;
     int32_t remote_size;
     int32_t remote_first_member;
     uint32_t made_at;
@@ -46,6 +46,13 @@ struct profile_communicator {
     struct record_collective *recent; /* oldest first; the last is collective number `entered` */
     size_t checkpoint_count;
     struct record_checkpoint *checkpoints; /* by rising position */
+};
+
+/* A rank's view of a communicator. Members that have come equally far share its state. */
+struct profile_communicator {
+    int32_t rank;
+    int32_t first_member;
+    const struct communicator_state *common;
 };
 
 /* `count` is 0 without a function profile. */
@@ -167,9 +174,9 @@ struct profile_rank {
     const struct profile_entries *sections; /* see profile_rank_entries() */
 };
 
-/* The entries of a section, for reading only. In RECORD_CONFLICTS, a global's offset counts from
- * its variable's start. Packed sections are unpacked here, so do all with one rank before turning
- * to the next, and skim. */
+/* The entries of any section but RECORD_COMMUNICATORS, for reading only. In RECORD_CONFLICTS, a
+ * global's offset counts from its variable's start. Packed sections are unpacked here, so do all
+ * with one rank before turning to the next, and skim. */
 struct profile_entries profile_rank_entries(const struct profile_rank *rank,
                                             enum record_section_type type);
 size_t profile_rank_entry_count(const struct profile_rank *rank, enum record_section_type type);

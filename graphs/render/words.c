@@ -105,10 +105,10 @@ char *words_tag(int32_t tag)
 /* The line that made it also used it, which a call of Comm.Dup hardly does. */
 bool words_is_mpi4py_copy(const profile *job, const struct profile_communicator *view)
 {
-    if (!view || !g_str_equal(words_callee(job, view->made_at), "MPI_Comm_dup"))
+    if (!view || !g_str_equal(words_callee(job, view->common->made_at), "MPI_Comm_dup"))
         return false;
     const struct profile_path *line =
-        profile_path_at(job, profile_path_at(job, view->made_at)->parent);
+        profile_path_at(job, profile_path_at(job, view->common->made_at)->parent);
     if (!line->frame || !(line->frame->traits & FRAME_PYTHON))
         return false;
     for (profile_path_id call = line->first_child; call;
@@ -124,16 +124,16 @@ char *words_communicator(const profile *job, const struct profile_communicator *
 {
     if (!view)
         return g_strdup("an unknown communicator");
-    const char *kind = view->kind == RECORD_WINDOW ? "window"
-                       : view->kind == RECORD_FILE ? "file"
-                                                   : "communicator";
-    if (g_str_has_prefix(view->name, "MPI_COMM_"))
-        return g_strdup(view->name);
+    const char *kind = view->common->kind == RECORD_WINDOW ? "window"
+                       : view->common->kind == RECORD_FILE ? "file"
+                                                           : "communicator";
+    if (g_str_has_prefix(view->common->name, "MPI_COMM_"))
+        return g_strdup(view->common->name);
     if (words_is_mpi4py_copy(job, view))
         return g_strdup("mpi4py's own communicator");
-    if (*view->name)
-        return g_strdup_printf("the %s \"%s\"", kind, view->name);
-    g_autofree char *site = words_in_own_code(job, view->made_at);
+    if (*view->common->name)
+        return g_strdup_printf("the %s \"%s\"", kind, view->common->name);
+    g_autofree char *site = words_in_own_code(job, view->common->made_at);
     return *site ? g_strdup_printf("the %s made%s", kind, site)
                  : g_strdup_printf("an unnamed %s", kind);
 }

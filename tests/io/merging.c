@@ -136,13 +136,14 @@ TEST(rings_come_oldest_first_without_the_slot_next_overwritten)
     for (size_t i = 0; i < thread->recent_count; i++)
         assert_int_equal(thread->recent[i].arguments.position, 970 + i);
     const struct profile_communicator *world = profile_rank_at(job, 0)->communicators;
-    assert_int_equal(world->recent_count, 63);
-    for (size_t i = 0; i < world->recent_count; i++)
-        assert_int_equal(world->recent[i].root, 938 + i);
-    assert_path(job, world->recent[62].path, "MPI_Bcast");
-    assert_in_range(world->checkpoint_count, 16, 32);
-    for (size_t i = 1; i < world->checkpoint_count; i++)
-        assert_true(world->checkpoints[i - 1].position < world->checkpoints[i].position);
+    assert_int_equal(world->common->recent_count, 63);
+    for (size_t i = 0; i < world->common->recent_count; i++)
+        assert_int_equal(world->common->recent[i].root, 938 + i);
+    assert_path(job, world->common->recent[62].path, "MPI_Bcast");
+    assert_in_range(world->common->checkpoint_count, 16, 32);
+    for (size_t i = 1; i < world->common->checkpoint_count; i++)
+        assert_true(world->common->checkpoints[i - 1].position <
+                    world->common->checkpoints[i].position);
 }
 
 TEST(evidence_refers_to_named_paths_and_to_threads)
@@ -164,9 +165,9 @@ TEST(evidence_refers_to_named_paths_and_to_threads)
     const struct profile_rank *read = profile_find_rank(job, 5);
     assert_string_equal(read->common->command, "./app");
     assert_string_equal(read->common->mpi_library, "");
-    assert_string_equal(read->communicators[0].name, "MPI_COMM_WORLD");
-    assert_int_equal(read->communicators[0].made_at, PROFILE_ROOT);
-    assert_path(job, read->communicators[1].made_at, "MPI_Comm_split");
+    assert_string_equal(read->communicators[0].common->name, "MPI_COMM_WORLD");
+    assert_int_equal(read->communicators[0].common->made_at, PROFILE_ROOT);
+    assert_path(job, read->communicators[1].common->made_at, "MPI_Comm_split");
     assert_path(job, read->requests[0].path, "halo;MPI_Irecv");
     assert_int_equal(read->requests[0].waiter, 2);
     assert_int_equal(read->threads[1].failed_polls, 9);

@@ -215,7 +215,7 @@ TEST(collectives_overwritten_during_the_copy_are_left_out)
     size_t wrong = 0;
     for (int i = 0; i < LIVE_READS; i++) {
         g_autoptr(record) stored = record_read(sample.path, NULL);
-        const struct profile_communicator *world = stored->rank.communicators;
+        const struct communicator_state *world = stored->rank.communicators;
         for (size_t back = 0; back < world->recent_count; back++)
             wrong += world->recent[world->recent_count - 1 - back].hash != world->entered - back;
     }

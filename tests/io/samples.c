@@ -35,11 +35,11 @@ static void check_evidence(const profile *job)
 
     assert_int_equal(rank->communicator_count, 3);
     const struct profile_communicator *pair = &rank->communicators[2];
-    assert_string_equal(pair->name, "pair");
-    assert_path(job, pair->made_at, MAIN "23;MPI_Comm_dup");
-    assert_int_equal(pair->entered, 100);
-    assert_int_equal(pair->id, profile_find_rank(job, 1)->communicators[2].id);
-    assert_int_equal(pair->recent[0].operation, RECORD_OP_MAX);
+    assert_string_equal(pair->common->name, "pair");
+    assert_path(job, pair->common->made_at, MAIN "23;MPI_Comm_dup");
+    assert_int_equal(pair->common->entered, 100);
+    assert_int_equal(pair->common->id, profile_find_rank(job, 1)->communicators[2].common->id);
+    assert_int_equal(pair->common->recent[0].operation, RECORD_OP_MAX);
 
     assert_int_equal(rank->requests->state, RECORD_REQUEST_PENDING);
     assert_int_equal(rank->requests->waiter, 1);

@@ -19,10 +19,10 @@ enum { SEEDS = 25, MOST_RANKS = 12 };
         assert_memory_equal(a->field, b->field, a->count * sizeof *a->field);                      \
     } while (0)
 
-static void assert_same_communicator(const struct profile_communicator *a,
-                                     const struct profile_communicator *b)
+static void assert_same_state(const struct communicator_state *a,
+                              const struct communicator_state *b)
 {
-    SAME(kind), SAME(freed), SAME(id), SAME(parent), SAME(rank), SAME(size), SAME(first_member);
+    SAME(kind), SAME(freed), SAME(id), SAME(parent), SAME(size);
     SAME(remote_size), SAME(remote_first_member), SAME(made_at), SAME_TEXT(name), SAME(entered);
     SAME_ARRAY(recent, recent_count);
     SAME_ARRAY(checkpoints, checkpoint_count);
@@ -40,8 +40,10 @@ static void assert_same_rank(const struct profile_rank *a, const struct profile_
                             offsetof(struct profile_thread, recent));
         SAME_ARRAY(threads[i].recent, threads[i].recent_count);
     }
-    for (size_t i = 0; i < a->communicator_count; i++)
-        assert_same_communicator(&a->communicators[i], &b->communicators[i]);
+    for (size_t i = 0; i < a->communicator_count; i++) {
+        SAME(communicators[i].rank), SAME(communicators[i].first_member);
+        assert_same_state(a->communicators[i].common, b->communicators[i].common);
+    }
     for (const struct section_descriptor *section = section_descriptors; section->entry_size;
          section++) {
         struct profile_entries left = profile_rank_entries(a, section->type);

@@ -51,7 +51,7 @@ static uint64_t *digest_places(const profile *job, const profile *other)
         for (size_t j = 0; j < rank->communicator_count; j++) {
             const struct profile_communicator *view = &rank->communicators[j];
             uint64_t place = ((uint64_t)view->first_member << 32) + (uint64_t)view->rank + 1;
-            digests[view->made_at] += place * place * (2 * (uint64_t)rank->header.rank + 1);
+            digests[view->common->made_at] += place * place * (2 * (uint64_t)rank->header.rank + 1);
         }
     }
     return digests;

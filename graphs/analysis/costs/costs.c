@@ -1,5 +1,6 @@
 #include "graphs/analysis/costs/costs.h"
 
+#include "graphs/base/parallel.h"
 #include "graphs/base/statistics.h"
 
 /* A late rank waits less than this part of the usual time, and the difference is worth a look. */
@@ -12,6 +13,8 @@ struct survey {
     const int64_t *totals; /* the time in MPI, for each profile_rank_at() */
     int64_t run_ns;
     const int32_t *shown; /* likewise the rank, or -1 if it is not shown */
+    const GArray *sites;
+    struct site_cost *costs; /* for each of them; zeros if it has none */
 };
 
 static int64_t value_at(const int64_t *values, size_t index)
@@ -125,8 +128,12 @@ static int64_t mean_run_time(const profile *job, const GArray *sites)
     return total / (int64_t)MAX(profile_rank_count(job), 1);
 }
 
-static void add_site(GArray *costs, const struct survey *survey, const struct report_site *site)
+static void find_cost(void *context, size_t index)
 {
+    const struct survey *survey = context;
+    const struct report_site *site = &g_array_index(survey->sites, struct report_site, index);
+    if (!is_counted(site))
+        return;
     const profile *job = survey->job;
     g_autofree int64_t *calls = site_values(job, site, profile_find_metric(job, "calls"));
     g_autofree int64_t *bytes = site_values(job, site, profile_find_metric(job, "bytes"));
@@ -144,7 +151,7 @@ static void add_site(GArray *costs, const struct survey *survey, const struct re
     cost.time.mean = cost.time.total / (int64_t)cost.rank_count;
     cost.late = time && is_comparable(job, site, calls, bytes) ? find_late(survey, time, calls)
                                                                : rankset_new();
-    g_array_append_val(costs, cost);
+    survey->costs[index] = cost;
 }
 
 static int compare_costs(const void *first, const void *second)
@@ -170,11 +177,13 @@ void *mpi_costs_new(const report *found)
     g_autofree int32_t *shown = g_new(int32_t, profile_rank_count(job));
     for (size_t i = 0; i < profile_rank_count(job); i++)
         shown[i] = rankset_contains(found->shown, rank_at(job, i)) ? rank_at(job, i) : -1;
-    struct survey survey = {job, totals, costs->run_ns, shown};
+    g_autofree struct site_cost *of_sites = g_new0(struct site_cost, sites->len);
+    struct survey survey = {job, totals, costs->run_ns, shown, sites, of_sites};
     costs->late = find_late(&survey, totals, NULL);
+    parallel_for(sites->len, 1 + PARALLEL_RANKS / profile_rank_count(job), find_cost, &survey);
     for (guint s = 0; s < sites->len; s++)
-        if (is_counted(&g_array_index(sites, struct report_site, s)))
-            add_site(costs->sites, &survey, &g_array_index(sites, struct report_site, s));
+        if (of_sites[s].site)
+            g_array_append_val(costs->sites, of_sites[s]);
     g_array_sort(costs->sites, compare_costs);
     size_t count = 0;
     for (size_t i = 0; i < profile_rank_count(job); i++)

@@ -71,7 +71,8 @@ static bool is_crossed(const struct rank_state *absent, const struct rank_state 
 {
     const struct record_arguments *own = &absent->call->arguments;
     const struct profile_communicator *view = members_view(waiter, own->communicator);
-    return absent->call->path == waiter->call->path && view && view->entered < own->position;
+    return absent->call->path == waiter->call->path && view &&
+           view->common->entered < own->position;
 }
 
 char *absences_describe(const struct facts *facts, const struct rank_state *absent)
@@ -85,7 +86,7 @@ char *absences_describe(const struct facts *facts, const struct rank_state *abse
             call && call->arguments.position && (!first || call->path == first->call->path)
                 ? members_view(absent, call->arguments.communicator)
                 : NULL;
-        if (!view || view->entered >= call->arguments.position)
+        if (!view || view->common->entered >= call->arguments.position)
             continue;
         first = first ? first : state;
         rankset_add(waiting, state->rank);

@@ -156,7 +156,7 @@ static char *describe_peer(const struct rank_state *state, profile_path_id path)
         call ? members_view(state, call->arguments.communicator) : NULL;
     if (!view)
         return NULL;
-    int32_t size = view->remote_size ? view->remote_size : view->size;
+    int32_t size = view->common->remote_size ? view->common->remote_size : view->common->size;
     int32_t peer = MAX(call->arguments.destination, call->arguments.source);
     return peer < size
                ? NULL

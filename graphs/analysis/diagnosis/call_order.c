@@ -199,7 +199,7 @@ struct shortcut call_order_past_collective(const call_order *learnt, const struc
     size_t end = history.length;
     for (size_t i = 0; i < end; i++) {
         const struct record_arguments *arguments = &history.calls[i]->arguments;
-        if (!arguments->position || arguments->communicator != member->view->id)
+        if (!arguments->position || arguments->communicator != member->view->common->id)
             continue;
         if (arguments->position < position)
             first = i + 1;

@@ -244,7 +244,7 @@ int64_t epochs_count_starts(const struct facts *facts, const struct member *memb
         epochs_find(facts, member->state, RECORD_EPOCH_STARTS, starts->communicator, starts->tag);
     if (own)
         return (int64_t)own->begun;
-    return member->view->entered < (uint64_t)starts->tag ? 0 : -1;
+    return member->view->common->entered < (uint64_t)starts->tag ? 0 : -1;
 }
 
 static void add_late_starters(const struct facts *facts, const struct rank_state *waiter,

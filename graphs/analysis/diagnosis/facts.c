@@ -11,6 +11,7 @@
 #include "graphs/analysis/diagnosis/positions.h"
 #include "graphs/analysis/diagnosis/spins.h"
 #include "graphs/analysis/diagnosis/stalls.h"
+#include "graphs/base/parallel.h"
 #include "graphs/model/timeline.h"
 
 static int compare_rank(const void *rank, const void *state)
@@ -121,6 +122,24 @@ static enum situation situation_of(const struct facts *facts)
     return facts->outcome == OUTCOME_HUNG && is_cycle ? JOB_DEADLOCKED : JOB_STUCK;
 }
 
+struct reading {
+    const struct facts *facts;
+    struct rank_state *states;
+    uint64_t now_unix_ns;
+};
+
+static void read_state(void *context, size_t index)
+{
+    const struct reading *reading = context;
+    const profile *job = reading->facts->job;
+    struct rank_state *state = &reading->states[index];
+    rank_state_read(state, job, profile_rank_at(job, index), reading->now_unix_ns);
+    if (state->call) {
+        reading->facts->calls[index] = *state->call;
+        state->call = &reading->facts->calls[index];
+    }
+}
+
 /* Each fact may rest on those before it. */
 struct facts *facts_new(const profile *job, uint64_t now_unix_ns, uint64_t patience_ns)
 {
@@ -129,11 +148,8 @@ struct facts *facts_new(const profile *job, uint64_t now_unix_ns, uint64_t patie
     struct facts *facts = g_new(struct facts, 1);
     *facts =
         (struct facts){.job = job, .count = count, .states = states, .bad_status = rankset_new()};
-    for (size_t i = 0; i < count; i++) {
-        rank_state_read(&states[i], job, profile_rank_at(job, i), now_unix_ns);
-        if (states[i].call)
-            states[i].call = arena_copy(&facts->calls, states[i].call, sizeof *states[i].call);
-    }
+    facts->calls = g_new(struct record_call, count);
+    parallel_for(count, PARALLEL_RANKS, read_state, &(struct reading){facts, states, now_unix_ns});
     facts->patience_ns = patience_ns;
     facts->quiet_ns = MIN(QUIET_NS, patience_ns);
     size_t finished = survey(facts, now_unix_ns);
@@ -176,7 +192,7 @@ void facts_free(struct facts *facts)
     g_hash_table_unref(facts->communicators);
     timeline_free(facts->course);
     rankset_free(facts->bad_status);
-    arena_clear(&facts->calls);
+    g_free(facts->calls);
     g_free((void *)facts->states);
     g_free(facts);
 }

@@ -3,7 +3,6 @@
 #define ODDRANK_DIAGNOSIS_FACTS_H
 
 #include "graphs/analysis/diagnosis/members.h"
-#include "graphs/base/arena.h"
 
 /* How the job stands. Each is a bit, since a rule names those that it applies to. */
 enum situation {
@@ -23,7 +22,7 @@ struct facts {
     struct timeline *course; /* see graphs/model/timeline.h; NULL without windows */
     size_t count;
     const struct rank_state *states; /* for each profile_rank_at() */
-    struct arena calls;              /* theirs, which every rule reads, apart from the others */
+    struct record_call *calls;       /* theirs, which every rule reads, apart from the others */
     GHashTable *communicators;       /* see members.h */
     struct call_order *call_order;
     struct epochs *epochs;

@@ -19,11 +19,12 @@ static int compare_members(const void *first, const void *second)
 
 static void add(GHashTable *table, struct member member)
 {
-    struct members *members = g_hash_table_lookup(table, &member.view->id);
+    struct members *members = g_hash_table_lookup(table, &member.view->common->id);
     if (!members) {
         members = g_new(struct members, 1);
         *members =
-            (struct members){member.view->id, (int64_t)member.view->size + member.view->remote_size,
+            (struct members){member.view->common->id,
+                             (int64_t)member.view->common->size + member.view->common->remote_size,
                              g_array_new(false, false, sizeof member)};
         g_hash_table_insert(table, &members->id, members);
     }
@@ -56,7 +57,7 @@ GHashTable *members_collect(const struct rank_state *states, size_t count)
 const struct profile_communicator *members_view(const struct rank_state *state, uint64_t id)
 {
     for (size_t i = 0; i < state->record->communicator_count; i++)
-        if (state->record->communicators[i].id == id)
+        if (state->record->communicators[i].common->id == id)
             return &state->record->communicators[i];
     return NULL;
 }
@@ -64,16 +65,18 @@ const struct profile_communicator *members_view(const struct rank_state *state, 
 const struct record_collective *members_collective(const struct profile_communicator *view,
                                                    uint64_t position)
 {
-    if (position > view->entered || view->entered - position >= view->recent_count)
+    if (position > view->common->entered ||
+        view->common->entered - position >= view->common->recent_count)
         return NULL;
-    return &view->recent[view->recent_count - 1 - (view->entered - position)];
+    return &view->common
+                ->recent[view->common->recent_count - 1 - (view->common->entered - position)];
 }
 
 const struct member *members_furthest(const struct members *members)
 {
     const struct member *furthest = members_at(members, 0);
     for (size_t i = 1; i < members->list->len; i++)
-        if (members_at(members, i)->view->entered > furthest->view->entered)
+        if (members_at(members, i)->view->common->entered > furthest->view->common->entered)
             furthest = members_at(members, i);
     return furthest;
 }
@@ -89,9 +92,10 @@ int32_t members_world_rank(GHashTable *table, const struct rank_state *from, uin
     if (!view)
         return RECORD_NOBODY;
     const struct members *members = members_find(table, id);
-    struct profile_communicator wanted = {
-        .first_member = view->remote_size ? view->remote_first_member : view->first_member,
-        .rank = peer};
+    struct profile_communicator wanted = {.first_member = view->common->remote_size
+                                                              ? view->common->remote_first_member
+                                                              : view->first_member,
+                                          .rank = peer};
     const struct member *found = bsearch(&(struct member){NULL, &wanted}, members->list->data,
                                          members->list->len, sizeof *found, compare_members);
     if (found)

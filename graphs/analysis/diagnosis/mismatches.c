@@ -15,20 +15,20 @@ static const uint64_t *hash_at(const struct profile_communicator *view, uint64_t
     const struct record_collective *collective = members_collective(view, position);
     if (collective)
         return &collective->hash;
-    for (size_t i = 0; i < view->checkpoint_count; i++)
-        if (view->checkpoints[i].position == position)
-            return &view->checkpoints[i].hash;
+    for (size_t i = 0; i < view->common->checkpoint_count; i++)
+        if (view->common->checkpoints[i].position == position)
+            return &view->common->checkpoints[i].hash;
     return NULL;
 }
 
 /* The positions whose hashes a view holds, from the latest back; 0 after the last. */
 static uint64_t known_position(const struct profile_communicator *view, size_t index)
 {
-    if (index < view->recent_count)
-        return view->entered - index;
-    index -= view->recent_count;
-    return index < view->checkpoint_count
-               ? view->checkpoints[view->checkpoint_count - 1 - index].position
+    if (index < view->common->recent_count)
+        return view->common->entered - index;
+    index -= view->common->recent_count;
+    return index < view->common->checkpoint_count
+               ? view->common->checkpoints[view->common->checkpoint_count - 1 - index].position
                : 0;
 }
 
@@ -62,7 +62,7 @@ static bool have_agreed_since(const profile *job, const struct mismatch *mismatc
                               const struct profile_communicator *odd)
 {
     const struct profile_communicator *usual = mismatch->usual->view;
-    uint64_t last = MIN(odd->entered, usual->entered);
+    uint64_t last = MIN(odd->common->entered, usual->common->entered);
     if (last < mismatch->position + AGREED_CALLS_TO_OUTLIVE)
         return false;
     for (uint64_t back = 0; back < AGREED_CALLS_TO_OUTLIVE; back++)

@@ -317,7 +317,7 @@ static bool takes_part(const struct window *window, uint32_t index, bool gives)
         return false;
     const struct profile_communicator *view =
         members_view(state_at(window, index), given->communicator);
-    if (!view || view->remote_size)
+    if (!view || view->common->remote_size)
         return false;
     enum collective_flow flow = callee_of(&window->callees, call->path).flow;
     bool is_root = given->destination == view->rank;

@@ -4,7 +4,7 @@
 
 #include "graphs/analysis/diagnosis/exceptions.h"
 #include "graphs/analysis/diagnosis/scripts.h"
-#include "graphs/base/pipeline.h"
+#include "graphs/base/parallel.h"
 
 enum {
     FINISHED = JOB_SUCCEEDED | JOB_BAD_STATUS,
@@ -147,40 +147,19 @@ static void drop_aftermath(const struct facts *facts, GPtrArray *findings)
     }
 }
 
-/* These go through all messages of all ranks, and so work beside the others, on other cores. They
- * must touch nothing that is made on demand. */
-static bool is_laborious(const struct row *row)
-{
-    return row->rule == &message_types_rule || row->rule == &buffering_rule;
-}
-
 struct search {
     const struct facts *facts;
-    const struct rule *rule;
-    GPtrArray *findings;
+    int situation;
+    GPtrArray *findings[G_N_ELEMENTS(rows)]; /* NULL for a rule that does not apply */
 };
 
-static void run_search(void *data)
+/* From the last row, as those for misuses go through all messages of all ranks. */
+static void run_rule(void *context, size_t turn)
 {
-    struct search *search = data;
-    search->findings = findings_new();
-    search->rule->find(search->facts, search->findings);
-}
-
-static void search_all(const struct facts *facts, int situation, struct search *searches)
-{
-    pipeline *others = pipeline_new(run_search, NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
-        searches[i] = (struct search){facts, rows[i].rule, NULL};
-        if (rows[i].situations & situation && is_laborious(&rows[i]))
-            pipeline_push(others, &searches[i]);
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
-        if (rows[i].situations & situation && !is_laborious(&rows[i]))
-            run_search(&searches[i]);
-    while (pipeline_take(others))
-        continue;
-    pipeline_free(others);
+    struct search *search = context;
+    size_t i = G_N_ELEMENTS(rows) - 1 - turn;
+    if (rows[i].situations & search->situation)
+        rows[i].rule->find(search->facts, search->findings[i] = findings_new());
 }
 
 GPtrArray *rules_apply(const struct facts *facts)
@@ -189,10 +168,10 @@ GPtrArray *rules_apply(const struct facts *facts)
         (int)facts->situation | (have_all_come_to_end(facts) ? (int)(AT_END & ~FINISHED) : 0);
     GPtrArray *findings = findings_new();
     g_autoptr(GHashTable) finders = g_hash_table_new(NULL, NULL);
-    struct search searches[G_N_ELEMENTS(rows)];
-    search_all(facts, situation, searches);
+    struct search search = {.facts = facts, .situation = situation};
+    parallel_for(G_N_ELEMENTS(rows), 1, run_rule, &search);
     for (const struct row *row = rows; row < rows + G_N_ELEMENTS(rows); row++) {
-        GPtrArray *own = searches[row - rows].findings;
+        GPtrArray *own = search.findings[row - rows];
         if (!own)
             continue;
         for (guint i = 0; i < own->len; i++) {

@@ -76,8 +76,8 @@ struct size_clash signatures_find_size_clash(const profile *job, const struct me
         for (size_t o = 0; o < MIN(others.count, RECORD_SIDE_LIMIT); o++) {
             const struct record_side *a = (const struct record_side *)ones.start + i;
             const struct record_side *b = (const struct record_side *)others.start + o;
-            if (a->communicator == one->view->id && b->communicator == a->communicator && a->last &&
-                a->last == b->last && a->bytes != b->bytes &&
+            if (a->communicator == one->view->common->id && b->communicator == a->communicator &&
+                a->last && a->last == b->last && a->bytes != b->bytes &&
                 words_callee(job, a->path) == words_callee(job, b->path) &&
                 has_common_size(job, a) && (!clash.own || a->first < clash.own->first))
                 clash = (struct size_clash){a, b};
@@ -92,7 +92,7 @@ const char *signature_name_at(const struct member *member, uint64_t position)
     const struct record_side *sides = entries.start;
     const char *name = NULL;
     for (size_t i = 0; i < entries.count; i++) {
-        if (sides[i].communicator != member->view->id ||
+        if (sides[i].communicator != member->view->common->id ||
             (sides[i].first != position && sides[i].last != position))
             continue;
         const char *own = signature_name(&sides[i].signature);

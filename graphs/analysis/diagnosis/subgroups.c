@@ -39,12 +39,12 @@ subgroups_find_meant(const struct facts *facts, const struct member *member, uin
     const struct record_call *before = NULL, *call = NULL;
     for (size_t i = 0; thread && !call && i < thread->recent_count; i++) {
         const struct record_arguments *given = &thread->recent[i].arguments;
-        if (given->communicator == member->view->id && given->position == position)
+        if (given->communicator == member->view->common->id && given->position == position)
             call = &thread->recent[i];
         else if (given->communicator)
             before = &thread->recent[i];
     }
-    const struct members *outer = members_find(facts->communicators, member->view->id);
+    const struct members *outer = members_find(facts->communicators, member->view->common->id);
     const struct members *inner =
         call && before ? members_find(facts->communicators, before->arguments.communicator) : NULL;
     if (!inner || !outer || inner->size >= outer->size || inner->size < 2 ||
@@ -61,13 +61,13 @@ const struct profile_communicator *
 subgroups_find_callers(const struct facts *facts, const struct member *member, uint64_t position)
 {
     const struct record_collective *call = members_collective(member->view, position);
-    const struct members *outer = members_find(facts->communicators, member->view->id);
+    const struct members *outer = members_find(facts->communicators, member->view->common->id);
     const struct profile_rank *record = member->state->record;
     if (!call || !outer || path_call_class(facts->job, call->path) != RECORD_CALL_COLLECTIVE)
         return NULL;
     for (size_t i = 0; i < MIN(record->communicator_count, COMMUNICATORS_TRIED); i++) {
         const struct members *inner =
-            members_find(facts->communicators, record->communicators[i].id);
+            members_find(facts->communicators, record->communicators[i].common->id);
         if (inner && inner->size >= 2 && inner->size < outer->size &&
             is_only_for(facts, outer, inner, call->path))
             return &record->communicators[i];

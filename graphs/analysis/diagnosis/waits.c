@@ -32,7 +32,8 @@ static gboolean is_same_node(const void *first, const void *second)
 
 static uint32_t add_node(GArray *graph, struct node node)
 {
-    node.edges = g_array_new(false, false, sizeof(struct edge));
+    if (!node.edges)
+        node.edges = g_array_new(false, false, sizeof(struct edge));
     g_array_append_val(graph, node);
     return graph->len - 1;
 }
@@ -72,7 +73,7 @@ static uint32_t members_node(struct builder *builder, struct node node)
     for (size_t i = 0; members && i < members->list->len; i++) {
         const struct member *member = members_at(members, i);
         edge.to = node_of(builder, member->state);
-        if (node.kind == NODE_ANY_MEMBER || member->view->entered < node.position)
+        if (node.kind == NODE_ANY_MEMBER || member->view->common->entered < node.position)
             g_array_append_val(edges, edge);
     }
     /* Ranks without a record are blamed only when no other is late. */
@@ -340,7 +341,12 @@ static void add_rank(struct builder *builder, uint32_t index)
     for (size_t i = 0; i < waiter->record->thread_count; i++)
         add_thread(builder, i, pass);
     const GArray *edges = builder->unmet->len ? builder->unmet : builder->doubted;
-    g_array_append_vals(waits_node(builder->graph, index)->edges, edges->data, edges->len);
+    if (!edges->len)
+        return;
+    struct node *node = &g_array_index(builder->graph, struct node, index);
+    clear_node(node);
+    node->edges = g_array_append_vals(g_array_new(false, false, sizeof(struct edge)), edges->data,
+                                      edges->len);
 }
 
 GArray *waits_build(const struct facts *facts)
@@ -351,8 +357,9 @@ GArray *waits_build(const struct facts *facts)
     struct builder builder = {
         facts, g_array_new(false, false, sizeof(struct node)), shared, NULL, unmet, doubted};
     g_array_set_clear_func(builder.graph, clear_node);
+    g_autoptr(GArray) none = g_array_new(false, false, sizeof(struct edge));
     for (size_t i = 0; i < facts->count; i++)
-        add_node(builder.graph, (struct node){.kind = NODE_RANK});
+        add_node(builder.graph, (struct node){.kind = NODE_RANK, .edges = g_array_ref(none)});
     for (uint32_t i = 0; i < facts->count; i++)
         add_rank(&builder, i);
     return builder.graph;

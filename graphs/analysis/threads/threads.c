@@ -107,7 +107,7 @@ static char *name_communicator(const profile *job, const struct profile_rank *re
 {
     const struct profile_communicator *known = NULL;
     for (size_t i = 0; i < record->communicator_count && !known; i++)
-        if (record->communicators[i].id == id)
+        if (record->communicators[i].common->id == id)
             known = &record->communicators[i];
     g_autofree char *name = words_communicator(job, known);
     return g_strconcat("on ", name, NULL);

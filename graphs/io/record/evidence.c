@@ -56,7 +56,7 @@ static size_t count_sound_collectives(const struct entries *entries, size_t inde
     return MIN(entered, untouched);
 }
 
-static void read_collectives(struct profile_communicator *view, struct arena *memory,
+static void read_collectives(struct communicator_state *view, struct arena *memory,
                              const struct entries *entries, size_t index)
 {
     struct record_communicator stored;

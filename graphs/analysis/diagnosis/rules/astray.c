@@ -48,9 +48,9 @@ static int64_t value_of(const struct record_arguments *arguments, enum aspect as
 static bool is_like_peer(const struct rank_state *voter, int64_t peer,
                          const struct profile_communicator *own, int64_t wanted)
 {
-    const struct profile_communicator *view = members_view(voter, own->id);
-    return view && peer >= 0 && own->size > 0 &&
-           (peer == wanted || (peer - view->rank - wanted + own->rank) % own->size == 0);
+    const struct profile_communicator *view = members_view(voter, own->common->id);
+    return view && peer >= 0 && own->common->size > 0 &&
+           (peer == wanted || (peer - view->rank - wanted + own->rank) % own->common->size == 0);
 }
 
 /* The tag of the end's last two calls before this one to that peer; RECORD_NOBODY if they differ.

@@ -29,7 +29,7 @@ static bool is_better(const struct bypass *one, const struct bypass *other)
 static bool has_entered(const struct rank_state *state, const struct record_arguments *collective)
 {
     const struct profile_communicator *view = members_view(state, collective->communicator);
-    return view && view->entered >= collective->position;
+    return view && view->common->entered >= collective->position;
 }
 
 /* Whether the two ranks have taken `later` and the missing collective in opposite orders. */
@@ -46,7 +46,7 @@ static void find_inversion(const profile *job, const struct rank_state *witness,
                            const struct member *ahead, struct bypass *bypass)
 {
     const struct member *behind = bypass->member;
-    uint64_t position = behind->view->entered + 1;
+    uint64_t position = behind->view->common->entered + 1;
     profile_path_id expected = members_collective(ahead->view, position)->path;
     bool made_it = false, made_its_like = false;
     if (bypass->witness || witness == behind->state || witness->live_threads != 1 ||
@@ -63,7 +63,7 @@ static void find_inversion(const profile *job, const struct rank_state *witness,
             *bypass = (struct bypass){behind, {.skipped = expected}, witness, call};
             return;
         }
-        if (arguments->communicator == behind->view->id)
+        if (arguments->communicator == behind->view->common->id)
             made_it |= arguments->position == position;
         else
             made_its_like = call->path == expected;
@@ -76,7 +76,7 @@ static void find_bypass(const struct facts *facts, const struct members *members
     const struct member *furthest = members_furthest(members);
     for (size_t i = 0; i < members->list->len; i++) {
         const struct member *member = members_at(members, i);
-        uint64_t position = member->view->entered + 1;
+        uint64_t position = member->view->common->entered + 1;
         const struct record_collective *expected = members_collective(furthest->view, position);
         if (!expected)
             continue;
@@ -108,7 +108,7 @@ static void find(const struct facts *facts, GPtrArray *findings)
     struct bypass *kept = found->details = g_new(struct bypass, 1);
     *kept = best;
     rule_blame_rank(found, best.member->state);
-    finding_set(found, "position", (int64_t)(best.member->view->entered + 1));
+    finding_set(found, "position", (int64_t)(best.member->view->common->entered + 1));
     if (best.witness)
         finding_set(found, "witness", best.witness->rank);
     else
@@ -127,7 +127,7 @@ static void describe(const struct facts *facts, struct finding *found)
               : g_strdup_printf("went on from the %s that otherwise comes just before",
                                 words_callee(facts->job, bypass->shortcut.after));
     rule_reason(found, 0, "seems to have left out %s, collective #%" PRIu64 " on %s: it %s.", call,
-                bypass->member->view->entered + 1, communicator, sign);
+                bypass->member->view->common->entered + 1, communicator, sign);
 }
 
 const struct rule bypass_rule = {find, describe};

@@ -297,7 +297,7 @@ static struct fault check(const struct meeting *meeting)
 
 static bool is_in(const struct rank_state *state, const struct part *part)
 {
-    return state->call && state->call->arguments.communicator == part->member->view->id &&
+    return state->call && state->call->arguments.communicator == part->member->view->common->id &&
            state->call->arguments.position == part->position;
 }
 
@@ -306,9 +306,9 @@ static bool has_done_harm(const struct facts *facts, const struct fault *fault)
     if (facts->failures->len)
         return is_in(failures_first(facts), &fault->send);
     const struct members *members =
-        members_find(facts->communicators, fault->send.member->view->id);
+        members_find(facts->communicators, fault->send.member->view->common->id);
     for (size_t i = 0; facts->outcome == OUTCOME_HUNG && i < members->list->len; i++)
-        if (members_at(members, i)->view->entered < fault->send.position)
+        if (members_at(members, i)->view->common->entered < fault->send.position)
             return false;
     for (size_t i = 0; facts->outcome == OUTCOME_HUNG && i < members->list->len; i++)
         if (is_in(members_at(members, i)->state, &fault->send))
@@ -339,12 +339,6 @@ static void add(const struct facts *facts, GPtrArray *findings, struct fault fau
         rule_blame(found, other->member->state->rank, other->side->path);
 }
 
-static int compare_parts(const void *first, const void *second)
-{
-    const struct part *a = first, *b = second;
-    return (a->position > b->position) - (a->position < b->position);
-}
-
 static struct profile_entries sides_of(const struct member *member)
 {
     return profile_rank_entries(member->state->record, RECORD_SIGNATURES);
@@ -360,26 +354,71 @@ static size_t count_alike(const struct members *members, size_t first)
     return end - first;
 }
 
-/* Those up to `limit`, by position and then by member. */
-static GArray *list_parts(const struct members *members, uint64_t limit)
+/* The first or the last collective of a side, for all members that share it. */
+struct occasion {
+    uint64_t position;
+    const struct record_side *side;
+    const GArray *rows; /* of struct part, with only their members */
+};
+
+static int compare_occasions(const void *first, const void *second)
 {
-    GArray *parts = g_array_new(false, false, sizeof(struct part));
+    const struct occasion *a = first, *b = second;
+    return (a->position > b->position) - (a->position < b->position);
+}
+
+static void add_occasions(GArray *occasions, uint64_t id, uint64_t limit,
+                          struct profile_entries entries, const GArray *rows)
+{
+    const struct record_side *sides = entries.start;
+    for (size_t s = 0; s < entries.count; s++) {
+        const struct record_side *side = &sides[s];
+        if (side->communicator == id && side->first <= limit)
+            g_array_append_vals(occasions, &(struct occasion){side->first, side, rows}, 1);
+        if (side->communicator == id && side->last <= limit && side->last > side->first)
+            g_array_append_vals(occasions, &(struct occasion){side->last, side, rows}, 1);
+    }
+}
+
+/* Those up to `limit`, by position. `by_sides` gets their rows. */
+static GArray *list_occasions(const struct members *members, uint64_t limit, GHashTable *by_sides)
+{
+    GArray *occasions = g_array_new(false, false, sizeof(struct occasion));
     for (size_t i = 0, count; i < members->list->len; i += count) {
         const struct member *member = members_at(members, i);
         struct profile_entries entries = sides_of(member);
-        count = count_alike(members, i);
-        const struct record_side *sides = entries.start;
-        for (size_t s = 0; s < entries.count; s++) {
-            const struct record_side *side = &sides[s];
-            if (side->communicator == members->id && side->first <= limit)
-                g_array_append_vals(parts, &(struct part){side->first, member, count, side}, 1);
-            if (side->communicator == members->id && side->last <= limit &&
-                side->last > side->first)
-                g_array_append_vals(parts, &(struct part){side->last, member, count, side}, 1);
+        GArray *rows = g_hash_table_lookup(by_sides, entries.start);
+        if (!rows) {
+            rows = g_array_new(false, false, sizeof(struct part));
+            g_hash_table_insert(by_sides, entries.start, rows);
+            add_occasions(occasions, members->id, limit, entries, rows);
         }
+        count = count_alike(members, i);
+        g_array_append_vals(rows, &(struct part){.member = member, .count = count}, 1);
     }
-    g_array_sort(parts, compare_parts); /* which is stable */
-    return parts;
+    g_array_sort(occasions, compare_occasions); /* which is stable */
+    return occasions;
+}
+
+static int compare_parts(const void *first, const void *second)
+{
+    const struct part *a = first, *b = second;
+    return (a->member > b->member) - (a->member < b->member);
+}
+
+/* Those at the position of the next occasion, by member. Moves `next` past that position. */
+static void list_parts(GArray *parts, const GArray *occasions, guint *next)
+{
+    const struct occasion *all = (const void *)occasions->data;
+    g_array_set_size(parts, 0);
+    for (uint64_t position = all[*next].position;
+         *next < occasions->len && all[*next].position == position; ++*next)
+        for (guint i = 0; i < all[*next].rows->len; i++) {
+            const struct part *row = &g_array_index(all[*next].rows, struct part, i);
+            g_array_append_vals(
+                parts, &(struct part){position, row->member, row->count, all[*next].side}, 1);
+        }
+    g_array_sort(parts, compare_parts);
 }
 
 /* The member's side in the collective of `known`, which is neither its first nor its last: the only
@@ -391,7 +430,7 @@ static const struct record_side *find_spanning(const profile *job, const struct 
     const struct record_side *sides = entries.start, *only = NULL;
     for (size_t s = 0; entries.count < RECORD_SIDE_LIMIT && s < entries.count; s++) {
         const struct record_side *side = &sides[s];
-        if (side->communicator != member->view->id || side->first > known->position ||
+        if (side->communicator != member->view->common->id || side->first > known->position ||
             side->last < known->position ||
             words_callee(job, side->path) != words_callee(job, known->side->path))
             continue;
@@ -429,18 +468,21 @@ static struct fault check_amid(const profile *job, const struct meeting *meeting
 static void examine(const struct facts *facts, const struct members *members, uint64_t limit,
                     GPtrArray *findings)
 {
-    g_autoptr(GArray) parts = list_parts(members, limit);
+    g_autoptr(GHashTable) by_sides =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    g_autoptr(GArray) occasions = list_occasions(members, limit, by_sides);
+    g_autoptr(GArray) parts = g_array_new(false, false, sizeof(struct part));
     g_autoptr(GPtrArray) sends = g_ptr_array_new(), receives = g_ptr_array_new();
     const struct meeting meeting = {members, sends, receives};
-    for (guint i = 0, look_ups = 0; i < parts->len; i++) {
-        struct part *part = &g_array_index(parts, struct part, i);
-        meeting_add(&meeting, part);
-        if (i + 1 < parts->len && part[1].position == part->position)
-            continue;
+    for (guint next = 0, look_ups = 0; next < occasions->len;) {
+        list_parts(parts, occasions, &next);
+        for (guint i = 0; i < parts->len; i++)
+            meeting_add(&meeting, &g_array_index(parts, struct part, i));
         struct fault fault = check(&meeting);
         if (!fault.kind && count_members(sends) + count_members(receives) < members->list->len &&
             look_ups++ < LOOK_UP_LIMIT)
-            fault = check_amid(facts->job, &meeting, part);
+            fault = check_amid(facts->job, &meeting,
+                               &g_array_index(parts, struct part, parts->len - 1));
         if (fault.kind)
             add(facts, findings, fault);
         g_ptr_array_set_size(sends, 0);
@@ -462,7 +504,7 @@ static void find(const struct facts *facts, GPtrArray *findings)
         const struct profile_rank *record = facts->states[i].record;
         for (size_t c = 0; c < record->communicator_count; c++) {
             const struct members *members =
-                members_find(facts->communicators, record->communicators[c].id);
+                members_find(facts->communicators, record->communicators[c].common->id);
             if (!members || members_at(members, 0)->view != &record->communicators[c] ||
                 members_collide(members))
                 continue;

@@ -32,7 +32,7 @@ static bool has_overtaken(const struct rank_state *peer, const struct rank_state
         const struct profile_communicator *view =
             members_view(waiter, call->arguments.communicator);
         return rank_state_waits_in(peer, call) ||
-               (view && view->entered < call->arguments.position);
+               (view && view->common->entered < call->arguments.position);
     }
     return false;
 }
@@ -123,7 +123,7 @@ static bool is_only_entrant(const struct facts *facts, const struct rank_state *
         given->position ? members_find(facts->communicators, given->communicator) : NULL;
     for (size_t i = 0; members && i < members->list->len; i++)
         if (members_at(members, i)->state != state &&
-            members_at(members, i)->view->entered >= given->position)
+            members_at(members, i)->view->common->entered >= given->position)
             return false;
     return members != NULL;
 }

@@ -50,7 +50,7 @@ static profile_path_id find_broadcast(const struct facts *facts, const struct ca
     const struct profile_communicator *own = members_view(waiter->state, id);
     const struct profile_communicator *theirs = members_view(waiter->peer, id);
     const struct record_collective *next =
-        own && theirs ? members_collective(theirs, own->entered + 1) : NULL;
+        own && theirs ? members_collective(theirs, own->common->entered + 1) : NULL;
     return next && next->root == theirs->rank &&
                    collective_flow_of(words_callee(facts->job, next->path)) == FLOW_FROM_ROOT &&
                    (!waiter->peer->call || waiter->peer->call->path != next->path)

@@ -19,7 +19,7 @@ static bool had_not_entered(const struct departure *departure)
 {
     const struct rank_state *late = departure->latecomer->state;
     bool is_final = late->fate != FATE_ALIVE && !(late->record->header.flags & RECORD_SNAPSHOT);
-    return departure->latecomer->view->entered < departure->call->arguments.position &&
+    return departure->latecomer->view->common->entered < departure->call->arguments.position &&
            (is_final || late->seen_unix_ns > departure->left_unix_ns + STALL_NS);
 }
 
@@ -59,7 +59,7 @@ static void find_departure(const profile *job, const struct members *members, ui
 {
     const struct member *hindmost = members_at(members, 0);
     for (size_t i = 1; i < members->list->len; i++)
-        if (members_at(members, i)->view->entered < hindmost->view->entered)
+        if (members_at(members, i)->view->common->entered < hindmost->view->common->entered)
             hindmost = members_at(members, i);
     for (size_t i = 0; i < members->list->len; i++) {
         const struct member *member = members_at(members, i);
@@ -85,7 +85,7 @@ static void find(const struct facts *facts, GPtrArray *findings)
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, facts->communicators);
     for (void *members; g_hash_table_iter_next(&iterator, NULL, &members);)
-        if (members_at(members, 0)->view->kind == RECORD_INTRACOMMUNICATOR &&
+        if (members_at(members, 0)->view->common->kind == RECORD_INTRACOMMUNICATOR &&
             !members_collide(members))
             find_departure(facts->job, members, first_mismatch(facts->mismatches, members),
                            &earliest);

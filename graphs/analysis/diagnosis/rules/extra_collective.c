@@ -63,8 +63,8 @@ static void find_extra(const struct facts *facts, const struct members *members,
         const struct member *member = members_at(members, i);
         if (best->member && best->member->state <= member->state)
             continue;
-        for (size_t back = member->view->recent_count; back-- > 0;) {
-            uint64_t position = member->view->entered - back;
+        for (size_t back = member->view->common->recent_count; back-- > 0;) {
+            uint64_t position = member->view->common->entered - back;
             const struct member *witness = members_collective(member->view, position)
                                                ? find_witness(facts, members, member, position)
                                                : NULL;

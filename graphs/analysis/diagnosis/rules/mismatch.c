@@ -143,8 +143,8 @@ static char *describe_origin(const struct facts *facts, const struct mismatch *m
     if (!theirs || !own || theirs->path == own->path)
         return g_strdup("");
     g_autofree char *fork = absences_fork(facts->job, odd->state->rank, own->path, theirs->path);
-    bool are_there =
-        odd->view->entered == mismatch->position && usual->view->entered == mismatch->position;
+    bool are_there = odd->view->common->entered == mismatch->position &&
+                     usual->view->common->entered == mismatch->position;
     g_autofree char *turns =
         absences_compare(facts->job, theirs->path, odd->state->rank, usual->state->rank);
     return g_strconcat(fork, are_there ? turns : "", NULL);

@@ -129,7 +129,7 @@ static void find(const struct facts *facts, GPtrArray *findings)
             call && call->arguments.position && call->arguments.destination != RECORD_NOBODY
                 ? members_find(facts->communicators, call->arguments.communicator)
                 : NULL;
-        if (!members || !members_at(members, 0)->view->remote_size ||
+        if (!members || !members_at(members, 0)->view->common->remote_size ||
             members->list->len != members->size || g_ptr_array_find(examined, members, NULL))
             continue;
         g_ptr_array_add(examined, (void *)members);

@@ -9,7 +9,7 @@ static bool is_in_script(const profile *job, const struct profile_communicator *
                          uint64_t position)
 {
     const struct record_collective *call = members_collective(view, position);
-    return call ? script_line(job, call->path) : view->entered >= position;
+    return call ? script_line(job, call->path) : view->common->entered >= position;
 }
 
 static bool has_mismatch_in_script(const struct facts *facts)

@@ -21,8 +21,10 @@ static bool is_truncation(const struct rank_state *failed)
 static bool has_sent_larger(const profile *job, const struct profile_communicator *view,
                             uint64_t bytes, uint64_t since)
 {
-    for (uint64_t back = 0; back < view->recent_count && view->entered - back > since; back++) {
-        const struct record_collective *call = members_collective(view, view->entered - back);
+    for (uint64_t back = 0;
+         back < view->common->recent_count && view->common->entered - back > since; back++) {
+        const struct record_collective *call =
+            members_collective(view, view->common->entered - back);
         bool sends = call->root == view->rank ||
                      collective_flow_of(words_callee(job, call->path)) != FLOW_FROM_ROOT;
         if (sends && call->agreed_bytes > bytes && call->agreed_bytes != RECORD_SIZES_DIFFER)
@@ -43,7 +45,7 @@ static void find_member(const struct facts *facts, GPtrArray *findings)
     const struct record_collective *own = view ? members_collective(view, position) : NULL;
     if (!own)
         return;
-    const struct members *members = members_find(facts->communicators, view->id);
+    const struct members *members = members_find(facts->communicators, view->common->id);
     const struct member *ahead = NULL;
     for (size_t i = 0; i < members->list->len; i++) {
         const struct member *member = members_at(members, i);
@@ -52,7 +54,8 @@ static void find_member(const struct facts *facts, GPtrArray *findings)
             return;
         bool has_sent = has_sent_larger(facts->job, member->view, own->agreed_bytes, position);
         /* One that got what it should shows that the fault lies with the rank that failed. */
-        if (!has_sent && member->view->entered > position && own->root != member->view->rank &&
+        if (!has_sent && member->view->common->entered > position &&
+            own->root != member->view->rank &&
             collective_flow_of(words_callee(facts->job, own->path)) == FLOW_FROM_ROOT)
             return;
         if (!has_sent)

@@ -21,7 +21,7 @@ static void find(const struct facts *facts, GPtrArray *findings)
         struct finding *found = rule_found(findings, FINDING_INFERRED);
         found->subject = meant;
         rule_blame(found, state->rank, call->path);
-        const struct members *inner = members_find(facts->communicators, meant->id);
+        const struct members *inner = members_find(facts->communicators, meant->common->id);
         for (size_t i = 0; i < inner->list->len; i++) {
             /* A root or a leaf may have gone on. */
             const struct rank_state *waiter = members_at(inner, i)->state;

@@ -26,6 +26,7 @@ struct feed {
     GPtrArray *notes;
     struct feed_facts facts;
     record_feed *records;
+    struct record_readier readier;
     GArray *inputs;
     GChecksum *profiles; /* of how each starts */
     bool has_started;
@@ -85,6 +86,11 @@ void feed_free(feed *ranks)
     g_free(ranks);
 }
 
+void feed_ready_ahead(feed *ranks, struct record_readier readier)
+{
+    ranks->readier = readier;
+}
+
 /* ---- Choosing ---- */
 
 static gboolean add_profile(feed *ranks, const char *name, FILE *stream, GBytes *bytes,
@@ -98,6 +104,7 @@ static gboolean add_profile(feed *ranks, const char *name, FILE *stream, GBytes 
         .reader = merged_reader_new(stream, name, ranks->only, &ranks->facts, ranks->notes, error)};
     if (!input.reader)
         return FALSE;
+    merged_reader_ready_ahead(input.reader, ranks->readier);
     input.bytes = bytes ? g_bytes_ref(bytes) : NULL;
     g_array_append_val(ranks->inputs, input);
     ranks->facts.has_merged_source = true;

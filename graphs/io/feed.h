@@ -12,6 +12,10 @@ feed *feed_new(const rankset *only, GPtrArray *notes);
 void feed_free(feed *ranks);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(feed, feed_free)
 
+/* For a feed that will get a single source. Most ranks of a merged profile are then readied by the
+ * thread that has expanded them, while they are in its cache. The rest are left to the caller. */
+void feed_ready_ahead(feed *ranks, struct record_readier readier);
+
 /* ---- Choosing, before the first feed_next() ---- */
 
 /* A record, a job's folder, an output folder or a merged profile. */

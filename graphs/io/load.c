@@ -3,8 +3,6 @@
 #include <malloc.h>
 
 #include "graphs/base/error.h"
-#include "graphs/base/parallel.h"
-#include "graphs/base/pipeline.h"
 #include "graphs/io/feed.h"
 #include "graphs/io/gaps.h"
 #include "graphs/io/merged/format.h"
@@ -13,6 +11,11 @@
 #include "graphs/model/metrics.h"
 
 enum extent { WITHOUT_BULK, WITHOUT_LOGS, WHOLE };
+
+struct loading {
+    profile *job;
+    enum extent extent;
+};
 
 bool profile_is_source(const char *path)
 {
@@ -64,115 +67,46 @@ static bool has_failed_to_watch(const record *stored)
     return *g_strstrip(word) && g_ascii_strcasecmp(word, "off") != 0;
 }
 
-/* ---- Ranks are readied on all cores, some at a time, and then added in order ---- */
-
-enum { BATCH_BYTES = 1 << 19 };
-
-struct pending {
-    record *stored;
-    bool is_unwatched;
-};
-
-struct loader {
-    profile *job;
-    enum extent extent;
-    pipeline *readying;
-    struct batch *open; /* may be NULL */
-    rankset *flawed, *unwatched;
-};
-
-struct batch {
-    const struct loader *loader;
-    GArray *ranks; /* struct pending */
-    size_t bytes;
-};
-
-static void free_batch(void *data)
+static void ready_rank(const void *context, record *stored)
 {
-    struct batch *batch = data;
-    for (guint i = 0; i < batch->ranks->len; i++)
-        record_free(g_array_index(batch->ranks, struct pending, i).stored);
-    g_array_unref(batch->ranks);
-    g_free(batch);
+    const struct loading *loading = context;
+    if (loading->extent < WHOLE)
+        rank_drop_logs(&stored->rank);
+    if (loading->extent == WITHOUT_BULK)
+        rank_drop_bulk(&stored->rank);
+    rank_keeper_ready(loading->job->keeper, &stored->rank);
+    stored->is_unwatched = has_failed_to_watch(stored);
+    stored->is_ready = true;
 }
 
-static void ready_batch(void *data)
+static gboolean add_ranks(const struct loading *loading, feed *ranks, GError **error)
 {
-    const struct batch *batch = data;
-    for (guint i = 0; i < batch->ranks->len; i++) {
-        struct pending *rank = &g_array_index(batch->ranks, struct pending, i);
-        rank->is_unwatched = has_failed_to_watch(rank->stored);
-        if (batch->loader->extent < WHOLE)
-            rank_drop_logs(&rank->stored->rank);
-        if (batch->loader->extent == WITHOUT_BULK)
-            rank_drop_bulk(&rank->stored->rank);
-        rank_keeper_ready(batch->loader->job->keeper, &rank->stored->rank);
-    }
-}
-
-static void add_rank(const struct loader *loader, struct pending *rank)
-{
-    add_values(loader->job, rank->stored);
-    if (rank->stored->flaws)
-        rankset_add(loader->flawed, rank->stored->rank.header.rank);
-    if (rank->is_unwatched)
-        rankset_add(loader->unwatched, rank->stored->rank.header.rank);
-    struct profile_rank kept = rank_keeper_keep(loader->job->keeper, &rank->stored->rank);
-    g_array_append_val(loader->job->ranks, kept);
-}
-
-/* Closes the open batch, and adds the oldest ones until no more than so many are left. */
-static void add_down_to(struct loader *loader, guint under_way)
-{
-    if (loader->open)
-        pipeline_push(loader->readying, g_steal_pointer(&loader->open));
-    while (pipeline_length(loader->readying) > under_way) {
-        struct batch *batch = pipeline_take(loader->readying);
-        for (guint i = 0; i < batch->ranks->len; i++)
-            add_rank(loader, &g_array_index(batch->ranks, struct pending, i));
-        free_batch(batch);
-    }
-}
-
-/* Takes `stored`. */
-static void queue_rank(struct loader *loader, record *stored)
-{
-    if (!loader->open) {
-        loader->open = g_new(struct batch, 1);
-        *loader->open =
-            (struct batch){loader, g_array_new(FALSE, FALSE, sizeof(struct pending)), 0};
-    }
-    g_array_append_vals(loader->open->ranks, &(struct pending){.stored = stored}, 1);
-    loader->open->bytes += stored->size;
-    /* Of ranks that take megabytes each, one is enough to hold. */
-    if (loader->open->bytes >= BATCH_BYTES)
-        add_down_to(loader, stored->size > BATCH_BYTES ? 0 : 2 * parallel_width());
-}
-
-static gboolean add_ranks(profile *job, feed *ranks, enum extent extent, GError **error)
-{
+    profile *job = loading->job;
     g_autoptr(rankset) unexplained = rankset_new();
     g_autoptr(rankset) flawed = rankset_new();
     g_autoptr(rankset) unwatched = rankset_new();
-    struct loader loader = {job,  extent, pipeline_new(ready_batch, free_batch),
-                            NULL, flawed, unwatched};
-    struct feed_item item;
-    gboolean is_sound;
-    for (; (is_sound = feed_next(ranks, &item, error)) && item.rank != FEED_END;
-         feed_item_clear(&item)) {
-        if (!item.failure) {
-            queue_rank(&loader, g_steal_pointer(&item.stored));
+    for (struct feed_item item;; feed_item_clear(&item)) {
+        if (!feed_next(ranks, &item, error))
+            return FALSE;
+        if (item.rank == FEED_END)
+            break;
+        if (item.failure) {
+            rankset_add(job->damaged, item.rank);
+            if (!item.is_noted)
+                rankset_add(unexplained, item.rank);
             continue;
         }
-        rankset_add(job->damaged, item.rank);
-        if (!item.is_noted)
-            rankset_add(unexplained, item.rank);
+        if (!item.stored->is_ready)
+            ready_rank(loading, item.stored);
+        add_values(job, item.stored);
+        if (item.stored->flaws)
+            rankset_add(flawed, item.rank);
+        if (item.stored->is_unwatched)
+            rankset_add(unwatched, item.rank);
+        struct profile_rank kept = rank_keeper_keep(job->keeper, &item.stored->rank);
+        g_array_append_val(job->ranks, kept);
     }
-    add_down_to(&loader, 0);
-    pipeline_free(loader.readying);
     rank_keeper_settle(job->keeper);
-    if (!is_sound)
-        return FALSE;
     gaps_note_ranks(job, unexplained, "cannot be read either");
     gaps_note_ranks(job, flawed, "damaged in places; some counts or call paths may be wrong");
     gaps_note_ranks(
@@ -184,13 +118,15 @@ static gboolean add_ranks(profile *job, feed *ranks, enum extent extent, GError 
 static profile *load(const char *path, const rankset *only, enum extent extent, GError **error)
 {
     g_autoptr(profile) job = profile_new();
+    const struct loading loading = {job, extent};
     g_autoptr(feed) ranks = feed_new(only, job->notes);
+    feed_ready_ahead(ranks, (struct record_readier){ready_rank, &loading});
     if (!feed_add_source(ranks, path, error))
         return NULL;
     struct feed_facts *facts = feed_facts(ranks);
     job->folder = g_strdup(facts->origin);
     job->is_merged = facts->has_merged_source;
-    if (!add_ranks(job, ranks, extent, error))
+    if (!add_ranks(&loading, ranks, error))
         return NULL;
     job->tree = g_steal_pointer(&facts->tree);
     job->binaries = g_steal_pointer(&facts->binaries);

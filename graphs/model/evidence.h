@@ -31,7 +31,8 @@ struct rank_evidence {
     struct profile_entries sections[RECORD_SECTION_TYPES - EVIDENCE_FIRST_UNNAMED_SECTION];
 
     struct window_summary windows; /* zeros until rank_keeper_ready() */
-    struct arena memory;           /* holds all that it points to */
+    struct arena unpacked; /* may hold sections that are to be packed, and goes when they are */
+    struct arena memory;   /* holds all else that it points to */
 };
 
 struct profile_entries evidence_entries(const struct rank_evidence *rank,

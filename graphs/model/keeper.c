@@ -49,6 +49,7 @@ void rank_keeper_ready(rank_keeper *keeper, struct rank_evidence *rank)
                                           entries.count * section->entry_size, &rank->memory);
         descriptor_set_entries(section, rank, entries);
     }
+    arena_clear(&rank->unpacked);
 }
 
 /* Makes `owner` point to entries that last. */

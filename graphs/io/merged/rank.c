@@ -8,9 +8,6 @@
 /* Entries may be shorter than their struct, which must not let a small file fill the memory. */
 enum { MOST_GROWTH = 8 };
 
-/* Beyond its sections, a rank takes room for pointers and for arrays that grow. */
-enum { USUAL_EXTRA = 4096 };
-
 /* Keys apart from values repeat from rank to rank, and so compress to almost nothing. */
 enum { KEY_SIZE = MERGED_KEY_SIZE, VALUE_AT = offsetof(struct record_value, value) };
 
@@ -142,10 +139,11 @@ static bool read_planes(struct arena *memory, struct section stored,
 }
 
 /* Skips a type that no descriptor has. `owner` is NULL for parts that follow no entry. */
-static bool read_evidence(struct arena *memory, const struct section *stored,
+static bool read_evidence(struct rank_evidence *rank, const struct section *stored,
                           const struct section_descriptor *section, void *owner, uint32_t version)
 {
     for (; section->entry_size; section++) {
+        struct arena *memory = section->is_packed ? &rank->unpacked : &rank->memory;
         if (section->merged_type == stored->type)
             return owner && (section->is_bulky && version == 1
                                  ? read_planes(memory, *stored, section, owner)
@@ -154,7 +152,7 @@ static bool read_evidence(struct arena *memory, const struct section *stored,
             continue;
         struct profile_entries entries = descriptor_entries(section, owner);
         void *last = entries.count ? descriptor_entry(section, entries, entries.count - 1) : NULL;
-        if (!read_evidence(memory, stored, section->parts, last, version))
+        if (!read_evidence(rank, stored, section->parts, last, version))
             return false;
     }
     return true;
@@ -196,7 +194,7 @@ static bool read_section(const struct section *stored, struct rank_evidence *ran
         return read_column(memory, stored, values, sizeof(struct record_value), VALUE_AT,
                            sizeof(int64_t));
     default:
-        return read_evidence(memory, stored, section_descriptors, rank, version);
+        return read_evidence(rank, stored, section_descriptors, rank, version);
     }
 }
 
@@ -216,7 +214,7 @@ static bool has_sound_values(const record *named, uint32_t *highest_path)
 
 record *merged_rank_read(struct section_cursor cursor, uint32_t version)
 {
-    g_autoptr(record) named = record_new(cursor.left + cursor.left / 4 + USUAL_EXTRA);
+    g_autoptr(record) named = record_new(cursor.left);
     struct profile_entries metrics = {NULL, 0}, values = {NULL, 0};
     bool fits = true;
     for (struct section stored; fits && section_next(&cursor, &stored);)

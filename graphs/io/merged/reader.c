@@ -17,17 +17,19 @@ struct path {
 struct merged_reader {
     char *name, *display_name;
     chunk_reader *chunks;
-    GPtrArray *names; /* these three by number, with a blank for 0 */
-    GArray *frames;   /* struct profile_frame */
+    const rankset *only;
+    struct record_readier readier; /* may be zeros */
+    GPtrArray *names;              /* these three by number, with a blank for 0 */
+    GArray *frames;                /* struct profile_frame */
     GArray *paths;
-    uint32_t unchanged_paths; /* so many have the same numbers in the tree */
+    uint32_t unchanged_paths; /* so many have the same numbers in the tree; all threads read it */
     rankset *ranks;
     int32_t last_rank;
     struct feed_facts *facts;
     GPtrArray *notes;
 };
 
-static struct chunk_digester rank_digester(const rankset *only);
+static struct chunk_digester rank_digester(const merged_reader *reader);
 
 merged_reader *merged_reader_new(FILE *stream, const char *name, const rankset *only,
                                  struct feed_facts *facts, GPtrArray *notes, GError **error)
@@ -39,6 +41,7 @@ merged_reader *merged_reader_new(FILE *stream, const char *name, const rankset *
                               .frames = g_array_new(FALSE, TRUE, sizeof(struct profile_frame)),
                               .paths = g_array_new(FALSE, TRUE, sizeof(struct path)),
                               .ranks = rankset_new(),
+                              .only = only,
                               .last_rank = -1,
                               .facts = facts,
                               .notes = notes};
@@ -49,7 +52,7 @@ merged_reader *merged_reader_new(FILE *stream, const char *name, const rankset *
     if (!reader->chunks)
         g_clear_pointer(&reader, merged_reader_free);
     else
-        chunk_reader_digest(reader->chunks, rank_digester(only));
+        chunk_reader_digest(reader->chunks, rank_digester(reader));
     return reader;
 }
 
@@ -65,6 +68,11 @@ void merged_reader_free(merged_reader *reader)
     g_free(reader->name);
     g_free(reader->display_name);
     g_free(reader);
+}
+
+void merged_reader_ready_ahead(merged_reader *reader, struct record_readier readier)
+{
+    reader->readier = readier;
 }
 
 /* ---- Call paths ---- */
@@ -151,7 +159,7 @@ void merged_reader_name(merged_reader *reader, record *named)
     record_translate_paths(named, name_path, reader);
     for (uint32_t next = reader->unchanged_paths + 1;
          next < reader->paths->len && path_at(reader, next)->named == next; next++)
-        reader->unchanged_paths = next;
+        __atomic_store_n(&reader->unchanged_paths, next, __ATOMIC_RELAXED);
 }
 
 void merged_reader_name_all(merged_reader *reader)
@@ -177,10 +185,11 @@ static void free_digest(void *data)
     g_free(digest);
 }
 
-static void *digest_rank(const void *only, uint32_t version, const struct section *whole)
+static void *digest_rank(const void *context, uint32_t version, const struct section *whole)
 {
     if (whole->type != MERGED_RANK)
         return NULL;
+    const merged_reader *reader = context;
     struct digest *digest = g_new0(struct digest, 1);
     struct merged_state *state = &digest->state;
     struct section_cursor cursor = {whole->entries, whole->count};
@@ -188,7 +197,7 @@ static void *digest_rank(const void *only, uint32_t version, const struct sectio
     state->rank = -1;
     if (section_next(&cursor, &section) && section.type == MERGED_STATE)
         section_copy(&section, 0, state, sizeof *state);
-    if (state->rank < 0 || (only && !rankset_contains(only, state->rank)))
+    if (state->rank < 0 || (reader->only && !rankset_contains(reader->only, state->rank)))
         return digest;
     struct section_cursor ahead = cursor;
     if (section_next(&ahead, &section) && section.type == MERGED_FAILURE)
@@ -196,12 +205,16 @@ static void *digest_rank(const void *only, uint32_t version, const struct sectio
     else if (!(digest->named = merged_rank_read(cursor, version)) ||
              digest->named->rank.header.rank != state->rank)
         state->rank = -1;
+    else if (reader->readier.ready &&
+             digest->named->highest_path <=
+                 __atomic_load_n(&reader->unchanged_paths, __ATOMIC_RELAXED))
+        reader->readier.ready(reader->readier.context, digest->named);
     return digest;
 }
 
-static struct chunk_digester rank_digester(const rankset *only)
+static struct chunk_digester rank_digester(const merged_reader *reader)
 {
-    return (struct chunk_digester){digest_rank, free_digest, only};
+    return (struct chunk_digester){digest_rank, free_digest, reader};
 }
 
 /* Leaves `item` alone if the rank is not wanted. */

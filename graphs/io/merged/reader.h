@@ -14,6 +14,9 @@ merged_reader *merged_reader_new(FILE *stream, const char *name, const rankset *
                                  struct feed_facts *facts, GPtrArray *notes, GError **error);
 void merged_reader_free(merged_reader *reader);
 
+/* Before the first rank is read. See feed_ready_ahead(). */
+void merged_reader_ready_ahead(merged_reader *reader, struct record_readier readier);
+
 /* Not to be called after FEED_END. */
 gboolean merged_reader_next(merged_reader *reader, struct feed_item *item, GError **error);
 

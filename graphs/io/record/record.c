@@ -202,7 +202,6 @@ record *record_new(size_t size)
     arena_expect(&memory, sizeof(record) + size);
     record *stored = arena_zeros(&memory, sizeof *stored);
     stored->rank.memory = memory;
-    stored->size = size;
     return stored;
 }
 
@@ -210,6 +209,7 @@ void record_free(record *stored)
 {
     if (!stored)
         return;
+    arena_clear(&stored->rank.unpacked);
     struct arena memory = stored->rank.memory;
     arena_clear(&memory);
 }

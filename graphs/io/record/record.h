@@ -28,10 +28,16 @@ typedef struct record {
     struct record_metric *metrics; /* of known units and ways to combine */
     size_t value_count;
     struct record_value *values;
-    uint32_t highest_path; /* it refers to none beyond this */
-    size_t flaws;          /* signs of damage, which were repaired or left out */
-    size_t size;           /* about how many bytes it takes */
+    uint32_t highest_path;       /* it refers to none beyond this */
+    size_t flaws;                /* signs of damage, which were repaired or left out */
+    bool is_ready, is_unwatched; /* for whoever loads it; see struct record_readier */
 } record;
+
+/* Work on a record whose call paths are final, which any thread may do. */
+struct record_readier {
+    void (*ready)(const void *context, record *named);
+    const void *context;
+};
 
 /* Empty, with room for about that many bytes. */
 record *record_new(size_t size);

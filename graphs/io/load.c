@@ -1,6 +1,7 @@
 #include "graphs/io/load.h"
 
 #include <malloc.h>
+#include <string.h>
 
 #include "graphs/base/error.h"
 #include "graphs/io/feed.h"
@@ -11,6 +12,8 @@
 #include "graphs/model/metrics.h"
 
 enum extent { WITHOUT_BULK, WITHOUT_LOGS, WHOLE };
+
+enum { SPARE_HEAP_BYTES = 4 << 20 };
 
 struct loading {
     profile *job;
@@ -35,17 +38,42 @@ gboolean profile_check_output(const char *path, GError **error)
                                 "%s: is a %s, and would be lost; name another file", path, kind);
 }
 
-static void add_values(profile *job, record *stored)
+/* What the last rank declared, which is mostly what the next one does. */
+struct declarations {
+    GString *stored;
+    GPtrArray *metrics; /* by number; NULL for one that clashes with an earlier rank's */
+    size_t clashes;
+};
+
+static void clear_declarations(struct declarations *known)
 {
-    g_autofree struct profile_metric **metrics =
-        g_new0(struct profile_metric *, stored->metric_count + 1);
+    g_string_free(known->stored, TRUE);
+    g_ptr_array_unref(known->metrics);
+}
+
+static void declare_metrics(profile *job, struct declarations *known, const record *stored)
+{
+    size_t size = stored->metric_count * sizeof *stored->metrics;
+    if (!size || (size == known->stored->len && !memcmp(stored->metrics, known->stored->str, size)))
+        return;
+    g_string_append_len(g_string_truncate(known->stored, 0), (const char *)stored->metrics,
+                        (gssize)size);
+    g_ptr_array_set_size(known->metrics, (int)stored->metric_count + 1);
+    known->clashes = 0;
     for (size_t i = 0; i < stored->metric_count; i++) {
         const struct record_metric *metric = &stored->metrics[i];
-        metrics[i + 1] = profile_declare_metric(
+        known->metrics->pdata[i + 1] = profile_declare_metric(
             job, (struct profile_metric){metric->name, metric->unit, metric->across_paths,
                                          metric->across_ranks, metric->depends_on_timing});
-        stored->flaws += !metrics[i + 1];
+        known->clashes += !known->metrics->pdata[i + 1];
     }
+}
+
+static void add_values(profile *job, struct declarations *known, record *stored)
+{
+    declare_metrics(job, known, stored);
+    stored->flaws += stored->metric_count ? known->clashes : 0;
+    void **metrics = known->metrics->pdata;
     for (size_t i = 0; i < stored->value_count; i++) {
         const struct record_value *value = &stored->values[i];
         if (metrics[value->metric])
@@ -60,7 +88,7 @@ static bool has_failed_to_watch(const record *stored)
     static const char *const watched[] = {"dead_stores_judged", "silent_stores_judged",
                                           "silent_loads_judged", "sharing_judged", NULL};
     const char *asked = g_environ_getenv(stored->rank.common.settings, "ODDRANK_WATCH");
-    for (size_t i = 0; i < stored->metric_count; i++)
+    for (size_t i = 0; asked && i < stored->metric_count; i++)
         if (g_strv_contains(watched, stored->metrics[i].name))
             return false;
     g_autofree char *word = g_strdup(asked ? asked : "");
@@ -85,6 +113,8 @@ static gboolean add_ranks(const struct loading *loading, feed *ranks, GError **e
     g_autoptr(rankset) unexplained = rankset_new();
     g_autoptr(rankset) flawed = rankset_new();
     g_autoptr(rankset) unwatched = rankset_new();
+    __attribute__((cleanup(clear_declarations))) struct declarations known = {g_string_new(NULL),
+                                                                              g_ptr_array_new(), 0};
     for (struct feed_item item;; feed_item_clear(&item)) {
         if (!feed_next(ranks, &item, error))
             return FALSE;
@@ -98,7 +128,7 @@ static gboolean add_ranks(const struct loading *loading, feed *ranks, GError **e
         }
         if (!item.stored->is_ready)
             ready_rank(loading, item.stored);
-        add_values(job, item.stored);
+        add_values(job, &known, item.stored);
         if (item.stored->flaws)
             rankset_add(flawed, item.rank);
         if (item.stored->is_unwatched)
@@ -117,6 +147,9 @@ static gboolean add_ranks(const struct loading *loading, feed *ranks, GError **e
 
 static profile *load(const char *path, const rankset *only, enum extent extent, GError **error)
 {
+    /* Ranks come and go by the megabyte. Else their heaps would shrink and grow for each chunk. */
+    mallopt(M_TRIM_THRESHOLD, SPARE_HEAP_BYTES);
+    mallopt(M_MMAP_THRESHOLD, SPARE_HEAP_BYTES / 2);
     g_autoptr(profile) job = profile_new();
     const struct loading loading = {job, extent};
     g_autoptr(feed) ranks = feed_new(only, job->notes);

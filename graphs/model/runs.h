@@ -1,5 +1,5 @@
 /* The values of ranks, as runs of ranks that agree. Times never agree, so each full block of runs
- * is kept in as few bytes as its spread needs. */
+ * is kept in as few bits as its spread needs. */
 #ifndef ODDRANK_MODEL_RUNS_H
 #define ODDRANK_MODEL_RUNS_H
 
@@ -21,7 +21,7 @@ enum run_column { RUN_FIRST, RUN_MORE, RUN_VALUE, RUN_COLUMNS };
 
 struct run_block {
     uint64_t least[RUN_COLUMNS], mask[RUN_COLUMNS];
-    uint8_t offset[RUN_COLUMNS];
+    uint8_t offset[RUN_COLUMNS]; /* these two are in bits */
     uint8_t row_size;
     uint8_t rows[];
 };
@@ -32,9 +32,10 @@ struct run_block *run_block_new(const struct profile_run *runs);
 static inline uint64_t run_block_cell(const struct run_block *block, size_t index,
                                       enum run_column column)
 {
+    size_t place = index * block->row_size + block->offset[column];
     uint64_t bits;
-    memcpy(&bits, block->rows + index * block->row_size + block->offset[column], sizeof bits);
-    return block->least[column] + (bits & block->mask[column]);
+    memcpy(&bits, block->rows + place / 8, sizeof bits);
+    return block->least[column] + (bits >> place % 8 & block->mask[column]);
 }
 
 static inline struct profile_run run_block_at(const struct run_block *block, size_t index)

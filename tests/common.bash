@@ -17,7 +17,16 @@ compile() {
     *.f90) compiler=$MPIFC ;;
     esac
     (cd "$BATS_FILE_TMPDIR" &&
-        "$compiler" -g -O1 -D_GNU_SOURCE -o "${source%.*}" "$BATS_TEST_DIRNAME/programs/$source" "$@")
+        "$compiler" -g -O1 -D_GNU_SOURCE -o "${source%.*}" "$BATS_TEST_DIRNAME/programs/$source" "$@" \
+            ${DOZE:+"$DOZE"})
+}
+
+# let_ranks_doze: in programs that are linked with $DOZE, as `compile` then does, a rank sleeps while it waits in MPI.
+# Otherwise it keeps a small machine's cores from those that work.
+let_ranks_doze() {
+    local library=$BATS_FILE_TMPDIR/libdoze.so
+    cc -O2 -D_GNU_SOURCE -DLONGEST_NS=300000 -shared -fPIC -o "$library" "$SOURCE_DIR/bench/campaign/doze.c" -ldl
+    export DOZE=-Wl,--no-as-needed,$library OMPI_MCA_mpi_yield_when_idle=1
 }
 
 # launch RANKS COMMAND...: an MPI job with a time limit.

@@ -4,7 +4,12 @@
 #include <sched.h>
 #include <time.h>
 
-enum { POLLS_PER_SLEEP = 8, SHORTEST_NS = 30000, LONGEST_NS = 5000000 };
+enum { POLLS_PER_SLEEP = 8, SHORTEST_NS = 30000 };
+
+/* Less where nothing calls doze_lightly. */
+#ifndef LONGEST_NS
+#define LONGEST_NS 5000000
+#endif
 
 static long sleep_ns = SHORTEST_NS;
 

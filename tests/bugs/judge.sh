@@ -21,7 +21,7 @@ case $name in
 *.f90) compiler=("$MPIFC") ;;
 *) compiler=("$MPICC") ;;
 esac
-"${compiler[@]}" -g -w -fopenmp -pthread -o program "$source" -lm
+"${compiler[@]}" -g -w -fopenmp -pthread -o program "$source" -lm ${DOZE:+"$DOZE"}
 timeout --kill-after=5 60 oddrank run -o out --timeout 1 -- "$MPIEXEC" -n "$(header Ranks)" \
     ./program </dev/null &>said || true
 oddrank report --json out >report.json 2>/dev/null || (($? == 1))

@@ -49,6 +49,7 @@ END
         commit "$fault" sh -c '"$0" "$1" || { sleep 0.5; exit 1; }'
         says_in said "$words"
         verdict_is '.outcome == "aborted" and .suspects == []'
+        grep -qE '^ +main +bad_calls.c:[0-9]+$' said
     done <<'END'
 before before MPI_Init
 after after MPI_Finalize in main

@@ -2,9 +2,13 @@
 # Each example gives its outcome, suspect and evidence.
 load helpers
 
+setup_file() {
+    let_ranks_doze
+}
+
 # hangs EXAMPLE [ARGUMENT...]
 hangs() {
-    "$MPICC" -g -o example "$SOURCE_DIR/examples/$1.c"
+    "$MPICC" -g -o example "$SOURCE_DIR/examples/$1.c" "$DOZE"
     run supervised --timeout 1 -- "$MPIEXEC" -n 4 ./example "${@:2}"
     # A wrong program need not hang: Intel MPI buffers more, and lets a barrier meet a reduction.
     if ((status != 124)); then
@@ -84,7 +88,7 @@ suspect_is() {
 }
 
 @test "a skipped step gives no hang, and only a diff finds it" {
-    "$MPICC" -g -o heat "$SOURCE_DIR/examples/heat.c"
+    "$MPICC" -g -o heat "$SOURCE_DIR/examples/heat.c" "$DOZE"
     run -0 supervised -- "$MPIEXEC" -n 3 ./heat
     mv out good
     run -0 supervised -- "$MPIEXEC" -n 3 ./heat 2

@@ -3,6 +3,7 @@
 load helpers
 
 setup_file() {
+    let_ranks_doze
     compile messages.c -O0
 }
 

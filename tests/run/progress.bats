@@ -6,6 +6,7 @@ KINDS=(write lines read pread mmap socket window final-calls child parts)
 
 # 250 steps take at least 5 s.
 setup_file() {
+    let_ranks_doze
     compile traffic.c -O2 -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
     mv "$BATS_FILE_TMPDIR"/{traffic,fortified}
     compile traffic.c -U_FORTIFY_SOURCE

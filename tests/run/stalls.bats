@@ -3,6 +3,7 @@
 load helpers
 
 setup_file() {
+    let_ranks_doze
     compile job.c
     job=$BATS_FILE_TMPDIR/job
     export job

@@ -4,6 +4,7 @@
 load helpers
 
 setup_file() {
+    let_ranks_doze
     compile job.c
     export job=$BATS_FILE_TMPDIR/job
     local mock=$BUILD_DIR/tests/run/mock_job

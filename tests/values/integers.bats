@@ -4,6 +4,7 @@ load ../common
 load helpers
 
 setup_file() {
+    let_ranks_doze
     compile integers.c -O0
     export INTEGERS=$BATS_FILE_TMPDIR/integers ODDRANK_VALUES=on
 }

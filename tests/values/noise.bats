@@ -5,6 +5,7 @@ load helpers
 
 # The second good run comes last, so that the good runs share no second that the others lack.
 setup_file() {
+    let_ranks_doze
     cd "$BATS_FILE_TMPDIR" || return
     compile noise.cpp -O0 -DOMPI_SKIP_MPICXX
     export ODDRANK_VALUES=on

@@ -4,12 +4,13 @@ load ../common
 load helpers
 
 setup_file() {
+    let_ranks_doze
     compile scenes.c -I"$SOURCE_DIR/plugin" -lm
     export SCENES=$BATS_FILE_TMPDIR/scenes
 }
 
 @test "the example's bug is found with --values, and only so" {
-    "$MPICC" -g -o example "$SOURCE_DIR/examples/wrong_number.c"
+    "$MPICC" -g -o example "$SOURCE_DIR/examples/wrong_number.c" "$DOZE"
     ODDRANK_STORAGE=snapshots both 4 ./example
     tool_holds 1 '.suspects[0].rank == 2 and .paths == [] and (.values.origins | length) == 1 and
         (.values.spread | map([.rank, .from, .hops])) == [[3, 2, 1], [1, 2, 1], [0, 3, 2]]' diff good bad

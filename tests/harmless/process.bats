@@ -25,7 +25,7 @@ setup_file() {
     local name setting libraries=()
     mkdir own
     for name in libunwind.so.8 libunwind-{x86_64,aarch64}.so.8 libpfm.so.4 libZydis.so.4.0; do
-        "$MPICC" -shared -fPIC -Wl,-soname,$name -o own/$name -x c - <<<"int own${#libraries[@]};"
+        "$MPICC" -shared -fPIC -Wl,-soname,"$name" -o "own/$name" -x c - <<<"int own${#libraries[@]};"
         echo "extern int own${#libraries[@]}; int *used${#libraries[@]} = &own${#libraries[@]};" >>plugin.c
         libraries+=("own/$name")
     done

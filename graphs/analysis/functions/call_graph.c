@@ -212,7 +212,7 @@ gboolean call_graph_write(const profile *job, const char *function, const char *
         return FALSE;
     const struct function_row *start =
         function ? function_table_find(table, function, error) : find_program(table, error);
-    g_autoptr(machine_code) code = start ? function_code_open(job, start, error) : NULL;
+    const machine_code *code = start ? function_code(table, start, error) : NULL;
     if (!code)
         return FALSE;
     g_autoptr(GPtrArray) nodes = g_ptr_array_new_with_free_func(free_node);

@@ -40,7 +40,8 @@ static int open_on_disk(const profile *job, const struct function_row *row, bina
     return code;
 }
 
-machine_code *function_code_open(const profile *job, const struct function_row *row, GError **error)
+const machine_code *function_code(const function_table *table, const struct function_row *row,
+                                  GError **error)
 {
     if (!machine_code_has_decoder() || !row->module) {
         g_set_error_literal(error, GRAPHS_ERROR, GRAPHS_ERROR_USAGE,
@@ -50,9 +51,14 @@ machine_code *function_code_open(const profile *job, const struct function_row *
                                   "x86_64 with libzydis-dev");
         return NULL;
     }
+    machine_code *code = g_hash_table_lookup(table->codes, row->module);
+    if (code)
+        return code;
     binary *names = NULL;
-    int descriptor = open_kept(job, row, &names);
-    if (descriptor < 0 && (descriptor = open_on_disk(job, row, &names, error)) < 0)
+    int descriptor = open_kept(table->job, row, &names);
+    if (descriptor < 0 && (descriptor = open_on_disk(table->job, row, &names, error)) < 0)
         return NULL;
-    return machine_code_new(descriptor, names);
+    code = machine_code_new(descriptor, names);
+    g_hash_table_insert(table->codes, (void *)row->module, code);
+    return code;
 }

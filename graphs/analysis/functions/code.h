@@ -5,8 +5,8 @@
 #include "graphs/analysis/functions/table.h"
 #include "graphs/symbols/machine_code.h"
 
-/* Fails unless the very build that ran is found. */
-machine_code *function_code_open(const profile *job, const struct function_row *row,
-                                 GError **error);
+/* Fails unless the very build that ran is found. It lives as long as the table. */
+const machine_code *function_code(const function_table *table, const struct function_row *row,
+                                  GError **error);
 
 #endif

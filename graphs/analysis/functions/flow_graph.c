@@ -175,7 +175,7 @@ gboolean flow_graph_write(const profile *job, const char *function, const char *
         return graphs_fail(error, GRAPHS_ERROR_USAGE, "cfg needs --function NAME");
     g_autoptr(function_table) table = function_table_require(job, NULL, error);
     const struct function_row *row = table ? function_table_find(table, function, error) : NULL;
-    g_autoptr(machine_code) code = row ? function_code_open(job, row, error) : NULL;
+    const machine_code *code = row ? function_code(table, row, error) : NULL;
     if (!code)
         return FALSE;
     g_autoptr(GArray) steps = flow_steps(row, code);

@@ -145,7 +145,7 @@ json_t *function_json(const function_table *table, const struct function_row *ro
     json_object_set_new(object, "callers", neighbours_json(row->callers));
     json_object_set_new(object, "callees", neighbours_json(row->callees));
     const char *doubt;
-    g_autoptr(GArray) source = function_source_read(table->job, row, &doubt, NULL);
+    g_autoptr(GArray) source = function_source_read(table, row, &doubt, NULL);
     if (source)
         json_object_set_new(object, "source", lines_json(source));
     return object;

@@ -58,22 +58,22 @@ static void clear_line(void *line)
     g_free(((struct source_line *)line)->text);
 }
 
-GArray *function_source_read(const profile *job, const struct function_row *row, const char **doubt,
-                             GError **error)
+GArray *function_source_read(const function_table *table, const struct function_row *row,
+                             const char **doubt, GError **error)
 {
     if (!row->frame->file_path) {
         g_set_error(error, GRAPHS_ERROR, GRAPHS_ERROR_USAGE,
                     "it has no debug information; compile it with -g");
         return NULL;
     }
-    g_autoptr(machine_code) code = function_code_open(job, row, error);
+    const machine_code *code = function_code(table, row, error);
     if (!code)
         return NULL;
     GArray *joined = g_array_new(FALSE, FALSE, sizeof(struct source_line));
     g_array_set_clear_func(joined, clear_line);
     g_autoptr(GArray) lines = find_lines(row, code);
     join_lines(joined, lines);
-    uint64_t run_unix_ns = profile_find_rank(job, row->first_rank)->header.start_unix_ns;
+    uint64_t run_unix_ns = profile_find_rank(table->job, row->first_rank)->header.start_unix_ns;
     g_autofree char *text =
         source_text_read(row->frame->file_path, LARGEST_FILE, run_unix_ns, doubt);
     add_texts(joined, text);

@@ -12,7 +12,7 @@ struct source_line {
 };
 
 /* Of struct source_line. `*doubt` says why their text is missing or may be wrong, or is NULL. */
-GArray *function_source_read(const profile *job, const struct function_row *row, const char **doubt,
-                             GError **error);
+GArray *function_source_read(const function_table *table, const struct function_row *row,
+                             const char **doubt, GError **error);
 
 #endif

@@ -7,6 +7,7 @@
 #include "graphs/render/short_name.h"
 #include "graphs/render/words.h"
 #include "graphs/symbols/demangle.h"
+#include "graphs/symbols/machine_code.h"
 
 enum { CANDIDATES_SHOWN = 8 };
 
@@ -296,9 +297,11 @@ static void tell_apart(const GPtrArray *rows, char *(*distinguish)(const struct 
 function_table *function_table_new(const profile *job, const rankset *only)
 {
     g_autoptr(function_table) table = g_new(function_table, 1);
-    *table = (function_table){.job = job,
-                              .rows = g_ptr_array_new_with_free_func(free_row),
-                              .subtrees = g_ptr_array_new_with_free_func(free_subtree)};
+    *table = (function_table){
+        .job = job,
+        .rows = g_ptr_array_new_with_free_func(free_row),
+        .subtrees = g_ptr_array_new_with_free_func(free_subtree),
+        .codes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)machine_code_free)};
     g_autoptr(GHashTable) rows = g_hash_table_new(hash_row, equal_rows);
     g_autoptr(GHashTable) roots = g_hash_table_new(NULL, NULL);
     struct merger merger = {.table = table, .rows = rows, .roots = roots};
@@ -329,6 +332,7 @@ void function_table_free(function_table *table)
         return;
     g_ptr_array_unref(table->rows);
     g_ptr_array_unref(table->subtrees);
+    g_hash_table_unref(table->codes);
     g_free(table);
 }
 

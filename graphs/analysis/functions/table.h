@@ -56,6 +56,7 @@ typedef struct function_table {
     const profile *job;
     GPtrArray *rows;     /* by falling instructions alone */
     GPtrArray *subtrees; /* parents first */
+    GHashTable *codes;   /* by module, as function_code() opens them */
     uint64_t instructions;
     uint64_t block_bytes;
     size_t rank_count;

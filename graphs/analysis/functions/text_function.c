@@ -143,7 +143,7 @@ static void write_source(page *out, const function_table *table, const struct fu
 {
     g_autoptr(GError) error = NULL;
     const char *doubt;
-    g_autoptr(GArray) source = function_source_read(table->job, row, &doubt, &error);
+    g_autoptr(GArray) source = function_source_read(table, row, &doubt, &error);
     page_heading(out, "Source");
     if (!source) {
         page_paragraph(out, 2, STYLE_FAINT, "Not shown: %s.", error->message);

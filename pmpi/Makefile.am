@@ -13,7 +13,7 @@ EXTRA_liboddrank_la_DEPENDENCIES = versions.map
 liboddrank_la_LIBADD = $(top_builddir)/plugin/libplugin.la
 # The functions that programs call millions of times a second. Each takes some kilobytes more.
 frequent = Send.c Recv.c Isend.c Irecv.c Sendrecv.c Wait.c Waitall.c Waitany.c \
-	Test.c Testall.c Testany.c Testsome.c Iprobe.c Allreduce.c Bcast.c
+	Test.c Testall.c Testany.c Testsome.c Iprobe.c Allreduce.c Bcast.c Alltoall.c
 nodist_liboddrank_la_SOURCES = wrappers.c $(frequent)
 liboddrank_la_SOURCES = \
 	amounts.h \

@@ -10,7 +10,7 @@ void completion_drop_released(const struct call *call)
     const MPI_Request *after = call_pointer(call, ROLE_REQUESTS);
     for (int i = 0; i < call->request_count; i++)
         if (after[i] != before[i])
-            request_complete(before[i], &after[i], NULL);
+            request_complete(before[i], &after[i], MPI_STATUS_IGNORE, 0);
 }
 
 void completion_follow_starts(const struct call *call)

@@ -19,6 +19,12 @@ static inline int completion_request_count(const struct call *call)
     return count > 0 ? count : 0;
 }
 
+/* After completion_prepare(). A function that takes one request is spared the loops. */
+static inline int completion_copied_count(const struct call *call)
+{
+    return call_has(call, ROLE_REQUEST_COUNT) ? call->request_count : call->request_count != 0;
+}
+
 /* Lends the statuses at `room`, if the program ignores its own. */
 static inline void lend_statuses(struct call *call, MPI_Status *room)
 {
@@ -58,10 +64,10 @@ static inline void completion_await(const struct call *call, struct record_argum
     const struct record_arguments *awaited = NULL;
     if (call_has(call, ROLE_REQUEST))
         awaited = request_await((MPI_Request)call_word(call, ROLE_REQUEST), call->thread);
-    for (int i = 0, count = call->request_count; i < count; i++)
+    for (int i = 0, count = completion_copied_count(call); i < count; i++)
         if (i == 0 || handles[i] != handles[i - 1])
             awaited = request_await(handles[i], call->thread);
-    if (awaited && call->request_count <= 1)
+    if (awaited && completion_copied_count(call) <= 1)
         arguments_copy(arguments, awaited);
 }
 
@@ -83,7 +89,7 @@ static inline bool completion_finish(const struct call *call, int result)
     }
     const int *indices = call_pointer(call, ROLE_INDEX);
     const int *done_count = call_pointer(call, ROLE_DONE_COUNT);
-    int count = call_class(call) == RECORD_CALL_WAIT_ALL ? call->request_count : 1;
+    int count = call_class(call) == RECORD_CALL_WAIT_ALL ? completion_copied_count(call) : 1;
     if (done_count)
         count = *done_count;
     const MPI_Request *before = call->requests, *variables = call_pointer(call, ROLE_REQUESTS);
@@ -92,8 +98,7 @@ static inline bool completion_finish(const struct call *call, int result)
     for (int i = 0; i < count; i++) {
         int index = indices ? indices[i] : i;
         if (call_class(call) == RECORD_CALL_WAIT_ALL || (index >= 0 && index < call->request_count))
-            has_completed |= request_complete(before[index], &variables[index],
-                                              statuses == MPI_STATUS_IGNORE ? NULL : &statuses[i]);
+            has_completed |= request_complete(before[index], &variables[index], statuses, i);
     }
     return has_completed;
 }

@@ -66,7 +66,7 @@ static inline void area_open(struct area *area)
     if (UNLIKELY(area->start >= area->end) || UNLIKELY(area->place) ||
         UNLIKELY(areas.pending == AREA_LIMIT))
         return;
-    if (areas.pending) {
+    if (LIKELY(areas.pending)) {
         area_check(area);
         areas.hull.start = MINIMUM(areas.hull.start, area->start);
         areas.hull.end = area->end > areas.hull.end ? area->end : areas.hull.end;
@@ -86,7 +86,7 @@ static inline void area_remove(struct area *area)
     area_list.at[last]->place = area->place;
     area->place = 0;
     /* A receive that is always pending would keep the hull of all that there ever were. */
-    if (last == 1)
+    if (UNLIKELY(last == 1))
         areas.hull = area_list.bounds[0];
 }
 

@@ -138,9 +138,10 @@ static inline void request_forget_evicted(MPI_Request handle)
         handles_remove(RECORD_HELD_REQUESTS, HANDLE_KEY(handle));
 }
 
-/* `status` may be NULL. False if the request is an inactive one, so that nothing has happened. */
+/* Its status is at `place`, unless those are ignored. False if the request is an inactive one, so
+ * that nothing has happened. */
 static inline bool request_complete(MPI_Request handle, const MPI_Request *variable,
-                                    const MPI_Status *status)
+                                    const MPI_Status *statuses, int place)
 {
     struct request **slot = request_slot(handle);
     if (UNLIKELY(!*slot)) {
@@ -156,6 +157,7 @@ static inline bool request_complete(MPI_Request handle, const MPI_Request *varia
         request_take_out(slot, request);
         return true;
     }
+    const MPI_Status *status = statuses == MPI_STATUS_IGNORE ? NULL : &statuses[place];
     if (request->entry->arguments.source != RECORD_NOBODY)
         request_count_receive(request, status);
     else if (UNLIKELY(request->reduction) && !request->is_released)

@@ -89,13 +89,12 @@ static inline struct call *shortcut_begin(const struct entrance *entrance)
         site_find_routinely(thread, &entrance->function->callee, &entrance->caller);
     struct precedent *precedent =
         LIKELY(found) && LIKELY(!GLANCE(sites_paused)) ? found->precedent : NULL;
-    if (UNLIKELY(!precedent) ||
-        UNLIKELY(bounds_are_due(precedent->call.site.values[SITE_CALLS] + 1)))
+    if (UNLIKELY(!precedent) || UNLIKELY(bounds_are_due(found->values[SITE_CALLS] + 1)))
         return NULL;
     struct call *call = &precedent->call;
     bool is_same = precedent_take_arguments(call, entrance->args, entrance->count);
-    call->site.values[SITE_CALLS]++;
-    thread->call_path = call->site.path;
+    found->values[SITE_CALLS]++;
+    thread->call_path = found->path;
     occupy(thread, call, entrance->function, &entrance->caller, entrance->witness);
     evidence_prepare(call);
     begin_timing(call, thread);

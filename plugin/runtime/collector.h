@@ -31,7 +31,7 @@ struct collector {
     /* At each heartbeat. */
     void (*beat)(void);
 
-    /* About once a second, and a last time at exit. */
+    /* Every one to three seconds, and a last time at exit. */
     void (*update)(bool is_last);
 };
 

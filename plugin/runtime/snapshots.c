@@ -8,6 +8,7 @@
 #define SHORTEST_STALL_NS (1200 * NS_PER_MS)
 #define SHORTEST_GAP_NS (500 * NS_PER_MS)
 #define GAP_PER_RANK_NS NS_PER_MS
+#define TOUCH_GAP_NS (900 * NS_PER_MS)
 #define SETTLING_NS NS_PER_SECOND
 enum { STAGGER_STEPS = 1024 };
 
@@ -65,6 +66,17 @@ static bool has_changed_state(uint64_t timeout_ns, uint64_t idle_ns)
     static uint32_t told;
     uint32_t state = LOAD(record_header->flags) & (RECORD_WAITS | RECORD_POLLS);
     return timeout_ns && idle_ns >= timeout_ns / 4 && EXCHANGE(told, state) != state;
+}
+
+/* A mapped record needs only its time set, for readers over NFS. That takes a third of a heartbeat,
+ * and their caches keep the time for seconds anyway. */
+static bool is_touch_due(uint64_t now_ns, uint64_t idle_ns)
+{
+    static uint64_t due_ns;
+    if (!idle_ns && now_ns < due_ns)
+        return false;
+    due_ns = now_ns + TOUCH_GAP_NS;
+    return true;
 }
 
 /* ---- For a host ---- */
@@ -129,6 +141,6 @@ void snapshots_tick(const struct options *options, uint64_t now_ns, uint64_t idl
     due |= is_new_stall(idle_ns, &own_stall_ns);
     due |= has_crossed(options->timeout_ns, idle_ns, EXCHANGE(previous_idle_ns, idle_ns));
     due |= has_changed_state(options->timeout_ns, idle_ns);
-    if (due || !(record_header->flags & RECORD_SNAPSHOT))
+    if (due || (!(record_header->flags & RECORD_SNAPSHOT) && is_touch_due(now_ns, idle_ns)))
         storage_flush(STORAGE_ROUTINE);
 }

@@ -29,7 +29,12 @@ enum { SEARCH_REPEAT_LIMIT = 16 };
 static const struct timespec search_gap = {0, 2 * NS_PER_MS};
 
 /* Looking at the threads is most of a heartbeat's cost, and only a short run needs it so often. */
-enum { EAGER_BEATS = 8, BEATS_PER_ACCOUNT = 4 };
+static bool are_accounts_due(uint64_t beats, bool has_progressed)
+{
+    enum { EAGER_BEATS = 8, USUAL_GAP = 4, FIRST_MINUTE = 240, LATE_GAP = 12 };
+    return beats <= EAGER_BEATS ||
+           beats % (beats > FIRST_MINUTE && has_progressed ? LATE_GAP : USUAL_GAP) == 0;
+}
 
 static struct options settings;
 static pthread_t watchdog;
@@ -162,7 +167,7 @@ static void *watch(void *unused)
         uint64_t idle_ns = progress_idle_ns(since_call_ns, settings.timeout_ns);
         STORE(record_header->idle_ns, idle_ns);
         note_polling();
-        if (++beats <= EAGER_BEATS || beats % BEATS_PER_ACCOUNT == 0) {
+        if (are_accounts_due(++beats, !since_call_ns)) {
             attend_threads();
             COLLECTORS_CALL(update, false);
         }

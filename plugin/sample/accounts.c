@@ -18,7 +18,16 @@ static enum library_kind library_at(const struct walk *walk, size_t depth)
     record_ref module = walk->frames[depth].module;
     if (!module)
         return LIBRARY_OTHER;
-    return library_kind_of(region_text(((const struct record_module *)region_entry(module))->path));
+    /* Comparing the names would be a sizeable part of a sample. */
+    static uint64_t kinds[64];
+    uint64_t *slot = &kinds[module / sizeof(struct record_module) % COUNT_OF(kinds)];
+    uint64_t known = LOAD(*slot);
+    if (known >> 32 != module) {
+        const struct record_module *entry = region_entry(module);
+        known = (uint64_t)module << 32 | library_kind_of(region_text(entry->path));
+        STORE(*slot, known);
+    }
+    return (enum library_kind)(uint32_t)known;
 }
 
 enum record_activity accounts_activity(const struct walk *walk)

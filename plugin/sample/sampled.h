@@ -34,6 +34,7 @@ struct sampled_thread {
     struct thread_times at_first;
     uint64_t looked_cpu_ns; /* at the latest look, if that found it blocked outside MPI; else 0 */
     enum record_activity blocked_in;
+    struct trail trail;
     struct walk walk;
 };
 

@@ -35,7 +35,7 @@ record_ref sampler_path(struct sampled_thread *thread, const struct registers *r
     if (modules_are_changing())
         return 0;
     walk_stack(&thread->walk, registers, WALK_FROM_INTERRUPT);
-    return walk_to_path(&thread->walk, REGION_SAMPLES);
+    return walk_to_path_along(&thread->walk, &thread->trail, REGION_SAMPLES);
 }
 
 /* The wall clock is the cheaper to read, and tells when there is no need. */

@@ -38,8 +38,8 @@ struct memo {
 
 static inline size_t memo_bucket(const struct registers *registers)
 {
-    return (registers->ip + (registers->sp << 8)) * UINT64_C(0x9e3779b97f4a7c15) >>
-           (64 - MEMO_BUCKET_BITS);
+    return (uint32_t)(registers->ip + registers->sp * 8) * UINT32_C(0x9e3779b1) >>
+           (32 - MEMO_BUCKET_BITS);
 }
 
 /* Stopping at the first difference, it reads nothing that a walk would not read. */

@@ -260,17 +260,38 @@ record_ref walk_extend_path(record_ref path, const struct walk_frame *frame,
     return paths_extend(next, priority);
 }
 
-record_ref walk_to_path(const struct walk *walk, enum region_priority priority)
+static record_ref extend_along(struct trail_step *step, record_ref parent,
+                               const struct walk_frame *frame, enum region_priority priority)
+{
+    if (!step->path || step->parent != parent || step->address != frame->address ||
+        step->module != frame->module || step->kind != frame->kind)
+        *step = (struct trail_step){frame->address, frame->module, frame->kind, parent,
+                                    walk_extend_path(parent, frame, priority)};
+    return step->path;
+}
+
+record_ref walk_to_path_along(const struct walk *walk, struct trail *trail,
+                              enum region_priority priority)
 {
     if (walk->has_python)
         return interpreted_path(walk, priority);
     record_ref path = 0;
     if (!walk->complete && !(path = paths_cut()))
         return 0;
-    for (size_t i = walk->depth; i-- > 0;)
-        if (!(path = walk_extend_path(path, &walk->frames[i], priority)))
+    for (size_t i = 0; i < walk->depth; i++) {
+        const struct walk_frame *frame = &walk->frames[walk->depth - 1 - i];
+        path = trail && i < COUNT_OF(trail->steps)
+                   ? extend_along(&trail->steps[i], path, frame, priority)
+                   : walk_extend_path(path, frame, priority);
+        if (!path)
             break;
+    }
     return path;
+}
+
+record_ref walk_to_path(const struct walk *walk, enum region_priority priority)
+{
+    return walk_to_path_along(walk, NULL, priority);
 }
 
 static bool is_in_path(const struct walk *walk, const struct walk_frame *frame)

@@ -80,6 +80,20 @@ void walk_other_thread(struct walk *walk, int tid, const struct registers *regis
 /* Adds the frames to the record's tree and returns their path; 0 if there is no room. */
 record_ref walk_to_path(const struct walk *walk, enum region_priority priority);
 
+/* The outer frames of a thread's last path, which its next is likely to share. Zero it once. */
+struct trail {
+    struct trail_step {
+        uint64_t address;
+        record_ref module;
+        uint32_t kind;
+        record_ref parent, path;
+    } steps[64];
+};
+
+/* As walk_to_path(), but it searches the tree only for frames that are not on the trail. */
+record_ref walk_to_path_along(const struct walk *walk, struct trail *trail,
+                              enum region_priority priority);
+
 /* The same for one native frame below `path`. */
 record_ref walk_extend_path(record_ref path, const struct walk_frame *frame,
                             enum region_priority priority);

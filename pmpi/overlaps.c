@@ -16,7 +16,6 @@ enum {
 };
 
 HOT struct areas areas = {.credit = FULL_CREDIT};
-struct area_list area_list;
 
 /* ---- The memory of a receive ---- */
 
@@ -146,15 +145,12 @@ __attribute__((noinline)) static bool note_if_shared(const struct area *area,
 
 void area_compare_with_pending(const struct area *area)
 {
-    uint32_t first = 0;
+    uint32_t count = MINIMUM(areas.pending, FREE_COMPARISONS);
     if (areas.pending > FREE_COMPARISONS && can_spend())
-        areas.credit -= areas.pending;
-    else if (areas.pending > FREE_COMPARISONS)
-        first = areas.pending - FREE_COMPARISONS;
-    for (uint32_t i = areas.pending; i-- > first;)
-        if (UNLIKELY((area->start < area_list.bounds[i].end) &
-                     (area_list.bounds[i].start < area->end)) &&
-            note_if_shared(area, area_list.at[i]))
+        areas.credit -= count = areas.pending;
+    for (const struct area *other = areas.newest; count--; other = other->older)
+        if (UNLIKELY((area->start < other->end) & (other->start < area->end)) &&
+            note_if_shared(area, other))
             return;
 }
 

@@ -8,32 +8,25 @@
 
 /* The memory of one receive. It must not move while it is pending. */
 struct area {
-    uintptr_t start, end; /* equal if it is not followed */
+    uintptr_t start, end;       /* equal if it is not followed */
+    struct area *older, **link; /* while it is pending, what points to it; else NULL */
     uintptr_t address;
     int64_t count;
     struct layout *layout; /* NULL if it has no gaps */
     record_ref path;
-    uint32_t place; /* among the pending ones, from 1; else 0 */
 };
-
-enum { AREA_LIMIT = 1 << 14 };
 
 /* For the credit that overlaps.c describes. */
 enum { AREA_INCOME = 2, AREA_BYTES_PER_INCOME = 256 };
 
 extern struct areas {
     uint32_t pending;
+    struct area *newest;
     struct bounds {
         uintptr_t start, end;
     } hull; /* holds all that are pending */
     int64_t credit;
 } areas;
-
-/* The pending ones. */
-extern struct area_list {
-    struct bounds bounds[AREA_LIMIT];
-    struct area *at[AREA_LIMIT];
-} area_list;
 
 /* The less usual parts of area_set() and area_check(). */
 void area_spread(struct area *area, const struct receive_buffer *into);
@@ -63,37 +56,34 @@ static inline void area_check(const struct area *area)
 /* Compares it with the pending ones, and makes it one of them. */
 static inline void area_open(struct area *area)
 {
-    if (UNLIKELY(area->start >= area->end) || UNLIKELY(area->place) ||
-        UNLIKELY(areas.pending == AREA_LIMIT))
+    if (UNLIKELY(area->start >= area->end) || UNLIKELY(area->link))
         return;
-    if (LIKELY(areas.pending)) {
+    struct area *older = areas.newest;
+    if (LIKELY(older)) {
         area_check(area);
         areas.hull.start = MINIMUM(areas.hull.start, area->start);
-        areas.hull.end = area->end > areas.hull.end ? area->end : areas.hull.end;
+        areas.hull.end = MAXIMUM(areas.hull.end, area->end);
+        older->link = &area->older;
     } else {
         areas.hull = (struct bounds){area->start, area->end};
     }
-    area_list.bounds[areas.pending] = (struct bounds){area->start, area->end};
-    area_list.at[areas.pending] = area;
-    area->place = ++areas.pending;
-}
-
-static inline void area_remove(struct area *area)
-{
-    uint32_t last = --areas.pending;
-    area_list.bounds[area->place - 1] = area_list.bounds[last];
-    area_list.at[area->place - 1] = area_list.at[last];
-    area_list.at[last]->place = area->place;
-    area->place = 0;
-    /* A receive that is always pending would keep the hull of all that there ever were. */
-    if (UNLIKELY(last == 1))
-        areas.hull = area_list.bounds[0];
+    area->older = older;
+    area->link = &areas.newest;
+    areas.newest = area;
+    areas.pending++;
 }
 
 static inline void area_close(struct area *area)
 {
-    if (area->place)
-        area_remove(area);
+    if (!area->link)
+        return;
+    *area->link = area->older;
+    if (area->older)
+        area->older->link = area->link;
+    area->link = NULL;
+    /* A receive that is always pending would keep the hull of all that there ever were. */
+    if (UNLIKELY(--areas.pending == 1))
+        areas.hull = (struct bounds){areas.newest->start, areas.newest->end};
 }
 
 static inline void area_clear(struct area *area)

@@ -16,7 +16,6 @@
 /* -fvisibility covers only definitions. Other files would ask a table where these are. */
 #define OURS(name) extern __typeof__(name)(name) __attribute__((visibility("hidden")))
 OURS(areas);
-OURS(area_list);
 OURS(datatypes);
 OURS(fingerprinting);
 OURS(habit_hints);

@@ -25,9 +25,9 @@ struct request {
     uint64_t reduction;        /* its ticket, or 0 */
     bool transfer_needs_status;
     bool is_persistent;
-    bool is_cancelled;
-    bool is_excused;  /* a callback may have completed it */
-    bool is_released; /* its buffer may be the program's again */
+    bool is_cancelled : 1;
+    bool is_excused : 1;  /* a callback may have completed it */
+    bool is_released : 1; /* its buffer may be the program's again */
     bool needs_status;
     bool is_special;  /* it may be persistent, or have a holding, layout, transfer or reduction, or
                          need a status */
@@ -40,8 +40,10 @@ extern struct request_table {
     bool is_counting, has_evicted, has_missed_callback;
 } requests;
 
+enum { REQUEST_BUCKET_BITS = 12 };
+
 extern struct request_index {
-    struct request *by_handle[4096];
+    struct request *by_handle[1 << REQUEST_BUCKET_BITS];
     struct request *by_variable[4096]; /* the latest to be put into each, by its address */
 } request_index;
 
@@ -69,8 +71,8 @@ struct request *request_choose(struct request *newest, const MPI_Request *variab
 /* What points to the newest with that handle, or else the end of its bucket. */
 static inline struct request **request_slot(MPI_Request handle)
 {
-    struct request **slot =
-        &request_index.by_handle[map_home(HANDLE_KEY(handle)) % COUNT_OF(request_index.by_handle)];
+    uint32_t hash = (uint32_t)HANDLE_KEY(handle) * UINT32_C(0x9e3779b1);
+    struct request **slot = &request_index.by_handle[hash >> (32 - REQUEST_BUCKET_BITS)];
     while (*slot && UNLIKELY((*slot)->handle != handle))
         slot = &(*slot)->next_in_bucket;
     return slot;

@@ -30,7 +30,7 @@ static inline bool is_free(const struct thread *thread)
 /* No call needs a lock, and no option looks at its data. */
 static inline bool is_plain(void)
 {
-    return LIKELY(GLANCE(library_is_plain) > GLANCE(threads_are_several));
+    return LIKELY(library_is_plain > threads_are_several);
 }
 
 /* ---- In place of call_begin() and call_end() ---- */
@@ -87,8 +87,7 @@ static inline struct call *shortcut_begin(const struct entrance *entrance)
         return NULL;
     const struct memo_result *found =
         site_find_routinely(thread, &entrance->function->callee, &entrance->caller);
-    struct precedent *precedent =
-        LIKELY(found) && LIKELY(!GLANCE(sites_paused)) ? found->precedent : NULL;
+    struct precedent *precedent = LIKELY(found) && LIKELY(!sites_paused) ? found->precedent : NULL;
     if (UNLIKELY(!precedent) || UNLIKELY(bounds_are_due(found->values[SITE_CALLS] + 1)))
         return NULL;
     struct call *call = &precedent->call;

@@ -2,7 +2,6 @@
 
 #include <sched.h>
 
-#include "plugin/record/libraries.h"
 #include "plugin/runtime/tasks.h"
 #include "plugin/runtime/threads.h"
 
@@ -13,28 +12,11 @@ enum { THREADS_PER_UPDATE = 8, OWN_ENTRY_LIMIT = 256 };
 static struct region_table table = {RECORD_TASKS, sizeof(struct record_task), REGION_BULK, 0};
 static size_t entry_count;
 
-static enum library_kind library_at(const struct walk *walk, size_t depth)
-{
-    record_ref module = walk->frames[depth].module;
-    if (!module)
-        return LIBRARY_OTHER;
-    /* Comparing the names would be a sizeable part of a sample. */
-    static uint64_t kinds[64];
-    uint64_t *slot = &kinds[module / sizeof(struct record_module) % COUNT_OF(kinds)];
-    uint64_t known = LOAD(*slot);
-    if (known >> 32 != module) {
-        const struct record_module *entry = region_entry(module);
-        known = (uint64_t)module << 32 | library_kind_of(region_text(entry->path));
-        STORE(*slot, known);
-    }
-    return (enum library_kind)(uint32_t)known;
-}
-
 enum record_activity accounts_activity(const struct walk *walk)
 {
     enum library_kind innermost = LIBRARY_C;
     for (size_t i = 0; i < walk->depth && innermost == LIBRARY_C; i++)
-        innermost = library_at(walk, i);
+        innermost = walk_library_at(walk, i);
     return innermost == LIBRARY_OPENMP ? RECORD_IN_OPENMP : RECORD_IN_PROGRAM;
 }
 
@@ -42,7 +24,7 @@ bool accounts_is_mpi_helper(const struct walk *walk)
 {
     enum library_kind outermost = LIBRARY_C;
     for (size_t i = walk->depth; i > 0 && outermost == LIBRARY_C; i--)
-        outermost = library_at(walk, i - 1);
+        outermost = walk_library_at(walk, i - 1);
     return outermost == LIBRARY_MPI;
 }
 

@@ -9,7 +9,7 @@
 #include "plugin/support/side_stack.h"
 
 /* After a stack overflow, sp lies below the stack by up to a frame's size. */
-enum { OVERFLOW_REACH = 1 << 28, FP_SEARCH_WORDS = 16384 };
+enum { OVERFLOW_REACH = 1 << 28, FP_SEARCH_WORDS = 16384, START_UP_STEPS = 2 };
 
 /* A saved fp is only read when a frame needs it. In most code it is an ordinary register,
  * whose value says nothing about the path and would spoil the memo. */
@@ -190,6 +190,33 @@ static const struct frame_rule just_called = {
     .fp = {.base = BASE_FP},
 };
 
+enum library_kind walk_library_at(const struct walk *walk, size_t depth)
+{
+    record_ref module = walk->frames[depth].module;
+    if (!module)
+        return LIBRARY_OTHER;
+    /* Comparing the names would be a sizeable part of a sample. */
+    static uint64_t kinds[64];
+    uint64_t *slot = &kinds[module / sizeof(struct record_module) % COUNT_OF(kinds)];
+    uint64_t known = LOAD(*slot);
+    if (known >> 32 != module) {
+        const struct record_module *entry = region_entry(module);
+        known = (uint64_t)module << 32 | library_kind_of(region_text(entry->path));
+        STORE(*slot, known);
+    }
+    return (enum library_kind)(uint32_t)known;
+}
+
+/* The C library starts each thread in one way, so the words that lead out of its first frames are
+ * known from those before. `before` has the counts of words before the last steps, latest first. */
+static void drop_start_up_words(struct walk *walk, const size_t *before)
+{
+    for (size_t i = 0; i < START_UP_STEPS && i + 2 <= walk->depth &&
+                       walk_library_at(walk, walk->depth - 2 - i) == LIBRARY_C;
+         i++)
+        walk->word_count = before[i];
+}
+
 /* Returns whether it has met the interpreter. */
 static bool walk_natively(struct walk *walk, const struct registers *registers,
                           enum walk_start start)
@@ -202,6 +229,7 @@ static bool walk_natively(struct walk *walk, const struct registers *registers,
     walk->repeatable = start == WALK_FROM_CALL;
     find_stack(walk, registers->sp);
 
+    size_t words_before[START_UP_STEPS] = {0};
     for (size_t steps = 0; steps < WALK_DEPTH_LIMIT; steps++) {
         uintptr_t ip = cursor.registers.ip;
         walk->has_met_sought |=
@@ -218,6 +246,10 @@ static bool walk_natively(struct walk *walk, const struct registers *registers,
                 rule.module, rule.module ? ip - rule.bias : 0, cursor.registers.sp};
         is_interpreted |= rule.part != PART_NONE;
         walk->complete = rule.kind == RULE_OUTERMOST;
+        if (walk->complete && walk->repeatable)
+            drop_start_up_words(walk, words_before);
+        words_before[1] = words_before[0];
+        words_before[0] = walk->word_count;
         if ((rule.kind != RULE_CALLED && rule.kind != RULE_SIGNAL) || !step(walk, &cursor, &rule))
             return is_interpreted;
     }

@@ -4,6 +4,7 @@
 #define ODDRANK_STACK_WALK_H
 
 #include "plugin/python/frames.h"
+#include "plugin/record/libraries.h"
 #include "plugin/record/region.h"
 #include "plugin/support/arch.h"
 
@@ -67,6 +68,8 @@ struct walk {
 };
 
 void walk_stack(struct walk *walk, const struct registers *registers, enum walk_start start);
+
+enum library_kind walk_library_at(const struct walk *walk, size_t depth);
 
 /* Before it serves another thread. */
 static inline void walk_forget_stacks(struct walk *walk)

@@ -62,11 +62,15 @@ static inline void completion_await(const struct call *call, struct record_argum
 {
     const MPI_Request *handles = call->requests;
     const struct record_arguments *awaited = NULL;
+    record_ref waiter = region_reference(call->thread->entry);
+    uint64_t progress = call->thread->entry->progress;
     if (call_has(call, ROLE_REQUEST))
-        awaited = request_await((MPI_Request)call_word(call, ROLE_REQUEST), call->thread);
-    for (int i = 0, count = completion_copied_count(call); i < count; i++)
-        if (i == 0 || handles[i] != handles[i - 1])
-            awaited = request_await(handles[i], call->thread);
+        awaited = request_await((MPI_Request)call_word(call, ROLE_REQUEST), waiter, progress);
+    /* Many sends may share one handle. */
+    MPI_Request before = 0;
+    for (int i = 0, count = completion_copied_count(call); i < count; before = handles[i++])
+        if (handles[i] != before)
+            awaited = request_await(handles[i], waiter, progress);
     if (awaited && completion_copied_count(call) <= 1)
         arguments_copy(arguments, awaited);
 }

@@ -161,6 +161,12 @@ static inline void note_progress(const struct call *call, uint64_t ticks)
     STORE(thread->entry->progress, thread->entry->progress + 1);
 }
 
+static inline void close_entry_at(const struct call *call, record_ticks end, uint64_t ticks)
+{
+    STORE(call->entry->end, end);
+    note_progress(call, ticks);
+}
+
 static inline void close_entry(const struct call *call)
 {
     uint64_t ticks;
@@ -171,8 +177,7 @@ static inline void close_entry(const struct call *call)
         end = arch_ticks();
         ticks = end - call->start;
     }
-    STORE(call->entry->end, end);
-    note_progress(call, ticks);
+    close_entry_at(call, end, ticks);
 }
 
 static inline void end_waiting(struct call *call, int result)

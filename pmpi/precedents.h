@@ -188,7 +188,7 @@ static inline bool precedent_revise(struct precedent *precedent)
     struct call *call = &precedent->call;
     call->version = ++precedents_version;
     /* The send comes last, since the call's bytes are its. */
-    return call_class(call) != RECORD_CALL_COLLECTIVE &&
+    return 
            precedent->epoch == GLANCE(library_epoch) &&
            (MPI_Comm)call_word(call, ROLE_COMM) == precedent->communicator &&
            (!call_has(call, ROLE_SOURCE) || leg_revise(precedent, true)) &&

@@ -103,15 +103,15 @@ static inline void request_add(const struct call *call, const MPI_Request *varia
     STORE(request->entry->state, RECORD_REQUEST_INACTIVE);
 }
 
-/* Notes that the thread waits for it. Returns what it stands for, or NULL if it is not pending. */
-static inline const struct record_arguments *request_await(MPI_Request handle,
-                                                           const struct thread *thread)
+/* Notes that a thread waits for it. Returns what it stands for, or NULL if it is not pending. */
+static inline const struct record_arguments *request_await(MPI_Request handle, record_ref waiter,
+                                                           uint64_t progress)
 {
     struct request *request = request_newest(handle);
     if (!request || request->entry->state != RECORD_REQUEST_PENDING)
         return NULL;
-    request->entry->waiter_progress = thread->entry->progress;
-    request->entry->waiter = region_reference(thread->entry);
+    request->entry->waiter_progress = progress;
+    request->entry->waiter = waiter;
     return &request->entry->arguments;
 }
 

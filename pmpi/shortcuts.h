@@ -107,7 +107,7 @@ static inline struct call *shortcut_begin(const struct entrance *entrance)
     } else if (!has_precedents(call)) {
         describe_anew(precedent);
     } else if (UNLIKELY(!is_same) || UNLIKELY(!precedent_repeat(precedent, &entry->arguments))) {
-        describe_changed(precedent);
+        (call_is(call, TRAIT_REDUCES) ? describe_anew : describe_changed)(precedent);
     }
     publish_entry(call, entry, false, 0);
     return call;
@@ -120,13 +120,13 @@ static inline bool conclude_plainly(const struct call *call)
     const struct record_arguments *arguments = &call->entry->arguments;
     if (!is_plain())
         return false;
-    if (is_post(call) || is_completion(call_shape(call))) {
+    if (is_post(call) || is_completion(call_shape(call)) || (call_is(call, TRAIT_REDUCES) && UNLIKELY(!call->habit))) {
         int saved_errno = *thread->errno_place;
         thread->is_querying = true;
-        if (is_post(call))
-            note_results(call, arguments);
-        else
+        if (is_completion(call_shape(call)))
             completion_finish(call, MPI_SUCCESS);
+        else
+            note_results(call, arguments);
         thread->is_querying = false;
         restore_errno(thread, saved_errno);
         return true;
@@ -141,11 +141,17 @@ static inline bool conclude_plainly(const struct call *call)
 
 static inline int shortcut_end(struct call *call, int result)
 {
+    /* The clock is slow to read, and the processor may still have MPI's last steps to do. */
+    bool is_early = !is_post(call) && !is_completion(call_shape(call));
+    record_ticks end = is_early ? arch_ticks() : 0;
     struct thread *thread = call->thread;
     if (UNLIKELY(result != MPI_SUCCESS) || UNLIKELY(!bus_errors_are_open) ||
         UNLIKELY(errors_hide_one(thread)) || UNLIKELY(!conclude_plainly(call)))
         return frequent_end(call, result);
-    close_entry(call);
+    if (is_early)
+        close_entry_at(call, end, end - call->start);
+    else
+        close_entry(call);
     thread->call_sp = 0;
     return MPI_SUCCESS;
 }

@@ -188,8 +188,7 @@ static inline bool precedent_revise(struct precedent *precedent)
     struct call *call = &precedent->call;
     call->version = ++precedents_version;
     /* The send comes last, since the call's bytes are its. */
-    return 
-           precedent->epoch == GLANCE(library_epoch) &&
+    return precedent->epoch == GLANCE(library_epoch) &&
            (MPI_Comm)call_word(call, ROLE_COMM) == precedent->communicator &&
            (!call_has(call, ROLE_SOURCE) || leg_revise(precedent, true)) &&
            (!call_has(call, ROLE_SEND_TAG) || leg_revise(precedent, false));

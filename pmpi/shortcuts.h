@@ -120,7 +120,8 @@ static inline bool conclude_plainly(const struct call *call)
     const struct record_arguments *arguments = &call->entry->arguments;
     if (!is_plain())
         return false;
-    if (is_post(call) || is_completion(call_shape(call)) || (call_is(call, TRAIT_REDUCES) && UNLIKELY(!call->habit))) {
+    if (is_post(call) || is_completion(call_shape(call)) ||
+        (call_is(call, TRAIT_REDUCES) && UNLIKELY(!call->habit))) {
         int saved_errno = *thread->errno_place;
         thread->is_querying = true;
         if (is_completion(call_shape(call)))

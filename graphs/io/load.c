@@ -30,8 +30,7 @@ gboolean profile_check_output(const char *path, GError **error)
 {
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return TRUE;
-    const char *kind = file_has_magic(path, RECORD_MAGIC) || file_has_magic(path, HOST_MAGIC)
-                           ? "record"
+    const char *kind = file_holds_records(path)             ? "record"
                        : file_has_magic(path, MERGED_MAGIC) ? "profile"
                                                             : NULL;
     return !kind || graphs_fail(error, GRAPHS_ERROR_USAGE,

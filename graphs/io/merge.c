@@ -151,7 +151,7 @@ static bool keeps_all_of(const struct merge *merge, const char *path)
 
 gboolean merge_to_file(struct merge *merge, const char *path, GError **error)
 {
-    if (file_has_magic(path, RECORD_MAGIC))
+    if (file_holds_records(path))
         return graphs_fail(error, GRAPHS_ERROR_USAGE,
                            "%s: is a record, and would be lost; give -o another file", path);
     if (keeps_all_of(merge, path))

@@ -183,6 +183,8 @@ build_heat() {
     refuses 'short: truncated' oddrank merge -o old short
     refuses 'holds none of the ranks asked for; it has ranks 0-7' oddrank merge -o old --ranks 9 hang
     refuses 'rank-0.rec: is a record, and would be lost' oddrank merge -o hang/rank-?.rec
+    cp "$SOURCE_DIR"/tests/storage/samples/job-*/host-*.rec .
+    refuses '.rec: is a record, and would be lost' oddrank merge -o host-*.rec hang
     refuses 'cannot write' oddrank merge -o /dev/full hang
     refuses 'old: cannot write' bash -c 'ulimit -f 1; oddrank merge -o old hang'
 }

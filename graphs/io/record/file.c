@@ -302,3 +302,8 @@ bool file_has_magic(const char *path, const char *magic)
     record_file_close(&file);
     return memcmp(file.header.magic, magic, RECORD_MAGIC_SIZE) == 0;
 }
+
+bool file_holds_records(const char *path)
+{
+    return file_has_magic(path, RECORD_MAGIC) || file_has_magic(path, HOST_MAGIC);
+}

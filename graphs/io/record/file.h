@@ -82,6 +82,9 @@ gboolean record_file_truncated(const struct record_file *file, size_t size, size
 /* Whether `path` is a regular file that starts with that magic number. */
 bool file_has_magic(const char *path, const char *magic);
 
+/* Whether it starts as a record does, or as a host file. */
+bool file_holds_records(const char *path);
+
 /* For headers of records or of a profile's ranks. */
 #define record_is_same_job(a, b)                                                                   \
     ((a)->world_size == (b)->world_size && g_str_equal((a)->job, (b)->job))

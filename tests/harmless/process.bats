@@ -33,7 +33,7 @@ setup_file() {
     run -0 launch 1 "$BATS_FILE_TMPDIR/process" plugin
     local bare=$output
     [[ $bare == *'!= NULL'*1 ]]
-    for setting in ODDRANK_WATCH=dead-stores ODDRANK_SAMPLE=PERF_COUNT_SW_TASK_CLOCK; do
+    for setting in ODDRANK_WATCH=dead-stores ODDRANK_SAMPLE=PERF_COUNT_SW_TASK_CLOCK@5M; do
         run -0 --separate-stderr record out 1 "$setting" "$BATS_FILE_TMPDIR/process" plugin
         equal "$output" "$bare"
     done

@@ -84,7 +84,7 @@ has_samples_at_1000_hz() {
 
 @test "its samples carry the address" {
     need_perf
-    build addresses.c -I"$BUILD_DIR" "$SOURCE_DIR"/plugin/{sample/{event,source},support/{descriptors,files,kept_files,valgrind},runtime/tasks}.c -ldl
+    build addresses.c -I"$BUILD_DIR" "$SOURCE_DIR"/plugin/{sample/{event,source},support/{descriptors,files,dynamic,kept_files,private_library,slots,valgrind},runtime/tasks}.c -ldl
     within "$("$BATS_FILE_TMPDIR/addresses")" 990 1000
 }
 

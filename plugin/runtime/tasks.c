@@ -9,25 +9,48 @@
 #include "plugin/support/kept_files.h"
 #include "plugin/support/valgrind.h"
 
-/* opendir would use the heap, whose lock a hung program may hold. */
+/* A folder of numbers. opendir would use the heap, whose lock a hung program may hold. */
+struct listing {
+    int folder;
+    long at, size;
+    _Alignas(struct dirent64) char entries[4096];
+};
+
+/* -1 at the end, which closes it. */
+static int next_number(struct listing *listing)
+{
+    while (listing->folder >= 0) {
+        if (listing->at == listing->size) {
+            listing->at = 0;
+            listing->size =
+                syscall(SYS_getdents64, listing->folder, listing->entries, sizeof listing->entries);
+        }
+        if (listing->size <= 0) {
+            file_close(listing->folder);
+            break;
+        }
+        const struct dirent64 *entry = (const struct dirent64 *)(listing->entries + listing->at);
+        listing->at += entry->d_reclen;
+        if (entry->d_name[0] != '.')
+            return (int)strtol(entry->d_name, NULL, 10);
+    }
+    return -1;
+}
+
 void tasks_visit(void (*visit)(int tid))
 {
-    int folder = file_open("/proc/self/task", O_RDONLY | O_DIRECTORY);
-    if (folder < 0)
-        return;
-    _Alignas(struct dirent64) char entries[4096];
-    int own = current_tid();
-    long size;
-    while ((size = syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0) {
-        for (long at = 0; at < size;) {
-            const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
-            int tid = (int)strtol(entry->d_name, NULL, 10);
-            if (tid > 0 && tid != own && !descriptors_is_helper(tid))
-                visit(tid);
-            at += entry->d_reclen;
-        }
-    }
-    file_close(folder);
+    struct listing listing = {.folder = file_open("/proc/self/task", O_RDONLY | O_DIRECTORY)};
+    for (int own = current_tid(), tid; (tid = next_number(&listing)) >= 0;)
+        if (tid != own && !descriptors_is_helper(tid))
+            visit(tid);
+}
+
+void tasks_find_descriptors(bool *is_open, int limit)
+{
+    struct listing listing = {.folder = file_open("/proc/self/fd", O_RDONLY | O_DIRECTORY)};
+    for (int descriptor; (descriptor = next_number(&listing)) >= 0;)
+        if (descriptor < limit)
+            is_open[descriptor] = true;
 }
 
 static void read_file(int tid, const char *name, char *text, size_t size)

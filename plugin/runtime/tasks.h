@@ -8,6 +8,10 @@
 /* Calls `visit` for each thread but the recorder's. */
 void tasks_visit(void (*visit)(int tid));
 
+/* Marks the program's descriptors below `limit`. Watchpoints have high numbers, so it would take
+ * long to try each. */
+void tasks_find_descriptors(bool *is_open, int limit);
+
 struct task_call {
     long number; /* -1 if it sleeps in no system call, as for a page fault */
     uintptr_t arguments[6];

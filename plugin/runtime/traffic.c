@@ -192,10 +192,12 @@ static uint64_t measure_paging(const char *status)
 }
 
 /* The name decides, since stat() would wait for a file system that hangs. */
-static uint64_t measure_descriptor(int descriptor)
+static uint64_t measure_descriptor(int descriptor, bool is_open)
 {
     static uint64_t offsets[DESCRIPTOR_LIMIT];
     uint64_t moved = LOAD(streamed[descriptor]) ? EXCHANGE(streamed[descriptor], 0) : 0;
+    if (!is_open)
+        return 0;
     char path[64], text[64] = "";
     snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
     if (readlink(path, text, sizeof text - 1) < 0 || strstr(text, "/proc/") == text)
@@ -212,11 +214,13 @@ static uint64_t measure_descriptor(int descriptor)
 }
 
 /* Bytes alone do not tell reading a large file from reading a small one again and again. */
-static uint64_t measure_descriptors(const char *status)
+static uint64_t measure_descriptors(void)
 {
-    uint64_t count = MINIMUM(number_after(status, "\nFDSize:"), DESCRIPTOR_LIMIT), moved = 0;
-    for (int descriptor = 0; descriptor < (int)count; descriptor++)
-        moved += measure_descriptor(descriptor);
+    bool is_open[DESCRIPTOR_LIMIT] = {0};
+    tasks_find_descriptors(is_open, DESCRIPTOR_LIMIT);
+    uint64_t moved = 0;
+    for (int descriptor = 0; descriptor < DESCRIPTOR_LIMIT; descriptor++)
+        moved += measure_descriptor(descriptor, is_open[descriptor]);
     return EXCHANGE(last.knows_offsets, true) ? moved : 0;
 }
 
@@ -239,7 +243,7 @@ bool traffic_has_flowed(uint64_t elapsed_ns)
     uint64_t measures[] = {
         EXCHANGE(noted, 0),     excess(written, grown.writes * SMALL_WRITE),
         grown.fetched,          measure_stores(&grown, elapsed_ms),
-        measure_paging(status), grown.read + written > trickle ? measure_descriptors(status) : 0};
+        measure_paging(status), grown.read + written > trickle ? measure_descriptors() : 0};
     /* An offset also moves by a seek. */
     uint64_t *by_descriptors = &measures[COUNT_OF(measures) - 1];
     *by_descriptors = MINIMUM(*by_descriptors, grown.read + written);

@@ -8,7 +8,7 @@
 #include "plugin/record/region.h"
 #include "plugin/runtime/blockers.h"
 #include "plugin/runtime/segments.h"
-#include "plugin/support/files.h"
+#include "plugin/runtime/tasks.h"
 #include "plugin/support/peek.h"
 
 #define NEVER UINT64_MAX
@@ -19,10 +19,12 @@ static bool find_device(void)
 {
     static const char devices[] = "*/dev/@(nvidia*|kfd|dri/*|dxg|accel*|neuron*|vfio/*|"
                                   "infiniband/*|cxi*|hfi1*)";
-    char status[4096], path[64], name[PATH_MAX];
-    file_read_start("/proc/self/status", status, sizeof status);
-    int count = (int)MINIMUM(number_after(status, "\nFDSize:"), DESCRIPTOR_LIMIT);
-    for (int descriptor = 0; descriptor < count; descriptor++) {
+    char path[64], name[PATH_MAX];
+    bool is_open[DESCRIPTOR_LIMIT] = {0};
+    tasks_find_descriptors(is_open, DESCRIPTOR_LIMIT);
+    for (int descriptor = 0; descriptor < DESCRIPTOR_LIMIT; descriptor++) {
+        if (!is_open[descriptor])
+            continue;
         snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
         ssize_t size = readlink(path, name, sizeof name - 1);
         name[size > 0 ? size : 0] = '\0';

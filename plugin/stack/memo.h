@@ -53,14 +53,20 @@ static inline bool memo_words_match(const struct memo_entry *entry)
     }
 }
 
+static inline bool memo_entry_matches(const struct memo_entry *entry, uintptr_t key,
+                                      const struct registers *registers)
+{
+    return LIKELY(entry->ip == registers->ip) && LIKELY(entry->sp == registers->sp) &&
+           LIKELY(entry->key == key) && LIKELY(entry->fp == (registers->fp & entry->fp_mask)) &&
+           LIKELY(memo_words_match(entry));
+}
+
 static inline struct memo_result *memo_search(const struct memo *memo, uintptr_t key,
                                               const struct registers *registers)
 {
     struct memo_entry *entry = memo->buckets[memo_bucket(registers)];
     for (; LIKELY(entry); entry = entry->next)
-        if (LIKELY(entry->ip == registers->ip) && LIKELY(entry->sp == registers->sp) &&
-            LIKELY(entry->key == key) && LIKELY(entry->fp == (registers->fp & entry->fp_mask)) &&
-            LIKELY(memo_words_match(entry)))
+        if (LIKELY(memo_entry_matches(entry, key, registers)))
             return &entry->result;
     return NULL;
 }

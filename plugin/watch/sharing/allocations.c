@@ -13,7 +13,7 @@
 #include "plugin/watch/sharing/imports.h"
 #include "plugin/watch/sharing/thinning.h"
 
-enum { TRACER_LIMIT = 64 };
+enum { TRACER_LIMIT = 64, ENTRY_LINES = 5 /* of an entry in the memo, as a rule */ };
 
 /* A program may allocate on endless paths, and must leave room for its samples. */
 enum { WHOLE_PATHS_UNTIL_BYTES = 2 << 20, SHORT_PATH_FRAMES = 8 };
@@ -22,6 +22,7 @@ enum { WHOLE_PATHS_UNTIL_BYTES = 2 << 20, SHORT_PATH_FRAMES = 8 };
 static struct tracer {
     bool is_busy;
     uint64_t user;
+    struct memo_result *latest; /* NULL if it was not in the memo */
     struct walk walk;
     struct memo memo;
 } * tracers[TRACER_LIMIT];
@@ -78,12 +79,28 @@ static struct tracer *take_tracer(void)
     return NULL;
 }
 
+/* A program allocates in the same order again and again, but so seldom that each entry of the memo
+ * has left the caches. So an entry's precedent is the one that followed it last time, which spares
+ * the search and can be fetched early. */
+static struct memo_result *recall(struct tracer *tracer, const struct registers *caller)
+{
+    struct memo_result *before = tracer->latest, *found;
+    struct memo_entry *guess = before && memo_is_current(&tracer->memo) ? before->precedent : NULL;
+    if (guess && memo_entry_matches(guess, 0, caller))
+        found = &guess->result;
+    else if ((found = memo_find(&tracer->memo, 0, caller)) && before)
+        before->precedent = (char *)found - offsetof(struct memo_entry, result);
+    for (size_t line = 0; found && found->precedent && line < ENTRY_LINES; line++)
+        __builtin_prefetch((char *)found->precedent + line * CACHE_LINE);
+    return tracer->latest = found;
+}
+
 static record_ref path_of(const struct registers *caller)
 {
     struct tracer *tracer = take_tracer();
     if (!tracer)
         return 0;
-    const struct memo_result *known = memo_find(&tracer->memo, 0, caller);
+    const struct memo_result *known = recall(tracer, caller);
     record_ref path = known ? known->path : walk_to_caller(tracer, caller);
     STORE(tracer->is_busy, false);
     return path;
@@ -96,6 +113,7 @@ static __attribute__((noinline)) void *note(void *start, size_t size, struct reg
     if (!start || is_noting || is_stopped)
         return start;
     is_noting = true;
+    blocks_expect((uintptr_t)start, size);
     int saved_errno = errno;
     const struct thread *thread = current_thread;
     record_ref path = thread && caller.sp < thread->call_sp ? thread->call_path : path_of(&caller);
@@ -154,7 +172,7 @@ static __attribute__((noinline)) void forget(void *start)
 
 static void noting_free(void *start)
 {
-    if (UNLIKELY(LOAD(*blocks_start_count((uintptr_t)start))))
+    if (UNLIKELY(LOAD(*blocks_mark((uintptr_t)start))))
         forget(start);
     free(start);
 }

@@ -15,7 +15,7 @@ static struct bucket {
 
 static unsigned levels_used; /* a bit for each */
 
-uint8_t blocks_start_counts[BLOCK_FILTER_SIZE];
+uint8_t blocks_marks[BLOCK_FILTER_SIZE];
 
 static unsigned cell_bits(unsigned level)
 {
@@ -51,11 +51,30 @@ static size_t choose_slot(const struct bucket *bucket, const struct block *block
     return SLOTS;
 }
 
-void blocks_add(struct block block)
+static unsigned level_for(size_t size)
 {
     unsigned level = 0;
-    while (level + 1 < LEVELS && block.size > (size_t)1 << cell_bits(level))
+    while (level + 1 < LEVELS && size > (size_t)1 << cell_bits(level))
         level++;
+    return level;
+}
+
+/* Marks add up, so that of a block that has its hash to itself tells its level. */
+static int mark_of(unsigned level)
+{
+    return (int)level + 1;
+}
+
+void blocks_expect(uintptr_t start, size_t size)
+{
+    const unsigned level = level_for(size);
+    __builtin_prefetch(bucket_of(level, start >> cell_bits(level)), 1);
+    __builtin_prefetch(blocks_mark(start), 1);
+}
+
+void blocks_add(struct block block)
+{
+    const unsigned level = level_for(block.size);
     if (!(LOAD(levels_used) >> level & 1))
         SET_BITS(levels_used, 1U << level);
     struct bucket *bucket = bucket_of(level, block.start >> cell_bits(level));
@@ -64,8 +83,8 @@ void blocks_add(struct block block)
     if (former == BUSY || !COMPARE_SWAP(bucket->starts[slot], former, BUSY))
         return;
     if (former != EMPTY)
-        FETCH_ADD(*blocks_start_count(former), -1);
-    FETCH_ADD(*blocks_start_count(block.start), 1);
+        FETCH_ADD(*blocks_mark(former), -mark_of(level));
+    FETCH_ADD(*blocks_mark(block.start), mark_of(level));
     STORE(bucket->sizes[slot], block.size);
     STORE(bucket->paths[slot], block.path);
     STORE(bucket->starts[slot], block.start);
@@ -79,21 +98,31 @@ static struct block block_at(const struct bucket *bucket, size_t slot)
     return block;
 }
 
-bool blocks_remove(uintptr_t start, struct block *removed)
+static bool remove_at(unsigned level, uintptr_t start, struct block *removed)
 {
-    for (unsigned rest = LOAD(levels_used); rest && start > BUSY; rest &= rest - 1) {
-        unsigned level = (unsigned)__builtin_ctz(rest);
-        struct bucket *bucket = bucket_of(level, start >> cell_bits(level));
-        for (size_t slot = 0; slot < SLOTS; slot++) {
-            if (LOAD(bucket->starts[slot]) == start) {
-                *removed = block_at(bucket, slot);
-                if (!COMPARE_SWAP(bucket->starts[slot], start, EMPTY))
-                    return false;
-                FETCH_ADD(*blocks_start_count(start), -1);
-                return true;
-            }
+    struct bucket *bucket = bucket_of(level, start >> cell_bits(level));
+    for (size_t slot = 0; slot < SLOTS; slot++) {
+        if (LOAD(bucket->starts[slot]) == start) {
+            *removed = block_at(bucket, slot);
+            if (!COMPARE_SWAP(bucket->starts[slot], start, EMPTY))
+                return false;
+            FETCH_ADD(*blocks_mark(start), -mark_of(level));
+            return true;
         }
     }
+    return false;
+}
+
+bool blocks_remove(uintptr_t start, struct block *removed)
+{
+    const unsigned marks = LOAD(*blocks_mark(start));
+    if (!marks || start <= BUSY)
+        return false;
+    if (marks <= LEVELS && remove_at(marks - 1, start, removed))
+        return true;
+    for (unsigned rest = LOAD(levels_used); rest; rest &= rest - 1)
+        if (remove_at((unsigned)__builtin_ctz(rest), start, removed))
+            return true;
     return false;
 }
 

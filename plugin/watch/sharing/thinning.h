@@ -3,6 +3,8 @@
 #ifndef ODDRANK_WATCH_SHARING_THINNING_H
 #define ODDRANK_WATCH_SHARING_THINNING_H
 
+#include <limits.h>
+
 #include "plugin/support/arch.h"
 #include "plugin/support/basics.h"
 
@@ -10,7 +12,8 @@ enum { THINNING_LARGE_BLOCK = 1024, THINNING_PLACE_BITS = 15, THINNING_CLOCK_CAL
 
 /* Goes on counting calls below 0. */
 extern THREAD_LOCAL int64_t thinning_credit;
-extern bool thinning_places[1 << THINNING_PLACE_BITS];
+/* A bit for each place, so that they stay in the caches. */
+extern uint8_t thinning_places[(1 << THINNING_PLACE_BITS) / CHAR_BIT];
 
 /* Whether any credit has accrued. */
 bool thinning_refill(void);
@@ -22,11 +25,12 @@ static inline bool thinning_keeps(size_t size, struct registers caller)
     const int64_t credit = thinning_credit--;
     if (credit > 0 || (UNLIKELY(credit % THINNING_CLOCK_CALLS == 0) && thinning_refill()))
         return true;
-    uint64_t place = hash_add(caller.ip + (size << 32), caller.sp << 8);
-    bool *is_seen = &thinning_places[place >> (64 - THINNING_PLACE_BITS)];
-    if (LIKELY(LOAD(*is_seen)))
+    const uint64_t place =
+        hash_add(caller.ip + (size << 32), caller.sp << 8) >> (64 - THINNING_PLACE_BITS);
+    uint8_t *seen = &thinning_places[place / CHAR_BIT];
+    if (LIKELY(LOAD(*seen) >> place % CHAR_BIT & 1))
         return false;
-    STORE(*is_seen, true);
+    SET_BITS(*seen, (uint8_t)(1U << place % CHAR_BIT));
     return true;
 }
 

@@ -160,9 +160,16 @@ __attribute__((noinline)) static void *lines(size_t count)
     return kept = aligned_alloc(64, 64 * count);
 }
 
+/* The request comes where another has come each time before. */
 static void prepare_parts(void)
 {
-    blocks[0] = lines(3); /* the request */
+    for (volatile int rest = 4; rest >= 0; rest--) {
+        lines(1);
+        if (rest)
+            blocks[1] = lines(2);
+        else
+            blocks[0] = lines(3); /* the request */
+    }
     blocks[1] = lines(1);
 }
 

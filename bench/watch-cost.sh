@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # What each kind of --watch costs real programs, in CPU time and memory. A bare and a watched run
-# share their cores by turns, so that whatever slows the machine slows both. A pair of runs with
-# next to no work gives the cost of starting and ending, which is told apart.
+# have their cores by turns: see watch_cost_turns.c. A pair of runs with next to no work gives the
+# cost of starting and ending, which is told apart.
 # Settings: PAIRS, KINDS, PROGRAMS, and WORK (a factor for the length of the runs).
 # shellcheck source-path=SCRIPTDIR source=waste/common.bash
 source "$(dirname "$0")/waste/common.bash"
@@ -26,21 +26,16 @@ compress() {
     command=(xz -T2 -6 --block-size=2MiB -c numbers) threads=2
 }
 
-# measure FOLDER VARIABLE...: leaves "CPU_SECONDS PEAK_KB" in its file `result`.
-# shellcheck disable=SC2016 # The inner shell expands them.
-measure() (
-    cd "$1" && rm -rf out
-    seconds=$(cpu_seconds /dev/null taskset -c "$cores" /usr/bin/time -o usage -f %M \
-        sh -c 'exec env ODDRANK_COMMAND_PID=$$ "$@"' - "${@:2}" "${command[@]}" </dev/null)
-    echo "$seconds $(<usage)" >result
-)
+# script FOLDER VARIABLE...: runs the command there.
+script() {
+    echo "cd $1 && exec env ODDRANK_COMMAND_PID=\$\$ $(printf '%q ' "${@:2}" "${command[@]}") >/dev/null 2>&1"
+}
 
 # one_pair WORK: "BARE_SECONDS BARE_KB SECONDS KB"
 one_pair() {
-    measure "bare-$1" &
-    measure "watched-$1" LD_PRELOAD="$RECORDER" ODDRANK_DIR=out ODDRANK_WATCH="$kind"
-    wait $!
-    echo "$(<"bare-$1/result") $(<"watched-$1/result")"
+    rm -rf "watched-$1/out"
+    taskset -c "$cores" ./turns "$(script "bare-$1")" \
+        "$(script "watched-$1" LD_PRELOAD="$RECORDER" ODDRANK_DIR=out ODDRANK_WATCH="$kind")" </dev/null
 }
 
 # shellcheck disable=SC2016 # The expressions are for awk.
@@ -56,6 +51,7 @@ judge() {
 }
 
 need_watchpoints
+"$MPICC" -O2 -o turns "$SOURCE_DIR/bench/watch_cost_turns.c"
 first_core=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
 for subject in ${PROGRAMS:-lammps openfoam compress}; do
     for folder in {bare,watched}-{0,1}; do

@@ -1,5 +1,7 @@
 #include "graphs/analysis/analysis.h"
 
+#include "graphs/base/parallel.h"
+
 enum metric_use metric_use(const struct profile_metric *metric)
 {
     FOR_EACH_ANALYSIS (analysis)
@@ -10,7 +12,7 @@ enum metric_use metric_use(const struct profile_metric *metric)
 }
 
 struct result {
-    enum { NOT_ASKED, UNDER_WAY, KNOWN } state;
+    gsize is_known; /* for g_once_init_enter() */
     void *value;
     GDestroyNotify free;
 };
@@ -44,29 +46,37 @@ void results_free(struct results *all)
     g_free(all);
 }
 
-/* Whether the caller must work it out. */
-static bool begin(struct result *result)
+static void settle(struct result *result, void *value, GDestroyNotify free)
 {
-    g_assert(result->state != UNDER_WAY);
-    if (result->state == KNOWN)
-        return false;
-    result->state = UNDER_WAY;
-    return true;
+    result->value = value;
+    result->free = free;
+    g_once_init_leave(&result->is_known, 1);
 }
 
 const void *report_result(const report *found, const struct analysis *analysis)
 {
     struct result *result = &found->results->of[index_of(analysis)];
-    if (analysis->compute && begin(result))
-        *result = (struct result){KNOWN, analysis->compute(found), analysis->free};
+    if (analysis->compute && g_once_init_enter(&result->is_known))
+        settle(result, analysis->compute(found), analysis->free);
     return result->value;
+}
+
+static void compute_ahead(void *found, size_t index)
+{
+    if (analyses[index]->computes_ahead)
+        report_result(found, analyses[index]);
+}
+
+void report_compute_ahead(const report *found)
+{
+    parallel_for(found->results->count, 1, compute_ahead, (void *)found);
 }
 
 const void *results_compare(struct results *all, const struct analysis *analysis,
                             const struct comparison *compared)
 {
     struct result *result = &all->of[index_of(analysis)];
-    if (analysis->compare && begin(result))
-        *result = (struct result){KNOWN, analysis->compare(compared), analysis->compare_free};
+    if (analysis->compare && g_once_init_enter(&result->is_known))
+        settle(result, analysis->compare(compared), analysis->compare_free);
     return result->value;
 }

@@ -64,6 +64,9 @@ struct analysis {
 
     void *(*compute)(const report *found);
     GDestroyNotify free;
+    /* It goes through all ranks, and so on a core of its own. It reads only the report and the
+     * results of others like it. */
+    bool computes_ahead;
     /* In place of `text`, `json` and `page_data`, if the result is a GArray of its rows. */
     const struct table *table;
     void (*text)(page *out, const report *found, const void *result); /* may be called again */
@@ -105,6 +108,7 @@ enum metric_use metric_use(const struct profile_metric *metric);
 struct results *results_new(void);
 void results_free(struct results *all);
 const void *report_result(const report *found, const struct analysis *analysis);
+void report_compute_ahead(const report *found); /* for a caller that will ask for all */
 const void *results_compare(struct results *all, const struct analysis *analysis,
                             const struct comparison *compared);
 

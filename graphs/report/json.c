@@ -15,6 +15,7 @@ static json_t *fill(json_t *whole, const report *found, const struct page_data *
 {
     render_json_put(whole, "schema", json_integer(JSON_SCHEMA));
     render_json_put(whole, "ranks", json_integer(profile_world_size(found->job)));
+    report_compute_ahead(found);
     FOR_EACH_ANALYSIS (analysis) {
         if (!report_has(found, analysis))
             continue;

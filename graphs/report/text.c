@@ -44,6 +44,7 @@ static void write_section(page *out, const report *found, const struct analysis 
 void report_append_text(GString *text, const report *found, bool colour, bool full)
 {
     size_t start = text->len;
+    report_compute_ahead(found);
     for (int room = PAGE_USUAL_ROOM; room >= 0; room -= ROOM_STEP) {
         g_string_truncate(text, start);
         FOR_EACH_ANALYSIS (analysis) {

@@ -29,7 +29,7 @@ static size_t count_cores(const struct record_task *task)
 {
     size_t count = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(task->affinity); i++)
-        count += (size_t)__builtin_popcountll(task->affinity[i]);
+        count += task->affinity[i] ? (size_t)__builtin_popcountll(task->affinity[i]) : 0;
     return count;
 }
 

@@ -101,6 +101,8 @@ static void add_overview(page *out, const report *found, const struct overview *
 static void write_text(page *out, const report *found, const void *result)
 {
     const struct crowding *crowding = result;
+    if (!report_wants_speed(out, found, true))
+        return;
     struct overview view = survey(found);
     const struct account *main = &view.all.main;
     bool is_long = main->wall >= SHORTEST_RUN_NS * main->threads;
@@ -209,6 +211,7 @@ static void add_page_data(const struct page_data *data, const report *found, con
 const struct analysis accounts_analysis = {
     .compute = crowding_find,
     .free = crowding_free,
+    .computes_ahead = true,
     .text = write_text,
     .json = add_json,
     .page_data = add_page_data,

@@ -85,6 +85,7 @@ static void add_page_data(const struct page_data *data, const report *found, con
 const struct analysis classes_analysis = {
     .compute = classes_find,
     .free = (GDestroyNotify)g_ptr_array_unref,
+    .computes_ahead = true,
     .text = write_text,
     .json = add_json,
     .page_data = add_page_data,

@@ -121,6 +121,7 @@ static void add_json(json_t *whole, const report *found, const void *result)
 const struct analysis costs_analysis = {
     .compute = mpi_costs_new,
     .free = (GDestroyNotify)mpi_costs_free,
+    .computes_ahead = true,
     .text = write_text,
     .json = add_json,
     .page_list = {"sites", PAGE_MOST_ROWS},

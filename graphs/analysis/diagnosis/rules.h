@@ -10,6 +10,7 @@ enum { SUSPECT_LIMIT = 16 };
 /* That of the rules that follow the waits to their end. */
 enum { WEIGHT_OF_STALLS = 30 };
 
+/* Rules look side by side, on all cores, so `find` changes nothing but its own findings. */
 struct rule {
     /* Adds what the facts show to an empty array, the likeliest first, without words. */
     void (*find)(const struct facts *facts, GPtrArray *findings);

@@ -244,5 +244,6 @@ static const struct table table = {
 const struct analysis outliers_analysis = {
     .compute = compute,
     .free = (GDestroyNotify)g_array_unref,
+    .computes_ahead = true,
     .table = &table,
 };

@@ -144,6 +144,7 @@ static void add_page_data(const struct page_data *data, const report *found, con
 const struct analysis samples_analysis = {
     .compute = sample_summary_new,
     .free = (GDestroyNotify)sample_summary_free,
+    .computes_ahead = true,
     .text = write_text,
     .json = add_json,
     .page_data = add_page_data,

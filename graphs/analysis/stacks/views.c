@@ -83,6 +83,7 @@ static void *compute(const report *found)
 const struct analysis stacks_analysis = {
     .compute = compute,
     .free = (GDestroyNotify)g_ptr_array_unref,
+    .computes_ahead = true,
     .text = write_text,
     .json = add_json,
     .picture = "stacks",

@@ -8,6 +8,7 @@ static void *compute(const report *found)
 const struct analysis timeline_analysis = {
     .compute = compute,
     .free = (GDestroyNotify)course_free,
+    .computes_ahead = true,
     .text = course_write_text,
     .json = course_add_json,
     .page_data = course_add_page_data,

@@ -105,6 +105,7 @@ static const struct export_format exports[] = {
 const struct analysis traffic_analysis = {
     .compute = compute,
     .free = (GDestroyNotify)g_array_unref,
+    .computes_ahead = true,
     .text = write_text,
     .json = add_json,
     .page_data = add_page_data,

@@ -13,8 +13,6 @@
 
 enum extent { WITHOUT_BULK, WITHOUT_LOGS, WHOLE };
 
-enum { SPARE_HEAP_BYTES = 4 << 20 };
-
 struct loading {
     profile *job;
     enum extent extent;
@@ -144,11 +142,19 @@ static gboolean add_ranks(const struct loading *loading, feed *ranks, GError **e
     return profile_rank_count(job) > 0 || feed_fail_empty(ranks, error);
 }
 
+/* Ranks, and later arrays of all ranks, come and go by the megabyte. Heaps that shrank each time
+ * would spend a tenth of the time on page faults. */
+enum { SPARE_WHILE_LOADING = 32 << 20, SPARE_AFTERWARDS = 4 << 20, LEAST_MAPPED = 2 << 20 };
+
+static void spare_heap(int bytes)
+{
+    mallopt(M_TRIM_THRESHOLD, bytes);
+    mallopt(M_MMAP_THRESHOLD, LEAST_MAPPED);
+}
+
 static profile *load(const char *path, const rankset *only, enum extent extent, GError **error)
 {
-    /* Ranks come and go by the megabyte. Else their heaps would shrink and grow for each chunk. */
-    mallopt(M_TRIM_THRESHOLD, SPARE_HEAP_BYTES);
-    mallopt(M_MMAP_THRESHOLD, SPARE_HEAP_BYTES / 2);
+    spare_heap(SPARE_WHILE_LOADING);
     g_autoptr(profile) job = profile_new();
     const struct loading loading = {job, extent};
     g_autoptr(feed) ranks = feed_new(only, job->notes);
@@ -168,6 +174,7 @@ static profile *load(const char *path, const rankset *only, enum extent extent, 
     gaps_find(job, facts->cover, only);
     profile_finish(job);
     g_clear_pointer(&ranks, feed_free);
+    spare_heap(SPARE_AFTERWARDS);
     malloc_trim(0); /* what the ranks took on their way lies in the heaps of other threads */
     return g_steal_pointer(&job);
 }

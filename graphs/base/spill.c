@@ -9,6 +9,8 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "graphs/base/pipeline.h"
+
 enum { BLOCK_SIZE = 256 << 10, BLOCKS_WITHOUT_FILE = 12, ALIGNMENT = 8 };
 
 /* A process may have only some 65,000 mappings, so blocks grow after each so many. */
@@ -17,13 +19,25 @@ enum { BLOCKS_OF_ONE_SIZE = 1024 };
 /* Others need that disk too. */
 #define LEAST_FREE_BYTES (UINT64_C(1) << 30)
 
+enum { MOST_UNDER_WAY = 3 };
+
+struct writing {
+    struct spill_block block;
+    guint index;
+    char *bytes; /* a draft, or the block's start */
+    size_t size, offset;
+    int file;
+};
+
 struct spill {
     GArray *blocks;
     size_t filled; /* of the last block */
     int file;      /* negative if it cannot be written */
     size_t file_size;
     bool is_settled;
-    char *draft; /* stands in for the last block until then, which saves a fresh page for each */
+    /* Until then, this stands in for the last block, and other threads write the earlier ones. */
+    char *draft;
+    pipeline *writing;
 };
 
 static struct spill_block *block_at(const spill *store, guint index)
@@ -50,12 +64,12 @@ void spill_free(spill *store)
 {
     if (!store)
         return;
+    spill_settle(store);
     for (guint i = 0; i < store->blocks->len; i++)
         munmap(block_at(store, i)->start, block_at(store, i)->size);
     if (store->file >= 0)
         close(store->file);
     g_array_unref(store->blocks);
-    g_free(store->draft);
     g_free(store);
 }
 
@@ -68,41 +82,73 @@ static char *map(void *start, size_t size, int access, int flags, int file, size
 }
 
 /* A write beyond `ulimit -f` would end the process. */
-static bool has_room(const spill *store, size_t size)
+static bool has_room(int file, size_t offset, size_t size)
 {
     struct rlimit limit;
     struct statvfs disk;
-    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && store->file_size + size <= limit.rlim_cur &&
-           fstatvfs(store->file, &disk) == 0 &&
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + size <= limit.rlim_cur &&
+           fstatvfs(file, &disk) == 0 &&
            (uint64_t)disk.f_bavail * disk.f_frsize >= LEAST_FREE_BYTES + size;
 }
 
-/* `bytes` are the block's, wherever they lie. */
-static void write_block(spill *store, struct spill_block *block, const char *bytes, size_t size)
+static void write_block(void *data)
 {
-    block->is_written = store->file >= 0 && has_room(store, block->size) &&
-                        pwrite(store->file, bytes, size, (off_t)store->file_size) == (ssize_t)size;
-    if (block->is_written) {
-        map(block->start, block->size, PROT_READ, MAP_SHARED | MAP_FIXED, store->file,
-            store->file_size);
-        store->file_size += block->size;
-    } else if (bytes != block->start) {
-        memcpy(block->start, bytes, size);
-    }
+    struct writing *task = data;
+    struct spill_block *block = &task->block;
+    block->is_written =
+        has_room(task->file, task->offset, block->size) &&
+        pwrite(task->file, task->bytes, task->size, (off_t)task->offset) == (ssize_t)task->size;
+    if (block->is_written)
+        map(block->start, block->size, PROT_READ, MAP_SHARED | MAP_FIXED, task->file, task->offset);
+    else if (task->bytes != block->start)
+        memcpy(block->start, task->bytes, task->size);
+}
+
+static struct writing plan_writing(spill *store, guint index, char *bytes, size_t size)
+{
+    struct writing task = {*block_at(store, index), index,      bytes, size,
+                           store->file_size,        store->file};
+    store->file_size += task.block.size;
+    return task;
+}
+
+static void write_in_place(spill *store, guint index)
+{
+    struct spill_block *block = block_at(store, index);
+    struct writing task = plan_writing(store, index, block->start, block->size);
+    write_block(&task);
+    *block = task.block;
+}
+
+/* Waits for the oldest block that is under way, and returns its draft. */
+static char *finish_writing(spill *store)
+{
+    g_autofree struct writing *task = pipeline_take(store->writing);
+    *block_at(store, task->index) = task->block;
+    return task->bytes;
+}
+
+static void write_draft(spill *store)
+{
+    if (!store->writing)
+        store->writing = pipeline_new(write_block, NULL);
+    struct writing *task = g_new(struct writing, 1);
+    *task = plan_writing(store, store->blocks->len - 1, store->draft, store->filled);
+    pipeline_push(store->writing, task);
+    store->draft = pipeline_length(store->writing) > MOST_UNDER_WAY ? finish_writing(store) : NULL;
 }
 
 /* A small job never gets as far as to need the file. */
 static void write_full_blocks(spill *store)
 {
     guint count = store->blocks->len;
-    if (count == BLOCKS_WITHOUT_FILE) {
+    if (count == BLOCKS_WITHOUT_FILE)
         store->file = open_file();
-        for (struct spill_block *block = block_at(store, 0); block < block_at(store, count - 1);
-             block++)
-            write_block(store, block, block->start, block->size);
-    }
-    struct spill_block *last = block_at(store, count - 1);
-    write_block(store, last, store->draft ? store->draft : last->start, store->filled);
+    if (store->draft)
+        write_draft(store);
+    else if (store->file >= 0)
+        for (guint i = count > BLOCKS_WITHOUT_FILE ? count - 1 : 0; i < count; i++)
+            write_in_place(store, i);
 }
 
 static size_t round_up(size_t size, size_t unit)
@@ -125,8 +171,7 @@ void *spill_add(spill *store, const void *data, size_t size)
 {
     guint count = store->blocks->len;
     if (!count || size > block_at(store, count - 1)->size - store->filled) {
-        if (count)
-            write_full_blocks(store);
+        write_full_blocks(store);
         add_block(store, size);
     }
     char *copy = block_at(store, store->blocks->len - 1)->start + store->filled;
@@ -142,6 +187,9 @@ void spill_settle(spill *store)
     if (store->draft)
         memcpy(block_at(store, store->blocks->len - 1)->start, store->draft, store->filled);
     g_clear_pointer(&store->draft, g_free);
+    while (store->writing && pipeline_length(store->writing))
+        g_free(finish_writing(store));
+    g_clear_pointer(&store->writing, pipeline_free);
     store->is_settled = true;
 }
 

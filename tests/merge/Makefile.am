@@ -7,6 +7,7 @@ LDADD = $(top_builddir)/tests/io/libsynthetic.la $(CMOCKA_LIBS)
 
 check_PROGRAMS = properties damage packing
 properties_SOURCES = properties.c random_job.c random_job.h
+packing_SOURCES = packing.c random_job.c random_job.h
 damage_SOURCES = damage.c random_job.c random_job.h
 
 scripts = commands.bats inputs.bats reduce.bats

@@ -2,12 +2,17 @@
  */
 #include <sys/resource.h>
 
+#include "graphs/base/parallel.h"
+#include "graphs/base/patch.h"
+#include "graphs/base/pool.h"
 #include "graphs/base/statistics.h"
 #include "graphs/io/merged/chunks.h"
 #include "graphs/io/merged/compression.h"
 #include "graphs/model/metrics.h"
 #include "graphs/model/packed.h"
+#include "plugin/record/format_timeline.h"
 #include "tests/io/unit.h"
+#include "tests/merge/random_job.h"
 
 enum { MOST_WORDS = 200, TRIES = 2000 };
 
@@ -187,6 +192,117 @@ TEST(any_streams_are_refused_or_give_whole_sections)
 
 /* ---- Memory ---- */
 
+TEST(a_patch_gives_back_any_words_and_holds_only_those_that_differ)
+{
+    for (int try = 0; try < TRIES; try++) {
+        size_t count = 1 + below(MOST_WORDS), size = count * sizeof(uint64_t), halves = 0;
+        g_autofree uint64_t *like = g_malloc(size), *words = g_malloc(size),
+                            *again = g_malloc(size);
+        g_autofree void *patch = g_malloc(patch_bound(size));
+        for (size_t i = 0, rarity = 1 + below(4); i < count; i++) {
+            uint64_t change = below(rarity) ? 0 : any_word();
+            words[i] = (like[i] = any_word()) ^ change;
+            halves += ((uint32_t)change != 0) + (change >> 32 != 0);
+        }
+        assert_int_equal(patch_make(patch, words, like, size),
+                         patch_bound(size) - size + (halves + 1) / 2 * 8);
+        patch_apply(patch, again, like, size);
+        assert_memory_equal(again, words, size);
+    }
+}
+
+TEST(a_pool_shares_what_is_common_amid_countless_things_that_are_not)
+{
+    enum { THINGS = 50000 };
+    struct pool pool = {0};
+    const char *common = pool_keep_text(&pool, "common");
+    g_autofree const size_t **kept = g_new(const size_t *, THINGS);
+    for (size_t i = 0; i < THINGS; i++) {
+        kept[i] = pool_keep(&pool, &i, sizeof i);
+        assert_ptr_equal(pool_keep_text(&pool, "common"), common);
+    }
+    for (size_t i = 0; i < THINGS; i++)
+        assert_int_equal(*kept[i], i);
+    assert_string_equal(pool_keep_text(&pool, "commo"), "commo");
+    assert_null(pool_keep_text(&pool, NULL));
+    pool_clear(&pool);
+}
+
+static void count_visit(void *visits, size_t index)
+{
+    g_atomic_int_inc((int *)visits + index);
+}
+
+TEST(a_parallel_loop_visits_each_index_once)
+{
+    enum { MOST = 500 };
+    for (size_t count = 0; count < MOST; count += 1 + count / 4) {
+        int visits[MOST] = {0};
+        parallel_for(count, 1 + below(8), count_visit, visits);
+        for (size_t i = 0; i < MOST; i++)
+            assert_int_equal(visits[i], i < count);
+    }
+}
+
+enum { ALIKE_RANKS = 300, ODD_RANK = 250, WINDOWS = 60 };
+
+static struct record_window window_of(int rank, uint64_t index)
+{
+    return (struct record_window){.calls = 7 + index, .resident_bytes = 4096 * (rank + index % 9)};
+}
+
+static void assert_alike_but_for_one(const profile *job)
+{
+    const struct profile_rank *first = profile_rank_at(job, 0);
+    for (int i = 0; i < ALIKE_RANKS; i++) {
+        const struct profile_rank *rank = profile_find_rank(job, i);
+        assert_int_equal(rank->common == first->common, i != ODD_RANK);
+        assert_string_equal(profile_rank_setting(rank, "ODDRANK_SAMPLE"),
+                            i == ODD_RANK ? "1" : "2");
+        assert_ptr_equal(rank->header.host, first->header.host);
+        assert_ptr_equal(rank->communicators->common, first->communicators->common);
+        assert_int_equal(rank->communicators->rank, i);
+        PROFILE_SKIM(rank);
+        struct profile_entries entries = profile_rank_entries(rank, RECORD_WINDOWS);
+        const struct record_window *windows = entries.start;
+        assert_int_equal(entries.count, WINDOWS);
+        for (size_t w = 0; w < WINDOWS; w++) {
+            assert_int_equal(windows[w].resident_bytes, window_of(i, w).resident_bytes);
+            assert_path(job, windows[w].pacers[0].path,
+                        i == ODD_RANK ? "odd;MPI_Recv" : "main;MPI_Send");
+        }
+        assert_int_equal(rank->windows.end, windows[WINDOWS - 1].end);
+        assert_int_equal(rank->windows.peak_resident_bytes, window_of(i, 8).resident_bytes);
+    }
+}
+
+/* The profile has several chunks, so most of its ranks are packed as they are expanded. The odd one
+ * cannot be, as it brings a new path. */
+TEST(ranks_share_what_they_have_alike_and_keep_what_they_do_not)
+{
+    g_autoptr(synthetic_job) job = synthetic_job_new(NULL, ALIKE_RANKS);
+    for (int i = 0; i < ALIKE_RANKS; i++) {
+        synthetic_rank *rank = plain_rank(job, i);
+        synthetic_setting(rank, i == ODD_RANK ? "ODDRANK_SAMPLE=1" : "ODDRANK_SAMPLE=2");
+        for (size_t w = 0; w < WINDOWS; w++) {
+            struct record_window *window = synthetic_add(rank, RECORD_WINDOWS, sizeof *window);
+            *window = window_of(i, w);
+            window->heartbeats = 1;
+            window->start = synthetic_pass_time(rank, 1000);
+            window->end = synthetic_pass_time(rank, 1000);
+            window->pacers[0].path =
+                synthetic_path(rank, i == ODD_RANK ? "odd;MPI_Recv" : "main;MPI_Send");
+        }
+        synthetic_rank_write(rank);
+    }
+    g_autoptr(profile) records = synthetic_job_load(job);
+    assert_alike_but_for_one(records);
+    g_autofree char *path = g_build_filename(profile_folder(records), "all", NULL);
+    g_bytes_unref(merge_sources(path, (const char *const[]){profile_folder(records), NULL}, NULL));
+    g_autoptr(profile) merged = profile_load(path, NULL, NULL);
+    assert_alike_but_for_one(merged);
+}
+
 TEST(a_long_series_keeps_each_rank_s_value)
 {
     enum { RANKS = 9 * RUN_BLOCK_LENGTH };
@@ -281,6 +397,10 @@ int main(void)
         cmocka_unit_test(a_chunk_of_nothing_is_not_too_small_to_be_believed),
         cmocka_unit_test(a_chunk_of_countless_sections_is_digested_only_as_far_as_it_is_read),
         cmocka_unit_test(any_streams_are_refused_or_give_whole_sections),
+        cmocka_unit_test(a_patch_gives_back_any_words_and_holds_only_those_that_differ),
+        cmocka_unit_test(a_pool_shares_what_is_common_amid_countless_things_that_are_not),
+        cmocka_unit_test(a_parallel_loop_visits_each_index_once),
+        cmocka_unit_test(ranks_share_what_they_have_alike_and_keep_what_they_do_not),
         cmocka_unit_test(a_long_series_keeps_each_rank_s_value),
         cmocka_unit_test(packed_sections_come_back_whether_or_not_a_file_takes_them),
         cmocka_unit_test(a_quantile_is_the_same_without_sorting),

@@ -7,9 +7,10 @@
 struct rank_keeper {
     packed_store *store;
     struct pool sections[RECORD_SECTION_TYPES]; /* an analysis reads one type in rank after rank */
-    struct pool texts, commons;
-    struct arena lists, views;    /* the ranks' `sections` and `communicators` */
-    struct profile_common latest; /* its texts are mostly the next rank's too */
+    struct pool commons, texts;                 /* and the texts that they point to */
+    struct pool names, files;                   /* these change often, and would oust the others */
+    struct arena lists, views;                  /* the ranks' `sections` and `communicators` */
+    struct profile_common latest;               /* its texts are mostly the next rank's too */
 };
 
 rank_keeper *rank_keeper_new(void)
@@ -26,6 +27,8 @@ void rank_keeper_free(rank_keeper *keeper)
         pool_clear(&keeper->sections[type]);
     pool_clear(&keeper->texts);
     pool_clear(&keeper->commons);
+    pool_clear(&keeper->names);
+    pool_clear(&keeper->files);
     arena_clear(&keeper->lists);
     arena_clear(&keeper->views);
     g_free(keeper);
@@ -121,10 +124,10 @@ struct profile_rank rank_keeper_keep(rank_keeper *keeper, struct rank_evidence *
         arena_copy(&keeper->lists, kept.sections, kept.section_count * sizeof *kept.sections);
     keep_communicators(keeper, &kept);
     kept.common = keep_common(keeper, &rank->common);
-    kept.file = pool_keep_text(&keeper->texts, kept.file);
-    kept.header.job = pool_keep_text(&keeper->texts, kept.header.job);
-    kept.header.host = pool_keep_text(&keeper->texts, kept.header.host);
-    kept.header.ending.text = pool_keep_text(&keeper->texts, kept.header.ending.text);
+    kept.file = pool_keep_text(&keeper->files, kept.file);
+    kept.header.job = pool_keep_text(&keeper->names, kept.header.job);
+    kept.header.host = pool_keep_text(&keeper->names, kept.header.host);
+    kept.header.ending.text = pool_keep_text(&keeper->names, kept.header.ending.text);
     return kept;
 }
 

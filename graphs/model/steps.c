@@ -63,13 +63,19 @@ static void note_count(GArray *candidates, struct record_share pacer, size_t win
         known->multiples[size] += (uint32_t)pacer.amount % size == 0;
 }
 
+/* lgamma() writes to a global. */
+static double log_factorial(double count)
+{
+    return lgamma_r(count + 1, &(int){0});
+}
+
 static uint32_t find_burst(const struct candidate *candidate)
 {
     double tried = candidate->tried;
     for (uint32_t size = LONGEST_BURST; size > 1; size--) {
         double hits = candidate->multiples[size];
-        double log_chance =
-            lgamma(tried + 1) - lgamma(hits + 1) - lgamma(tried - hits + 1) - hits * log(size);
+        double log_chance = log_factorial(tried) - log_factorial(hits) -
+                            log_factorial(tried - hits) - hits * log(size);
         if (3 * hits >= 2 * tried && log_chance < log(BURST_CHANCE))
             return size;
     }

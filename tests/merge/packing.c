@@ -253,14 +253,14 @@ static struct record_window window_of(int rank, uint64_t index)
 
 static void assert_alike_but_for_one(const profile *job)
 {
-    const struct profile_rank *first = profile_rank_at(job, 0);
     for (int i = 0; i < ALIKE_RANKS; i++) {
         const struct profile_rank *rank = profile_find_rank(job, i);
-        assert_int_equal(rank->common == first->common, i != ODD_RANK);
+        const struct profile_rank *before = profile_find_rank(job, MAX(i - 1, 0));
+        assert_int_equal(rank->common != before->common, i == ODD_RANK || i == ODD_RANK + 1);
         assert_string_equal(profile_rank_setting(rank, "ODDRANK_SAMPLE"),
                             i == ODD_RANK ? "1" : "2");
-        assert_ptr_equal(rank->header.host, first->header.host);
-        assert_ptr_equal(rank->communicators->common, first->communicators->common);
+        assert_ptr_equal(rank->header.host, before->header.host);
+        assert_ptr_equal(rank->communicators->common, before->communicators->common);
         assert_int_equal(rank->communicators->rank, i);
         PROFILE_SKIM(rank);
         struct profile_entries entries = profile_rank_entries(rank, RECORD_WINDOWS);

@@ -73,7 +73,7 @@ no_memory_is_left() {
     # The shell keeps the launcher from noticing, so the others write the file again.
     TEST_MARK=$PWD launch 4 sh -c 'oddrank run -o out "$0" leave; touch left; sleep 60' "$TOGETHER" &>log &
     eventually test -e left
-    eventually says_in log 'Rank 2 exited with status 5'
+    eventually says_in log 'Rank 2 exited with status 5' 'Its stack was not taken. Its last MPI call was: MPI_'
     kill -ABRT "$(<pid-0)"
     eventually reported SIGABRT 'Rank 2 exited with status 5'
     sends_are 100

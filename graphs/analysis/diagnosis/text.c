@@ -57,15 +57,34 @@ static void write_headline(page *out, const profile *job, const struct verdict *
         page_paragraph(out, 2, STYLE_PLAIN, "%s", lead);
 }
 
-/* Of ranks that all failed alike, and so are no suspects. */
+/* A rank's last call must not be taken for where it is. */
+static void write_stack(page *out, const profile *job, const struct verdict *verdict, int32_t rank,
+                        profile_path_id path)
+{
+    const struct profile_rank *record = profile_find_rank(job, rank);
+    const struct place *place = record ? &verdict->places[record - profile_rank_at(job, 0)] : NULL;
+    if (place && place->is_last_call && place->path == path)
+        page_paragraph(out, 4, STYLE_FAINT, "Its stack was not taken. Its last MPI call was:");
+    section_stack(out, 6, job, path, FRAMES_SHOWN);
+}
+
+/* Of ranks that all failed alike, and so are no suspects. Those that were killed before they took
+ * their stacks may have had other callers. */
 static void write_common_stack(page *out, const profile *job, const struct verdict *verdict)
 {
     if (verdict->suspects->len || !verdict->findings->len ||
         (verdict->outcome != OUTCOME_CRASHED && verdict->outcome != OUTCOME_ABORTED))
         return;
     const struct finding *first = verdict->findings->pdata[0];
-    if (first->path != PROFILE_ROOT)
-        section_stack(out, 6, job, first->path, FRAMES_SHOWN);
+    g_autoptr(rankset) seen = rankset_new();
+    for (size_t i = 0; first->path != PROFILE_ROOT && i < profile_rank_count(job); i++)
+        if (verdict->places[i].path == first->path && !verdict->places[i].is_last_call)
+            rankset_add(seen, profile_rank_at(job, i)->header.rank);
+    if (!rankset_count(seen))
+        return;
+    if (rankset_count(seen) < rankset_count(first->ranks))
+        page_paragraph(out, 4, STYLE_FAINT, "The stack of %s:", section_ranks(out, seen));
+    section_stack(out, 6, job, first->path, FRAMES_SHOWN);
 }
 
 /* As rows, which are not wrapped. */
@@ -140,7 +159,7 @@ static void write_suspects(page *out, const profile *job, const struct verdict *
             page_paragraph(out, 2, STYLE_PLAIN, "Rank %d last printed:", suspect->rank);
         write_output(out, output);
         if (i == 0 || page_is_endless(out))
-            section_stack(out, 6, job, suspect->path, FRAMES_SHOWN);
+            write_stack(out, job, verdict, suspect->rank, suspect->path);
     }
     if (rankset_count(rest))
         page_paragraph(out, 2, STYLE_PLAIN, "Also suspected: %s.", section_ranks(out, rest));

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # The verdict on jobs that are multiplied from LAMMPS's melt example on 8 ranks: of FEW ranks from
-# records in the cache, and of MANY and MOST from a profile. MOST=1000000 takes 6 GB in $TMPDIR,
-# 8 GB of memory and some minutes. The kind `long` has full timelines, and takes a minute to record.
+# records in the cache, and of MANY and MOST from a profile. MOST=1000000 takes 9 GB in $TMPDIR,
+# 2.5 GB of memory and some minutes. The kind `long` has full timelines, and takes a minute to record.
 # Settings: FEW, MANY, MOST, KINDS, MELT.
 # shellcheck source-path=SCRIPTDIR source=common.bash
 source "$(dirname "$0")/common.bash"

@@ -144,17 +144,18 @@ static gboolean add_ranks(const struct loading *loading, feed *ranks, GError **e
 
 /* Ranks, and later arrays of all ranks, come and go by the megabyte. Heaps that shrank each time
  * would spend a tenth of the time on page faults. */
-enum { SPARE_WHILE_LOADING = 32 << 20, SPARE_AFTERWARDS = 4 << 20, LEAST_MAPPED = 2 << 20 };
+enum { LEAST_RECYCLED = 2 << 20, MOST_RECYCLED = 32 << 20, ARRAY_BYTES_PER_RANK = 24 };
 
-static void spare_heap(int bytes)
+/* A block under `largest` comes from a heap, and each heap keeps `spare` bytes that are free. */
+static void recycle_memory(size_t largest, size_t spare)
 {
-    mallopt(M_TRIM_THRESHOLD, bytes);
-    mallopt(M_MMAP_THRESHOLD, LEAST_MAPPED);
+    mallopt(M_MMAP_THRESHOLD, (int)largest);
+    mallopt(M_TRIM_THRESHOLD, (int)spare);
 }
 
 static profile *load(const char *path, const rankset *only, enum extent extent, GError **error)
 {
-    spare_heap(SPARE_WHILE_LOADING);
+    recycle_memory(LEAST_RECYCLED, MOST_RECYCLED);
     g_autoptr(profile) job = profile_new();
     const struct loading loading = {job, extent};
     g_autoptr(feed) ranks = feed_new(only, job->notes);
@@ -174,7 +175,9 @@ static profile *load(const char *path, const rankset *only, enum extent extent, 
     gaps_find(job, facts->cover, only);
     profile_finish(job);
     g_clear_pointer(&ranks, feed_free);
-    spare_heap(SPARE_AFTERWARDS);
+    size_t array =
+        CLAMP(profile_rank_count(job) * ARRAY_BYTES_PER_RANK, LEAST_RECYCLED, MOST_RECYCLED);
+    recycle_memory(array, 2 * array);
     malloc_trim(0); /* what the ranks took on their way lies in the heaps of other threads */
     return g_steal_pointer(&job);
 }

@@ -40,7 +40,8 @@ void handover_remember(uintptr_t start, size_t size)
 void handover_search(uintptr_t start, size_t size, enum handover how)
 {
     handover_mark_claims(start, size, how);
-    handover_remember(start, size);
+    if (handover_remembers)
+        handover_remember(start, size);
 }
 
 void handover_mark_claims(uintptr_t start, size_t size, enum handover how)

@@ -24,6 +24,7 @@ static struct tracer {
     uint64_t user;
     struct memo_result *latest; /* NULL if it was not in the memo */
     struct walk walk;
+    struct trail trail;
     struct memo memo;
 } * tracers[TRACER_LIMIT];
 
@@ -41,7 +42,7 @@ static record_ref walk_to_caller(struct tracer *tracer, const struct registers *
         tracer->walk.depth = SHORT_PATH_FRAMES;
         tracer->walk.complete = false;
     }
-    record_ref path = walk_to_path(&tracer->walk, REGION_SAMPLES);
+    record_ref path = walk_to_path_along(&tracer->walk, &tracer->trail, REGION_SAMPLES);
     STORE(*tallies_on(&sites, path, 0), 1);
     memo_add(&tracer->memo, 0, caller, &tracer->walk, (struct memo_result){.path = path});
     return path;

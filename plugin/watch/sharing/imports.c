@@ -49,9 +49,10 @@ static void redirect_table(const struct dl_phdr_info *object, const ElfW(Dyn) * 
          */
         if (type != R_X86_64_JUMP_SLOT || (symbol->st_shndx == SHN_UNDEF && symbol->st_value))
             continue;
+        const char *name = names + symbol->st_name;
         for (size_t r = 0; r < request->count; r++) {
             const struct redirection *wanted = &request->redirections[r];
-            if (strcmp(names + symbol->st_name, wanted->name) != 0)
+            if (*name != *wanted->name || strcmp(name, wanted->name) != 0)
                 continue;
             bool is_unbound =
                 symbol->st_shndx == SHN_UNDEF && holds(object, (uintptr_t)*slot, PF_X);

@@ -9,6 +9,8 @@
 #include "plugin/support/basics.h"
 #include "plugin/support/private_library.h"
 
+enum { WAYMARK_GAP = 128 };
+
 static struct {
     ZydisDecoder decoder;
     __typeof__(ZydisDecoderDecodeFull) *decode;
@@ -290,10 +292,27 @@ const struct instruction *instruction_at(struct instructions *cache, struct shad
     return instruction;
 }
 
-/* 0 if no instruction ends at `end`. */
-static uintptr_t decode_up_to(struct shadow *memory, uintptr_t end, uintptr_t start)
+static struct waymark *waymark_near(struct instructions *cache, uintptr_t address)
 {
-    for (;;) {
+    return &cache->waymarks[address / WAYMARK_GAP % COUNT_OF(cache->waymarks)];
+}
+
+/* The last instruction before `end` that decoding from `boundary` is known to pass. */
+static uintptr_t last_waymark(struct instructions *cache, uintptr_t end, uintptr_t boundary)
+{
+    for (uintptr_t near = end; near > boundary; near -= MINIMUM(near, WAYMARK_GAP)) {
+        const struct waymark *mark = waymark_near(cache, near);
+        if (mark->boundary == boundary && mark->start < end)
+            return mark->start;
+    }
+    return boundary;
+}
+
+/* 0 if no instruction ends at `end`. */
+static uintptr_t decode_up_to(struct instructions *cache, struct shadow *memory, uintptr_t end,
+                              uintptr_t boundary)
+{
+    for (uintptr_t start = last_waymark(cache, end, boundary);;) {
         uint8_t bytes[INSTRUCTION_LENGTH_LIMIT];
         ZydisDecodedInstruction given;
         size_t size = fetch(memory, start, bytes);
@@ -302,6 +321,8 @@ static uintptr_t decode_up_to(struct shadow *memory, uintptr_t end, uintptr_t st
         if (start + given.length >= end)
             return start + given.length == end ? start : 0;
         start += given.length;
+        if (start % WAYMARK_GAP < given.length)
+            *waymark_near(cache, start) = (struct waymark){boundary, start};
     }
 }
 
@@ -310,7 +331,7 @@ const struct instruction *instruction_before(struct instructions *cache, struct 
 {
     struct boundary *known = &cache->boundaries[hash_add(0, end) % COUNT_OF(cache->boundaries)];
     if (known->end != end)
-        *known = (struct boundary){end, decode_up_to(memory, end, boundary)};
+        *known = (struct boundary){end, decode_up_to(cache, memory, end, boundary)};
     const struct instruction *found =
         known->start ? instruction_at(cache, memory, known->start) : NULL;
     if (found && found->address + found->length == end)

@@ -84,6 +84,10 @@ struct instructions {
         uintptr_t end;
         uintptr_t start;
     } boundaries[1024];
+    struct waymark { /* so that a long function is decoded from its start only once */
+        uintptr_t boundary;
+        uintptr_t start;
+    } waymarks[512];
 };
 
 /* Loads Zydis. NULL, or why that failed. */

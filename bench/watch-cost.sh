@@ -21,9 +21,10 @@ openfoam() {
     command=(icoFoam) threads=1
 }
 
+# Its tables fit in the caches. With xz's own, two bare runs differ by more than the target.
 compress() {
-    seq $(($1 * 1200000)) >numbers
-    command=(xz -T2 -6 --block-size=2MiB -c numbers) threads=2
+    seq $(($1 * 2400000)) >numbers
+    command=(xz -T2 '--lzma2=preset=6,dict=64KiB' --block-size=512KiB -c numbers) threads=2
 }
 
 # script FOLDER VARIABLE...: runs the command there.

@@ -314,8 +314,10 @@ int main(int argc, char **argv)
     original_size = (int)originals->len;
     new_size = atoi(argv[3]);
     int half = original_size / 2, odd = argc > 4 ? atoi(argv[4]) : -1;
-    if (!half || original_size % 2 || new_size % original_size)
+    if (!half || original_size % 2 || new_size % original_size) {
+        fprintf(stderr, "multiply: needs an even number of ranks, and a multiple of it\n");
         return 2;
+    }
     plane = new_size % (PLANES * half) ? half : new_size / PLANES;
     int middle = new_size / original_size / 2;
     if (odd >= 0)

@@ -66,7 +66,8 @@ is_wrapped() {
 }
 
 @test "MPI-IO" {
-    check_family files
+    # When Open MPI sieves a collective write, it may write old bytes over another rank's next one.
+    OMPI_MCA_fbtl_posix_write_datasieving=false check_family files
 }
 
 @test "buffers and the server of names" {

@@ -57,7 +57,7 @@ EXTRA_DIST = \
 	time/score.sh time/sections.c time/solver.c time/targets.awk \
 	values/cost.sh values/flip.c values/flips.sh values/speed.c \
 	verdict-speed.sh \
-	watch-cost.sh watch_cost_turns.c \
+	watch-cost.awk watch-cost.sh watch_cost_turns.c \
 	waste/accuracy.sh waste/common.bash waste/examples.sh waste/kernels.c \
 	waste/score.awk \
 	start-up.sh empty.c

@@ -39,15 +39,20 @@ one_pair() {
         "$(script "watched-$1" LD_PRELOAD="$RECORDER" ODDRANK_DIR=out ODDRANK_WATCH="$kind")" </dev/null
 }
 
+# As `interval`, but of the median: now and then a run of xz takes an eighth longer, even a bare one.
+median() {
+    awk "{ print $1 }" pairs | sort -g | awk -f "$SOURCE_DIR/bench/watch-cost.awk"
+}
+
 # shellcheck disable=SC2016 # The expressions are for awk.
 judge() {
-    local most=3 mean low high milliseconds megabytes
+    local most=3 cost low high milliseconds megabytes
     [[ $kind != sharing ]] || most=5
     oddrank report --json watched-1/out | jq -e '[.waste, .sharing] | any(length > 0)' >/dev/null
-    read -r mean low high < <(interval '(($3 - $7) / ($1 - $5) - 1) * 100')
-    read -r milliseconds _ < <(interval '($7 - $5) * 1000')
-    read -r megabytes _ < <(interval '($4 - $2) / 1024')
-    target "$kind costs $subject $mean% (95% interval $low% to $high%; $most%)" "$high <= $most"
+    read -r cost low high < <(median '(($3 - $7) / ($1 - $5) - 1) * 100')
+    read -r milliseconds _ < <(median '($7 - $5) * 1000')
+    read -r megabytes _ < <(median '($4 - $2) / 1024')
+    target "$kind costs $subject $cost% (95% interval $low% to $high%; $most%)" "$high <= $most"
     target "    with $milliseconds ms to start and end, and $megabytes MB (10 MB)" "$megabytes < 10"
 }
 
@@ -62,7 +67,7 @@ for subject in ${PROGRAMS:-lammps openfoam compress}; do
     done
     cores=$first_core-$((first_core + threads - 1))
     for kind in ${KINDS:-dead-stores silent-stores silent-loads sharing}; do
-        for ((pair = 0; pair < ${PAIRS:-8}; pair++)); do
+        for ((pair = 0; pair < ${PAIRS:-$((threads > 1 ? 12 : 9))}; pair++)); do
             echo "$(one_pair 1) $(one_pair 0)"
         done >pairs
         judge

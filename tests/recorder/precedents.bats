@@ -18,3 +18,15 @@ load helpers
         diff /dev/null differences
     done
 }
+
+@test "busy paths have the calls and bytes that the program has counted for each whole stack" {
+    compile tally.c -O0 -pthread
+    record out 1 "$BATS_FILE_TMPDIR/tally" "${SEED:-1}"
+    for metric in calls bytes; do
+        oddrank export --format=folded --metric=$metric -o folded out
+        found=$(awk 'sub(/.*;run;/, "run;") && /;exchange;/ { sum[$1] += $2 }
+            END { for (stack in sum) print stack, sum[stack] }' folded | sort)
+        equal "$found" "$(sort $metric)"
+    done
+    equal "$(wc -l <calls)" 30
+}

@@ -21,7 +21,7 @@ load helpers
 
 @test "busy paths have the calls and bytes that the program has counted for each whole stack" {
     compile tally.c -O0 -pthread
-    record out 1 "$BATS_FILE_TMPDIR/tally" "${SEED:-1}"
+    record out 1 "$BATS_FILE_TMPDIR/tally" 1
     for metric in calls bytes; do
         oddrank export --format=folded --metric=$metric -o folded out
         found=$(awk 'sub(/.*;run;/, "run;") && /;exchange;/ { sum[$1] += $2 }

@@ -34,7 +34,7 @@ void parallel_for(size_t count, size_t stride, parallel_work *work, void *contex
     size_t others = count ? MIN((count - 1) / stride, parallel_width() - 1) : 0;
     GThreadPool *pool =
         others ? g_thread_pool_new(take_turns, NULL, (int)others, FALSE, NULL) : NULL;
-    for (size_t i = 0; i < others; i++)
+    for (size_t i = 0; pool && i < others; i++)
         g_thread_pool_push(pool, &loop, NULL);
     take_turns(&loop, NULL);
     if (pool)

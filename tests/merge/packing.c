@@ -1,9 +1,12 @@
 /* What ranks have in common is stored once, in a file and in memory, and nothing is lost by that.
  */
+#include <pthread.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "graphs/base/parallel.h"
 #include "graphs/base/patch.h"
+#include "graphs/base/pipeline.h"
 #include "graphs/base/pool.h"
 #include "graphs/base/statistics.h"
 #include "graphs/io/merged/chunks.h"
@@ -244,6 +247,42 @@ TEST(a_parallel_loop_visits_each_index_once)
     }
 }
 
+static void note_thread(void *item)
+{
+    *(GThread **)item = g_thread_self();
+}
+
+/* This comes first, as GLib keeps the threads of earlier pools. */
+TEST(work_gets_done_where_no_thread_can_start)
+{
+    enum { ITEMS = 20, PATIENCE_SECONDS = 60 };
+    pthread_attr_t usual, impossible;
+    pthread_getattr_default_np(&usual);
+    pthread_attr_init(&impossible);
+    pthread_attr_setstacksize(&impossible, SIZE_MAX / 4 + 1);
+    assert_int_equal(pthread_setattr_default_np(&impossible), 0);
+    alarm(PATIENCE_SECONDS);
+
+    GThread *workers[ITEMS] = {NULL};
+    pipeline *line = pipeline_new(note_thread, NULL);
+    for (size_t i = 0; i < ITEMS; i++)
+        pipeline_push(line, &workers[i]);
+    for (size_t i = 0; i < ITEMS; i++) {
+        assert_ptr_equal(pipeline_take(line), &workers[i]);
+        assert_ptr_equal(workers[i], g_thread_self());
+    }
+    pipeline_free(line);
+    int visits[ITEMS] = {0};
+    parallel_for(ITEMS, 1, count_visit, visits);
+    for (size_t i = 0; i < ITEMS; i++)
+        assert_int_equal(visits[i], 1);
+
+    alarm(0);
+    pthread_setattr_default_np(&usual);
+    pthread_attr_destroy(&usual);
+    pthread_attr_destroy(&impossible);
+}
+
 enum { ALIKE_RANKS = 300, ODD_RANK = 250, WINDOWS = 60 };
 
 static struct record_window window_of(int rank, uint64_t index)
@@ -392,6 +431,7 @@ int main(void)
 {
     dice = g_rand_new_with_seed(1);
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(work_gets_done_where_no_thread_can_start),
         cmocka_unit_test(a_difference_gives_back_any_words_and_a_cut_one_is_refused),
         cmocka_unit_test(a_rank_takes_little_more_than_its_noise),
         cmocka_unit_test(a_chunk_of_nothing_is_not_too_small_to_be_believed),

@@ -29,14 +29,15 @@ compress() {
 
 # script FOLDER VARIABLE...: runs the command there.
 script() {
-    echo "cd $1 && exec env ODDRANK_COMMAND_PID=\$\$ $(printf '%q ' "${@:2}" "${command[@]}") >/dev/null 2>&1"
+    echo "cd $1 && exec env ODDRANK_COMMAND_PID=\$\$ $(printf '%q ' "${@:2}" "${command[@]}") >/dev/null 2>errors"
 }
 
 # one_pair WORK: "BARE_SECONDS BARE_KB SECONDS KB"
 one_pair() {
     rm -rf "watched-$1/out"
     taskset -c "$cores" ./turns "$(script "bare-$1")" \
-        "$(script "watched-$1" LD_PRELOAD="$RECORDER" ODDRANK_DIR=out ODDRANK_WATCH="$kind")" </dev/null
+        "$(script "watched-$1" LD_PRELOAD="$RECORDER" ODDRANK_DIR=out ODDRANK_WATCH="$kind")" </dev/null ||
+        ! tail {bare,watched}-"$1"/errors >&2
 }
 
 # As `interval`, but of the median: now and then a run of xz takes an eighth longer, even a bare one.
@@ -68,7 +69,9 @@ for subject in ${PROGRAMS:-lammps openfoam compress}; do
     cores=$first_core-$((first_core + threads - 1))
     for kind in ${KINDS:-dead-stores silent-stores silent-loads sharing}; do
         for ((pair = 0; pair < ${PAIRS:-$((threads > 1 ? 12 : 9))}; pair++)); do
-            echo "$(one_pair 1) $(one_pair 0)"
+            working=$(one_pair 1)
+            idle=$(one_pair 0)
+            echo "$working $idle"
         done >pairs
         judge
     done

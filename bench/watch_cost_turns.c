@@ -15,6 +15,7 @@ enum { RUNS = 2, TURN_US = 20000 };
 
 struct run {
     pid_t pid; /* 0 once it has ended */
+    const char *script;
     struct rusage usage;
 };
 
@@ -26,12 +27,13 @@ static void await_stop(struct run *run)
     if (WIFSTOPPED(status))
         return;
     if (status)
-        errx(1, "a command has failed");
+        errx(1, "wait status %#x from: %s", (unsigned)status, run->script);
     run->pid = 0;
 }
 
 static void start(struct run *run, const char *script)
 {
+    run->script = script;
     if ((run->pid = fork()) < 0)
         err(1, "fork");
     if (!run->pid) {

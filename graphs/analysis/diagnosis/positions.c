@@ -90,8 +90,9 @@ static bool has_failed(const profile *job, const struct rank_state *state)
  */
 static bool has_finished(const struct facts *facts, const struct rank_state *state)
 {
+    bool is_killed = state->fate == FATE_GONE || state->fate == FATE_TERMINATED;
     return state->fate == FATE_FINISHED || is_finalizing(facts->job, state) ||
-           (state->fate == FATE_GONE && raises_quit(state->record) && !has_stalled(facts, state));
+           (is_killed && raises_quit(state->record) && !has_stalled(facts, state));
 }
 
 static struct position read_position(const struct facts *facts, const struct rank_state *state)

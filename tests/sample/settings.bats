@@ -48,7 +48,7 @@ is_refused() {
 @test "the precise events have both of their names on each of Intel's server processors" {
     [[ $(uname -m) == x86_64 ]] || skip 'they are events of x86 processors'
     cc -D_GNU_SOURCE -I"$SOURCE_DIR" -I"$BUILD_DIR" -o encode "$BATS_TEST_DIRNAME/programs/encode.c" \
-        "$SOURCE_DIR/plugin/sample/event.c" -ldl
+        "$BUILD_DIR/plugin/.libs/libchoices.a" -ldl
     for pmu in snb_ep ivb_ep hsw_ep bdw_ep skx clx icx spr; do
         export LIBPFM_FORCE_PMU=$pmu
         [[ $(./encode INST_RETIRED:ANY_P@5M) == c0 ]] || skip "this libpfm4 does not know $pmu"

@@ -7,7 +7,8 @@ load helpers
 agrees() {
     local steps checked exact
     compile model.c "$@" -fno-math-errno -I"$SOURCE_DIR" -I"$BUILD_DIR" \
-        "$BUILD_DIR"/plugin/watch/x86/.libs/{context,instruction,integers,lanes,machine,masks,shadow,vector_models,vectors}.o -lm -ldl
+        "$BUILD_DIR"/plugin/watch/x86/.libs/{context,instruction,integers,lanes,machine,masks,shadow,vector_models,vectors}.o \
+        "$BUILD_DIR/plugin/.libs/libchoices.a" -lm -ldl
     # shellcheck disable=SC2086 # It may be empty.
     run -0 timeout 100 "$BATS_FILE_TMPDIR/model" ${ONLY_LANES-}
     read -r _ steps _ checked _ exact _ <<<"$output"

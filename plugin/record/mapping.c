@@ -71,17 +71,6 @@ static void *find_room(void)
     return gap;
 }
 
-/* NULL on failure. It is at `place` only if that is free. */
-static void *map_private(void *place, size_t size)
-{
-    void *pages = pages_map(place, size, PROT_READ | PROT_WRITE,
-                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
-    if (pages == MAP_FAILED)
-        return NULL;
-    syscall(SYS_madvise, pages, size, MADV_NOHUGEPAGE);
-    return pages;
-}
-
 static bool open_mapped(bool may_grow)
 {
     int descriptor = create_file();
@@ -102,7 +91,7 @@ static bool open_mapped(bool may_grow)
 
 static bool open_private(bool may_grow)
 {
-    void *memory = map_private(may_grow ? find_room() : NULL, region_size);
+    void *memory = pages_new_at(may_grow ? find_room() : NULL, region_size);
     if (!memory || !region_create(memory, region_size, file_may_reach))
         return false;
     record_header->flags |= RECORD_SNAPSHOT;
@@ -137,7 +126,7 @@ static bool move_to_file(uint32_t size_limit)
 static bool move_to_memory(uint32_t size_limit)
 {
     region_set_flag(RECORD_SNAPSHOT, true);
-    void *copy = map_private(NULL, region_size);
+    void *copy = pages_new(region_size);
     if (copy && region_reopen(size_limit, file_may_reach) &&
         syscall(SYS_mremap, memcpy(copy, record_header, LOAD(record_header->used)),
                 (size_t)region_size, (size_t)region_size, MREMAP_MAYMOVE | MREMAP_FIXED,
@@ -163,7 +152,7 @@ static uint32_t grow(uint32_t size_limit)
 {
     size_t size = mapping_size_in_pages();
     if (size_limit > size) {
-        char *end = (char *)record_header + size, *added = map_private(end, size_limit - size);
+        char *end = (char *)record_header + size, *added = pages_new_at(end, size_limit - size);
         if (added != end) {
             pages_free(added, size_limit - size);
             warn_user("ODDRANK_MAX_KB was raised too late; set it before the program starts");

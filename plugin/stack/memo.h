@@ -14,7 +14,7 @@ struct memo_result {
     bool lost;       /* the record had no room for the real path */
     bool is_routine; /* it has been counted before, and is not lost */
     int64_t *values;
-    void *precedent; /* see pmpi/precedents.h */
+    void *precedent; /* for the memo's user, to keep what happened on this path last time */
 };
 
 struct memo_entry {

@@ -76,15 +76,20 @@ static inline void *pages_map(void *place, size_t size, int access, int flags, i
 }
 
 /* Zeroed memory, or NULL. It is apart from the heap, which the program may have corrupted,
- * and costs nothing until touched. */
-static inline void *pages_new(size_t size)
+ * and costs nothing until touched. It is at `place` only if that is free. */
+static inline void *pages_new_at(void *place, size_t size)
 {
-    void *pages = pages_map(NULL, size, PROT_READ | PROT_WRITE,
+    void *pages = pages_map(place, size, PROT_READ | PROT_WRITE,
                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
     if (pages == MAP_FAILED)
         return NULL;
     syscall(SYS_madvise, pages, size, MADV_NOHUGEPAGE);
     return pages;
+}
+
+static inline void *pages_new(size_t size)
+{
+    return pages_new_at(NULL, size);
 }
 
 static inline void pages_free(void *pages, size_t size)
